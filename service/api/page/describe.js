@@ -1,0 +1,88 @@
+// What a step or a session is called. A refused request may have any shape, so nothing here trusts one.
+
+const FAILED = new Set(["failed", "refused", "interrupted"]);
+const isFailure = (step) => FAILED.has(step.status);
+// Such a refusal is routine, and seldom why a run failed.
+const awaitsPerson = (step) => ["approval_required", "human_active", "captcha"].includes(step.error?.code);
+const isWithheld = (value) => Number.isInteger(value?.withheld);
+const withheldText = (value) => joined([value.masked ?? `${counted(value.withheld, "character")}, not stored`]);
+const quoted = (value) => (isWithheld(value) ? `(${withheldText(value)})` : `“${plainText(value)}”`);
+const joined = (parts, between = " ") => parts.filter(Boolean).map(plainText).join(between);
+
+const elementText = (element) =>
+  joined([element?.role, element?.name && quoted(element.name), element?.text && quoted(element.text)]);
+
+function placeText(place, hit) {
+  const point = place?.x != null && `${plainText(place.x)}, ${plainText(place.y)}`;
+  return elementText(hit) || elementText(place?.element) || place?.selector || place?.ref || point;
+}
+
+function subjectOf(step) {
+  const request = step.request ?? {};
+  const hit = (field) => step.hits?.find((each) => (each.field ?? "") === field);
+  const place = placeText(request, hit(""));
+  const { steps, from, to, until, path, text, value } = request;
+  if (request.answer) return joined([request.app ?? request.kind, request.answer], ": ");
+  if (Array.isArray(steps)) return counted(steps.length, "step");
+  if (from) return joined([placeText(from, hit("from")), placeText(to, hit("to"))], " → ");
+  if (until)
+    return joined(["for", elementText(until.element ?? until) || until.title || until.url, until.gone && "to go"]);
+  if (Array.isArray(path)) return joined(path, " › ");
+  if (value != null) return joined([place, quoted(value)], " with ");
+  if (text != null) return joined([quoted(text), place], " in ");
+  const named = request.command ?? request.url ?? request.key ?? request.app ?? request.expression ?? path;
+  if (named != null) return isWithheld(named) ? quoted(named) : plainText(named);
+  const waited = Number.isFinite(request.durationMs) && spanText(request.durationMs);
+  return joined([request.direction, place || request.window || waited]);
+}
+
+// One line on why a step failed.
+function faultOf(step) {
+  if (step.error) return step.error.message;
+  if (step.status === "interrupted") return "The service stopped before this step was over.";
+  if (step.result?.timedOut) return "The command ran out of time.";
+  return step.result?.exitCode ? `The command exited with code ${step.result.exitCode}.` : "The step failed.";
+}
+
+const ICON_OF_ACTION = [
+  [/^(batch|sequence)$/, "batch"],
+  [/^wait/, "clock"],
+  [/^(type|fill|key)/, "keyboard"],
+  [/^(screenshot|read_|find|windows|screens|apps|tabs|downloads|cursor_)/, "eye"],
+  [/^(navigate|evaluate)|_tab$/, "globe"],
+  [/_(app|window)$/, "screen"],
+  [/^record/, "film"],
+];
+const ICON_OF_KIND = { command: "command", file: "file", browser: "globe", person: "person" };
+
+function stepIcon(step) {
+  if (isFailure(step)) return icon("failure");
+  return icon(
+    ICON_OF_KIND[step.kind] ?? ICON_OF_ACTION.find(([pattern]) => pattern.test(step.action))?.[1] ?? "pointer",
+  );
+}
+
+// An act's reply first repeats the request, and ends with what came of it.
+function gistOf({ text, result }) {
+  return result?.after ? text?.slice(text.lastIndexOf("\n") + 1) : text?.split("\n", 1)[0];
+}
+
+// Two lines for a list: what was done, then why it failed, or else what the caller or the reply said.
+function stepSummary(step) {
+  const note = isFailure(step) ? faultOf(step) : step.label || step.gist || gistOf(step) || `by ${step.token}`;
+  const title = el("span.summary-title", {}, el("b", {}, step.action), " ", subjectOf(step).slice(0, 200));
+  return [stepIcon(step), el("span.summary", {}, title, el("span.summary-note", {}, note?.slice(0, 200)))];
+}
+
+const sessionName = (session) => session.label || `Session of ${session.token}`;
+const sessionLength = (session) =>
+  Date.parse(session.endedAt ?? session.lastStepAt ?? session.startedAt) - Date.parse(session.startedAt);
+
+// An outcome is the caller's own word, so only the usual ones get a colour.
+function outcomeBadge(session) {
+  if (!session.endedAt) return el("span.badge.open", {}, "open");
+  const outcome = plainText(session.outcome || "ended");
+  const isGood = /^(pass|succe|ok$|done$|complete)/i.test(outcome);
+  const isBad = /^(fail|error|crash|abort|interrupt|time)/i.test(outcome);
+  return el(`span.badge.${isGood ? "good" : isBad ? "bad" : "plain"}`, { title: outcome }, outcome);
+}

@@ -1,0 +1,100 @@
+// The film, the timeline and their buttons. Emits "time" when it moves by itself or is scrubbed.
+
+const SPEEDS = [1, 2, 4, 8, 0.5];
+
+class Player extends Emitter {
+  #time = 0;
+  #step = null;
+  #speed = 0;
+  #clock = el("span.clock");
+  #live = el("div.stage-live", { hidden: true });
+
+  constructor(journal, { onChoose, buttons }, signal) {
+    super();
+    this.journal = journal;
+    this.film = new Film(journal, signal);
+    this.timeline = new Timeline(journal, { onChoose, onScrub: (time) => this.scrub(time) });
+    const play = button("primary.square.play.needs-film", () => this.toggle());
+    const showState = () => {
+      play.ariaLabel = this.film.isPlaying ? "Pause" : "Play";
+      fill(play, icon(this.film.isPlaying ? "pause" : "play"));
+    };
+    showState();
+    this.film.on("state", showState);
+    this.film.on("time", (time) => this.#moved(time));
+    this.speedButton = el(
+      "button.quiet.needs-film",
+      { type: "button", title: "Speed", onclick: () => this.changeSpeed() },
+      "1×",
+    );
+    const enlarge = el(
+      "span.needs-film",
+      {},
+      iconButton("expand", "Full screen", () => this.#toggleFullScreen()),
+    );
+    const controls = el("div.controls", {}, play, this.#clock, this.speedButton, el("span.spacer"), buttons, enlarge);
+    const stage = el("div.stage.needs-film", {}, this.film.element, this.#live);
+    this.element = el("section.player.card", { "aria-label": "Player" }, stage, this.timeline.element, controls);
+  }
+
+  draw() {
+    this.timeline.draw();
+    this.#showPlace();
+  }
+
+  mark(step) {
+    this.#step = step;
+    this.#showPlace();
+  }
+
+  goTo(time) {
+    this.#time = time;
+    this.film.pause();
+    if (this.#live.hidden) this.film.seek(time);
+    this.#showPlace();
+  }
+
+  // Shows the desktop itself in the film's place, or with null the film again.
+  showLive(element) {
+    fill(this.#live, element).hidden = !element;
+    this.film.element.hidden = Boolean(element);
+  }
+
+  toggle() {
+    if (!this.journal.session.videos?.length) return;
+    if (!this.#live.hidden) this.scrub(this.#time);
+    this.film.toggle();
+  }
+
+  scrub(time) {
+    this.#moved(clamp(time, this.journal.start, this.journal.end));
+    this.film.seek(this.#time);
+  }
+
+  skip(ms) {
+    this.scrub(this.#time + ms);
+  }
+
+  changeSpeed() {
+    this.#speed = (this.#speed + 1) % SPEEDS.length;
+    this.film.speed = SPEEDS[this.#speed];
+    fill(this.speedButton, `${SPEEDS[this.#speed]}×`);
+  }
+
+  #moved(time) {
+    this.#time = time;
+    this.emit("time", time);
+    this.#showPlace();
+  }
+
+  #showPlace() {
+    const { start, end } = this.journal;
+    const time = clamp(this.#time, start, end);
+    this.timeline.showPlace(time, this.#step);
+    fill(this.#clock, el("b", {}, clockText(time - start)), ` / ${clockText(end - start)}`);
+  }
+
+  #toggleFullScreen() {
+    (document.fullscreenElement ? document.exitFullscreen() : this.element.requestFullscreen()).catch(showError);
+  }
+}

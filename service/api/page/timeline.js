@@ -1,0 +1,106 @@
+// The session from start to end: a bar for each step, a mark for each failure, and the playhead.
+
+// Steps that share one of these columns are drawn once.
+const COLUMNS = 1000;
+const MARK_PLACES = 120;
+
+class Timeline {
+  #bars = el("path.timeline-steps");
+  #failedBars = el("path.timeline-failures");
+  #marks = el("div.timeline-marks");
+  #span = el("div.timeline-span");
+  #head = el("div.timeline-head");
+  #tip = el("div.timeline-tip");
+
+  constructor(journal, { onScrub, onChoose }) {
+    this.journal = journal;
+    this.onChoose = onChoose;
+    const drawing = el(
+      "svg",
+      { viewBox: `0 0 ${COLUMNS} 1`, preserveAspectRatio: "none" },
+      this.#bars,
+      this.#failedBars,
+    );
+    const attributes = { role: "slider", tabindex: 0, "aria-label": "Timeline", "aria-valuemin": 0 };
+    this.track = el("div.timeline-track", attributes, this.#span, drawing, this.#head);
+    this.track.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      this.track.setPointerCapture(event.pointerId);
+      onScrub(this.#timeAt(event));
+    });
+    this.track.addEventListener("pointermove", (event) => {
+      this.#showTip(this.#timeAt(event));
+      if (this.track.hasPointerCapture(event.pointerId)) onScrub(this.#timeAt(event));
+    });
+    this.element = el("div.timeline", {}, this.#marks, this.track, this.#tip);
+  }
+
+  draw() {
+    const { steps, failures } = this.journal;
+    this.#bars.setAttribute("d", this.#path(steps));
+    this.#failedBars.setAttribute("d", this.#path(failures));
+    const firstAtPlace = new Map(
+      failures.toReversed().map((step) => [Math.round(this.#share(step.start) * MARK_PLACES), step]),
+    );
+    const mark = (step) => {
+      const title = `${step.action}: ${faultOf(step)}`;
+      const node = el("button.timeline-mark", {
+        type: "button",
+        tabindex: -1,
+        title,
+        onclick: () => this.onChoose(step),
+      });
+      return styled(node, { left: percent(this.#share(step.start), 1) });
+    };
+    fill(this.#marks, [...firstAtPlace.values()].reverse().map(mark));
+  }
+
+  showPlace(time, step) {
+    const { start, end } = this.journal;
+    this.#head.style.left = percent(this.#share(time), 1);
+    this.#span.hidden = !step;
+    if (step)
+      styled(this.#span, {
+        left: percent(this.#share(step.start), 1),
+        width: percent(step.end - step.start, end - start),
+      });
+    this.track.ariaValueMax = Math.round((end - start) / 1000);
+    this.track.ariaValueNow = Math.round((time - start) / 1000);
+    this.track.ariaValueText = clockText(time - start);
+  }
+
+  #share(time) {
+    const { start, end } = this.journal;
+    return clamp((time - start) / (end - start), 0, 1);
+  }
+
+  #timeAt({ clientX }) {
+    const [box, { start, end }] = [this.track.getBoundingClientRect(), this.journal];
+    return start + clamp((clientX - box.left) / box.width, 0, 1) * (end - start);
+  }
+
+  #path(steps) {
+    const { start, end } = this.journal;
+    const scale = COLUMNS / (end - start);
+    let [path, drawnTo] = ["", 0];
+    for (const step of steps) {
+      // A batch's bar would hide those of its steps.
+      if (step.request?.steps && !isFailure(step)) continue;
+      const left = Math.min(Math.floor((step.start - start) * scale), COLUMNS - 3);
+      const right = Math.max(left + 3, Math.floor((step.end - start) * scale) - 2);
+      if (right > drawnTo) path += `M${left} 0H${right}V1H${left}z`;
+      drawnTo = Math.max(drawnTo, right);
+    }
+    return path;
+  }
+
+  #showTip(time) {
+    const step = this.journal.stepAt(time);
+    fill(
+      this.#tip,
+      el("b", {}, clockText(time - this.journal.start)),
+      step && ` ${step.action} ${subjectOf(step).slice(0, 80)}`,
+    );
+    styled(this.#tip, { "--at": percent(this.#share(time), 1) });
+  }
+}

@@ -1,0 +1,74 @@
+//! Short-lived secrets that open one thing, for links. They live in memory only.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use engine::VideoFile;
+use jiff::Timestamp;
+use model::{Code, Result};
+use parking_lot::Mutex;
+use protocol::live::LiveMode;
+
+use crate::tokens::{Bearer, Hash, hash, new_secret};
+
+const MOST_OF_ONE_TOKEN: usize = 1000;
+/// Each holds a copy of a video on the disk. A further one pushes out the oldest.
+const MOST_COPIES_OF_ONE_TOKEN: usize = 8;
+
+#[derive(Clone)]
+pub(crate) enum Opens {
+    Live(LiveMode),
+    Recording { name: String, file: Arc<VideoFile> },
+}
+
+struct Issued {
+    bearer: Bearer,
+    opens: Opens,
+    at: Timestamp,
+}
+
+#[derive(Default)]
+pub(crate) struct Tickets(Arc<Mutex<HashMap<Hash, Issued>>>);
+
+impl Tickets {
+    /// Returns the ticket, and when it expires.
+    pub fn issue(&self, bearer: &Bearer, opens: Opens, life: Duration) -> Result<(String, Timestamp)> {
+        let mut issued = self.0.lock();
+        let own = || issued.iter().filter(|(_, ticket)| ticket.bearer.caller.id == bearer.caller.id);
+        if own().count() >= MOST_OF_ONE_TOKEN {
+            return Err(
+                Code::Busy.error(format!("This token already has {MOST_OF_ONE_TOKEN} tickets, which is its cap."))
+            );
+        }
+        let copies = || own().filter(|(_, ticket)| ticket.opens.holds_a_copy());
+        let oldest = copies().min_by_key(|(_, ticket)| ticket.at).map(|(key, _)| *key);
+        if let Some(oldest) = oldest.filter(|_| opens.holds_a_copy() && copies().count() >= MOST_COPIES_OF_ONE_TOKEN) {
+            issued.remove(&oldest);
+        }
+        let (secret, at, all) = (new_secret(), Timestamp::now(), self.0.clone());
+        let key = hash(secret.as_bytes());
+        issued.insert(key, Issued { bearer: bearer.clone(), opens, at });
+        tokio::spawn(async move {
+            tokio::time::sleep(life).await;
+            all.lock().remove(&key);
+        });
+        Ok((secret, at + life))
+    }
+
+    pub fn redeem(&self, secret: &str) -> Result<(Bearer, Opens)> {
+        let issued = self.0.lock();
+        let ticket = issued.get(&hash(secret.as_bytes())).filter(|ticket| !ticket.bearer.revoked.is_cancelled());
+        ticket.map(|ticket| (ticket.bearer.clone(), ticket.opens.clone())).ok_or_else(not_valid)
+    }
+}
+
+impl Opens {
+    fn holds_a_copy(&self) -> bool {
+        matches!(self, Self::Recording { file, .. } if matches!(**file, VideoFile::Copy(_)))
+    }
+}
+
+pub(crate) fn not_valid() -> model::Error {
+    Code::Unauthorized.error("The ticket has expired, or is not for this.").remedy("Ask for a new ticket.")
+}

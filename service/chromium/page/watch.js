@@ -1,0 +1,105 @@
+// Watching what an act does to the page.
+
+// A node that keeps changing this far from the pointer is an animation, not an answer.
+const NEARBY = 400;
+const CHANGES_OF_AN_ANIMATION = 3;
+const LONGEST_WATCH_MS = 60_000;
+const EVENTS = ["input", "change", "scroll", "toggle", "focusin", "selectionchange"];
+const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
+const animated = new WeakSet();
+let watch = null;
+
+function isNear(node, point) {
+  const element = node instanceof Element ? node : renderedParent(node);
+  const focus = point ? new DOMRect(point.x, point.y, 1, 1) : focusedElement()?.getBoundingClientRect();
+  if (!element || !focus || (!point && focusedElement() === document.body)) return false;
+  const around = new DOMRect(focus.x - NEARBY, focus.y - NEARBY, focus.width + 2 * NEARBY, focus.height + 2 * NEARBY);
+  return overlap(element.getBoundingClientRect(), around) !== null;
+}
+
+class Watch {
+  // Node by node, at how many looks it had changed.
+  changes = new Map();
+  sinceLastLook = new Set();
+  events = 0;
+  eventsAtLastLook = 0;
+  ended = new AbortController();
+  oldAnimations = new Set(document.getAnimations());
+
+  constructor(point) {
+    this.point = point;
+    const observer = new MutationObserver((records) => {
+      for (const record of records) this.sinceLastLook.add(record.target);
+    });
+    const signal = AbortSignal.any([this.ended.signal, AbortSignal.timeout(LONGEST_WATCH_MS)]);
+    for (const root of rootsBelow(document)) {
+      observer.observe(root, EVERY_MUTATION);
+      for (const name of EVENTS) root.addEventListener(name, (event) => this.count(event), { capture: true, signal });
+    }
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  // A click on bare page moves an empty selection, which nobody sees.
+  count(event) {
+    const isUnseen = event.type === "selectionchange" && getSelection().isCollapsed && !(focusedElement() && matches(focusedElement(), ":read-write"));
+    if (!isUnseen) this.events += 1;
+  }
+
+  look() {
+    let isBusy = this.events > this.eventsAtLastLook;
+    this.eventsAtLastLook = this.events;
+    for (const node of this.sinceLastLook) {
+      const count = (this.changes.get(node) ?? 0) + 1;
+      this.changes.set(node, count);
+      const repeats = count >= CHANGES_OF_AN_ANIMATION || animated.has(node);
+      if (repeats && !isNear(node, this.point)) animated.add(node);
+      else animated.delete(node);
+      isBusy ||= !animated.has(node);
+    }
+    this.sinceLastLook.clear();
+    const isNewAndEnds = (it) => !this.oldAnimations.has(it) && Number.isFinite(it.effect?.getComputedTiming().endTime);
+    isBusy ||= document.getAnimations().some((it) => it.playState === "running" && isNewAndEnds(it));
+    const mutated = this.changes.keys().some((node) => !animated.has(node));
+    return { isBusy, mutated, changed: mutated || this.events > 0 };
+  }
+}
+
+api.stopWatching = () => {
+  watch?.ended.abort();
+  watch = null;
+};
+
+api.watch = (point) => {
+  api.stopWatching();
+  watch = new Watch(point);
+};
+
+// A document that came after the act began is watched from the first look on.
+api.look = () => {
+  watch ??= new Watch(null);
+  return watch.look();
+};
+
+let sawPointer = false;
+
+api.expectPointer = () => {
+  sawPointer = false;
+  addEventListener("pointermove", () => (sawPointer = true), { capture: true, once: true });
+};
+
+api.sawPointer = () => sawPointer;
+
+api.nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(null)));
+
+// Style and layout change with no event, so this also ends after a while.
+api.nextChange = (limitMs) =>
+  new Promise((resolve) => {
+    const observer = new MutationObserver(finish);
+    const timer = setTimeout(finish, limitMs);
+    function finish() {
+      observer.disconnect();
+      clearTimeout(timer);
+      resolve(null);
+    }
+    for (const root of rootsBelow(document)) observer.observe(root, EVERY_MUTATION);
+  });

@@ -1,0 +1,209 @@
+//! One run of the browser, and its tabs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, target};
+use chromiumoxide_types::Command;
+use futures::StreamExt;
+use host::Process;
+use model::text::{quote, shorten};
+use model::{Call, Code, Error, Result, TabInfo};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::net::unix::pipe;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+
+use crate::connection::{Connection, Incoming};
+use crate::events::{auto_attach, text};
+use crate::relay::Relays;
+use crate::state::State;
+use crate::{Shared, Tab};
+
+const LARGEST_MESSAGE_BYTES: usize = 512 << 20;
+/// A browser that is silent for this long is taken to be frozen.
+const ANSWER_LIMIT: Duration = Duration::from_secs(5);
+const CLOSE_LIMIT: Duration = Duration::from_secs(2);
+const LONGEST_ADDRESS: usize = 8000;
+
+#[derive(Clone)]
+pub struct Browser(pub(crate) Arc<Running>);
+
+pub(crate) struct Running {
+    pub shared: Arc<Shared>,
+    pub connection: Arc<Connection>,
+    pub state: watch::Sender<State>,
+    pub relays: Relays,
+    /// The request that was last given the proxy's login.
+    pub last_login: Mutex<Option<String>>,
+    process: Process,
+}
+
+pub(crate) fn exited() -> Error {
+    Code::NoPage.error("Chromium was closed or has crashed.").remedy("navigate starts it again.")
+}
+
+impl Browser {
+    pub(crate) async fn start(shared: Arc<Shared>) -> Result<Self> {
+        let started = shared.host.start_browser().await?;
+        let browser = Self(Arc::new(Running {
+            shared,
+            connection: Connection::open(started.commands),
+            state: watch::Sender::default(),
+            relays: Relays::default(),
+            last_login: Mutex::default(),
+            process: started.process,
+        }));
+        browser.accept_downloads();
+        browser.intercept_requests();
+        browser.0.connection.tell(None, auto_attach("page"));
+        let own = browser.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                () = own.read(started.messages) => {}
+                _ = own.0.process.wait() => {}
+            }
+            own.0.state.send_modify(|state| (state.has_exited, state.tabs) = (true, Vec::new()));
+            own.0.connection.close();
+            own.0.relays.close();
+            let exit_code = timeout(CLOSE_LIMIT, own.0.process.wait()).await.ok();
+            own.0.process.kill_group();
+            let stderr = (exit_code != Some(0)).then(started.stderr);
+            tracing::info!(component = "chromium", exit_code, stderr, "a component ended");
+        });
+        Ok(browser)
+    }
+
+    async fn read(&self, pipe: pipe::Receiver) {
+        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], Vec::new(), LARGEST_MESSAGE_BYTES);
+        let mut messages = FramedRead::with_capacity(pipe, codec, 64 * 1024);
+        while let Some(Ok(bytes)) = messages.next().await {
+            match serde_json::from_slice::<Incoming>(&bytes) {
+                Ok(message) if self.0.relays.forward(&message, &bytes) => {}
+                Ok(message @ Incoming { id: Some(id), .. }) => self.0.connection.deliver(id, message),
+                Ok(Incoming { method: Some(method), session_id, params, .. }) => {
+                    let event =
+                        params.map_or(Value::Null, |params| crate::connection::parse(params).unwrap_or_default());
+                    self.0.state.send_modify(|state| self.apply(state, session_id, method, &event));
+                }
+                _ => tracing::debug!("skipped a DevTools message that can't be read"),
+            }
+        }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.0.process.pid()
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        !self.0.state.borrow().has_exited
+    }
+
+    pub(crate) async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
+        Ok(call.bound("Chromium to answer", self.0.connection.ask(None, command)).await??)
+    }
+
+    /// Waits until `found` gives something. `awaited` completes "waiting for …".
+    pub(crate) async fn wait_for<T>(
+        &self,
+        call: &Call,
+        awaited: &str,
+        mut found: impl FnMut(&State) -> Option<T>,
+    ) -> Result<T> {
+        let (mut state, mut value) = (self.0.state.subscribe(), None);
+        let has_come = state.wait_for(|state| {
+            value = found(state);
+            value.is_some() || state.has_exited
+        });
+        call.bound(awaited, async { drop(has_come.await) }).await?;
+        value.ok_or_else(exited)
+    }
+
+    pub(crate) async fn wait_for_first_tab(&self, call: &Call) -> Result<()> {
+        let has_page = |state: &State| state.tabs.iter().any(|tab| !tab.worlds.is_empty()).then_some(());
+        self.wait_for(call, "Chromium to start", has_page).await.map_err(|error| match error.code {
+            Code::NoPage => {
+                Error::unavailable("chromium").also("It ended while starting; the service's log has its output.")
+            }
+            _ => error,
+        })
+    }
+
+    /// Asks its main thread, and no page.
+    pub async fn answers(&self, call: &Call) -> bool {
+        self.ask(call, browser::GetVersionParams {}).await.is_ok()
+    }
+
+    /// Whether it answers and has a tab. One without tabs is on its way out.
+    pub(crate) async fn is_usable(&self, call: &Call) -> Result<bool> {
+        let answers = self.answers(&call.within(ANSWER_LIMIT)).await;
+        call.check("Chromium to answer")?;
+        Ok(answers && !self.0.state.borrow().tabs.is_empty())
+    }
+
+    pub(crate) async fn end(&self, call: &Call) -> Result<()> {
+        self.0.connection.tell(None, browser::CloseParams {});
+        timeout(CLOSE_LIMIT, self.0.process.wait()).await.ok();
+        self.0.process.kill_group();
+        call.bound("Chromium to end", self.0.process.wait()).await.map(drop)
+    }
+
+    /// The tab `id`, or the one in front.
+    pub fn tab(&self, id: Option<&str>) -> Result<Tab> {
+        let state = self.0.state.borrow();
+        let tab = match id {
+            None => state.front().ok_or_else(|| Code::NoPage.error("Chromium has no open tab."))?,
+            Some(id) => state.tab(id).ok_or_else(|| {
+                let open: Vec<_> = state.tabs.iter().map(|tab| tab.id.as_str()).collect();
+                let message = format!("tab: there is no tab {}. Open are: {}.", quote(id), open.join(", "));
+                Code::NoMatch.error(message).detail("field", "tab").detail("nearest", open)
+            })?,
+        };
+        Ok(Tab::new(self.clone(), tab))
+    }
+
+    pub fn open_tabs(&self) -> Vec<Tab> {
+        self.0.state.borrow().tabs.iter().map(|tab| Tab::new(self.clone(), tab)).collect()
+    }
+
+    /// The tab with an open dialog, the front one first.
+    pub fn tab_with_dialog(&self) -> Option<Tab> {
+        let state = self.0.state.borrow();
+        state
+            .front()
+            .into_iter()
+            .chain(&state.tabs)
+            .find(|tab| tab.dialog.is_some())
+            .map(|tab| Tab::new(self.clone(), tab))
+    }
+
+    /// Asks the browser, never a page, so a hung tab is listed too.
+    pub async fn tabs(&self, call: &Call) -> Result<Vec<TabInfo>> {
+        let targets = self.ask(call, target::GetTargetsParams::default()).await?;
+        let targets = targets["targetInfos"].as_array().map_or(&[][..], Vec::as_slice);
+        let state = self.0.state.borrow();
+        let front = state.front().map(|tab| &tab.id);
+        let described = state.tabs.iter().filter_map(|tab| {
+            let target = targets.iter().find(|target| tab.target == target["targetId"])?;
+            let url = if tab.loading.documents == 0 { text(&target["url"]) } else { &tab.url };
+            let (url, title) = (shorten(url, LONGEST_ADDRESS), text(&target["title"]).into());
+            Some(TabInfo { id: tab.id.clone(), title, url, active: front == Some(&tab.id) })
+        });
+        Ok(described.collect())
+    }
+
+    /// An empty tab, in front.
+    pub async fn new_tab(&self, call: &Call) -> Result<Tab> {
+        call.note_sent();
+        let created = self.ask(call, target::CreateTargetParams::new("about:blank")).await?;
+        let ready = |state: &State| {
+            let tab = state.tabs.iter().find(|tab| tab.target == created["targetId"] && !tab.worlds.is_empty())?;
+            tab.loading.reached.map(|_| Tab::new(self.clone(), tab))
+        };
+        let tab = self.wait_for(call, "the new tab", ready).await?;
+        tab.bring_to_front(call).await?;
+        Ok(tab)
+    }
+}

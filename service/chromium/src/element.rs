@@ -1,0 +1,171 @@
+//! One element of a page.
+
+use std::fmt;
+
+use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::CallFunctionOnParams;
+use model::{Actionable, Call, Caret, Code, Field, Input, Key, Keysym, Need, Obstacle, Point, Rect, Result, Surface};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::script::Frame;
+
+#[derive(Clone)]
+pub struct Element {
+    pub(crate) frame: Frame,
+    pub(crate) id: u64,
+    pub description: String,
+}
+
+#[derive(Deserialize)]
+struct Inspection {
+    point: Option<Point>,
+    obstacle: Option<String>,
+    by: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Bounds {
+    /// In the tab's viewport.
+    pub area: Rect,
+    /// Whether a scroller or frame hides part of it.
+    pub is_clipped: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Link {
+    pub href: String,
+    pub can_be_followed: bool,
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.description)
+    }
+}
+
+impl Element {
+    /// Calls `api.<name>` of the page scripts with this element first.
+    pub(crate) async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, others: &[Value]) -> Result<T> {
+        self.frame.run(call, name, [&[self.id.into()], others].concat().into()).await
+    }
+
+    /// The frames around it, from the inside out.
+    fn owners(&self) -> Vec<&Self> {
+        std::iter::successors(self.frame.owner.as_deref(), |owner| owner.frame.owner.as_deref()).collect()
+    }
+
+    pub async fn bounds(&self, call: &Call) -> Result<Bounds> {
+        let mut bounds: Bounds = self.run(call, "bounds", &[]).await?;
+        for owner in self.owners() {
+            bounds = owner.run(call, "boundsThrough", &[json!(bounds)]).await?;
+        }
+        Ok(bounds)
+    }
+
+    /// The link that it is, or is in.
+    pub async fn link(&self, call: &Call) -> Result<Option<Link>> {
+        self.run(call, "link", &[]).await
+    }
+
+    pub async fn follow_link(&self, call: &Call) -> Result<()> {
+        let follow =
+            CallFunctionOnParams { user_gesture: Some(true), ..self.frame.by_value("followLink", json!([self.id])) };
+        call.note_sent();
+        self.frame.invoke(call, follow).await.map(drop)
+    }
+
+    /// The control that it stands for: itself, a label's field, or the one field in a wrapper.
+    pub async fn control(&self, call: &Call) -> Result<Self> {
+        let control: Value = self.run(call, "control", &[]).await?;
+        let editor = if control["isFrame"] == true { self.editor_inside(call).await? } else { None };
+        Ok(editor.unwrap_or_else(|| Self { id: control["id"].as_u64().unwrap_or(self.id), ..self.clone() }))
+    }
+
+    /// Many rich-text editors are a frame whose whole body is editable.
+    async fn editor_inside(&self, call: &Call) -> Result<Option<Self>> {
+        let Some(frame) = self.frame.child(call, self.id).await? else { return Ok(None) };
+        let body: Option<u64> = frame.run(call, "editableBody", json!([])).await?;
+        Ok(body.map(|id| Self { frame, id, description: self.description.clone() }))
+    }
+}
+
+#[async_trait]
+impl Actionable for Element {
+    async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
+        let mut seen: Inspection = self.run(call, "inspect", &[json!(need)]).await?;
+        for owner in self.owners() {
+            let Some(point) = seen.point else { break };
+            seen = owner.run(call, "inspectThrough", &[json!(point), json!(need)]).await?;
+        }
+        Ok(seen.point.ok_or(match seen.obstacle.as_deref() {
+            Some("hidden") => Obstacle::Hidden,
+            Some("disabled") => Obstacle::Disabled,
+            Some("outOfView") => Obstacle::OutOfView,
+            _ => Obstacle::Covered(seen.by),
+        }))
+    }
+
+    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+        self.frame.tab.touch();
+        self.run::<()>(call, "scrollIntoView", &[["center", "end", "start"][attempt % 3].into()]).await?;
+        if self.frame.owner.is_some() {
+            // Frames in other processes scroll, and are hit-tested, a frame or two later.
+            self.let_it_move(call).await?;
+            self.let_it_move(call).await?;
+        }
+        Ok(())
+    }
+
+    async fn let_it_move(&self, call: &Call) -> Result<()> {
+        self.frame.tab.next_frame(call).await.map(drop)
+    }
+
+    async fn focus(&self, call: &Call, caret: Caret) -> Result<bool> {
+        self.frame.tab.touch();
+        if let Some(has_focus) = self.run(call, "focus", &[json!(caret)]).await? {
+            return Ok(has_focus);
+        }
+        match self.editor_inside(call).await? {
+            Some(editor) => editor.run(call, "focus", &[json!(caret)]).await,
+            None => self.run(call, "focusFrame", &[]).await,
+        }
+    }
+
+    async fn field(&self, call: &Call) -> Result<Field> {
+        self.run(call, "control", &[]).await
+    }
+
+    /// Replaces the selection as an input method would, so the page's own handlers and undo see a real edit.
+    async fn set_text(&self, call: &Call, text: &str) -> Result<()> {
+        if !self.focus(call, Caret::All).await? {
+            return Err(
+                Code::NotActionable.error(format!("{self} does not take the focus. A modal dialog may be in the way."))
+            );
+        }
+        if text.is_empty() {
+            return self.frame.tab.send(call, &Input::holding(&[Key(Keysym::BackSpace)], [])).await;
+        }
+        call.note_sent();
+        self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)
+    }
+
+    async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
+        self.frame.tab.touch();
+        let taken = self.run(call, "setValue", &[value.into()]).await;
+        if !matches!(taken, Ok(false)) {
+            call.note_sent();
+        }
+        taken
+    }
+
+    async fn choose(&self, call: &Call, options: &[usize]) -> Result<()> {
+        self.frame.tab.touch();
+        call.note_sent();
+        self.run(call, "choose", &[json!(options)]).await
+    }
+}

@@ -1,0 +1,315 @@
+//! A tab as a place for input. The events are trusted ones, and reach the page even if its window is covered.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
+    DispatchMouseEventParams, DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
+};
+use chromiumoxide_types::{Command, Method, MethodId};
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all, try_join_all};
+use model::{Button, Call, Code, Control, Direction, Held, Input, Key, Modifier, Point, Result, Size, Surface, Watch};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::Tab;
+use crate::connection::Failure;
+use crate::keys::{DomKey, dom_key};
+use crate::script::{Frame, in_subframe};
+use crate::settle::PageWatch;
+use crate::state::Drag;
+
+/// What Chromium scrolls for one click of a real wheel.
+const WHEEL_PIXELS: f64 = 120.0;
+const LONGEST_BURST: usize = 32;
+const SHIFT: i64 = 8;
+/// A prompt that has not come by then never will.
+const PROMPT_LIMIT: Duration = Duration::from_secs(5);
+
+/// Events on their way to the page, and the state of the pointer and keys after them.
+struct Dispatch<'a> {
+    tab: &'a Tab,
+    down: Vec<Control>,
+    pointer: Point,
+    clicks: i64,
+    replies: Vec<BoxFuture<'static, Result<IgnoredAny, Failure>>>,
+}
+
+impl<'a> Dispatch<'a> {
+    fn new(tab: &'a Tab) -> Self {
+        let down = tab.held.controls().into_iter().map(|(control, _)| control).collect();
+        Self { tab, down, pointer: tab.read(|tab| tab.pointer).unwrap_or_default(), clicks: 0, replies: Vec::new() }
+    }
+
+    fn push(&mut self, command: impl Command + 'static) {
+        self.replies.push(self.tab.browser.0.connection.ask(Some(&self.tab.session), command).boxed());
+    }
+
+    /// Waits until the page has handled the events. One that closed its own tab was handled too.
+    async fn finish(self, call: &Call) -> Result<()> {
+        self.tab.update(|tab| tab.pointer = self.pointer);
+        self.tab.touch();
+        let handled = self.tab.guard(call, join_all(self.replies)).await;
+        if !self.tab.is_open() && self.tab.browser.is_alive() {
+            return Ok(());
+        }
+        handled?.into_iter().try_for_each(|reply| reply.map(drop).map_err(Into::into))
+    }
+
+    fn modifiers(&self) -> i64 {
+        let bit = |control: &Control| match control {
+            Control::Key(key) => match key.modifier()? {
+                Modifier::Alt => Some(1),
+                Modifier::Ctrl => Some(2),
+                Modifier::Super => Some(4),
+                Modifier::Shift => Some(SHIFT),
+            },
+            Control::Button(_) => None,
+        };
+        self.down.iter().filter_map(bit).fold(0, |all, bit| all | bit)
+    }
+
+    fn buttons(&self) -> impl Iterator<Item = (MouseButton, i64)> {
+        self.down.iter().filter_map(|control| match control {
+            Control::Button(button) => Some(cdp_button(*button)),
+            Control::Key(_) => None,
+        })
+    }
+
+    fn mouse(&self, kind: DispatchMouseEventType) -> DispatchMouseEventParams {
+        let buttons = self.buttons().map(|(_, bit)| bit).sum();
+        DispatchMouseEventParams {
+            modifiers: Some(self.modifiers()),
+            button: self.buttons().next().map(|(button, _)| button),
+            buttons: Some(buttons),
+            force: (buttons != 0).then_some(0.5),
+            ..DispatchMouseEventParams::new(kind, self.pointer.x, self.pointer.y)
+        }
+    }
+
+    fn button(&mut self, kind: DispatchMouseEventType, button: Button) {
+        let (button, click_count) = (Some(cdp_button(button).0), Some(self.clicks.max(1)));
+        self.push(DispatchMouseEventParams { button, click_count, ..self.mouse(kind) });
+    }
+
+    fn key(&mut self, key: DomKey, is_down: bool, modifiers: i64) {
+        let text = key.text.filter(|_| is_down && modifiers & !SHIFT == 0);
+        let kind = match (is_down, &text) {
+            (false, _) => DispatchKeyEventType::KeyUp,
+            (true, Some(_)) => DispatchKeyEventType::KeyDown,
+            (true, None) => DispatchKeyEventType::RawKeyDown,
+        };
+        self.push(DispatchKeyEventParams {
+            modifiers: Some(modifiers),
+            unmodified_text: text.clone(),
+            text,
+            key: Some(key.key),
+            code: Some(key.code),
+            windows_virtual_key_code: Some(key.virtual_code),
+            is_keypad: Some(key.location == 3),
+            location: Some(key.location % 3),
+            ..DispatchKeyEventParams::new(kind)
+        });
+    }
+
+    /// Moves the HTML5 drag that is under way, and ends it with `drop`. False if there is none.
+    fn drag(&mut self, drop: bool) -> bool {
+        use DispatchDragEventType::*;
+        let (data, mut kinds) = match self.tab.read(|tab| tab.drag.clone()) {
+            Some(Drag::Started(data)) => (data, vec![DragEnter, DragOver]),
+            Some(Drag::Entered(data)) => (data, vec![DragOver]),
+            _ => return false,
+        };
+        kinds.extend(drop.then_some(Drop));
+        for kind in kinds {
+            let event = DispatchDragEventParams::new(kind, self.pointer.x, self.pointer.y, data.clone());
+            self.push(DragEvent::from(DispatchDragEventParams { modifiers: Some(self.modifiers()), ..event }));
+        }
+        self.tab.update(|tab| tab.drag = Drag::Entered(data));
+        true
+    }
+
+    fn add(&mut self, input: Input) {
+        match input {
+            Input::Down(control) => self.down.push(control),
+            Input::Up(control) => self.down.retain(|down| *down != control),
+            Input::Move(point) => self.pointer = point,
+            Input::Wheel(_) => {}
+        }
+        match input {
+            Input::Move(_) if self.drag(false) => {}
+            Input::Move(_) => self.push(self.mouse(DispatchMouseEventType::MouseMoved)),
+            Input::Down(Control::Button(button)) => {
+                self.clicks += 1;
+                self.button(DispatchMouseEventType::MousePressed, button);
+            }
+            Input::Up(Control::Button(Button::Left)) if self.drag(true) => {}
+            Input::Up(Control::Button(button)) => self.button(DispatchMouseEventType::MouseReleased, button),
+            Input::Down(Control::Key(key)) | Input::Up(Control::Key(key)) => {
+                let modifiers = self.modifiers();
+                let key = dom_key(key, modifiers & SHIFT != 0).unwrap_or_default();
+                self.key(key, matches!(input, Input::Down(_)), modifiers);
+            }
+            Input::Wheel(direction) => {
+                let (across, down) = match direction {
+                    Direction::Up => (0.0, -1.0),
+                    Direction::Down => (0.0, 1.0),
+                    Direction::Left => (-1.0, 0.0),
+                    Direction::Right => (1.0, 0.0),
+                };
+                let (delta_x, delta_y) = (Some(across * WHEEL_PIXELS), Some(down * WHEEL_PIXELS));
+                self.push(DispatchMouseEventParams {
+                    delta_x,
+                    delta_y,
+                    ..self.mouse(DispatchMouseEventType::MouseWheel)
+                });
+            }
+        }
+    }
+
+    /// While the left button stays down, a drag that the page starts comes to us and not to the window system.
+    fn expect_drags(&mut self) {
+        let is_down = self.down.contains(&Control::Button(Button::Left));
+        if self.tab.read(|tab| matches!(tab.drag, Drag::None)) == Some(is_down) {
+            self.tab.update(|tab| tab.drag = if is_down { Drag::Possible } else { Drag::None });
+            self.push(SetInterceptDragsParams::new(is_down));
+        }
+    }
+}
+
+/// The typed command leaves out `items` if the page set no data, and Chromium then refuses it.
+#[derive(serde::Serialize)]
+struct DragEvent(serde_json::Value);
+
+impl From<DispatchDragEventParams> for DragEvent {
+    fn from(event: DispatchDragEventParams) -> Self {
+        let mut fields = json!(event);
+        fields["data"]["items"] = json!(event.data.items);
+        Self(fields)
+    }
+}
+
+impl Method for DragEvent {
+    fn identifier(&self) -> MethodId {
+        DispatchDragEventParams::IDENTIFIER.into()
+    }
+}
+
+impl Command for DragEvent {
+    type Response = IgnoredAny;
+}
+
+fn cdp_button(button: Button) -> (MouseButton, i64) {
+    match button {
+        Button::Left => (MouseButton::Left, 1),
+        Button::Right => (MouseButton::Right, 2),
+        Button::Middle => (MouseButton::Middle, 4),
+        Button::Back => (MouseButton::Back, 8),
+        Button::Forward => (MouseButton::Forward, 16),
+    }
+}
+
+impl Tab {
+    /// Under Chromium's prompt to open another application, input is acknowledged and dropped. DevTools has no word of
+    /// that prompt, so where there may be one, a pointer move that goes nowhere tests the way.
+    pub(crate) async fn check_for_prompt(&self, call: &Call) -> Result<()> {
+        let Some(asked) = self.read(|tab| tab.asked_for_application).flatten() else { return Ok(()) };
+        let frames = self.frames();
+        let in_each = |name| {
+            let run = move |frame| {
+                in_subframe(call, move |call| async move { Frame::run(frame, &call, name, json!([])).await })
+            };
+            try_join_all(frames.iter().map(run))
+        };
+        in_each("expectPointer").await?;
+        self.ask(call, Dispatch::new(self).mouse(DispatchMouseEventType::MouseMoved)).await?;
+        let seen: Vec<Option<bool>> = in_each("sawPointer").await?;
+        if seen.iter().all(|seen| *seen == Some(false)) {
+            return Err(Code::NotActionable
+                .error("Chromium asks whether to open another application, and the page takes no input until then.")
+                .remedy("Answer it on the desktop target, where the key Escape declines."));
+        }
+        if asked.elapsed() > PROMPT_LIMIT {
+            self.update(|tab| tab.asked_for_application = None);
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Surface for Tab {
+    async fn size(&self, call: &Call) -> Result<Size> {
+        Ok(self.viewport(call).await?.size)
+    }
+
+    async fn pointer(&self, _: &Call) -> Result<Point> {
+        Ok(self.read(|tab| tab.pointer).unwrap_or_default())
+    }
+
+    async fn send(&self, call: &Call, inputs: &[Input]) -> Result<()> {
+        for input in inputs {
+            match input {
+                Input::Down(Control::Key(key)) if dom_key(*key, false).is_none() => {
+                    return Err(Code::Unsupported
+                        .error(format!("key: pages have no key {key}."))
+                        .detail("field", "key"));
+                }
+                // Letting go is never refused.
+                Input::Up(_) => {}
+                _ => self.check().and(call.check("the page"))?,
+            }
+        }
+        if inputs.iter().any(|input| matches!(input, Input::Down(_) | Input::Wheel(_))) {
+            self.check_for_prompt(call).await?;
+        }
+        if inputs.contains(&Input::Up(Control::Button(Button::Left)))
+            && self.read(|tab| matches!(tab.drag, Drag::Possible)) == Some(true)
+        {
+            // The last move may have started a drag that we have not heard of yet.
+            self.next_frame(call).await.ok();
+        }
+        let mut dispatch = Dispatch::new(self);
+        let inputs = self.held.admit(inputs)?;
+        call.note_sent();
+        inputs.into_iter().for_each(|input| dispatch.add(input));
+        dispatch.expect_drags();
+        dispatch.finish(call).await
+    }
+
+    async fn type_text(&self, call: &Call, text: &[char]) -> Result<()> {
+        self.held.admit_text(text)?;
+        self.check_for_prompt(call).await?;
+        // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
+        for burst in
+            text.split_inclusive(|character| character.is_control()).flat_map(|line| line.chunks(LONGEST_BURST))
+        {
+            self.check().and(call.check("the page"))?;
+            let mut dispatch = Dispatch::new(self);
+            let held = dispatch.modifiers();
+            for (character, is_down) in burst.iter().flat_map(|character| [(character, true), (character, false)]) {
+                let key = dom_key(Key::typing(*character), held & SHIFT != 0).unwrap_or_default();
+                let modifiers = if key.is_shifted { held | SHIFT } else { held };
+                dispatch.key(key, is_down, modifiers);
+            }
+            call.note_sent();
+            call.note_typed(burst.len());
+            dispatch.finish(call).await?;
+        }
+        Ok(())
+    }
+
+    /// Each event was acknowledged by the page when it was sent.
+    async fn catch_up(&self, _: &Call) -> Result<()> {
+        Ok(())
+    }
+
+    fn held(&self) -> &Held {
+        &self.held
+    }
+
+    async fn watch(&self, call: &Call, near: Option<Point>) -> Result<Box<dyn Watch>> {
+        Ok(Box::new(PageWatch::start(self.clone(), call, near).await))
+    }
+}

@@ -1,0 +1,167 @@
+//! Chromium, headful on the desktop, through the DevTools protocol.
+
+mod browser;
+mod captcha;
+mod capture;
+mod connection;
+mod console;
+mod destination;
+mod downloads;
+mod effects;
+mod element;
+mod evaluate;
+mod events;
+mod input;
+mod intercept;
+mod keys;
+mod logs;
+mod navigate;
+mod query;
+mod read;
+mod relay;
+mod script;
+mod settle;
+mod state;
+mod storage;
+mod tab;
+mod tree;
+mod upload;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use desktop::Desktop;
+use futures::{Stream, StreamExt};
+use host::Host;
+use model::{Call, Code, KeyDenylist, Result};
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use browser::Browser;
+pub use capture::Viewport;
+pub use destination::Destination;
+pub use effects::{Effects, Mark};
+pub use element::{Element, Link};
+pub use evaluate::Evaluated;
+pub use read::Reading;
+pub use relay::Relay;
+pub use tab::Tab;
+pub use tree::TreeOptions;
+
+const OPEN_LIMIT: Duration = Duration::from_secs(30);
+
+pub struct Config {
+    pub language: Option<String>,
+    /// The proxy's user and password.
+    pub proxy_login: Option<(String, String)>,
+    /// Most entries in a tab's logs, and in the list of downloads.
+    pub most_entries: usize,
+}
+
+/// What outlasts one run of the browser.
+struct Shared {
+    host: Arc<Host>,
+    desktop: Arc<Desktop>,
+    denylist: Arc<KeyDenylist>,
+    config: Config,
+    /// Tab ids are never given out twice.
+    tabs_opened: AtomicU64,
+    /// Where pages have lately been, since DevTools can't list the origins that have storage.
+    origins: Mutex<BTreeSet<String>>,
+}
+
+/// The one browser, started on demand.
+pub struct Chromium {
+    shared: Arc<Shared>,
+    latest: Mutex<Option<Browser>>,
+    starting: tokio::sync::Mutex<()>,
+    starts: AtomicU32,
+    request_taker: Mutex<Option<AbortOnDropHandle<()>>>,
+}
+
+impl Chromium {
+    pub fn new(host: Arc<Host>, desktop: Arc<Desktop>, denylist: Arc<KeyDenylist>, config: Config) -> Arc<Self> {
+        let shared =
+            Shared { host, desktop, denylist, config, tabs_opened: AtomicU64::new(0), origins: Mutex::default() };
+        Arc::new(Self {
+            shared: Arc::new(shared),
+            latest: Mutex::default(),
+            starting: tokio::sync::Mutex::default(),
+            starts: 0.into(),
+            request_taker: Mutex::default(),
+        })
+    }
+
+    pub fn starts(&self) -> u32 {
+        self.starts.load(Relaxed)
+    }
+
+    pub fn running(&self) -> Result<Browser> {
+        match self.latest.lock().clone() {
+            Some(browser) if browser.is_alive() => Ok(browser),
+            Some(_) => Err(browser::exited()),
+            None => Err(Code::NoPage.error("Chromium has no page yet.")),
+        }
+    }
+
+    /// A browser that answers and has a tab, and whether it was started for this call.
+    pub async fn start(&self, call: &Call) -> Result<(Browser, bool)> {
+        let _turn = call.bound("Chromium to start", self.starting.lock()).await?;
+        let latest = self.latest.lock().clone();
+        if let Some(browser) = latest {
+            if browser.is_usable(call).await? {
+                return Ok((browser, false));
+            }
+            browser.end(call).await?;
+        }
+        // Chromium needs the X server, and its refusal says more than Chromium's exit would.
+        self.shared.desktop.screen(call).await?;
+        let browser = Browser::start(self.shared.clone()).await?;
+        *self.latest.lock() = Some(browser.clone());
+        self.starts.fetch_add(1, Relaxed);
+        browser.wait_for_first_tab(call).await?;
+        browser.tab(None)?.take_focus();
+        Ok((browser, true))
+    }
+
+    /// Forgets a browser that was killed, and its profile.
+    pub fn forget(&self) {
+        self.shared.origins.lock().clear();
+        self.latest.lock().take();
+        self.starts.store(0, Relaxed);
+    }
+
+    /// Opens what the desktop's launchers ask for, in place of any earlier `requests`.
+    pub fn take_requests(self: &Arc<Self>, requests: impl Stream<Item = String> + Send + 'static) {
+        *self.request_taker.lock() = Some(AbortOnDropHandle::new(tokio::spawn(self.clone().serve_requests(requests))));
+    }
+
+    async fn serve_requests(self: Arc<Self>, requests: impl Stream<Item = String>) {
+        let mut requests = std::pin::pin!(requests);
+        while let Some(request) = requests.next().await {
+            if let Err(error) = self.open(&Call::detached(OPEN_LIMIT), &request).await {
+                tracing::warn!(code = ?error.code, "could not open the browser for the desktop");
+            }
+        }
+    }
+
+    async fn open(&self, call: &Call, address: &str) -> Result<()> {
+        let destination = (!address.is_empty()).then(|| Destination::parse(address)).transpose()?;
+        let (browser, is_fresh) = self.start(call).await?;
+        let tab = if is_fresh || destination.is_none() { browser.tab(None)? } else { browser.new_tab(call).await? };
+        tab.bring_to_front(call).await?;
+        if let Some(Destination::Url(url)) = destination {
+            tab.start_loading(&url);
+        }
+        Ok(())
+    }
+
+    /// Closes the browser in order, so that it saves its cookies.
+    pub async fn shut_down(&self) {
+        if let Ok(browser) = self.running() {
+            browser.end(&Call::detached(OPEN_LIMIT)).await.ok();
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A tab's console messages and requests, of which only the newest are kept.
+
+use std::collections::VecDeque;
+
+use model::text::shorten;
+use model::{ConsoleEntry, NetworkEntry};
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::console::{message, show};
+use crate::events::text;
+
+const LONGEST_TEXT: usize = 2000;
+const SECRET_PARAMETERS: [&str; 8] = ["password", "passwd", "pwd", "secret", "token", "apikey", "api_key", "signature"];
+
+pub(crate) struct Request {
+    id: String,
+    pub started: Instant,
+    pub entry: NetworkEntry,
+}
+
+pub(crate) struct Logs {
+    limit: usize,
+    pub console: VecDeque<ConsoleEntry>,
+    pub requests: VecDeque<Request>,
+    /// Apart from the others, so that a busy page doesn't push its own status out.
+    documents: VecDeque<(String, Result<u16, String>)>,
+    pub dropped_console: bool,
+    pub dropped_requests: bool,
+}
+
+/// Returns whether the oldest item had to go.
+pub(crate) fn push_bounded<T>(list: &mut VecDeque<T>, limit: usize, item: T) -> bool {
+    list.push_back(item);
+    list.len() > limit && list.pop_front().is_some()
+}
+
+impl Logs {
+    pub fn new(limit: usize) -> Self {
+        let (console, requests, documents) = Default::default();
+        Self { limit, console, requests, documents, dropped_console: false, dropped_requests: false }
+    }
+
+    /// The HTTP status of the document that `loader` fetched, or why it got none.
+    pub fn outcome(&self, loader: &str) -> Option<&Result<u16, String>> {
+        self.documents.iter().find(|(id, _)| id == loader).map(|(_, outcome)| outcome)
+    }
+
+    pub fn record(&mut self, method: &str, event: &Value) {
+        match method {
+            // These have their own name as their argument, and print nothing.
+            "Runtime.consoleAPICalled" if event["type"] == "endGroup" || event["type"] == "clear" => {}
+            "Runtime.consoleAPICalled" => {
+                let arguments = event["args"].as_array().map_or(&[][..], Vec::as_slice);
+                self.say(text(&event["type"]), &message(arguments), &event["stackTrace"]["callFrames"][0]);
+            }
+            "Runtime.exceptionThrown" => {
+                let details = &event["exceptionDetails"];
+                self.say("error", &format!("{} {}", text(&details["text"]), show(&details["exception"])), details);
+            }
+            "Log.entryAdded" => {
+                self.say(text(&event["entry"]["level"]), text(&event["entry"]["text"]), &event["entry"])
+            }
+            "Network.requestWillBeSent" => {
+                // A redirect goes on under the same id.
+                self.finish(event, |entry| entry.status = status(&event["redirectResponse"]));
+                let entry = NetworkEntry {
+                    method: shorten(text(&event["request"]["method"]), 50),
+                    url: without_credentials(text(&event["request"]["url"])),
+                    kind: text(&event["type"]).to_lowercase(),
+                    status: None,
+                    error: None,
+                    duration_ms: None,
+                };
+                let request = Request { id: text(&event["requestId"]).into(), started: Instant::now(), entry };
+                self.dropped_requests |= push_bounded(&mut self.requests, self.limit, request);
+            }
+            "Network.responseReceived" => {
+                if let Some(request) = self.open_request(event) {
+                    request.entry.status = status(&event["response"]);
+                }
+                if let Some(status) =
+                    status(&event["response"]).filter(|_| text(&event["response"]["url"]).starts_with("http"))
+                {
+                    self.note_document(event, Ok(status));
+                }
+            }
+            "Network.loadingFinished" => self.finish(event, |_| {}),
+            "Network.loadingFailed" => {
+                self.finish(event, |entry| entry.error = Some(text(&event["errorText"]).into()));
+                self.note_document(event, Err(text(&event["errorText"]).into()));
+            }
+            _ => {}
+        }
+    }
+
+    fn note_document(&mut self, event: &Value, outcome: Result<u16, String>) {
+        if event["type"] == "Document" {
+            push_bounded(&mut self.documents, 200, (text(&event["requestId"]).into(), outcome));
+        }
+    }
+
+    fn open_request(&mut self, event: &Value) -> Option<&mut Request> {
+        self.requests
+            .iter_mut()
+            .rev()
+            .find(|request| request.id == event["requestId"] && request.entry.duration_ms.is_none())
+    }
+
+    fn finish(&mut self, event: &Value, complete: impl FnOnce(&mut NetworkEntry)) {
+        if let Some(request) = self.open_request(event) {
+            request.entry.duration_ms = Some(request.started.elapsed().as_millis() as f64);
+            complete(&mut request.entry);
+        }
+    }
+
+    fn say(&mut self, kind: &str, message: &str, place: &Value) {
+        let level = match kind {
+            "error" | "assert" => "error",
+            "debug" | "verbose" => "debug",
+            "warning" | "info" => kind,
+            _ => "log",
+        };
+        let entry = ConsoleEntry {
+            level: level.into(),
+            text: shorten(message, LONGEST_TEXT),
+            url: place["url"].as_str().filter(|url| !url.is_empty()).map(without_credentials),
+            line: place["lineNumber"].as_u64().map(|line| line as u32 + 1),
+        };
+        self.dropped_console |= push_bounded(&mut self.console, self.limit, entry);
+    }
+}
+
+fn status(response: &Value) -> Option<u16> {
+    response["status"].as_u64().and_then(|status| status.try_into().ok())
+}
+
+fn without_credentials(address: &str) -> String {
+    let Ok(mut url) = Url::parse(address) else { return shorten(address, LONGEST_TEXT) };
+    if url.scheme() == "data" {
+        return address.split(',').next().map(|kind| format!("{},…", shorten(kind, 100))).unwrap_or_default();
+    }
+    url.set_username("").and(url.set_password(None)).ok();
+    let mask = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if SECRET_PARAMETERS.iter().any(|secret| name.to_lowercase().contains(secret)) => {
+            format!("{name}=***")
+        }
+        _ => pair.into(),
+    };
+    let mask_all = |pairs: &str| pairs.split('&').map(mask).collect::<Vec<_>>().join("&");
+    url.set_query(url.query().map(mask_all).as_deref());
+    url.set_fragment(url.fragment().map(mask_all).as_deref());
+    shorten(url.as_str(), LONGEST_TEXT)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn credentials_leave_an_address() {
+        let address = "https://me:hunter2@a.test/p?q=1&access_token=abc&Password=x";
+        assert_eq!(super::without_credentials(address), "https://a.test/p?q=1&access_token=***&Password=***");
+    }
+}

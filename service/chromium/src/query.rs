@@ -1,0 +1,117 @@
+//! Finding elements, in every frame.
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, try_join_all};
+use model::text::{quote, ranked};
+use model::{Call, Error, Point, Presence, Reach, Result};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::script::{Frame, gone, in_subframe};
+use crate::{Element, Tab};
+
+#[derive(Deserialize)]
+struct Found {
+    matches: Vec<Match>,
+    frames: Vec<Continuation>,
+}
+
+#[derive(Deserialize)]
+struct Match {
+    id: u64,
+    description: String,
+    presence: Presence,
+}
+
+#[derive(Deserialize)]
+struct Continuation {
+    id: u64,
+    parts: Vec<String>,
+    presence: Presence,
+}
+
+/// An element, which may be a frame to go on in.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Hit {
+    id: u64,
+    description: String,
+    inner: Option<Point>,
+    #[serde(default)]
+    is_frame: bool,
+}
+
+impl Tab {
+    /// `thorough` also finds a closed shadow root that an ordinary element gained after an earlier search.
+    pub async fn query(&self, call: &Call, selector: &str, thorough: bool) -> Result<Vec<(Element, Presence)>> {
+        let parts: Vec<String> = selector.split(">>>").map(|part| part.trim().into()).collect();
+        let mut found = self.on_main_frame(call, |frame| search(call.clone(), frame, parts.clone(), thorough)).await?;
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|(element, _)| seen.insert((element.frame.world.unique_id.clone(), element.id)));
+        Ok(found)
+    }
+
+    /// Selectors that match something in the main frame, and look most like `selector`.
+    pub async fn similar_selectors(&self, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
+        let selectors: Vec<String> = self.run(call, "selectors", json!([])).await?;
+        Ok(ranked(selector, selectors, |selector| selector, count))
+    }
+
+    pub async fn element_at(&self, call: &Call, mut point: Point) -> Result<Element> {
+        let mut frame = self.main_frame(call).await?;
+        loop {
+            frame.open_closed_roots(call, None).await?;
+            let hit: Hit = frame.run::<Option<_>>(call, "at", json!([point])).await?.ok_or_else(gone)?;
+            let child = if hit.inner.is_some() { frame.child(call, hit.id).await? } else { None };
+            match child.zip(hit.inner) {
+                Some(inside) => (frame, point) = inside,
+                None => return Ok(Element { frame, id: hit.id, description: hit.description }),
+            }
+        }
+    }
+
+    /// False while the keys go to the address bar or to one of the browser's own prompts.
+    pub async fn has_focus(&self, call: &Call) -> Result<bool> {
+        self.run(call, "hasFocus", json!([])).await
+    }
+
+    pub async fn focused(&self, call: &Call) -> Result<Option<Element>> {
+        let mut frame = self.main_frame(call).await?;
+        while let Some(hit) = frame.run::<Option<Hit>>(call, "focused", json!([])).await? {
+            match if hit.is_frame { frame.child(call, hit.id).await? } else { None } {
+                Some(child) => frame = child,
+                None => return Ok(Some(Element { frame, id: hit.id, description: hit.description })),
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn search(
+    call: Call,
+    frame: Frame,
+    parts: Vec<String>,
+    thorough: bool,
+) -> BoxFuture<'static, Result<Vec<(Element, Presence)>>> {
+    async move {
+        frame.open_closed_roots(&call, thorough.then_some(Reach::Everything)).await?;
+        let found: Option<Found> = frame.run(&call, "query", json!([parts])).await?;
+        let found = found
+            .ok_or_else(|| Error::invalid("selector", format!("{} is not valid CSS", quote(&parts.join(" >>> ")))))?;
+        let frame = &frame;
+        let inside = found.frames.into_iter().map(|next| {
+            in_subframe(&call, move |call| async move {
+                let Some(child) = frame.child(&call, next.id).await? else { return Ok(Vec::new()) };
+                let found = search(call, child, next.parts, thorough).await?;
+                Ok(found.into_iter().map(|(element, presence)| (element, presence.min(next.presence))).collect())
+            })
+        });
+        let inside: Vec<Vec<_>> = try_join_all(inside).await?;
+        let own = found
+            .matches
+            .into_iter()
+            .map(|it| (Element { frame: frame.clone(), id: it.id, description: it.description }, it.presence));
+        Ok(own.chain(inside.into_iter().flatten()).collect())
+    }
+    .boxed()
+}

@@ -1,0 +1,232 @@
+//! Calls into the page scripts, frame by frame.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallArgument, CallFunctionOnParams};
+use futures::StreamExt;
+use futures::future::try_join_all;
+use futures::stream::FuturesUnordered;
+use model::{Call, Code, Error, Reach, Result};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::connection::Failure;
+use crate::events::text;
+use crate::state::World;
+use crate::{Element, Tab};
+
+pub(crate) const WORLD: &str = "deskhand";
+pub(crate) const SHOWN_BINDING: &str = "deskhandShown";
+pub(crate) const SOURCE: &str = concat!(
+    "(() => { 'use strict';\n",
+    include_str!("../page/core.js"),
+    include_str!("../page/geometry.js"),
+    include_str!("../page/query.js"),
+    include_str!("../page/read.js"),
+    include_str!("../page/controls.js"),
+    include_str!("../page/watch.js"),
+    include_str!("../page/roles.js"),
+    include_str!("../page/tree.js"),
+    include_str!("../page/captcha.js"),
+    "})()",
+);
+
+const LONGEST_SUBFRAME_WAIT: Duration = Duration::from_secs(2);
+const MOST_WATCHED_FRAMES: usize = 16;
+const DEEPEST_SHADOW_NESTING: usize = 32;
+/// A page that is hidden, or may run no scripts, never calls back.
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
+
+/// One document in one frame.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub tab: Tab,
+    pub world: World,
+    /// The `iframe` element that holds it.
+    pub owner: Option<Arc<Element>>,
+}
+
+pub(crate) fn gone() -> Error {
+    Code::StaleRef.error("The element or its document is no longer there.")
+}
+
+impl Tab {
+    pub(crate) async fn main_frame(&self, call: &Call) -> Result<Frame> {
+        self.check()?;
+        let world = self.wait_for(call, "the page to load", |tab| tab.worlds.get(&tab.target).cloned()).await?;
+        Ok(Frame { tab: self.clone(), world, owner: None })
+    }
+
+    /// Runs `work` on the main frame, and again if a new document came in between. It must send no input.
+    pub(crate) async fn on_main_frame<T, Work>(&self, call: &Call, work: impl Fn(Frame) -> Work) -> Result<T>
+    where
+        Work: Future<Output = Result<T>>,
+    {
+        loop {
+            match work(self.main_frame(call).await?).await {
+                Err(error) if error.code == Code::StaleRef => call.pause(Duration::from_millis(5)).await?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub(crate) async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, arguments: Value) -> Result<T> {
+        let arguments = &arguments;
+        self.on_main_frame(call, |frame| async move { frame.run(call, name, arguments.clone()).await }).await
+    }
+
+    /// The frames to watch, the main one first, without the elements that hold them.
+    pub(crate) fn frames(&self) -> Vec<Frame> {
+        let worlds = self.read(|tab| {
+            let others = tab.worlds.iter().filter(|(frame, _)| **frame != tab.target).map(|(_, world)| world);
+            tab.worlds.get(&tab.target).into_iter().chain(others).take(MOST_WATCHED_FRAMES).cloned().collect::<Vec<_>>()
+        });
+        worlds.into_iter().flatten().map(|world| Frame { tab: self.clone(), world, owner: None }).collect()
+    }
+
+    /// Starts to listen at once. The future ends when any frame changes, or after `limit`.
+    pub fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
+        let listen = |frame: Frame| {
+            let listening = frame.by_value("nextChange", json!([limit.as_millis() as u64]));
+            self.browser.0.connection.ask::<Value, _>(Some(&frame.world.session), listening)
+        };
+        let mut changes: FuturesUnordered<_> = self.frames().into_iter().map(listen).collect();
+        async move { drop(tokio::time::timeout(limit, changes.next()).await) }
+    }
+
+    /// Waits for the page's next animation frame, within reason. Returns whether it came.
+    pub async fn next_frame(&self, call: &Call) -> Result<bool> {
+        let (soon, frame) = (call.within(LONGEST_FRAME), self.main_frame(call).await?);
+        let came = tokio::select! {
+            came = frame.run::<Value>(&soon, "nextFrame", json!([])) => came.is_ok(),
+            _ = self.wait_for(&soon, "", |tab| (!tab.is_visible).then_some(())) => false,
+        };
+        self.check().and(call.check("the page to paint"))?;
+        Ok(came)
+    }
+}
+
+impl Frame {
+    fn invocation(&self, name: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
+        CallFunctionOnParams {
+            arguments: Some(arguments),
+            unique_context_id: Some(self.world.unique_id.clone()),
+            await_promise: Some(true),
+            ..CallFunctionOnParams::new(format!("(...all) => deskhand.{name}(...all)"))
+        }
+    }
+
+    pub fn by_value(&self, name: &str, arguments: Value) -> CallFunctionOnParams {
+        let Value::Array(arguments) = arguments else { unreachable!("arguments are a list") };
+        let arguments = arguments.into_iter().map(|value| CallArgument::builder().value(value).build()).collect();
+        CallFunctionOnParams { return_by_value: Some(true), ..self.invocation(name, arguments) }
+    }
+
+    pub async fn ask(&self, call: &Call, command: impl chromiumoxide_types::Command) -> Result<Value> {
+        self.tab.try_in(call, &self.world.session, command).await?.map_err(|failure| match failure {
+            Failure::Refused(_) | Failure::Closed => gone(),
+            other => other.into(),
+        })
+    }
+
+    pub async fn invoke(&self, call: &Call, invocation: CallFunctionOnParams) -> Result<Value> {
+        let mut reply = self.ask(call, invocation).await?;
+        match &reply["exceptionDetails"]["exception"] {
+            Value::Null => Ok(reply["result"].take()),
+            thrown if thrown["className"] == "Gone" => Err(gone()),
+            thrown => Err(Error::internal(format!("deskhand's page script failed: {}", crate::console::show(thrown)))),
+        }
+    }
+
+    /// Calls `api.<name>` of the page scripts.
+    pub async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, arguments: Value) -> Result<T> {
+        let mut result = self.invoke(call, self.by_value(name, arguments)).await?;
+        serde_json::from_value(result["value"].take()).map_err(|error| Failure::Unreadable(error).into())
+    }
+
+    /// Runs a DevTools command on the element `id`.
+    pub async fn ask_about<C: chromiumoxide_types::Command>(
+        &self,
+        call: &Call,
+        id: u64,
+        command: impl FnOnce(runtime::RemoteObjectId) -> C,
+    ) -> Result<Value> {
+        let handle = CallFunctionOnParams { return_by_value: None, ..self.by_value("element", json!([id])) };
+        let object = runtime::RemoteObjectId::new(text(&self.invoke(call, handle).await?["objectId"]));
+        let reply = self.ask(call, command(object.clone())).await;
+        self.release(object);
+        reply
+    }
+
+    pub fn release(&self, object: runtime::RemoteObjectId) {
+        self.tab.browser.0.connection.tell(Some(&self.world.session), runtime::ReleaseObjectParams::new(object));
+    }
+
+    /// The document inside the `iframe` element `id`, if it has one yet.
+    pub async fn child(&self, call: &Call, id: u64) -> Result<Option<Self>> {
+        let described =
+            self.ask_about(call, id, |object| dom::DescribeNodeParams::builder().object_id(object).build()).await?;
+        let world = self.tab.read(|tab| tab.worlds.get(text(&described["node"]["frameId"])).cloned()).flatten();
+        let owner = Some(Arc::new(Element { frame: self.clone(), id, description: "a frame".into() }));
+        Ok(world.map(|world| Self { tab: self.tab.clone(), world, owner }))
+    }
+
+    /// DevTools' view of each element that `api.<name>` lists, with its id and any shadow root.
+    pub async fn describe_each(&self, call: &Call, name: &str, arguments: Value) -> Result<Vec<Value>> {
+        let options = runtime::SerializationOptions {
+            additional_parameters: Some(json!({"includeShadowTree": "all", "maxNodeDepth": 0})),
+            max_depth: Some(1),
+            serialization: runtime::SerializationOptionsSerialization::Deep,
+        };
+        let listing = CallFunctionOnParams {
+            return_by_value: None,
+            serialization_options: Some(options),
+            ..self.by_value(name, arguments)
+        };
+        let mut listed = self.invoke(call, listing).await?;
+        self.release(runtime::RemoteObjectId::new(text(&listed["objectId"])));
+        Ok(listed["deepSerializedValue"]["value"].as_array_mut().map(std::mem::take).unwrap_or_default())
+    }
+
+    /// Hands the scripts the closed shadow roots of elements that are new, and of all those within the reach `again`.
+    pub async fn open_closed_roots(&self, call: &Call, mut again: Option<Reach>) -> Result<()> {
+        for _ in 0..DEEPEST_SHADOW_NESTING {
+            let hosts = self.describe_each(call, "possibleHosts", json!([std::mem::take(&mut again)])).await?;
+            let roots: Vec<_> = hosts
+                .iter()
+                .filter_map(|host| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64())
+                .collect();
+            if try_join_all(roots.into_iter().map(|root| self.adopt_root(call, root))).await?.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn adopt_root(&self, call: &Call, node: i64) -> Result<()> {
+        let resolve = dom::ResolveNodeParams::builder()
+            .backend_node_id(dom::BackendNodeId::new(node))
+            .execution_context_id(runtime::ExecutionContextId::new(self.world.id));
+        let object = runtime::RemoteObjectId::new(text(&self.ask(call, resolve.build()).await?["object"]["objectId"]));
+        let adopted = self
+            .invoke(call, self.invocation("adoptRoot", vec![CallArgument::builder().object_id(object.clone()).build()]))
+            .await;
+        self.release(object);
+        adopted.map(drop)
+    }
+}
+
+/// Gives a frame inside the page only so long: one that is hung or gone must not fail the whole read.
+pub(crate) async fn in_subframe<T: Default, Work>(call: &Call, work: impl FnOnce(Call) -> Work) -> Result<T>
+where
+    Work: Future<Output = Result<T>>,
+{
+    match work(call.within(LONGEST_SUBFRAME_WAIT)).await {
+        Err(error) if matches!(error.code, Code::StaleRef | Code::Timeout) => {
+            call.check("a frame to answer").map(|()| T::default())
+        }
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,158 @@
+//! Waiting, after input, until the page has answered: its navigation, its prompt requests, and its updates.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use desktop::Screen;
+use futures::future::join_all;
+use model::{Call, Patience, Point, Rect, Result, Settled, WaitUntil, Watch};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use crate::state::{State, TabState};
+use crate::{Mark, Tab};
+
+/// Chromium runs at most two frames ahead of the screen, so after three the last change is on it.
+pub(crate) const STILL_FRAMES: u32 = 3;
+/// How long a page that has not changed yet may take, for handlers on a short timer.
+const FIRST_SIGN: Duration = Duration::from_millis(120);
+/// A request that is open for longer is taken for a long poll. A short `settleMs` lowers it.
+const LONGEST_PROMPT_REQUEST: Duration = Duration::from_secs(1);
+/// A window that was asked for and has not come by then was blocked.
+const WINDOW_LIMIT: Duration = Duration::from_millis(500);
+/// One frame that is slow to answer doesn't hold the others up.
+const ANSWER_LIMIT: Duration = Duration::from_millis(250);
+/// Pixels further than this from the pointer don't count as a change.
+const NEARBY: i32 = 400;
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Look {
+    is_busy: bool,
+    mutated: bool,
+    changed: bool,
+}
+
+pub(crate) struct PageWatch {
+    tab: Tab,
+    mark: Mark,
+    /// A canvas or a hover changes pixels and no nodes.
+    pixels: Option<(Screen, Rect, u64)>,
+    mutated: bool,
+    changed: bool,
+}
+
+impl PageWatch {
+    pub async fn start(tab: Tab, call: &Call, point: Option<Point>) -> Self {
+        let mut watch = Self { mark: tab.mark(), tab, pixels: None, mutated: false, changed: false };
+        let call = call.within(ANSWER_LIMIT);
+        let pixels = async {
+            let (screen, area) = watch.tab.on_screen(&call, &watch.tab.viewport(&call).await.ok()?).await?;
+            let area = Rect::around(point?, NEARBY).moved(area.x, area.y).intersection(area)?;
+            Some((screen.clone(), area, screen.fingerprint(&call, area).await.ok()?))
+        };
+        let start_each = watch.tab.frames().into_iter().enumerate().map(|(index, frame)| {
+            let (call, point) = (&call, point.filter(|_| index == 0));
+            async move { frame.run::<Value>(call, "watch", json!([point])).await }
+        });
+        let (pixels, _) = tokio::join!(pixels, join_all(start_each));
+        watch.pixels = pixels;
+        watch
+    }
+
+    /// Whether a page that the act asked for, in this tab or a new one, has yet to be readable.
+    fn awaits_a_page(&self, state: &State) -> bool {
+        let is_unread = |tab: &TabState| {
+            let is_blocked = tab.dialog.is_some() || tab.has_crashed;
+            !is_blocked && (tab.loading.pending.is_some() || tab.loading.reached < Some(WaitUntil::DomContentLoaded))
+        };
+        let own = state
+            .tab(&self.tab.id)
+            .filter(|tab| tab.loading.pending.is_some() || tab.loading.documents > self.mark.documents);
+        let opened = state.tabs.iter().filter(|tab| tab.opened > self.mark.time);
+        own.into_iter().chain(opened).any(is_unread)
+    }
+
+    fn awaits_an_answer(&self, state: &State, prompt: Duration) -> bool {
+        let Some(tab) = state.tab(&self.tab.id) else { return false };
+        let asked_for_window =
+            tab.asked_for_window.is_some_and(|asked| asked > self.mark.time && asked.elapsed() < WINDOW_LIMIT);
+        let has_window = state.tabs.iter().any(|tab| tab.opened > self.mark.time);
+        let mut recent = tab
+            .logs
+            .requests
+            .iter()
+            .rev()
+            .take_while(|it| it.started > self.mark.time && it.started.elapsed() < prompt);
+        (asked_for_window && !has_window)
+            || recent.any(|it| {
+                it.entry.duration_ms.is_none() && !["eventsource", "media", "ping"].contains(&it.entry.kind.as_str())
+            })
+    }
+
+    /// Whether anything moved since the last look.
+    async fn look(&mut self, call: &Call) -> bool {
+        let call = &call.within(ANSWER_LIMIT);
+        let each =
+            self.tab.frames().into_iter().map(|frame| async move { frame.run::<Look>(call, "look", json!([])).await });
+        let looks = join_all(each).await;
+        self.mutated |= looks.iter().flatten().any(|look| look.mutated);
+        self.changed |= looks.iter().flatten().any(|look| look.changed);
+        looks.first().is_none_or(Result::is_err) || looks.iter().flatten().any(|look| look.is_busy)
+    }
+
+    async fn wait_until_still(&mut self, call: &Call, patience: Patience) -> Result<()> {
+        let (state, started) = (self.tab.browser.0.state.subscribe(), Instant::now());
+        let (for_a_page, prompt) =
+            (call.within(patience.limit + patience.for_a_page), LONGEST_PROMPT_REQUEST.min(patience.limit * 2 / 3));
+        let (mut bounded, mut still_frames) = (call.within(patience.limit), 0);
+        loop {
+            if self.awaits_a_page(&state.borrow()) {
+                self.tab
+                    .browser
+                    .wait_for(&for_a_page, "the page", |state| (!self.awaits_a_page(state)).then_some(()))
+                    .await?;
+                (bounded, still_frames, self.mutated) = (for_a_page.within(patience.limit), 0, true);
+            }
+            let framed = tokio::select! {
+                framed = self.tab.next_frame(&bounded) => framed,
+                _ = self.tab.browser.wait_for(&bounded, "", |state| self.awaits_a_page(state).then_some(())) => Ok(false),
+            };
+            if self.awaits_a_page(&state.borrow()) {
+                continue;
+            }
+            let was_painted = framed?;
+            if !was_painted {
+                bounded.pause(Duration::from_millis(16)).await?;
+            }
+            let is_busy = self.look(&bounded).await | self.awaits_an_answer(&state.borrow(), prompt);
+            still_frames = if is_busy { 0 } else { still_frames + 1 };
+            let is_new = self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true);
+            let has_had_time = self.mutated || is_new || started.elapsed() >= FIRST_SIGN.min(patience.limit / 2);
+            if still_frames >= STILL_FRAMES && has_had_time && !self.awaits_a_page(&state.borrow()) {
+                self.tab.update(|tab| tab.unpainted_since = tab.unpainted_since.filter(|_| !was_painted));
+                return Ok(());
+            }
+        }
+    }
+
+    async fn pixels_changed(&self) -> Option<bool> {
+        let (screen, area, before) = self.pixels.as_ref()?;
+        Some(screen.fingerprint(&Call::detached(ANSWER_LIMIT), *area).await.ok()? != *before)
+    }
+}
+
+#[async_trait]
+impl Watch for PageWatch {
+    async fn settle(mut self: Box<Self>, call: &Call, patience: Patience) -> Settled {
+        // A dialog or a closed tab is as settled as a page gets.
+        let settled = self.wait_until_still(call, patience).await.is_ok() || self.tab.check().is_err();
+        for frame in self.tab.frames() {
+            self.tab.browser.0.connection.tell(Some(&frame.world.session), frame.by_value("stopWatching", json!([])));
+        }
+        let changed =
+            self.changed || self.tab.effects_since(&self.mark).are_any() || self.pixels_changed().await == Some(true);
+        Settled { changed, settled }
+    }
+}

@@ -1,0 +1,81 @@
+//! Giving files to a file input.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
+use chromiumoxide_cdp::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
+use model::{Call, Code, Error, Result};
+use serde::Deserialize;
+
+use crate::{Element, Tab};
+
+const CHOOSER_LIMIT: Duration = Duration::from_secs(3);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FileInput {
+    id: u64,
+    takes_several: bool,
+    is_disabled: bool,
+}
+
+fn check_count(files: &[String], takes_several: bool) -> Result<()> {
+    match files.len() > 1 && !takes_several {
+        true => Err(Error::invalid("paths", "this input takes only one file")),
+        false => Ok(()),
+    }
+}
+
+/// Keeps the real picker away only while it lives, so that an ordinary click still opens it.
+struct Interception<'a>(&'a Tab, Vec<String>);
+
+impl Drop for Interception<'_> {
+    fn drop(&mut self) {
+        for session in &self.1 {
+            self.0.browser.0.connection.tell(Some(session), SetInterceptFileChooserDialogParams::new(false));
+        }
+    }
+}
+
+impl Element {
+    /// False, with nothing done, if this is neither a file input nor its label.
+    pub async fn give_files(&self, call: &Call, files: &[String]) -> Result<bool> {
+        let Some(input) = self.run::<Option<FileInput>>(call, "fileInput", &[]).await? else { return Ok(false) };
+        check_count(files, input.takes_several)?;
+        if input.is_disabled {
+            return Err(Code::NotActionable.error(format!("{self} is disabled.")));
+        }
+        call.note_sent();
+        let give =
+            |object| SetFileInputFilesParams { object_id: Some(object), ..SetFileInputFilesParams::new(files.into()) };
+        self.frame.ask_about(call, input.id, give).await.map(|_| true)
+    }
+
+    /// Gives the files to the picker that `click` opens.
+    pub async fn give_files_through(
+        &self,
+        call: &Call,
+        files: &[String],
+        click: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
+        let tab = &self.frame.tab;
+        tab.update(|tab| tab.chooser = None);
+        let interception = Interception(tab, vec![tab.session.clone(), self.frame.world.session.clone()]);
+        for session in &interception.1 {
+            tab.try_in(call, session, SetInterceptFileChooserDialogParams::new(true)).await??;
+        }
+        click.await?;
+        let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
+        let chooser = chooser.map_err(|error| match error.code {
+            Code::Timeout => {
+                Code::NotActionable.error(format!("{self} is no file input, and clicking it opened no file picker."))
+            }
+            _ => error,
+        })?;
+        check_count(files, chooser.takes_several)?;
+        let backend_node_id = Some(BackendNodeId::new(chooser.node));
+        let give = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(files.into()) };
+        tab.try_in(call, &chooser.session, give).await??;
+        Ok(())
+    }
+}

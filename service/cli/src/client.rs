@@ -1,0 +1,178 @@
+//! The HTTP client that every command uses.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::redirect::Policy;
+use reqwest::{Method, RequestBuilder, Response, Url};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+/// The service bounds its calls; this is for one that has stopped answering. A request may set a longer one.
+pub const ANSWER_LIMIT: Duration = Duration::from_secs(600);
+
+/// The service on this machine, as its own settings describe it.
+pub struct Local {
+    pub url: String,
+    pub token: anyhow::Result<String>,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    /// May have a path prefix.
+    root: Url,
+    headers: HeaderMap,
+}
+
+/// The service's `error`. The code is text, since a newer service has codes that this program doesn't know.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+    #[serde(default)]
+    pub remedy: String,
+    #[serde(default)]
+    pub details: Value,
+}
+
+impl Client {
+    pub fn new(url: &str, token: &str) -> anyhow::Result<Self> {
+        let root = root_of(url)?;
+        let builder = reqwest::Client::builder().connect_timeout(CONNECT_LIMIT).redirect(Policy::none());
+        let http = if is_loopback(&root) { builder.no_proxy() } else { builder }.build()?;
+        let token = token.trim_start_matches('\u{feff}').trim();
+        ensure!(!token.is_empty(), "the token is empty");
+        // Routers that strip Authorization, or want it for themselves, let this header through.
+        Self { http, root, headers: HeaderMap::new() }.with_header("x-deskhand-token", token)
+    }
+
+    /// Reads `DESKHAND_URL`, and `DESKHAND_TOKEN` or `DESKHAND_TOKEN_FILE`. `local` is asked for what they leave out.
+    pub fn from_environment(local: impl FnOnce() -> anyhow::Result<Local>) -> anyhow::Result<Self> {
+        Self::at(variable("DESKHAND_URL"), local)
+    }
+
+    pub(crate) fn at(url: Option<String>, local: impl FnOnce() -> anyhow::Result<Local>) -> anyhow::Result<Self> {
+        match (url, token_in_environment()?) {
+            (Some(url), Some(token)) => Self::new(&url, &token),
+            // This machine's own token is not for other hosts.
+            (Some(url), None) if !is_loopback(&root_of(&url)?) => bail!("set DESKHAND_TOKEN or DESKHAND_TOKEN_FILE"),
+            (url, token) => {
+                let local = local()?;
+                let token = token.map_or(local.token, Ok).context("set DESKHAND_TOKEN or DESKHAND_TOKEN_FILE")?;
+                Self::new(&url.unwrap_or(local.url), &token)
+            }
+        }
+    }
+
+    /// The same client, with a header on every request.
+    pub fn with_header(mut self, name: &'static str, value: &str) -> anyhow::Result<Self> {
+        let mut value = HeaderValue::try_from(value).map_err(|_| anyhow!("{name}: it has a control character"))?;
+        value.set_sensitive(true);
+        self.headers.insert(name, value);
+        Ok(self)
+    }
+
+    /// The service's address, without any login.
+    pub fn address(&self) -> String {
+        format!("{}{}", self.root.origin().ascii_serialization(), self.root.path().trim_end_matches('/'))
+    }
+
+    /// A request with the token, to the route whose path has these parts, such as `["v1", "sessions", id]`.
+    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.root.clone();
+        url.path_segments_mut().expect("an http address").pop_if_empty().extend(path);
+        self.http.request(method, url).headers(self.headers.clone()).timeout(ANSWER_LIMIT)
+    }
+
+    /// Any answer, whatever its status.
+    pub async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
+        request.send().await.map_err(|error| self.lost(error))
+    }
+
+    /// A successful answer. The service's refusal is an error that holds a [`Refusal`].
+    pub async fn fetch(&self, request: RequestBuilder) -> anyhow::Result<Response> {
+        let response = self.send(request).await?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let (status, body) = (response.status(), self.body(response).await?);
+        Err(Refusal::of(&body).map_or_else(|| anyhow!("{} answered {status}", self.address()), Into::into))
+    }
+
+    /// The JSON of a successful answer.
+    pub async fn json(&self, request: RequestBuilder) -> anyhow::Result<Value> {
+        self.body(self.fetch(request).await?).await
+    }
+
+    /// Sends an action or a command, and gives its envelope, be it a success or a failure.
+    pub(crate) async fn envelope(&self, route: &str, body: &Value) -> anyhow::Result<Value> {
+        let asked = Duration::from_millis(body["timeoutMs"].as_u64().unwrap_or_default().min(u32::MAX.into()));
+        let request = self.request(Method::POST, &["v1", route]).json(body).timeout(ANSWER_LIMIT + asked);
+        let answer = self.body(self.send(request).await?).await?;
+        if answer["structuredContent"].is_object() {
+            return Ok(answer);
+        }
+        Err(Refusal::of(&answer).map_or_else(|| anyhow!("{} is not deskhand", self.address()), Into::into))
+    }
+
+    async fn body(&self, response: Response) -> anyhow::Result<Value> {
+        let (status, bytes) = (response.status(), response.bytes().await.map_err(|error| self.lost(error))?);
+        serde_json::from_slice(&bytes)
+            .map_err(|_| anyhow!("{} answered {status}, and not as deskhand does", self.address()))
+    }
+
+    pub(crate) fn lost(&self, error: reqwest::Error) -> anyhow::Error {
+        let (address, never_left) = (self.address(), error.is_connect());
+        let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
+        match never_left {
+            true => anyhow!("could not reach {address}: {cause}. Start the service, or set DESKHAND_URL"),
+            false => anyhow!("no whole answer came from {address}: {cause}. The call may have been done"),
+        }
+    }
+}
+
+impl Refusal {
+    pub fn of(body: &Value) -> Option<Self> {
+        Self::deserialize(body.get("error")?).ok()
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{}: {}\n{}", self.code, self.message, self.remedy).trim_end())
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Compose and CI pass a variable that is not set as an empty one.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn token_in_environment() -> anyhow::Result<Option<String>> {
+    match (variable("DESKHAND_TOKEN"), variable("DESKHAND_TOKEN_FILE")) {
+        (Some(_), Some(_)) => bail!("DESKHAND_TOKEN and DESKHAND_TOKEN_FILE are both set; keep one"),
+        (None, Some(file)) => {
+            std::fs::read_to_string(&file).map(Some).with_context(|| format!("DESKHAND_TOKEN_FILE: {file}"))
+        }
+        (token, None) => Ok(token),
+    }
+}
+
+fn root_of(url: &str) -> anyhow::Result<Url> {
+    let url = url.trim();
+    let root = Url::parse(&if url.contains("://") { url.into() } else { format!("http://{url}") }).ok();
+    root.filter(|root| ["http", "https"].contains(&root.scheme()) && root.query().is_none())
+        .context("the service's address must be like http://127.0.0.1:8722")
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}

@@ -1,0 +1,68 @@
+//! What commands print.
+
+use std::io::{self, ErrorKind, Write};
+
+use serde_json::{Value, json};
+
+use crate::Refusal;
+
+/// Text from a page or an application must not steer the terminal.
+fn inert(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|it: char| it.is_control() && it != '\n' && it != '\t', "\u{fffd}")
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+pub(crate) fn print_raw(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+pub(crate) fn print(text: &str) -> io::Result<()> {
+    print_raw(&(inert(text) + "\n"))
+}
+
+pub(crate) fn print_json(value: &Value) -> io::Result<()> {
+    print_raw(&format!("{value}\n"))
+}
+
+pub(crate) fn print_either(as_json: bool, value: &Value, text: &str) -> io::Result<()> {
+    if as_json { print_json(value) } else { print(text) }
+}
+
+/// Progress and complaints go to standard error.
+pub(crate) fn tell(text: &str) {
+    writeln!(io::stderr(), "{}", inert(text)).ok();
+}
+
+pub(crate) fn error_as_json(error: &anyhow::Error) -> Value {
+    match error.downcast_ref::<Refusal>() {
+        Some(refusal) => json!(refusal),
+        None => json!({"code": "client_error", "message": format!("{error:#}"), "remedy": "", "details": {}}),
+    }
+}
+
+/// A field as a person reads it: text without quotes, and nothing for null.
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{:width$}", cell.replace(['\n', '\t'], " ")));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,181 @@
+//! `deskhand run`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use clap::Args;
+use model::text::shorten;
+use reqwest::Method;
+use serde_json::{Value, json};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::act::{exit_code_of, text_of};
+use crate::connection::Connection;
+use crate::destination::Destination;
+use crate::output::{error_as_json, plain, print_either, tell};
+use crate::secrets::Secrets;
+use crate::step_file::{Step, StepFile};
+use crate::{COULD_NOT_RUN, Client, FAILED, FindLocal, PASSED, sessions};
+
+const END_LIMIT: Duration = Duration::from_secs(60);
+const EXAMPLES: &str = "\
+A step is an action, or a shell command that must exit with 0:
+
+  - {action: navigate, url: \"http://app:8000/login\"}
+  - action: fill
+    element: {role: textbox, name: Password}
+    value: {env: APP_PASSWORD}      # read from this process, and kept out of the journal
+  - {action: key, key: enter}
+  - {action: wait_for_text, text: Welcome}
+  - {action: exec, command: test -s Downloads/report.csv}
+
+The list may also stand under `steps`, beside the session's `label`, `defaults`, `metadata` and `record`.
+
+Exits 0 if every step passed, 1 if one failed, and 2 if they could not be run.";
+
+/// Run a JSON or YAML list of steps in a new session, and stop at the first that fails.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// The steps; - is standard input.
+    file: PathBuf,
+    /// Record the session and save its export here, whether it passes or not; - is standard output.
+    #[arg(long, value_name = "ZIP")]
+    export: Option<PathBuf>,
+    /// Record the session, for the review page.
+    #[arg(long)]
+    record: bool,
+    /// The session's label [default: the file's own, else its name].
+    #[arg(long)]
+    label: Option<String>,
+    #[command(flatten)]
+    pub(crate) connection: Connection,
+}
+
+#[derive(Default)]
+struct Progress {
+    code: u8,
+    completed: usize,
+    steps: Vec<Value>,
+    error: Option<Value>,
+}
+
+impl Progress {
+    fn give_up(&mut self, error: &anyhow::Error) {
+        tell(&format!("deskhand: {error:#}"));
+        self.error.get_or_insert_with(|| error_as_json(error));
+        // A step that failed is the more important news.
+        if self.code == PASSED {
+            self.code = COULD_NOT_RUN;
+        }
+    }
+
+    fn outcome(&self) -> &'static str {
+        match self.code {
+            PASSED => "passed",
+            FAILED => "failed",
+            _ => "error",
+        }
+    }
+}
+
+impl Run {
+    pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
+        let mut secrets = Secrets::default();
+        let file = StepFile::read(&self.file, &mut secrets).with_context(|| self.file.display().to_string())?;
+        secrets.exposed.iter().for_each(|note| tell(note));
+        let client = self.connection.open(local)?;
+        let export = self.export.as_ref().map(|path| Destination::open(path, self.connection.json)).transpose()?;
+        let exports_to_stdout = export.as_ref().is_some_and(Destination::is_stdout);
+        let (mut stop, given) = (Stop::listen()?, self.connection.session());
+        let id = match &given {
+            Some(id) => id.clone(),
+            None => stop.unless_asked(self.start_session(&client, file.session)).await?,
+        };
+        let (client, mut progress) = (client.with_header("x-deskhand-session", &id)?, Progress::default());
+
+        if let Err(error) = stop.unless_asked(take_steps(&client, &file.steps, &secrets, &mut progress)).await {
+            progress.give_up(&error);
+        }
+        if given.is_none() {
+            let end = client.request(Method::POST, &["v1", "sessions", &id, "end"]).timeout(END_LIMIT);
+            if let Err(error) = stop.unless_asked(client.json(end.json(&json!({"outcome": progress.outcome()})))).await
+            {
+                progress.give_up(&error.context("could not end the session"));
+            }
+        }
+        let mut saved = None;
+        if let Some(export) = export {
+            match stop.unless_asked(sessions::export(&client, &id, export)).await {
+                Ok(()) => saved = self.export.as_ref().map(|path| path.to_string_lossy()),
+                Err(error) => progress.give_up(&error.context("could not export the session")),
+            }
+        }
+
+        let (outcome, completed, total) = (progress.outcome(), progress.completed, file.steps.len());
+        let mut verdict = format!("{outcome}: {completed} of {total} steps, session {id}");
+        verdict.extend(saved.iter().map(|path| format!(", export {path}")));
+        let report = json!({
+            "ok": progress.code == PASSED, "outcome": outcome, "session": id, "completed": completed, "total": total,
+            "export": saved, "error": progress.error, "steps": progress.steps,
+        });
+        if exports_to_stdout {
+            tell(&verdict)
+        } else {
+            print_either(self.connection.json, &report, &verdict)?
+        }
+        Ok(progress.code)
+    }
+
+    async fn start_session(&self, client: &Client, mut body: Value) -> anyhow::Result<String> {
+        let name = self.file.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into());
+        body["label"] = json!(self.label.clone().or(body["label"].as_str().map(String::from)).or(name));
+        if self.record || (self.export.is_some() && body["record"].is_null()) {
+            body["record"] = true.into();
+        }
+        Ok(plain(&client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?["id"]))
+    }
+}
+
+async fn take_steps(client: &Client, steps: &[Step], secrets: &Secrets, progress: &mut Progress) -> anyhow::Result<()> {
+    for (number, step) in (1..).zip(steps) {
+        let started = Instant::now();
+        let mut envelope = client.envelope(step.route, &step.body).await.with_context(|| format!("step {number}"))?;
+        secrets.mask(&mut envelope);
+        progress.code = exit_code_of(&envelope);
+        let (text, is_ok, ms) = (text_of(&envelope), progress.code == PASSED, started.elapsed().as_millis());
+        let about = step.body["label"].as_str().or(text.lines().next().filter(|_| is_ok)).unwrap_or_default();
+        let (mark, total) = (if is_ok { "ok" } else { "FAILED" }, steps.len());
+        tell(format!("[{number}/{total}] {mark} {} ({ms} ms) {}", step.action, shorten(about, 100)).trim_end());
+        let result = envelope["structuredContent"].take();
+        progress
+            .steps
+            .push(json!({"action": step.action, "label": step.body["label"], "text": text, "result": result}));
+        if !is_ok {
+            text.lines().for_each(|line| tell(&format!("    {line}")));
+            progress.error = envelope.get("error").cloned();
+            break;
+        }
+        progress.completed += 1;
+    }
+    Ok(())
+}
+
+/// Ctrl+C, or a CI job that is cancelled. The session is still ended and exported.
+struct Stop([Signal; 2]);
+
+impl Stop {
+    fn listen() -> std::io::Result<Self> {
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn unless_asked<T>(&mut self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            outcome = work => outcome,
+            _ = interrupt.recv() => anyhow::bail!("interrupted"),
+            _ = terminate.recv() => anyhow::bail!("terminated"),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Where toolkits report a wrong place.
+
+use atspi::RelationType;
+use model::{Call, Rect, Result};
+
+use super::object::Object;
+
+const POPOVER_MARGIN: i32 = 16;
+/// An expander and its padding, in GTK 3's usual themes.
+const EXPANDER_WIDTH: i32 = 20;
+
+impl Object {
+    /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills
+    /// knows better.
+    pub async fn aligned_with(self, call: &Call, parent: &Self) -> Result<Self> {
+        Ok(match futures::try_join!(self.bounds(call), parent.bounds(call))? {
+            (Some(own), Some(real)) if own.size() == real.size() => self.shifted(real.x - own.x, real.y - own.y),
+            _ => self,
+        })
+    }
+
+    /// GTK 3 takes an expander's width off the left of a tree's cell, whose area is already without one. It does so in the
+    /// column whose cells name their parents.
+    pub async fn with_its_whole_cell(self, call: &Call) -> Result<Self> {
+        let is_cut = !self.relatives(call, RelationType::NodeChildOf).await?.is_empty();
+        Ok(if is_cut { self.extended(EXPANDER_WIDTH) } else { self })
+    }
+
+    /// Early GTK 4 places a popover's contents as if it lay on its parent. The X window of that size knows better.
+    pub async fn aligned_with_popup(self, call: &Call, popups: &[Rect]) -> Result<Self> {
+        let own = if popups.is_empty() { None } else { self.bounds(call).await? };
+        let Some(own) = own.filter(|own| !popups.iter().any(|popup| popup.encloses(*own))) else { return Ok(self) };
+        let fits = |popup: &&Rect| {
+            [popup.width - own.width, popup.height - own.height]
+                .iter()
+                .all(|spare| (0..=POPOVER_MARGIN).contains(spare))
+        };
+        Ok(popups.iter().find(fits).map_or(self.clone(), |popup| {
+            self.shifted(popup.centre().x - own.centre().x, popup.centre().y - own.centre().y)
+        }))
+    }
+}

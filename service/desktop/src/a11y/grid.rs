@@ -1,0 +1,146 @@
+//! Tables. A huge one is read by asking what is at each place on the screen, since its indexes overflow.
+
+use std::sync::Arc;
+
+use atspi::State as NativeState;
+use futures::TryStreamExt;
+use futures::stream::FuturesOrdered;
+use model::{Node, Point, Presence, Rect, Result, State, Tree};
+
+use super::native::Native;
+use super::object::Object;
+use super::roles::Kind;
+use super::walk::{Place, Walk};
+
+/// How far to move on where there is no child.
+const PROBE_STEP: i32 = 6;
+/// Only a spreadsheet has so many cells, or a count that has overflowed.
+const FEWEST_CELLS_OF_A_SHEET: i32 = 1 << 24;
+const MOST_HEADERS: i32 = 100;
+
+impl Walk {
+    pub async fn read_grid(self: &Arc<Self>, table: &Object, count: i32, place: &Place) -> Result<Tree<Native>> {
+        let Some(area) = place.clip else { return Ok(Tree::default()) };
+        let is_sheet = !(0..FEWEST_CELLS_OF_A_SHEET).contains(&count);
+        let rows = self.scan(table, Point::new(area.x + area.width.min(40) / 2, area.y + 1), area, true).await?;
+        let Some(last) = rows.last().and_then(|row| row.intersection(area)) else { return Ok(Tree::default()) };
+        let columns = self.scan(table, Point::new(area.x + 1, last.centre().y), area, false).await?;
+        let places = rows
+            .iter()
+            .flat_map(|row| columns.iter().map(|column| Rect::new(column.x, row.y, column.width, row.height)));
+        let cells = places.map(|bounds| async move {
+            let point = bounds.intersection(area).unwrap_or(bounds).centre();
+            Ok::<_, model::Error>(table.child_at(&self.call, point).await?.map(|cell| (cell, bounds)))
+        });
+        let cells: Vec<_> =
+            cells.collect::<FuturesOrdered<_>>().try_filter_map(async |cell| Ok(cell)).try_collect().await?;
+        if is_sheet {
+            let each: FuturesOrdered<_> =
+                cells.into_iter().map(|(cell, bounds)| self.sheet_cell(table, cell, bounds, place)).collect();
+            let mut nodes: Vec<(Node, Native)> = each.try_collect().await?;
+            // A merged cell is at several places.
+            let mut seen = std::collections::HashSet::new();
+            nodes.retain(|(node, _)| seen.insert(node.key.clone()));
+            return Ok(Tree { nodes, ..Tree::default() });
+        }
+        let mut shown = Vec::new();
+        for column in
+            0..table.property::<i32>(&self.call, "Table.NColumns").await?.unwrap_or_default().min(MOST_HEADERS)
+        {
+            shown.extend(table.related(&self.call, "Table.GetColumnHeader", &column).await?);
+        }
+        shown.extend(cells.into_iter().map(|(cell, _)| cell));
+        let unread = (count as usize).saturating_sub(shown.len());
+        let tree = self.visit_all(shown, place, false).await?;
+        Ok(Tree { unread: tree.unread + unread, ..tree })
+    }
+
+    /// The bounds of the children along a line, down or across.
+    async fn scan(&self, table: &Object, mut point: Point, area: Rect, is_down: bool) -> Result<Vec<Rect>> {
+        let mut found: Vec<Rect> = Vec::new();
+        while area.contains(point) {
+            let bounds = match table.child_at(&self.call, point).await? {
+                Some(child) => child.bounds(&self.call).await?.filter(|bounds| found.last() != Some(bounds)),
+                None => None,
+            };
+            match is_down {
+                true => point.y = bounds.map_or(0, |bounds| bounds.bottom() + 2).max(point.y + PROBE_STEP),
+                false => point.x = bounds.map_or(0, |bounds| bounds.right() + 2).max(point.x + PROBE_STEP),
+            }
+            found.extend(bounds);
+        }
+        Ok(found)
+    }
+
+    /// Its object is made for the occasion, so it is known by its address.
+    async fn sheet_cell(&self, table: &Object, object: Object, bounds: Rect, place: &Place) -> Result<(Node, Native)> {
+        let (name, value, states) =
+            futures::try_join!(object.name(&self.call), object.line(&self.call), object.states(&self.call))?;
+        let marks = [(State::Focused, NativeState::Focused), (State::Selected, NativeState::Selected)];
+        let states = marks
+            .into_iter()
+            .filter(|(_, native)| states.is_some_and(|states| states.has(*native)))
+            .map(|(state, _)| state)
+            .collect();
+        let (role, kind) = ("gridcell", Kind::Known(atspi::Role::TableCell));
+        let node = Node {
+            key: format!("{}/{name}", table.key()),
+            depth: 0,
+            role: role.into(),
+            name,
+            value,
+            states,
+            bounds,
+            presence: Presence::InView,
+        };
+        let (around, screen) = (place.around.clone(), self.options.desktop.clone());
+        Ok((node, Native { object, kind, role, around, fraction: None, description: String::new(), screen }))
+    }
+}
+
+/// Toolkits list a table's cells flat. This puts each row's under a `row`, which stands for its widest cell.
+pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
+    let is_cell = |node: &Node| node.depth == 0 && ["cell", "checkbox"].contains(&node.role.as_str());
+    if columns < 2 || !flat.nodes.iter().any(|(node, _)| is_cell(node)) {
+        return flat;
+    }
+    let mut tree = Tree { nodes: Vec::with_capacity(flat.nodes.len()), ..flat };
+    let (mut row, mut cells_in_row, mut is_in_row) = (0, 0, false);
+    for (mut node, native) in flat.nodes {
+        if node.depth == 0 {
+            let is_placed = |bounds: Rect| bounds != Rect::default();
+            let current = tree.nodes.get(row).filter(|_| is_in_row).map(|(row, _)| row.bounds);
+            let is_below = current
+                .is_some_and(|row| is_placed(row) && is_placed(node.bounds) && node.bounds.centre().y >= row.bottom());
+            if is_cell(&node) && (current.is_none() || is_below || cells_in_row == columns) {
+                let whole = Node {
+                    key: format!("{}/row", node.key),
+                    role: "row".into(),
+                    name: String::new(),
+                    states: Vec::new(),
+                    ..node.clone()
+                };
+                (row, cells_in_row) = (tree.nodes.len(), 0);
+                tree.nodes.push((whole, native.clone()));
+            }
+            is_in_row = is_cell(&node);
+            if is_in_row {
+                let (whole, stand_in) = &mut tree.nodes[row];
+                if node.bounds.width > whole.bounds.width {
+                    (whole.bounds, *stand_in) = (node.bounds, native.clone());
+                }
+                whole.presence = whole.presence.max(node.presence);
+                if node.states.contains(&State::Selected) {
+                    whole.states = vec![State::Selected];
+                }
+                cells_in_row += 1;
+            }
+        }
+        if is_in_row {
+            node.depth += 1;
+            node.states.retain(|state| *state != State::Selected);
+        }
+        tree.nodes.push((node, native));
+    }
+    tree
+}

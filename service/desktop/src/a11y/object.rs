@@ -1,0 +1,242 @@
+//! One accessible object, and the AT-SPI calls that we make on it. Each has a deadline.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use atspi::{RelationType, Role, State};
+use model::{Call, Code, Error, Point, Rect, Result};
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
+use zbus::zvariant::{DynamicType, OwnedValue, Type, Value};
+
+use super::bus::{Peer, Reference};
+
+/// An application that is silent for this long is taken to be frozen.
+const ANSWER_LIMIT: Duration = Duration::from_secs(2);
+/// Enough to keep the application busy, and few enough to leave it time for its own work.
+const MOST_OPEN_CALLS: usize = 96;
+const NULL: &str = "/org/a11y/atspi/null";
+const SCREEN_COORDINATES: u32 = 0;
+const WINDOW_COORDINATES: u32 = 1;
+/// GTK puts what is not on the screen at the lowest integer.
+const FARTHEST: i32 = 1 << 28;
+
+/// An application, as seen from one of its windows.
+pub(crate) struct App {
+    pub peer: Peer,
+    pub name: String,
+    /// GTK 4 knows no screen positions, and doesn't say what is showing.
+    pub is_gtk4: bool,
+    /// What its positions are short of the screen's.
+    offset: Mutex<Point>,
+    open_calls: Semaphore,
+}
+
+impl App {
+    pub fn new(peer: Peer, name: String, is_gtk4: bool) -> Arc<Self> {
+        Arc::new(Self { peer, name, is_gtk4, offset: Mutex::default(), open_calls: Semaphore::new(MOST_OPEN_CALLS) })
+    }
+
+    /// Whether its positions are wrong until the pointer moves over it. Asking ends the correction.
+    pub fn needs_the_pointer(&self) -> bool {
+        !self.is_gtk4 && std::mem::take(&mut *self.offset.lock()) != Point::default()
+    }
+
+    pub fn frozen(name: &str) -> Error {
+        let message =
+            format!("{} does not answer accessibility calls. It is busy or frozen.", model::text::quote(name));
+        Code::Timeout
+            .error(message)
+            .remedy("Wait and try again. Screenshots and input by pixels still work.")
+            .detail("app", name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct States(u64);
+
+impl States {
+    pub fn has(self, state: State) -> bool {
+        self.0 & state as u64 != 0
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub app: Arc<App>,
+    pub path: Arc<str>,
+    /// How much further left it is than it says, and how much wider.
+    pub error: (i32, i32),
+}
+
+impl Object {
+    pub fn new(app: Arc<App>, path: Arc<str>) -> Self {
+        Self { app, path, error: (0, 0) }
+    }
+
+    pub fn through(&self, app: Arc<App>) -> Self {
+        Self { app, ..self.clone() }
+    }
+
+    pub fn key(&self) -> String {
+        format!("{}/{}{}", self.app.peer.bus_id, self.app.peer.name, self.path)
+    }
+
+    fn another(&self, (name, path): Reference) -> Option<Self> {
+        // A plug in another process has another name, and a tree of its own.
+        (path.as_str() != NULL && (name == self.app.peer.name || name.is_empty())).then(|| Self {
+            app: self.app.clone(),
+            path: path.as_str().into(),
+            error: (self.error.0, 0),
+        })
+    }
+
+    /// `None` if the object refuses: it is gone, or lacks the interface. `method` starts after `org.a11y.atspi.`.
+    pub async fn ask<T: DeserializeOwned + Type>(
+        &self,
+        call: &Call,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Result<Option<T>> {
+        self.ask_any(call, &format!("org.a11y.atspi.{method}"), arguments).await
+    }
+
+    async fn ask_any<T: DeserializeOwned + Type>(
+        &self,
+        call: &Call,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Result<Option<T>> {
+        let _turn = self.app.open_calls.acquire().await;
+        call.check("the application's tree")?;
+        match call
+            .within(call.patience(ANSWER_LIMIT))
+            .bound("the application's tree", self.app.peer.call(&self.path, method, arguments))
+            .await
+        {
+            Ok(answer) => Ok(answer.ok()),
+            Err(error) => call.check("the application's tree").and(Err(if error.code == Code::Timeout {
+                App::frozen(&self.app.name)
+            } else {
+                error
+            })),
+        }
+    }
+
+    /// `name` starts after `org.a11y.atspi.`.
+    pub async fn property<T: TryFrom<OwnedValue>>(&self, call: &Call, name: &str) -> Result<Option<T>> {
+        let (interface, name) = name.split_once('.').expect("a property with its interface");
+        let arguments = (format!("org.a11y.atspi.{interface}"), name);
+        let value: Option<OwnedValue> = self.ask_any(call, "org.freedesktop.DBus.Properties.Get", &arguments).await?;
+        Ok(value.and_then(|value| value.try_into().ok()))
+    }
+
+    pub async fn set_number(&self, call: &Call, number: f64) -> Result<bool> {
+        let arguments = ("org.a11y.atspi.Value", "CurrentValue", Value::from(number));
+        Ok(self.ask_any::<()>(call, "org.freedesktop.DBus.Properties.Set", &arguments).await?.is_some())
+    }
+
+    /// `None` for an object that is gone.
+    pub async fn states(&self, call: &Call) -> Result<Option<States>> {
+        let words: Option<Vec<u32>> = self.ask(call, "Accessible.GetState", &()).await?;
+        let states =
+            words.map(|words| States(words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word))));
+        Ok(states.filter(|states| !states.has(State::Defunct)))
+    }
+
+    pub async fn role(&self, call: &Call) -> Result<super::roles::Kind> {
+        let number = self.ask::<u32>(call, "Accessible.GetRole", &()).await?;
+        Ok(super::roles::Kind::of(number.unwrap_or(Role::Unknown as u32)))
+    }
+
+    pub async fn name(&self, call: &Call) -> Result<String> {
+        let name: String = self.property(call, "Accessible.Name").await?.unwrap_or_default();
+        // Early GTK 4 names an unnamed widget after its class, and "_Yes" as "_Yes Yes".
+        let class = name.strip_prefix("Gtk").or(name.strip_prefix("Adw"));
+        let is_class = class
+            .is_some_and(|class| class.starts_with(char::is_uppercase) && class.chars().all(char::is_alphanumeric));
+        let halves = name.split_at_checked(name.len() / 2);
+        Ok(match halves.and_then(|(first, second)| Some((first, second.strip_prefix(' ')?))) {
+            Some((marked, plain)) if marked.replacen('_', "", 1) == plain && marked != plain => plain.into(),
+            _ if is_class => String::new(),
+            _ => name,
+        })
+    }
+
+    pub async fn related(
+        &self,
+        call: &Call,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Result<Option<Self>> {
+        Ok(self.ask(call, method, arguments).await?.and_then(|reference| self.another(reference)))
+    }
+
+    pub async fn children(&self, call: &Call) -> Result<Vec<Self>> {
+        let children: Vec<Reference> = self.ask(call, "Accessible.GetChildren", &()).await?.unwrap_or_default();
+        Ok(children.into_iter().filter_map(|child| self.another(child)).collect())
+    }
+
+    pub async fn labels(&self, call: &Call) -> Result<Vec<Self>> {
+        self.relatives(call, RelationType::LabelledBy).await
+    }
+
+    pub async fn relatives(&self, call: &Call, relation: RelationType) -> Result<Vec<Self>> {
+        let relations: Vec<(u32, Vec<Reference>)> =
+            self.ask(call, "Accessible.GetRelationSet", &()).await?.unwrap_or_default();
+        let wanted = relations.into_iter().filter(|(kind, _)| *kind == relation as u32);
+        Ok(wanted.flat_map(|(_, others)| others).filter_map(|other| self.another(other)).collect())
+    }
+
+    fn coordinates(&self) -> (u32, Point) {
+        (if self.app.is_gtk4 { WINDOW_COORDINATES } else { SCREEN_COORDINATES }, *self.app.offset.lock())
+    }
+
+    /// The same object with this much more on its left, where its descendants move too.
+    pub fn extended(self, left: i32) -> Self {
+        Self { error: (left, left), ..self }
+    }
+
+    /// The same object, with its own and its descendants' positions corrected by this much.
+    pub fn shifted(&self, dx: i32, dy: i32) -> Self {
+        let App { peer, name, is_gtk4, offset, .. } = &*self.app;
+        let Point { x, y } = *offset.lock();
+        let (offset, open_calls) = (Point::new(x + dx, y + dy).into(), Semaphore::new(MOST_OPEN_CALLS));
+        self.through(Arc::new(App { peer: peer.clone(), name: name.clone(), is_gtk4: *is_gtk4, offset, open_calls }))
+    }
+
+    /// In screen pixels. `None` if it has no place.
+    pub async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
+        let (kind, origin) = self.coordinates();
+        let extents: Option<((i32, i32, i32, i32),)> = self.ask(call, "Component.GetExtents", &kind).await?;
+        let (left, wider) = self.error;
+        let area = extents.map(|((x, y, width, height),)| Rect::new(x, y, width.saturating_add(wider), height));
+        let is_real = |area: &Rect| {
+            [area.x, area.y].iter().all(|at| (-FARTHEST..FARTHEST).contains(at))
+                && [area.width, area.height].iter().all(|length| (1..FARTHEST).contains(length))
+        };
+        Ok(area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)))
+    }
+
+    pub async fn child_at(&self, call: &Call, point: Point) -> Result<Option<Self>> {
+        let (kind, origin) = self.coordinates();
+        let child = self
+            .related(call, "Component.GetAccessibleAtPoint", &(point.x - origin.x, point.y - origin.y, kind))
+            .await?;
+        Ok(child.filter(|child| child.path != self.path))
+    }
+
+    /// All of a short text.
+    pub async fn line(&self, call: &Call) -> Result<Option<String>> {
+        self.ask(call, "Text.GetText", &(0, -1)).await
+    }
+
+    /// At most `longest` characters, from the start or up to the end.
+    pub async fn text(&self, call: &Call, longest: usize, is_tail: bool) -> Result<Option<String>> {
+        let Some(length) = self.property::<i32>(call, "Text.CharacterCount").await? else { return Ok(None) };
+        let wanted = length.min(longest.try_into().unwrap_or(i32::MAX));
+        self.ask(call, "Text.GetText", &if is_tail { (length - wanted, length) } else { (0, wanted) }).await
+    }
+}

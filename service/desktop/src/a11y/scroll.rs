@@ -1,0 +1,102 @@
+//! Scrolling a control into view by its scrollers' bars, for toolkits that have no call for it.
+
+use atspi::{Role, State};
+use model::{Call, Direction, Input, Rect, Result, Surface};
+
+use super::native::{FRAME, Native};
+use super::object::Object;
+
+const MOST_PAGES: u32 = 500;
+const MOST_WHEEL_CLICKS: u32 = 500;
+
+impl Native {
+    /// Moves `scroller`'s bars so that the control is in its middle.
+    pub(super) async fn move_bars(&self, call: &Call, scroller: &Object) -> Result<()> {
+        let Some(view) = scroller.bounds(call).await? else { return Ok(()) };
+        for (bar, place) in bars_of(call, scroller).await? {
+            let is_vertical = place.height > place.width;
+            if is_vertical && self.object.bounds(call).await?.is_none() {
+                self.look_for_it(call, &bar, view).await?;
+            }
+            let Some(own) = self.object.bounds(call).await? else { continue };
+            let distance = match is_vertical {
+                true if own.y < view.y || own.bottom() > view.bottom() => own.centre().y - view.centre().y,
+                false if !(view.x..view.right()).contains(&own.centre().x) => own.centre().x - view.centre().x,
+                _ => continue,
+            };
+            match bar.range(call).await? {
+                Some((now, least, most)) => {
+                    // A list's bar may count rows and not pixels.
+                    let by_rows =
+                        self.fraction.filter(|_| is_vertical && most - least < f64::from(distance.abs() - view.height));
+                    let wanted =
+                        by_rows.map_or(now + f64::from(distance), |fraction| least + (most - least) * fraction);
+                    bar.set_number(call, wanted.clamp(least, most.max(least))).await?;
+                }
+                None => self.turn_wheel(call, place, own, distance).await?,
+            }
+        }
+        Ok(())
+    }
+
+    /// GTK 3 gives no place for what is scrolled away, so this pages through until it has one, from the best guess on.
+    async fn look_for_it(&self, call: &Call, bar: &Object, view: Rect) -> Result<()> {
+        let Some((now, least, most)) = bar.range(call).await? else { return Ok(()) };
+        let guess = self.fraction.map(|fraction| least + (most - least) * fraction);
+        let pages =
+            (0..MOST_PAGES).map(|page| least + f64::from(page) * f64::from(view.height)).take_while(|at| *at < most);
+        for position in guess.into_iter().chain(pages).chain([most]) {
+            bar.set_number(call, position).await?;
+            // It lays the contents out anew in its next frame.
+            call.pause(2 * FRAME).await?;
+            if self.object.states(call).await?.is_some_and(|states| states.has(State::Showing)) {
+                return Ok(());
+            }
+        }
+        bar.set_number(call, now).await.map(drop)
+    }
+
+    /// Over the bar itself, where the wheel can change no other control.
+    async fn turn_wheel(&self, call: &Call, bar: Rect, own: Rect, distance: i32) -> Result<()> {
+        let direction = match (bar.height > bar.width, distance > 0) {
+            (true, true) => Direction::Down,
+            (true, false) => Direction::Up,
+            (false, true) => Direction::Right,
+            (false, false) => Direction::Left,
+        };
+        let turn = async |clicks: u32| {
+            let wheel = [Input::Wheel(direction)].repeat(clicks.min(MOST_WHEEL_CLICKS) as usize);
+            self.screen.send(call, &[vec![Input::Move(bar.centre())], wheel].concat()).await?;
+            self.screen.catch_up(call).await?;
+            call.pause(3 * FRAME).await?;
+            self.object.bounds(call).await
+        };
+        // The first click shows how far one goes.
+        let step = turn(1).await?.map_or(0, |now| now.centre().distance(own.centre()) as u32);
+        turn(distance.unsigned_abs().checked_div(step).unwrap_or(0).saturating_sub(1)).await.map(drop)
+    }
+}
+
+/// The bars that show, with their places. Qt wraps each in a box.
+async fn bars_of(call: &Call, scroller: &Object) -> Result<Vec<(Object, Rect)>> {
+    let mut bars = Vec::new();
+    for child in few_children(call, scroller).await? {
+        let kind = child.role(call).await?;
+        for candidate in if kind.is(&[Role::Filler]) { few_children(call, &child).await? } else { vec![child] } {
+            if candidate.role(call).await?.is(&[Role::ScrollBar])
+                && let Some(place) = candidate.bounds(call).await?
+            {
+                bars.push((candidate, place));
+            }
+        }
+    }
+    Ok(bars)
+}
+
+/// Nothing with many children has a bar among them.
+async fn few_children(call: &Call, object: &Object) -> Result<Vec<Object>> {
+    match object.property::<i32>(call, "Accessible.ChildCount").await? {
+        Some(1..=16) => object.children(call).await,
+        _ => Ok(Vec::new()),
+    }
+}

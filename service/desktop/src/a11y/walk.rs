@@ -1,0 +1,285 @@
+//! Reads a tree, with the calls for all siblings in flight at once. Nothing is cached, so nothing is out of date.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use atspi::{Role, State as NativeState};
+use futures::future::BoxFuture;
+use futures::stream::FuturesOrdered;
+use futures::{FutureExt, TryStreamExt};
+use model::text::comparable;
+use model::{Call, Error, Node, Presence, Reach, Rect, Result, Tree};
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::native::{Native, Surroundings};
+use super::object::{Object, States};
+use super::roles::{self, Kind};
+use super::windows::TreeOptions;
+
+const DEEPEST_NESTING: usize = 200;
+/// A container with more children is read by looking at what is on the screen.
+const MOST_CHILDREN_IN_VIEW: i32 = 300;
+const MOST_CHILDREN: i32 = 12_000;
+
+pub(crate) struct Walk {
+    pub call: Call,
+    pub options: TreeOptions,
+    /// A menu is the child of its item, and of a window of its own too.
+    seen: Mutex<HashSet<Arc<str>>>,
+    visited: AtomicUsize,
+}
+
+/// What a node inherits.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub around: Arc<Surroundings>,
+    pub clip: Option<Rect>,
+    pub parent: &'static str,
+    pub presence: Presence,
+    pub nesting: usize,
+    pub above: Option<Object>,
+    pub is_in_closed_list: bool,
+    /// How far down its container it is, from 0 to 1, for one that has no place while it is scrolled away.
+    pub fraction: Option<f64>,
+}
+
+impl Walk {
+    pub fn new(call: Call, options: TreeOptions) -> Arc<Self> {
+        Arc::new(Self { call, options, seen: Mutex::default(), visited: 0.into() })
+    }
+
+    /// Each node is a task of its own, so a deep tree needs no deep stack, and an answer wakes only who asked.
+    pub fn visit(self: &Arc<Self>, object: Object, place: Place) -> BoxFuture<'static, Result<Tree<Native>>> {
+        let walk = self.clone();
+        let task = AbortOnDropHandle::new(tokio::spawn(async move { walk.read_if_in_reach(object, place).await }));
+        async { task.await.map_err(Error::internal)? }.boxed()
+    }
+
+    async fn read_if_in_reach(self: &Arc<Self>, object: Object, place: Place) -> Result<Tree<Native>> {
+        if self.visited.fetch_add(1, Relaxed) >= self.options.most_nodes || place.nesting > DEEPEST_NESTING {
+            let gap = format!("The tree has more than {} nodes, or nests too deeply.", self.options.most_nodes);
+            return Ok(Tree { gap: Some(gap), ..Tree::default() });
+        }
+        if !self.seen.lock().insert(object.path.clone()) {
+            return Ok(Tree::default());
+        }
+        let Some(states) = object.states(&self.call).await? else { return Ok(Tree::default()) };
+        let is_gtk4 = object.app.is_gtk4;
+        let is_showing =
+            states.has(NativeState::Showing) || (is_gtk4 && states.has(NativeState::Visible)) || place.nesting == 0;
+        let may_be_scrolled_away = place.around.scroller.is_some() && place.presence != Presence::Hidden;
+        let needed = if is_showing {
+            Reach::InView
+        } else if may_be_scrolled_away {
+            Reach::Rendered
+        } else {
+            Reach::Everything
+        };
+        if self.options.reach < needed {
+            return Ok(Tree { unread: usize::from(states.has(NativeState::Visible)), ..Tree::default() });
+        }
+        let kind = object.role(&self.call).await?;
+        if kind.is(&[Role::ScrollBar, Role::Separator, Role::Ruler, Role::RedundantObject]) {
+            return Ok(Tree::default());
+        }
+        let is_beside_menus = matches!(
+            kind.aria(states, place.parent),
+            "document" | "toolbar" | "table" | "tree" | "treegrid" | "listbox" | "combobox"
+        );
+        if self.options.menu_path.is_some() && is_beside_menus {
+            return Ok(Tree::default());
+        }
+        let object = match &place.above {
+            Some(parent) if kind.is(&[Role::RootPane]) => object.aligned_with(&self.call, parent).await?,
+            _ if is_gtk4 && kind.is(&[Role::Filler]) => {
+                object.aligned_with_popup(&self.call, &self.options.popups).await?
+            }
+            _ if place.parent == "treegrid" && kind.is(&[Role::TableCell]) => {
+                object.with_its_whole_cell(&self.call).await?
+            }
+            _ => object,
+        };
+        self.read(object, kind, states, is_showing, place).await
+    }
+
+    async fn read(
+        self: &Arc<Self>,
+        object: Object,
+        kind: Kind,
+        states: States,
+        is_showing: bool,
+        place: Place,
+    ) -> Result<Tree<Native>> {
+        let (call, mut role) = (&self.call, kind.aria(states, place.parent));
+        let is_scroller = kind.is(&[
+            Role::ScrollPane,
+            Role::DocumentWeb,
+            Role::DocumentText,
+            Role::Table,
+            Role::TreeTable,
+            Role::Tree,
+            Role::List,
+        ]);
+        // Qt's scroll area has no role, but unlike other boxes it takes the focus.
+        let is_scroller = is_scroller || (kind.is(&[Role::Filler]) && states.has(NativeState::Focusable));
+        let is_anonymous = role.is_empty() && !is_scroller && is_showing;
+        let is_leaf = matches!(
+            role,
+            "textbox" | "spinbutton" | "slider" | "img" | "progressbar" | "meter" | "terminal" | "switch"
+        ) || (kind.is(&[Role::Static, Role::CheckBox, Role::RadioButton])
+            && !states.has(NativeState::Focusable));
+        let is_big = states.has(NativeState::ManagesDescendants)
+            || matches!(role, "table" | "treegrid" | "tree" | "listbox" | "list");
+        let (mut name, bounds, mut children) = futures::try_join!(
+            async { if role.is_empty() { Ok(String::new()) } else { object.name(call).await } },
+            async { if is_anonymous { Ok(None) } else { object.bounds(call).await } },
+            async { if is_leaf || is_big || role == "button" { Ok(Vec::new()) } else { object.children(call).await } },
+        )?;
+
+        // LibreOffice has a second menu bar, of no height.
+        if role == "menubar" && is_showing && bounds.is_none() {
+            return Ok(Tree::default());
+        }
+        if role == "menuitem" && self.options.menu_path.as_ref().is_some_and(|path| !path.contains(&comparable(&name)))
+        {
+            children.clear();
+        }
+        // A tab's page is its child, and shows even where the tab itself doesn't.
+        if role == "tab"
+            && !bounds.is_some_and(|bounds| place.clip.is_some_and(|clip| clip.overlaps(bounds)))
+            && states.has(NativeState::Selected)
+        {
+            return self.visit_all(children, &Place { nesting: place.nesting + 1, ..place }, false).await;
+        }
+        let floats = kind.is(&[Role::Menu, Role::PopupMenu, Role::Window, Role::ToolTip]) || role == "combobox";
+        let is_in_view = bounds
+            .is_none_or(|bounds| floats && role != "combobox" || place.clip.is_some_and(|clip| clip.overlaps(bounds)));
+        // GTK 3 gives no place for what is scrolled away, just as for a tab's page or a menu that is closed.
+        let is_closed = place.parent == "tab" || kind.is(&[Role::Menu, Role::PopupMenu]) || place.parent == "combobox";
+        let is_placed =
+            bounds.is_some() || (!is_closed && (states.has(NativeState::Visible) || place.fraction.is_some()));
+        let presence = place.presence.min(match (is_showing, is_in_view) {
+            _ if place.is_in_closed_list && role == "option" => Presence::Hidden,
+            (true, true) if bounds.is_some() || !(model::role::is_control(role) || role == "text") => Presence::InView,
+            _ if place.around.scroller.is_some() && is_placed => Presence::OutOfView,
+            _ => Presence::Hidden,
+        });
+        let needed = [(Presence::OutOfView, Reach::Rendered), (Presence::Hidden, Reach::Everything)];
+        if needed.iter().any(|(is, reach)| presence == *is && self.options.reach < *reach) {
+            return Ok(Tree { unread: 1, ..Tree::default() });
+        }
+
+        if kind.is(&[Role::ToggleButton]) && object.toggles(call).await? {
+            // GTK 3 has no role for a switch, and calls an unnamed one "Switch".
+            (role, name) = ("switch", if name == "Switch" { String::new() } else { name });
+        }
+        if role == "button" && name.is_empty() {
+            children = object.children(call).await?;
+        }
+        let value = self.value(&object, kind, role, states, &mut name, children.is_empty()).await?;
+        if name.is_empty() && kind.is(&[Role::TableCell]) && children.is_empty() && object.toggles(call).await? {
+            role = "checkbox";
+        }
+
+        let mut around = place.around.clone();
+        if is_scroller || floats {
+            let scroller = is_scroller.then(|| (object.clone(), around.clone()));
+            around = Arc::new(Surroundings { window: around.window, floats: floats || around.floats, scroller });
+        }
+        let clip = match bounds {
+            _ if floats => Some(self.options.screen),
+            Some(bounds) if is_scroller => place.clip.and_then(|clip| clip.intersection(bounds)),
+            _ => place.clip,
+        };
+        let parent = match (role, place.parent) {
+            ("" | "group", "tab") => "tabpanel",
+            ("" | "group", above) => above,
+            _ => role,
+        };
+        let inside = Place {
+            around,
+            clip,
+            parent,
+            presence,
+            above: Some(object.clone()),
+            nesting: place.nesting + 1,
+            ..place.clone()
+        };
+        // Qt says that a closed list's current option is showing.
+        let is_closed_list =
+            role == "combobox" && states.has(NativeState::Expandable) && !states.has(NativeState::Expanded);
+        let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
+        let below = match is_big {
+            true => self.read_container(&object, role, inside).await?,
+            false => self.visit_all(children, &inside, false).await?,
+        };
+
+        let is_named_inside = !model::role::is_field(role)
+            && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
+        if name.is_empty() && model::role::is_control(role) && !is_named_inside {
+            name = object.name_from_elsewhere(call, role).await?;
+        }
+        let node = Node {
+            key: object.key(),
+            depth: 0,
+            role: role.into(),
+            name,
+            value,
+            states: roles::states(kind, role, states),
+            bounds: bounds.unwrap_or_default(),
+            presence,
+        };
+        let native = Native {
+            object,
+            kind,
+            role,
+            around: place.around,
+            fraction: place.fraction,
+            description: String::new(),
+            screen: self.options.desktop.clone(),
+        };
+        let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
+        tree.graft(below, 1);
+        Ok(tree)
+    }
+
+    pub async fn visit_all(
+        self: &Arc<Self>,
+        objects: Vec<Object>,
+        place: &Place,
+        are_rows: bool,
+    ) -> Result<Tree<Native>> {
+        let last = objects.len().saturating_sub(1).max(1) as f64;
+        let each = (0..).zip(objects).map(|(index, object)| {
+            self.visit(
+                object,
+                Place {
+                    fraction: if are_rows { Some(f64::from(index) / last) } else { place.fraction },
+                    ..place.clone()
+                },
+            )
+        });
+        let graft = |mut tree: Tree<Native>, branch| async move {
+            tree.graft(branch, 0);
+            Ok(tree)
+        };
+        each.collect::<FuturesOrdered<_>>().try_fold(Tree::default(), graft).await
+    }
+
+    /// A list or table, which may have a billion children.
+    async fn read_container(self: &Arc<Self>, container: &Object, role: &str, place: Place) -> Result<Tree<Native>> {
+        let count = container.property::<i32>(&self.call, "Accessible.ChildCount").await?.unwrap_or_default();
+        let most = if self.options.reach == Reach::InView { MOST_CHILDREN_IN_VIEW } else { MOST_CHILDREN };
+        let tree = match (0..=most).contains(&count) {
+            true => self.visit_all(container.children(&self.call).await?, &place, true).await?,
+            false => self.read_grid(container, count, &place).await?,
+        };
+        let columns = match role {
+            "table" | "treegrid" | "tree" => container.property::<i32>(&self.call, "Table.NColumns").await?,
+            _ => None,
+        };
+        Ok(super::grid::in_rows(tree, columns.unwrap_or_default() as usize))
+    }
+}

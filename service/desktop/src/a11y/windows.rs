@@ -1,0 +1,213 @@
+//! From an X window to its tree, with its dialogs and whatever menus are open.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use atspi::{Role, State as NativeState};
+use futures::future::try_join_all;
+use model::{Call, Presence, Reach, Rect, Result, State, Tree, Window};
+
+use super::bus::ROOT;
+use super::native::{Native, Surroundings};
+use super::object::{App, Object, States};
+use super::roles::Kind;
+use super::walk::{Place, Walk};
+use crate::{Accessibles, Screen, Stack};
+
+#[derive(Clone)]
+pub struct TreeOptions {
+    pub desktop: Screen,
+    pub screen: Rect,
+    pub popups: Vec<Rect>,
+    pub reach: Reach,
+    pub most_nodes: usize,
+    pub longest_value: usize,
+    /// Reads only menus, and of those only the ones on this path.
+    pub menu_path: Option<Vec<String>>,
+}
+
+/// A child of the application's root.
+struct TopLevel {
+    object: Object,
+    name: String,
+    kind: Kind,
+    states: States,
+    bounds: Option<Rect>,
+    is_gtk4: bool,
+    is_chromium: bool,
+}
+
+impl TopLevel {
+    /// AT-SPI doesn't say which X window this is, so it goes by title, place and focus.
+    fn likeness(&self, window: &Window) -> u32 {
+        let is_near = |one: i32, other: i32| (one - other).abs() <= 2;
+        let areas = [window.bounds, window.client];
+        let has_size = |bounds: Rect| {
+            areas.iter().any(|area| is_near(area.width, bounds.width) && is_near(area.height, bounds.height))
+        };
+        let has_place = |bounds: Rect| {
+            !self.is_gtk4 && areas.iter().any(|area| is_near(area.x, bounds.x) && is_near(area.y, bounds.y))
+        };
+        let has_title =
+            !self.name.is_empty() && (self.name.starts_with(&window.title) || window.title.starts_with(&self.name));
+        let signs = [
+            (self.bounds.is_some_and(has_place), 8),
+            (self.name == window.title, 4),
+            (has_title, 4),
+            (self.bounds.is_some_and(has_size), 4),
+        ];
+        let score: u32 = signs.into_iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
+        if score == 0 { 0 } else { score + u32::from(self.states.has(NativeState::Active) == window.focused) }
+    }
+}
+
+impl Accessibles {
+    /// The tree of `family`, front first. `Err` inside says why there is none.
+    pub async fn tree(
+        &self,
+        call: &Call,
+        stack: &Stack,
+        family: &[Window],
+        options: &TreeOptions,
+    ) -> Result<Result<Tree<Native>, String>> {
+        let mut pids: Vec<_> = family.iter().map(|window| window.pid).collect();
+        pids.sort_unstable();
+        pids.dedup();
+        let (mut pairs, mut floating) = (HashMap::new(), Vec::new());
+        for pid in pids {
+            let windows: Vec<_> = stack.all().filter(|window| window.pid == pid).collect();
+            let mut levels = self.top_levels(call, windows[0]).await?;
+            pairs.extend(pair_up(&windows, &mut levels));
+            // A menu has no owner in X, but it can only be the focused window's.
+            if family.iter().any(|window| window.focused && window.pid == pid) && !stack.popups.is_empty() {
+                floating.extend(
+                    levels
+                        .into_iter()
+                        .filter(|level| level.states.has(NativeState::Showing) && !level.kind.is(&[Role::ToolTip])),
+                );
+            }
+        }
+        let Some(front) = family.iter().find(|window| pairs.contains_key(&window.xid)) else {
+            let window = &family[0];
+            return Ok(Err(match self.is_older_than_the_bus(window.pid) {
+                true => format!(
+                    "The {window} offers no accessibility tree. The accessibility bus has restarted since its application started: close that and start it again."
+                ),
+                false => format!("The {window} offers no accessibility tree."),
+            }));
+        };
+
+        let (walk, mut tree) = (Walk::new(call.clone(), options.clone()), Tree::default());
+        let place = |window: &Window, floats: bool| Place {
+            around: Arc::new(Surroundings { window: window.xid, floats, scroller: None }),
+            clip: if floats {
+                Some(options.screen)
+            } else {
+                window.client.intersection(options.screen).or(Some(window.client))
+            },
+            parent: "",
+            presence: Presence::InView,
+            nesting: 0,
+            above: None,
+            is_in_closed_list: false,
+            fraction: None,
+        };
+        for window in family {
+            let Some(level) = pairs.remove(&window.xid) else { continue };
+            let shows_pages = level.is_chromium && !window.is_dialog && options.menu_path.is_none();
+            let mut branch = walk.visit(level.seen_from(window), place(window, false)).await?;
+            if let Some((root, _)) = branch.nodes.first_mut() {
+                let is_dialog = window.is_dialog || root.role.ends_with("dialog");
+                root.role = if root.role == "alertdialog" {
+                    root.role.clone()
+                } else if is_dialog {
+                    "dialog".into()
+                } else {
+                    "window".into()
+                };
+                root.name = if window.title.is_empty() { root.name.clone() } else { window.title.clone() };
+                root.states = (window.is_modal && window == front).then_some(State::Modal).into_iter().collect();
+                root.bounds = window.bounds;
+            }
+            tree.is_coming |= shows_pages && branch.nodes.iter().all(|(node, _)| node.role != "document");
+            if window == front {
+                let menus = walk
+                    .visit_all(floating.drain(..).map(|level| level.object).collect(), &place(window, true), false)
+                    .await?;
+                // They go first, so that no limit on rows cuts them off.
+                let rest = branch.nodes.split_off(branch.nodes.len().min(1));
+                branch.graft(menus, 1);
+                branch.nodes.extend(rest);
+            }
+            tree.graft(branch, 0);
+        }
+        Ok(Ok(tree))
+    }
+
+    async fn top_levels(&self, call: &Call, window: &Window) -> Result<Vec<TopLevel>> {
+        let mut levels = Vec::new();
+        for (_, on_bus) in self.applications(call).await?.into_iter().filter(|(pid, _)| Some(*pid) == window.pid) {
+            let peer = call
+                .bound("the application's tree", self.closest(on_bus))
+                .await?
+                .ok_or_else(|| App::frozen(window.program()))?;
+            let mut root = Object::new(App::new(peer.clone(), window.program().into(), false), ROOT.into());
+            let toolkit: String = root.property(call, "Application.ToolkitName").await?.unwrap_or_default();
+            let is_chromium = toolkit == "Chromium";
+            if is_chromium {
+                // These calls are what tells it that someone reads its pages.
+                root.ask::<HashMap<String, String>>(call, "Accessible.GetAttributes", &()).await?;
+                root.labels(call).await?;
+            }
+            // GTK 3 calls itself "gtk".
+            let is_gtk4 = toolkit == "GTK";
+            root.app = App::new(peer, window.program().into(), is_gtk4);
+            let each = root.children(call).await?.into_iter().map(async |object| {
+                let (name, kind, states, bounds) =
+                    futures::try_join!(object.name(call), object.role(call), object.states(call), object.bounds(call))?;
+                Ok::<_, model::Error>(TopLevel {
+                    object,
+                    name,
+                    kind,
+                    states: states.unwrap_or_default(),
+                    bounds,
+                    is_gtk4,
+                    is_chromium,
+                })
+            });
+            levels.extend(try_join_all(each).await?);
+        }
+        Ok(levels)
+    }
+}
+
+impl TopLevel {
+    fn seen_from(self, window: &Window) -> Object {
+        let Some(own) = self.bounds.filter(|_| self.is_gtk4) else { return self.object };
+        // Its contents sit in the middle of what is left of the X window without its shadow.
+        let frame = window.bounds.intersection(window.client).unwrap_or(window.client);
+        self.object
+            .shifted(frame.x + (frame.width - own.width) / 2 - own.x, frame.y + (frame.height - own.height) / 2 - own.y)
+    }
+}
+
+/// Gives each window its likeliest top level, the surest pair first. Those that are left stay in `levels`.
+fn pair_up(windows: &[&Window], levels: &mut Vec<TopLevel>) -> HashMap<u32, TopLevel> {
+    // Among equals, windows and top levels are both in the order of their making.
+    let mut unpaired = windows.to_vec();
+    unpaired.sort_by_key(|window| window.xid);
+    let mut pairs = HashMap::new();
+    loop {
+        let all = (0..unpaired.len()).flat_map(|window| (0..levels.len()).map(move |level| (window, level)));
+        let best = all
+            .rev()
+            .map(|(window, level)| (levels[level].likeness(unpaired[window]), window, level))
+            .max_by_key(|(score, ..)| *score);
+        match best {
+            Some((score, window, level)) if score > 0 || (unpaired.len(), levels.len()) == (1, 1) => {
+                pairs.insert(unpaired.remove(window).xid, levels.remove(level));
+            }
+            _ => return pairs,
+        }
+    }
+}

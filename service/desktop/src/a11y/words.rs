@@ -1,0 +1,94 @@
+//! What a control is called and what it holds, which toolkits keep in different places.
+
+use atspi::{Role, State as NativeState};
+use futures::future::try_join_all;
+use model::{Call, MASK, Result};
+
+use super::object::{Object, States};
+use super::roles::Kind;
+use super::walk::Walk;
+
+/// What a toolkit puts where a child is embedded in text.
+const EMBEDDED: char = '\u{fffc}';
+
+impl Walk {
+    /// What it holds. A static text's is moved to its name.
+    pub async fn value(
+        &self,
+        object: &Object,
+        kind: Kind,
+        role: &str,
+        states: States,
+        name: &mut String,
+        is_childless: bool,
+    ) -> Result<Option<String>> {
+        let (call, longest) = (&self.call, self.options.longest_value);
+        let value = match role {
+            "textbox" if kind.is(&[Role::PasswordText]) => {
+                object.line(call).await?.filter(|text| !text.is_empty()).map(|_| MASK.into())
+            }
+            "textbox" if states.has(NativeState::SingleLine) => object.line(call).await?,
+            "textbox" | "terminal" => object.text(call, longest, role == "terminal").await?,
+            "spinbutton" | "slider" | "progressbar" | "meter" => object.number_as_text(call, role).await?,
+            "combobox" => {
+                // GTK and Qt name a combo box after its choice, and leave its real name to its label.
+                let chosen = object.chosen(call).await?;
+                let is_choice = chosen.as_ref().is_none_or(|chosen| chosen == name);
+                if is_choice { Some(std::mem::take(name)) } else { chosen }
+            }
+            "text" | "cell" | "option" | "heading" if name.is_empty() && is_childless => {
+                *name = object.text(call, longest, false).await?.unwrap_or_default().replace(EMBEDDED, "");
+                None
+            }
+            _ => None,
+        };
+        Ok(value.map(|value| value.replace(EMBEDDED, "")))
+    }
+}
+
+impl Object {
+    /// From its labels, else its tooltip, else its placeholder.
+    pub async fn name_from_elsewhere(&self, call: &Call, role: &str) -> Result<String> {
+        let labelled = async {
+            let labels = if model::role::is_field(role) { self.labels(call).await? } else { Vec::new() };
+            Ok(try_join_all(labels.iter().map(|label| label.name(call))).await?.join(" "))
+        };
+        let placeholder = async {
+            let attributes =
+                if role == "textbox" { self.ask(call, "Accessible.GetAttributes", &()).await? } else { None };
+            Ok(attributes.and_then(|mut all: std::collections::HashMap<String, String>| all.remove("placeholder-text")))
+        };
+        let (label, tooltip, placeholder) =
+            futures::try_join!(labelled, self.property::<String>(call, "Accessible.Description"), placeholder)?;
+        // A slider describes itself by its number.
+        let tooltip = tooltip.filter(|tooltip| tooltip.parse::<f64>().is_err());
+        Ok([Some(label), tooltip, placeholder]
+            .into_iter()
+            .flatten()
+            .find(|name| !name.trim().is_empty())
+            .unwrap_or_default())
+    }
+
+    pub async fn toggles(&self, call: &Call) -> Result<bool> {
+        Ok(self.ask::<String>(call, "Action.GetName", &0).await?.is_some_and(|action| action == "toggle"))
+    }
+
+    async fn number_as_text(&self, call: &Call, role: &str) -> Result<Option<String>> {
+        let shown = if role == "spinbutton" { self.line(call).await?.filter(|text| !text.is_empty()) } else { None };
+        match shown {
+            Some(text) => Ok(Some(text)),
+            None => Ok(self
+                .property::<f64>(call, "Value.CurrentValue")
+                .await?
+                .map(|number| ((number * 1e6).round() / 1e6).to_string())),
+        }
+    }
+
+    /// The name of a combo box's selected option.
+    async fn chosen(&self, call: &Call) -> Result<Option<String>> {
+        match self.related(call, "Selection.GetSelectedChild", &0).await? {
+            Some(option) => Ok(Some(option.name(call).await?).filter(|name| !name.is_empty())),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The connections to one run of the X server, and the reads that they serve.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::time::Duration;
+
+use host::Display;
+use model::{Call, Held, KeyDenylist, Monitor, Pixels, Point, Rect, Result, Size};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::activity::{self, Activity};
+use crate::capture::Camera;
+use crate::clipboard::Clipboard;
+use crate::connection::{X, XResult};
+use crate::inject::Injector;
+use crate::monitors;
+use crate::stack::{self, Stack};
+use crate::surface::LastClick;
+use crate::worker::Worker;
+
+/// A title or state can change with no event on the root and nothing drawn.
+const LONGEST_UNWATCHED: Duration = Duration::from_millis(100);
+/// Keeps a wait from spinning while a video plays.
+const SHORTEST_RECHECK: Duration = Duration::from_millis(2);
+
+#[derive(Clone)]
+pub struct Screen(pub(crate) Arc<Connections>);
+
+/// Stays equal for as long as the screen and the pointer look the same.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Look {
+    last_change: Instant,
+    cursor: (Point, u32),
+}
+
+pub(crate) struct Connections {
+    pub display: Display,
+    pub input: Worker<Injector>,
+    pub queries: Worker<X>,
+    camera: Worker<Camera>,
+    /// So that no screenshot waits behind a film.
+    film_camera: Worker<Camera>,
+    pub clipboard: Clipboard,
+    pub activity: watch::Receiver<Activity>,
+    /// An unmapped window of ours.
+    pub probe: u32,
+    pub held: Arc<Held>,
+    pub last_click: Mutex<Option<LastClick>>,
+    /// How many presses and wheel clicks the window manager may still be holding back.
+    pub presses_in_transit: watch::Sender<usize>,
+    pub last_edit: Mutex<Option<Instant>>,
+    pub pings: AtomicU32,
+}
+
+impl Screen {
+    pub(crate) fn connect(display: &Display, denylist: Arc<KeyDenylist>) -> Result<Self> {
+        let held = Arc::new(Held::new(denylist));
+        let connect = || -> XResult<_> {
+            let (activity, probe) = activity::observe(X::connect(display)?)?;
+            Ok(Connections {
+                display: display.clone(),
+                input: Worker::start("x-input", Injector::new(X::connect(display)?, held.clone())?)?,
+                queries: Worker::start("x-queries", X::connect(display)?)?,
+                camera: Worker::start("x-capture", Camera::new(X::connect(display)?)?)?,
+                film_camera: Worker::start("x-film", Camera::new(X::connect(display)?)?)?,
+                clipboard: Clipboard::start(X::connect(display)?)?,
+                activity,
+                probe,
+                held: held.clone(),
+                last_click: Mutex::default(),
+                presses_in_transit: watch::Sender::default(),
+                last_edit: Mutex::default(),
+                pings: AtomicU32::default(),
+            })
+        };
+        connect().map(|connections| Self(Arc::new(connections))).map_err(|fault| fault.0)
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        let Connections { input, queries, camera, activity, .. } = &*self.0;
+        activity.has_changed().is_ok() && input.is_alive() && queries.is_alive() && camera.is_alive()
+    }
+
+    pub async fn capture(&self, call: &Call, area: Rect, with_cursor: bool) -> Result<Pixels> {
+        self.0.camera.run(call, move |camera| camera.capture(area, with_cursor)).await
+    }
+
+    pub async fn fingerprint(&self, call: &Call, area: Rect) -> Result<u64> {
+        self.0.camera.run(call, move |camera| Ok(picture::fingerprint(&camera.capture(area, false)?))).await
+    }
+
+    /// Far cheaper than a picture. The pointer is asked for, since neither its moves nor its shapes are damage.
+    pub async fn look(&self, call: &Call) -> Result<Look> {
+        let cursor = self.0.film_camera.run(call, |camera| camera.cursor()).await?;
+        Ok(Look { last_change: self.0.activity.borrow().last_change(), cursor })
+    }
+
+    /// The whole screen, with the pointer.
+    pub async fn film_frame(&self, call: &Call) -> Result<Pixels> {
+        self.0.film_camera.run(call, |camera| camera.capture_screen_with_cursor()).await
+    }
+
+    pub async fn stack(&self, call: &Call) -> Result<Stack> {
+        self.0.queries.run(call, |x| Stack::read(x)).await
+    }
+
+    /// The screen's size and its monitors, for those who need no windows.
+    pub async fn layout(&self, call: &Call) -> Result<(Size, Vec<Monitor>)> {
+        self.0.queries.run(call, |x| x.size().and_then(|size| Ok((size, monitors::read(x, size)?)))).await
+    }
+
+    pub async fn has_process_at(&self, call: &Call, point: Point, pid: u32) -> Result<bool> {
+        self.0.queries.run(call, move |x| stack::has_process_at(x, point, pid)).await
+    }
+
+    /// Starts to listen at once. The future ends when anything is drawn or a window changes, or after `limit`.
+    pub fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
+        let mut activity = self.0.activity.clone();
+        activity.mark_unchanged();
+        async move { drop(timeout(limit, activity.changed()).await) }
+    }
+
+    /// Looks at the windows after each event until `found` gives something. `awaited` completes "waiting for …".
+    pub async fn wait_for<T>(
+        &self,
+        call: &Call,
+        awaited: &str,
+        mut found: impl FnMut(&Stack) -> Option<T>,
+    ) -> Result<T> {
+        let search = async {
+            loop {
+                let change = self.next_change(LONGEST_UNWATCHED);
+                if let Some(value) = found(&self.stack(&Call::detached(call.remaining() + LONGEST_UNWATCHED)).await?) {
+                    return Ok(value);
+                }
+                change.await;
+                sleep(SHORTEST_RECHECK).await;
+            }
+        };
+        call.bound(awaited, search).await?
+    }
+}

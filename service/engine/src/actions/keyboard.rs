@@ -1,0 +1,219 @@
+//! Typing and pressing keys, on either target.
+
+use std::time::Duration;
+
+use model::text::{counted, quote};
+use model::{Button, Caret, Code, Error, FieldKind, Input, Key, Keysym, Result, Surface, Target};
+use protocol::args::{KeyChange, KeyPress, Type};
+use protocol::report::Via;
+
+use super::pointer::clicking;
+use crate::handle::Handle;
+use crate::ready::{FOR_KEYS, FOR_POINTER};
+use crate::step::{Stage, Step};
+use crate::witness::Receiver;
+
+/// Text with more lines and tabs than this is no form, and asking after each would slow it.
+const MOST_FOLLOWED_PARTS: usize = 8;
+
+/// `text` as keys: any kind of line break is one Enter.
+pub(crate) fn characters(text: &str) -> Result<Vec<char>> {
+    let characters: Vec<char> = text.replace("\r\n", "\n").replace('\r', "\n").chars().collect();
+    match characters.iter().position(|character| character.is_control() && !matches!(character, '\n' | '\t')) {
+        Some(at) => Err(Error::invalid(
+            "text",
+            format!("character {} is a control character, which no key types. Use key", at + 1),
+        )),
+        None => Ok(characters),
+    }
+}
+
+impl Step<'_> {
+    /// Moves the focus to where the request aims, and returns who will get the keys.
+    async fn aim_keys(&mut self, caret: Caret) -> Result<(Stage, String)> {
+        let (aim, mut field) = (&self.request.aim, None);
+        if aim.element.is_given() {
+            self.remember_scene().await?;
+            let (element, point) = self.aimed_element(FOR_KEYS).await?;
+            self.begin(Some(point)).await?;
+            self.give_focus(&element, caret).await?;
+            field = Some(element.to_string());
+        } else if aim.is_given() {
+            let spot = self.spot(aim, FOR_POINTER, "").await?;
+            self.gate_input(Some(spot.point)).await?;
+            self.begin(Some(spot.point)).await?;
+            self.show_pointer(spot.point, true).await;
+            self.stage().await?.surface().send(&self.call, &clicking(spot.point, Button::Left, 1, &[])).await?;
+        } else if self.request.in_background {
+            self.lend_focus().await?;
+        } else {
+            self.stage_for_input().await?;
+        }
+        let stage = self.stage().await?;
+        let receiver = match &stage {
+            Stage::Desktop(screen) => {
+                screen.let_clicks_arrive(&self.call).await?;
+                self.check_still_in_front().await?;
+                self.reply.report.window = screen.stack(&self.call).await?.front().cloned();
+                self.reply
+                    .report
+                    .window
+                    .as_ref()
+                    .map_or("the desktop, where no window has the focus".into(), ToString::to_string)
+            }
+            Stage::Page(tab) => {
+                format!("page {}", quote(&self.reply.report.tab.insert(tab.info(&self.call).await?).title))
+            }
+        };
+        self.gate_input(None).await?;
+        self.begin(None).await?;
+        Ok((stage, field.map_or(receiver.clone(), |field| format!("{field} in {receiver}"))))
+    }
+
+    pub(crate) async fn give_focus(&mut self, element: &Handle, caret: Caret) -> Result<()> {
+        if let Handle::Seen(_) = element {
+            return self.click_on(element, &[]).await;
+        }
+        // GTK 4 can't be told to move its focus, and a spreadsheet's cursor doesn't follow it. A click in text is harmless.
+        let role = element.native().map(|native| native.role()).unwrap_or_default();
+        if role != "gridcell" && element.focus(&self.call, caret).await? {
+            return Ok(());
+        }
+        if !["textbox", "gridcell", "terminal", "document"].contains(&role) {
+            return Err(Code::NotActionable
+                .error(format!("{element} does not take the focus."))
+                .remedy("Click it, or aim at the field itself."));
+        }
+        self.click_on(element, &[]).await?;
+        if role == "textbox" && caret == Caret::End {
+            self.screen()
+                .await?
+                .send(&self.call, &Input::holding(&[Key(Keysym::Control_L), Key(Keysym::End)], []))
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Adds plain text to a field through accessibility. False, with nothing done, if that takes real keys.
+    async fn append_natively(&mut self, text: &[char]) -> Result<bool> {
+        let element = self.element(&self.request.aim.element).await?;
+        let (field, Some(native)) = (element.field(&self.call).await?, element.native()) else { return Ok(false) };
+        let is_plain = field.kind == FieldKind::Text
+            && !field.is_password
+            && !field.is_read_only
+            && !text.iter().any(|it| it.is_control());
+        if !is_plain || native.is_disabled(&self.call).await? {
+            return Ok(false);
+        }
+        self.begin_at(native).await?;
+        let whole: String = field.value.as_str().unwrap_or_default().chars().chain(text.iter().copied()).collect();
+        match element.set_text(&self.call, &whole).await {
+            Err(error) if error.code == Code::Unsupported => return Ok(false),
+            set => set?,
+        }
+        self.note_pattern("EditableText");
+        self.reply.trace.receiver = Receiver::Plain;
+        self.reply.say(format!("Added {} to {element}.", counted(text.len(), "character")));
+        Ok(true)
+    }
+
+    pub(crate) async fn focus(&mut self) -> Result<()> {
+        let (element, point) = self.aimed_element(FOR_KEYS).await?;
+        self.begin(Some(point)).await?;
+        self.give_focus(&element, Caret::Keep).await?;
+        self.reply.say(format!("Focused {element}."));
+        Ok(())
+    }
+
+    pub(crate) async fn type_text(&mut self, typing: &Type) -> Result<()> {
+        let (text, delay) = (characters(&typing.text)?, Duration::from_millis(typing.delay_ms.unwrap_or(0)));
+        self.reply.report.typed = Some(text.len());
+        if self.request.in_background && self.request.aim.element.is_given() && self.append_natively(&text).await? {
+            return Ok(());
+        }
+        let (stage, receiver) = self.aim_keys(Caret::End).await?;
+        // After a tab or Enter, the rest may go to another field.
+        let parts: Vec<_> = text.split_inclusive(|character| character.is_control()).collect();
+        let is_followed = typing.secret != Some(true) && parts.len() <= MOST_FOLLOWED_PARTS;
+        let mut fields = Vec::new();
+        let sent = async {
+            // Enter and Tab may bring another application to the front.
+            let has_gates = self.engine.has_gates() && self.target == Target::Desktop;
+            for (number, part) in if is_followed { parts } else { vec![&text[..]] }.into_iter().enumerate() {
+                let field = match typing.secret {
+                    Some(true) => None,
+                    _ if number > 0 => self.receiver_by_now(&stage).await,
+                    _ => self.receiver(&stage).await,
+                };
+                if let Some((Receiver::Password, _)) = field {
+                    self.engine.ledger.add_secret(&String::from_iter(part));
+                }
+                fields.push(field);
+                let lines = part.split_inclusive(|character| has_gates && character.is_control());
+                for (index, piece) in
+                    lines.flat_map(|line| line.chunks(if delay.is_zero() { usize::MAX } else { 1 })).enumerate()
+                {
+                    if number + index > 0 {
+                        self.call.pause(delay).await?;
+                        self.gate_more_keys(&stage).await?;
+                    }
+                    stage.surface().type_text(&self.call, piece).await?;
+                }
+            }
+            Ok(())
+        };
+        let sent = sent.await;
+        let is_known = match fields.first() {
+            Some(first @ Some(_)) if !is_followed => self.receiver_by_now(&stage).await == *first,
+            _ => sent.is_ok() || fields.len() == text.split_inclusive(|character| character.is_control()).count(),
+        };
+        if is_known && fields.iter().all(|field| matches!(field, Some((Receiver::Plain, _)))) {
+            self.reply.trace.receiver = Receiver::Plain;
+        }
+        self.account_for(sent, Via::Keyboard, format!("Typed {} into {receiver}.", counted(text.len(), "character")))
+    }
+
+    async fn gate_more_keys(&self, stage: &Stage) -> Result<()> {
+        if self.engine.has_gates() {
+            stage.surface().catch_up(&self.call).await?;
+        }
+        self.gate_input(None).await
+    }
+
+    pub(crate) async fn press(&mut self, press: &KeyPress) -> Result<()> {
+        let (chord, repeat, hold) =
+            (&press.key.0, press.repeat.unwrap_or(1), self.duration("holdMs", press.hold_ms, 0));
+        let (stage, receiver) = self.aim_keys(Caret::Keep).await?;
+        let surface = stage.surface();
+        // What an earlier key_down holds stays down.
+        let own: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().keys().contains(key)).collect();
+        let sent = async {
+            for index in 0..repeat {
+                if index > 0 {
+                    self.gate_more_keys(&stage).await?;
+                }
+                if hold.is_zero() {
+                    surface.send(&self.call, &Input::holding(&own, [])).await?;
+                } else {
+                    surface.send(&self.call, &Input::pressing(&own)).await?;
+                    self.call.pause(hold).await?;
+                    surface.send(&self.call, &Input::releasing(&own)).await?;
+                }
+            }
+            Ok(())
+        };
+        let (sent, times) = (sent.await, if repeat > 1 { format!(" {repeat} times") } else { String::new() });
+        self.account_for(sent, Via::Keyboard, format!("Pressed {chord}{times} in {receiver}."))
+    }
+
+    pub(crate) async fn change_keys(&mut self, change: &KeyChange, down: bool) -> Result<()> {
+        let (chord, (stage, receiver)) = (&change.key.0, self.aim_keys(Caret::Keep).await?);
+        let (inputs, verb) = if down {
+            (Input::pressing(chord.keys()), "Holding")
+        } else {
+            (Input::releasing(chord.keys()), "Released")
+        };
+        let sent = stage.surface().send(&self.call, &inputs).await;
+        self.account_for(sent, Via::Keyboard, format!("{verb} {chord} in {receiver}."))
+    }
+}

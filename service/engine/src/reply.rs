@@ -1,0 +1,140 @@
+//! What a call has to say, gathered as it goes.
+
+use std::time::Duration;
+
+use base64::prelude::*;
+use model::{Error, Pixels, Result, Size};
+use protocol::report::Content;
+use protocol::{Envelope, Report};
+
+use crate::witness::Trace;
+
+pub struct Image {
+    pub mime_type: &'static str,
+    pub bytes: Vec<u8>,
+    /// So that a batch doesn't store its steps' pictures again.
+    pub(crate) is_journalled: bool,
+}
+
+impl Image {
+    /// A JPEG with `quality`, else a PNG. It blocks.
+    pub(crate) fn encode(pixels: Pixels, size: Size, quality: Option<u8>) -> Result<Self> {
+        let pixels = picture::resize(pixels, size)?;
+        let (mime_type, bytes) = match quality {
+            Some(quality) => ("image/jpeg", picture::jpeg(&pixels, quality)?),
+            None => ("image/png", picture::png(&pixels)?),
+        };
+        Ok(Self::new(mime_type, bytes))
+    }
+
+    pub fn new(mime_type: &'static str, bytes: Vec<u8>) -> Self {
+        Self { mime_type, bytes, is_journalled: false }
+    }
+
+    /// As the best JPEG that fits, with the same size so that its frame still holds. It blocks.
+    fn squeezed(self, bytes: usize) -> Option<Self> {
+        if self.bytes.len() <= bytes {
+            return Some(self);
+        }
+        let pixels = picture::from_png(&self.bytes).ok()?;
+        let each = [85, 60, 35, 15]
+            .into_iter()
+            .filter_map(|quality| Self::encode(pixels.clone(), pixels.size, Some(quality)).ok());
+        each.into_iter().find(|smaller| smaller.bytes.len() <= bytes)
+    }
+
+    pub fn base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.bytes)
+    }
+}
+
+#[derive(Default)]
+pub struct Reply {
+    pub report: Report,
+    pub images: Vec<Image>,
+    pub error: Option<Error>,
+    /// The action's name, if it has a known one.
+    pub action: Option<&'static str>,
+    pub(crate) trace: Trace,
+    lines: Vec<String>,
+    /// What was seen afterwards, which is always the text's last line.
+    pub(crate) last_line: Option<String>,
+}
+
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
+    (duration.as_secs_f64() * 10_000.0).round() / 10.0
+}
+
+impl Reply {
+    pub fn saying(text: String) -> Self {
+        Self { report: Report { ok: true, ..Report::default() }, lines: vec![text], ..Self::default() }
+    }
+
+    /// Recompresses its pictures, or else leaves some out with a note, until together they have at most `bytes`.
+    pub async fn with_pictures_within(mut self, bytes: usize) -> Self {
+        let count = self.images.len();
+        if self.images.iter().map(|image| image.bytes.len()).sum::<usize>() > bytes {
+            let images = std::mem::take(&mut self.images);
+            let squeeze = move || images.into_iter().filter_map(|image| image.squeezed(bytes / count)).collect();
+            self.images = tokio::task::spawn_blocking(squeeze).await.unwrap_or_default();
+        }
+        if self.images.len() < count {
+            self.note(format!(
+                "{} of {count} pictures did not fit one message. Use a smaller scale or quality.",
+                count - self.images.len()
+            ));
+        }
+        self
+    }
+
+    pub(crate) fn say(&mut self, line: impl Into<String>) {
+        self.lines.push(line.into());
+    }
+
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        let (notes, note) = (self.report.notes.get_or_insert_default(), note.into());
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    /// `asked`, or `cap` with a note.
+    pub(crate) fn clamp(&mut self, field: &str, asked: u64, cap: u64) -> u64 {
+        if asked > cap {
+            self.note(format!("{field} was lowered from {asked} to its cap of {cap}."));
+        }
+        asked.min(cap)
+    }
+
+    /// False if it failed before it had changed anything.
+    pub fn has_acted(&self) -> bool {
+        self.error.as_ref().is_none_or(|error| error.has_sent() || self.report.completed.is_some_and(|steps| steps > 0))
+    }
+
+    /// The text without the error.
+    pub(crate) fn account(&self) -> Vec<String> {
+        let notes = self.report.notes.iter().flatten().map(|note| format!("Note: {note}"));
+        self.lines.iter().cloned().chain(notes).chain(self.last_line.clone()).collect()
+    }
+
+    pub fn into_envelope(mut self, took: Duration) -> Envelope {
+        let mut lines = self.account();
+        lines.extend(self.error.iter().map(|error| format!("{}\n{}", error.message, error.remedy)));
+        let images =
+            self.images.iter().map(|image| Content::Image { mime_type: image.mime_type, data: image.base64() });
+        self.report.ok &= self.error.is_none();
+        self.report.timings.total_ms = milliseconds(took);
+        Envelope {
+            content: [Content::Text { text: lines.join("\n") }].into_iter().chain(images).collect(),
+            structured_content: self.report,
+            is_error: self.error.is_some(),
+            error: self.error,
+        }
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}

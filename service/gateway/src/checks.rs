@@ -1,0 +1,65 @@
+//! Features and both denylists. The machine checks again, and it alone refuses a request of the wrong shape.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use model::{Held, Input, KeyDenylist, Result};
+use protocol::args::Modifiers;
+use protocol::{Action, Caller, Feature, Guard, Request, Route, in_step, tools};
+use serde_json::Value;
+
+use crate::call::Call;
+use crate::mcp;
+
+/// The most that a machine's settings can allow.
+const MOST_STEPS: u64 = 50;
+
+impl Call {
+    pub fn check_route(&self, caller: &Caller) -> Result<()> {
+        match self.route.guard() {
+            Guard::Needs(feature) => caller.require(feature),
+            Guard::ReadOrTicket => caller.require(Feature::Read),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_body(&self, caller: &Caller) -> Result<()> {
+        let denylist = &self.gateway.config.denylist;
+        match (self.route, mcp::tool_call(&self.json)) {
+            (Route::Act, _) => check_action(caller, denylist, &self.json),
+            (Route::RunCommand, _) => check_command(caller, &self.json),
+            (Route::Mcp, Some((tools::MACHINE_USE, arguments))) => check_action(caller, denylist, arguments),
+            (Route::Mcp, Some((tools::EXECUTE, arguments))) => check_command(caller, arguments),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_command(caller: &Caller, body: &Value) -> Result<()> {
+    caller.require(Feature::Exec)?;
+    body["command"].as_str().map_or(Ok(()), host::command_guard::check)
+}
+
+fn check_action(caller: &Caller, denylist: &Arc<KeyDenylist>, body: &Value) -> Result<()> {
+    let Ok(request) = Request::parse(body.clone(), MOST_STEPS) else { return Ok(()) };
+    // The keys that earlier steps would leave down.
+    let mut pressed = HashMap::new();
+    let mut check = |request: &Request| {
+        caller.require(request.access().feature())?;
+        let held = pressed.entry(request.common.target).or_insert_with(|| Held::new(denylist.clone()));
+        let with = |modifiers| Input::holding(Modifiers::keys(modifiers), []);
+        let inputs = match &request.action {
+            Action::Click(click) | Action::DoubleClick(click) | Action::RightClick(click) => with(&click.modifiers),
+            Action::Drag(drag) => with(&drag.modifiers),
+            Action::Scroll(scroll) => with(&scroll.modifiers),
+            Action::Key(press) => Input::holding(press.key.0.keys(), []),
+            Action::KeyDown(change) => Input::pressing(change.key.0.keys()),
+            Action::KeyUp(change) => Input::releasing(change.key.0.keys()),
+            Action::Upload(_) => return caller.require(Feature::Files),
+            _ => return Ok(()),
+        };
+        held.admit(&inputs).map(drop)
+    };
+    check(&request)?;
+    request.steps.iter().enumerate().try_for_each(|(index, step)| check(step).map_err(|error| in_step(index, error)))
+}

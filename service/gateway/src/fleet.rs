@@ -1,0 +1,171 @@
+//! Finding the machines, and keeping an eye on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::HeaderValue;
+use futures::future::join_all;
+use futures::stream::{self, BoxStream, FuturesUnordered, StreamExt};
+use model::text::quote;
+use model::{Code, Error, Result};
+use parking_lot::RwLock;
+use tokio::net::lookup_host;
+use tokio::time::{sleep, timeout};
+use url::Url;
+
+use crate::Config;
+use crate::machine::{Machine, Status};
+
+const USUAL_PORT: u16 = 8722;
+const LOOKUP_LIMIT: Duration = Duration::from_secs(5);
+/// How many machines are asked again before a caller is told that none is free.
+const MOST_SECOND_LOOKS: usize = 16;
+
+/// A host and a port. Each address that the host has is a machine.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source(String);
+
+impl FromStr for Source {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bare = text.trim().trim_start_matches("http://").trim_end_matches('/');
+        // A scheme that has no usual port, so that a given :80 is kept.
+        let url = Url::parse(&format!("machine://{bare}")).ok().filter(|_| !bare.contains(['/', '@', '?', '#']));
+        url.and_then(|url| Some(Self(format!("{}:{}", url.host_str()?, url.port().unwrap_or(USUAL_PORT)))))
+            .ok_or(format!("\"{text}\" is not a host with an optional port, such as desktop:8722"))
+    }
+}
+
+pub(crate) struct Fleet {
+    machines: RwLock<BTreeMap<SocketAddr, Arc<Machine>>>,
+    sources: Vec<Source>,
+    token: HeaderValue,
+    poll: Duration,
+    lost_after: Duration,
+}
+
+impl Fleet {
+    pub async fn watch(config: &Config) -> Arc<Self> {
+        let fleet = Arc::new(Self {
+            machines: RwLock::default(),
+            sources: config.sources.clone(),
+            token: config.watching_token.clone(),
+            poll: config.poll,
+            lost_after: config.lost_after,
+        });
+        fleet.discover().await;
+        if fleet.all().is_empty() {
+            tracing::warn!("no name in the setting machines has an address yet");
+        }
+        let watched = fleet.clone();
+        tokio::spawn(async move {
+            loop {
+                sleep(watched.poll).await;
+                watched.discover().await;
+            }
+        });
+        fleet
+    }
+
+    async fn discover(&self) {
+        let lookups = self.sources.iter().map(|source| timeout(LOOKUP_LIMIT, lookup_host(&source.0)));
+        let addresses: BTreeSet<_> = join_all(lookups).await.into_iter().flatten().flatten().flatten().collect();
+        let mut found = Vec::new();
+        {
+            let mut machines = self.machines.write();
+            // One that still answers stays, so a failure of DNS fails no call.
+            machines.retain(|address, machine| addresses.contains(address) || !machine.is_lost());
+            for address in addresses {
+                machines.entry(address).or_insert_with(|| {
+                    let machine = Arc::new(Machine::new(address, self.token.clone(), self.lost_after));
+                    found.push(machine.clone());
+                    machine
+                });
+            }
+        }
+        join_all(found.iter().map(|machine| machine.probe())).await;
+        for machine in found {
+            let (machine, poll) = (Arc::downgrade(&machine), self.poll);
+            tokio::spawn(async move {
+                loop {
+                    sleep(poll).await;
+                    let Some(machine) = machine.upgrade() else { break };
+                    machine.probe().await;
+                }
+            });
+        }
+    }
+
+    /// By name. A name at several addresses is one machine, reached at the first that answers.
+    pub fn all(&self) -> Vec<Arc<Machine>> {
+        let keyed = |machine: &Arc<Machine>| (machine.name().to_ascii_lowercase(), machine.is_lost(), machine.clone());
+        let mut machines: Vec<_> = self.machines.read().values().map(keyed).collect();
+        machines.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        machines.dedup_by(|a, b| a.0 == b.0);
+        machines.into_iter().map(|(.., machine)| machine).collect()
+    }
+
+    pub fn find(&self, name: &str) -> Option<Arc<Machine>> {
+        let machines = self.machines.read();
+        let named = machines.values().filter(|machine| machine.status(|it| it.info.name.eq_ignore_ascii_case(name)));
+        named.min_by_key(|machine| machine.is_lost()).cloned()
+    }
+
+    pub fn named(&self, name: &str) -> Result<Arc<Machine>> {
+        self.find(name).ok_or_else(|| {
+            Code::UnknownMachine
+                .error(format!("There is no machine {} behind this gateway.", quote(name)))
+                .remedy("Use a name that /v1/machines lists, or name none.")
+        })
+    }
+
+    /// Those of `machines` that say, when asked now, that they fit. What a poll said may be out of date, since other
+    /// gateways lease and release too: the ones that fitted then come first and in order, and then a few others.
+    pub fn fitting(machines: Vec<Arc<Machine>>, fits: fn(&Status) -> bool) -> BoxStream<'static, Arc<Machine>> {
+        let (likely, mut others): (Vec<_>, Vec<_>) = machines.into_iter().partition(|machine| machine.status(fits));
+        others.retain(|machine| machine.status(Status::answers));
+        others.sort_by_cached_key(|machine| machine.status(|status| status.asked_at));
+        let confirm = move |machine: Arc<Machine>| async move { fits(&machine.confirm().await).then_some(machine) };
+        let probe = move |machine: Arc<Machine>| async move { fits(&machine.probe().await).then_some(machine) };
+        let others: FuturesUnordered<_> = others.into_iter().take(MOST_SECOND_LOOKS).map(probe).collect();
+        stream::iter(likely).then(confirm).chain(others).filter_map(std::future::ready).boxed()
+    }
+
+    pub fn none_free(&self) -> Error {
+        let all = self.all();
+        let answering = all.iter().filter(|it| it.status(Status::answers)).count();
+        if answering == 0 {
+            return none_answers();
+        }
+        let message = format!("No machine is free: all {answering} that answer are leased, starting or being reset.");
+        Code::Busy.error(message).detail("machines", answering)
+    }
+}
+
+pub(crate) fn none_answers() -> Error {
+    Code::Unavailable.error("No machine answers the gateway.").detail("component", "machines")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_is_a_host_and_perhaps_a_port() {
+        for (text, source) in [
+            ("desktop", "desktop:8722"),
+            (" http://10.0.0.1:80/ ", "10.0.0.1:80"),
+            ("[::1]:9", "[::1]:9"),
+            ("my_desktop.ns.svc.cluster.local.", "my_desktop.ns.svc.cluster.local.:8722"),
+        ] {
+            assert_eq!(text.parse(), Ok(Source(source.into())));
+        }
+        for text in ["", "https://a", "a:b", "a:70000", "a/b", "user@a", "a b", ":1"] {
+            assert!(text.parse::<Source>().is_err(), "{text}");
+        }
+    }
+}

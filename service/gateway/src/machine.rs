@@ -1,0 +1,254 @@
+//! One machine: how it was when last asked, and the connections to it.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use axum::body::{Body, to_bytes};
+use axum::http::{HeaderValue, Method, Request, Uri};
+use axum::response::Response;
+use futures::{StreamExt, stream};
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use model::text::quote;
+use model::{Code, Error, Result};
+use parking_lot::Mutex;
+use protocol::Route;
+use protocol::cluster::{Machine as MachineInfo, MachineList};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) const MACHINE_HEADER: &str = "x-deskhand-machine";
+/// On all that a gateway sends. A dead machine's address may pass to a gateway, and calls must not go round.
+pub(crate) const GATEWAY_HEADER: &str = "x-deskhand-gateway";
+pub(crate) const TOKEN_HEADER: &str = "x-deskhand-token";
+
+/// Shorter than a machine keeps an idle connection, so that it never closes one as we take it.
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+const MOST_IDLE_CONNECTIONS: usize = 8;
+const LARGEST_ANSWER_BYTES: usize = 32 << 20;
+
+pub(crate) struct Machine {
+    pub address: SocketAddr,
+    token: HeaderValue,
+    lost_after: Duration,
+    status: Mutex<Status>,
+    link: Mutex<Link>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Status {
+    /// Its name is its address until it has answered.
+    pub info: MachineInfo,
+    /// Why the last question got no answer.
+    pub problem: Option<String>,
+    pub is_lost: bool,
+    pub asked_at: Instant,
+    answered_at: Instant,
+    /// When it was last seen without a lease.
+    pub unleased_at: Instant,
+}
+
+/// Replaced when the machine is lost, so that no later call gets a dead connection.
+#[derive(Clone)]
+struct Link {
+    client: Client<HttpConnector, Body>,
+    cut: CancellationToken,
+}
+
+impl Link {
+    fn new() -> Self {
+        let mut connector = HttpConnector::new();
+        connector.set_nodelay(true);
+        let client = Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(IDLE_LIMIT)
+            .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
+            .build(connector);
+        Self { client, cut: CancellationToken::new() }
+    }
+}
+
+impl Status {
+    pub fn answers(&self) -> bool {
+        !self.is_lost && self.problem.is_none()
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.info.ok && !self.info.leased
+    }
+}
+
+impl Machine {
+    pub fn new(address: SocketAddr, token: HeaderValue, lost_after: Duration) -> Self {
+        let info = MachineInfo {
+            name: address.to_string(),
+            ok: false,
+            leased: false,
+            leased_until: None,
+            can_be_leased: false,
+            version: String::new(),
+        };
+        let now = Instant::now();
+        let status = Status { info, problem: None, is_lost: true, asked_at: now, answered_at: now, unleased_at: now };
+        Self { address, token, lost_after, status: status.into(), link: Link::new().into() }
+    }
+
+    pub fn status<T>(&self, read: impl FnOnce(&Status) -> T) -> T {
+        read(&self.status.lock())
+    }
+
+    pub fn name(&self) -> String {
+        self.status(|status| status.info.name.clone())
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.status(|status| status.is_lost)
+    }
+
+    /// Comes when the machine is next lost.
+    pub fn cut(&self) -> CancellationToken {
+        self.link.lock().cut.clone()
+    }
+
+    /// Asks it how it is.
+    pub async fn probe(&self) -> Status {
+        self.take_answer(Instant::now(), self.ask(None).await)
+    }
+
+    /// Asks whether it is still free, in a way that spares its X server. So a yes doesn't count as a poll.
+    pub async fn confirm(&self) -> Status {
+        match (Instant::now(), self.ask(Some("quick")).await) {
+            (_, Ok(info)) if info.ok && !info.leased && info.name == self.name() => self.status(Status::clone),
+            (asked_at, answer) => self.take_answer(asked_at, answer),
+        }
+    }
+
+    async fn ask(&self, wish: Option<&'static str>) -> Result<MachineInfo> {
+        let ask = async {
+            let mut request = own_request(Method::GET, Route::ListMachines.path(), &self.token, Body::empty())?;
+            if let Some(wish) = wish {
+                request.headers_mut().insert("prefer", HeaderValue::from_static(wish));
+            }
+            let list: MachineList = read_json(self.exchange(request).await?).await?;
+            list.machines.into_iter().next().ok_or_else(|| Error::internal("It lists no machine."))
+        };
+        timeout(self.lost_after, ask).await.unwrap_or_else(|_| Err(self.unreachable("it is silent")))
+    }
+
+    fn take_answer(&self, asked_at: Instant, answer: Result<MachineInfo>) -> Status {
+        let mut status = self.status.lock();
+        // An older question's answer may come after a newer one's.
+        if asked_at >= status.asked_at {
+            status.asked_at = asked_at;
+            self.note(&mut status, answer);
+        }
+        status.clone()
+    }
+
+    fn note(&self, status: &mut Status, answer: Result<MachineInfo>) {
+        match answer {
+            Ok(info) => {
+                if !status.answers() {
+                    tracing::info!(machine = info.name, address = %self.address, "a machine answers");
+                }
+                (status.problem, status.is_lost, status.answered_at) = (None, false, Instant::now());
+                if !info.leased {
+                    status.unleased_at = status.answered_at;
+                }
+                status.info = info;
+            }
+            Err(error) => {
+                if status.problem.is_none() {
+                    tracing::warn!(machine = status.info.name, address = %self.address, %error, "a machine does not answer");
+                }
+                (status.problem, status.info.ok) = (Some(error.message), false);
+                if !status.is_lost && status.answered_at.elapsed() >= self.lost_after {
+                    status.is_lost = true;
+                    std::mem::replace(&mut *self.link.lock(), Link::new()).cut.cancel();
+                }
+            }
+        }
+    }
+
+    /// Sends it once. The wait, and the answer's body, last only as long as the machine answers probes.
+    pub async fn send(&self, request: Request<Body>) -> Result<Response> {
+        if self.is_lost() {
+            return Err(self.unreachable("it has stopped answering").also("Nothing was sent to it."));
+        }
+        self.exchange(request).await
+    }
+
+    async fn exchange(&self, mut request: Request<Body>) -> Result<Response> {
+        let (Link { client, cut }, changes_things) = (self.link.lock().clone(), request.method() != Method::GET);
+        let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
+        *request.uri_mut() = Uri::try_from(format!("http://{}{path}", self.address)).map_err(Error::internal)?;
+        request.headers_mut().insert(GATEWAY_HEADER, HeaderValue::from_static("true"));
+        let cause = match cut.run_until_cancelled(client.request(request)).await {
+            Some(Ok(response)) => return Ok(response.map(|body| until_cut(Body::new(body), cut))),
+            Some(Err(error)) if error.is_connect() => {
+                return Err(self.unreachable("it takes no connection").also("Nothing was sent to it."));
+            }
+            Some(Err(_)) => "the connection to it broke",
+            None => "it has stopped answering",
+        };
+        if !changes_things {
+            return Err(self.unreachable(cause));
+        }
+        let message = format!("The machine {} was lost during the call: {cause}.", quote(&self.name()));
+        Err(Code::Interrupted.error(message).detail("machine", self.name()))
+    }
+
+    fn unreachable(&self, cause: &str) -> Error {
+        unreachable(&self.name(), cause)
+    }
+}
+
+pub(crate) fn unreachable(name: &str, cause: &str) -> Error {
+    Code::Unavailable
+        .error(format!("The machine {} can't be reached: {cause}.", quote(name)))
+        .remedy("Try again when /v1/machines shows it as ok, or start over on another machine.")
+        .detail("component", "machine")
+        .detail("machine", name)
+}
+
+/// Ends with an error, so that the client doesn't take a part for the whole.
+fn until_cut(body: Body, cut: CancellationToken) -> Body {
+    Body::from_stream(stream::unfold(Some((body.into_data_stream(), cut)), async |state| {
+        let (mut chunks, cut) = state?;
+        match cut.run_until_cancelled(chunks.next()).await {
+            Some(chunk) => Some((chunk?, Some((chunks, cut)))),
+            None => Some((Err(axum::Error::new("the machine was lost")), None)),
+        }
+    }))
+}
+
+/// One that the gateway makes in its own name.
+pub(crate) fn own_request(method: Method, path: &str, token: &HeaderValue, body: Body) -> Result<Request<Body>> {
+    Request::builder().method(method).uri(path).header(TOKEN_HEADER, token).body(body).map_err(Error::internal)
+}
+
+/// A success as it is, and a refusal as the error that it holds.
+pub(crate) async fn accepted(response: Response) -> Result<Response> {
+    let status = response.status();
+    if status.is_success() || status.is_informational() {
+        return Ok(response);
+    }
+    let error = parse::<Value>(response)
+        .await
+        .ok()
+        .and_then(|mut body| serde_json::from_value(body.get_mut("error")?.take()).ok());
+    Err(error.unwrap_or_else(|| Code::Unavailable.error(format!("A machine answered with HTTP {status}."))))
+}
+
+pub(crate) async fn read_json<T: DeserializeOwned>(response: Response) -> Result<T> {
+    parse(accepted(response).await?).await
+}
+
+async fn parse<T: DeserializeOwned>(response: Response) -> Result<T> {
+    let unreadable = |cause: String| Code::Unavailable.error(format!("A machine's answer can't be read: {cause}."));
+    let bytes = to_bytes(response.into_body(), LARGEST_ANSWER_BYTES).await.map_err(|it| unreadable(it.to_string()))?;
+    serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))
+}

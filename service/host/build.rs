@@ -1,0 +1,5 @@
+fn main() {
+    // `include_dir!` doesn't tell cargo what it read.
+    println!("cargo::rerun-if-changed=template");
+    println!("cargo::rerun-if-changed=share");
+}

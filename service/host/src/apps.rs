@@ -1,0 +1,123 @@
+//! Installed applications, from their desktop entries.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use ini::{Ini, ParseOption};
+use model::{Code, Error, Result};
+
+use crate::{Host, Process, programs};
+
+const LARGEST_ENTRY_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub struct DesktopEntry {
+    pub id: String,
+    pub name: String,
+    pub generic_name: Option<String>,
+    /// Whether menus show it.
+    pub listed: bool,
+    words: Vec<String>,
+    window_class: Option<String>,
+    in_terminal: bool,
+}
+
+impl DesktopEntry {
+    fn read(id: &str, path: &Path) -> Option<Self> {
+        let file = read_ini(path)?;
+        let entry = file.section(Some("Desktop Entry"))?;
+        let is = |key| entry.get(key) == Some("true");
+        let missing = entry.get("TryExec").is_some_and(|program| programs::find(program).is_none());
+        if entry.get("Type") != Some("Application") || is("Hidden") || missing {
+            return None;
+        }
+        Some(Self {
+            id: id.into(),
+            name: entry.get("Name")?.into(),
+            generic_name: entry.get("GenericName").map(Into::into),
+            listed: !is("NoDisplay"),
+            words: shlex::split(&entry.get("Exec")?.replace("\\\\", "\\")).filter(|words| !words.is_empty())?,
+            window_class: entry.get("StartupWMClass").map(Into::into),
+            in_terminal: is("Terminal"),
+        })
+    }
+
+    pub fn program(&self) -> &str {
+        self.words[0].rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The window classes that its windows may have, most certain first.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        let plain_program = self.words[1..].iter().all(|word| word.starts_with('%')).then(|| self.program());
+        [self.window_class.as_deref(), Some(&self.id), self.id.rsplit('.').next(), plain_program].into_iter().flatten()
+    }
+
+    fn command_line(&self, open: &[String]) -> Result<Vec<String>> {
+        let takes = |codes: [&str; 2]| self.words.iter().any(|word| codes.iter().any(|code| word.contains(code)));
+        if open.len() > 1 && takes(["%f", "%u"]) {
+            return Err(Error::invalid("open", format!("{} opens one thing at a time", self.name)));
+        }
+        let mut line = if self.in_terminal { vec!["xfce4-terminal".into(), "-x".into()] } else { Vec::new() };
+        for word in &self.words {
+            match word.as_str() {
+                "%F" | "%U" | "%f" | "%u" => line.extend_from_slice(open),
+                "%i" | "%k" => {}
+                "%c" => line.push(self.name.clone()),
+                _ => {
+                    let first = open.first().map_or("", String::as_str);
+                    let pieces = word.split("%%").map(|piece| piece.replace("%u", "%f").replace("%f", first));
+                    line.push(pieces.collect::<Vec<_>>().join("%"));
+                }
+            }
+        }
+        if !takes(["%f", "%u"]) && !takes(["%F", "%U"]) {
+            line.extend_from_slice(open);
+        }
+        Ok(line)
+    }
+}
+
+impl Host {
+    pub async fn installed_apps(&self) -> Result<Vec<DesktopEntry>> {
+        let shared = self.environment().remove("XDG_DATA_DIRS").unwrap_or_default();
+        let folders: Vec<PathBuf> =
+            [self.home.join(".local/share")].into_iter().chain(std::env::split_paths(&shared)).collect();
+        let helpers = self.home.join(".config/xfce4/helpers.rc");
+        self.user.run(move || with_helpers(scan(&folders), &helpers)).await
+    }
+
+    /// `open` holds URLs and absolute paths, so none can pass for an option.
+    pub fn launch(&self, app: &DesktopEntry, open: &[String]) -> Result<Process> {
+        let line = app.command_line(open)?;
+        let mut command = self.command(&line[0]);
+        command.args(&line[1..]);
+        Process::spawn(command)
+            .map_err(|error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0])))
+    }
+}
+
+/// Entries such as "File Manager" open whichever program XFCE's settings name, so their windows have its class.
+fn with_helpers(mut entries: Vec<DesktopEntry>, settings: &Path) -> Vec<DesktopEntry> {
+    let Some(helpers) = read_ini(settings) else { return entries };
+    for entry in entries.iter_mut().filter(|entry| entry.program() == "exo-open" && entry.window_class.is_none()) {
+        entry.window_class = entry.words.iter().find_map(|word| helpers.general_section().get(word)).map(Into::into);
+    }
+    entries
+}
+
+fn read_ini(path: &Path) -> Option<Ini> {
+    path.metadata().ok().filter(|file| file.is_file() && file.len() < LARGEST_ENTRY_BYTES)?;
+    Ini::load_from_file_opt(path, ParseOption { enabled_quote: false, enabled_escape: false, ..ParseOption::default() })
+        .ok()
+}
+
+/// An entry in an earlier folder hides one with the same id in a later one.
+fn scan(folders: &[PathBuf]) -> Vec<DesktopEntry> {
+    let mut entries = BTreeMap::new();
+    for file in folders.iter().flat_map(|folder| std::fs::read_dir(folder.join("applications"))).flatten().flatten() {
+        if let Some(id) = file.file_name().to_str().and_then(|name| name.strip_suffix(".desktop")) {
+            entries.entry(id.to_owned()).or_insert_with(|| DesktopEntry::read(id, &file.path()));
+        }
+    }
+    entries.into_values().flatten().collect()
+}

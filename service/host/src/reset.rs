@@ -1,0 +1,123 @@
+//! Taking the desktop down, removing all that its user left, and giving it a new home.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use model::{Code, Error, Result};
+
+use crate::wipe::{Wipe, mount_points};
+use crate::{Host, Process, archive, home, process, programs, runtime};
+
+/// Long enough for programs to free what they hold outside their own memory.
+const GRACE: Duration = Duration::from_millis(100);
+/// Where any user can leave files.
+const SHARED_FOLDERS: [&str; 5] = ["/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock"];
+/// Names the snapshot, for as long as the home is not whole.
+const UNFINISHED: &str = "unfinished-reset";
+
+impl Host {
+    pub fn check_resettable(&self) -> Result<()> {
+        let cause = if self.is_attached() {
+            "This desktop is attached, and so not deskhand's own to reset."
+        } else if !self.owns_home && !self.config.dedicated {
+            "The home had files before deskhand first used it, so reset may not empty it. The setting dedicated allows that."
+        } else {
+            return Ok(());
+        };
+        Err(Code::Disabled.error(cause))
+    }
+
+    /// The snapshot's name, if any, of a reset that the last run did not finish.
+    pub fn unfinished_reset(&self) -> Option<Option<String>> {
+        let name = fs::read_to_string(self.config.data.join(UNFINISHED)).ok()?;
+        Some(Some(name).filter(|name| !name.is_empty()))
+    }
+
+    /// The desktop then starts again. If the snapshot can't be restored, it has the template.
+    pub async fn reset(&self, snapshot: Option<(&str, File)>) -> Result<()> {
+        self.check_resettable()?;
+        let (note, (name, archive)) = (self.config.data.join(UNFINISHED), snapshot.unzip());
+        // A full disk is one of the things that a reset cures.
+        fs::write(&note, name.unwrap_or_default()).ok();
+        let _paused = self.pause().await;
+        let user = (self.config.dedicated && self.user.separate).then_some(self.user.uid);
+        if !process::end_all(user, GRACE).await {
+            return Err(Error::internal("Some of the desktop's processes can't be ended."));
+        }
+        if let Some(program) = programs::find("ipcrm").filter(|_| user.is_some()) {
+            let mut command = self.command(program);
+            command.arg("--all").current_dir("/");
+            tokio::time::timeout(10 * GRACE, Process::spawn(command).map_err(Error::internal)?.wait()).await.ok();
+        }
+        let cleaning = Cleaning {
+            wipe: Wipe { uid: self.user.uid, kept: mount_points().map_err(Error::internal)? },
+            home: self.home.clone(),
+            runtime: self.runtime.clone(),
+            temps: SHARED_FOLDERS
+                .iter()
+                .map(PathBuf::from)
+                .chain([self.temp.clone()])
+                .filter(|_| self.config.dedicated)
+                .collect(),
+            template: self.config.template.clone(),
+        };
+        let (data, cookie, browser) = (self.config.data.clone(), self.cookie, self.real_browser.clone());
+        let clean = move || {
+            let mut cleaning = cleaning;
+            cleaning.wipe.kept.extend([data, cleaning.home.clone(), cleaning.runtime.clone()]);
+            cleaning.empty_temporary_folders()?;
+            runtime::lay_out(&cleaning.runtime, false, cookie, browser)?;
+            let restored = cleaning.make_home(archive.as_ref());
+            match restored {
+                Err(error) if archive.is_some() => cleaning.make_home(None).map(|()| Err(error)),
+                made => made.map(Ok),
+            }
+        };
+        let restored = self
+            .user
+            .run(clean)
+            .await?
+            .map_err(|error: anyhow::Error| Error::internal(format!("The reset failed: {error:#}.")))?;
+        fs::remove_file(note).ok();
+        restored.map_err(|error| {
+            let message = format!("The snapshot could not be restored, so the home is the template: {error:#}.");
+            Code::Conflict.error(message).remedy("Make room, or upload the snapshot again.").detail("sent", true)
+        })
+    }
+}
+
+struct Cleaning {
+    wipe: Wipe,
+    home: PathBuf,
+    runtime: PathBuf,
+    temps: Vec<PathBuf>,
+    template: Option<PathBuf>,
+}
+
+impl Cleaning {
+    fn empty_temporary_folders(&self) -> anyhow::Result<()> {
+        self.temps.iter().filter(|folder| folder.is_dir()).try_for_each(|folder| self.wipe.empty(folder, false))?;
+        self.empty_own(&self.runtime)
+    }
+
+    /// Its user may have locked it, or put something else in its place.
+    fn empty_own(&self, folder: &Path) -> anyhow::Result<()> {
+        if folder.symlink_metadata().is_ok_and(|file| !file.is_dir()) {
+            fs::remove_file(folder)?;
+        }
+        fs::create_dir_all(folder)?;
+        // A volume's root may be another user's.
+        fs::set_permissions(folder, Permissions::from_mode(0o700)).ok();
+        Ok(self.wipe.empty(folder, true)?)
+    }
+
+    fn make_home(&self, snapshot: Option<&File>) -> anyhow::Result<()> {
+        self.empty_own(&self.home)?;
+        if !snapshot.map_or(Ok(false), archive::is_a_whole_home)? {
+            home::seed(&self.home, self.template.as_deref())?;
+        }
+        Ok(snapshot.map_or(Ok(()), |file| archive::unpack(file, &self.home))?)
+    }
+}

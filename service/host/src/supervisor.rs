@@ -1,0 +1,261 @@
+//! Starts the desktop's processes in order, and again whenever one dies.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all};
+use parking_lot::Mutex;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::output::Collector;
+use crate::process::pipe_from_child;
+use crate::{Config, Host, Process};
+
+const START_LIMIT: Duration = Duration::from_secs(20);
+/// A process that lasted this long is restarted at once.
+const STABLE: Duration = Duration::from_secs(5);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
+const KEPT_STDERR_BYTES: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    XServer,
+    SessionBus,
+    AccessibilityBus,
+    Client(&'static [&'static str]),
+}
+
+pub(crate) struct Component {
+    name: &'static str,
+    pub program: &'static str,
+    pub package: &'static str,
+    kind: Kind,
+    /// It starts after this one, and restarts with it.
+    needs: Option<&'static str>,
+}
+
+const fn client(
+    name: &'static str,
+    program: &'static str,
+    package: &'static str,
+    flags: &'static [&'static str],
+) -> Component {
+    Component { name, program, package, kind: Kind::Client(flags), needs: Some("accessibilityBus") }
+}
+
+/// XFCE's parts run without xfce4-session, which would add a logout, a locker and a second supervisor.
+pub(crate) const COMPONENTS: [Component; 7] = [
+    Component { name: "xServer", program: "Xvfb", package: "xvfb", kind: Kind::XServer, needs: None },
+    Component {
+        name: "sessionBus",
+        program: "dbus-daemon",
+        package: "dbus",
+        kind: Kind::SessionBus,
+        needs: Some("xServer"),
+    },
+    Component {
+        name: "accessibilityBus",
+        program: "/usr/libexec/at-spi-bus-launcher",
+        package: "at-spi2-core",
+        kind: Kind::AccessibilityBus,
+        needs: Some("sessionBus"),
+    },
+    client("windowManager", "xfwm4", "xfwm4", &["--replace", "--sm-client-disable"]),
+    client("settings", "xfsettingsd", "xfce4-settings", &["--replace", "--disable-wm-check", "--sm-client-disable"]),
+    client("panel", "xfce4-panel", "xfce4-panel", &["--sm-client-disable"]),
+    client("backdrop", "xfdesktop", "xfdesktop4", &["--sm-client-disable"]),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Display {
+    pub name: String,
+    /// Absent for an attached display, whose cookie is in the usual file.
+    pub cookie: Option<[u8; 16]>,
+}
+
+impl Display {
+    pub(crate) fn attached(name: String) -> Self {
+        Self { name, cookie: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ComponentStatus {
+    pub name: &'static str,
+    /// Present while it runs.
+    pub pid: Option<u32>,
+    pub starts: u32,
+}
+
+pub(crate) struct Statuses(Mutex<Vec<ComponentStatus>>);
+
+impl Statuses {
+    pub fn new(config: &Config) -> Self {
+        let supervised = COMPONENTS.iter().filter(|_| config.display.is_none());
+        Self(Mutex::new(supervised.map(|each| ComponentStatus { name: each.name, pid: None, starts: 0 }).collect()))
+    }
+
+    fn set(&self, component: &Component, pid: Option<u32>) {
+        for status in self.0.lock().iter_mut().filter(|status| status.name == component.name) {
+            status.pid = pid;
+            status.starts += u32::from(pid.is_some());
+        }
+    }
+}
+
+pub(crate) struct Paused<'a>(&'a Host);
+
+impl Drop for Paused<'_> {
+    fn drop(&mut self) {
+        self.0.is_paused.send_replace(false);
+    }
+}
+
+/// Dropping it ends the process, which is how a component's death reaches those that need it.
+struct Running<'a> {
+    host: &'a Host,
+    component: &'a Component,
+    process: Process,
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        match self.component.kind {
+            _ if self.host.stopping.is_cancelled() => {}
+            // The bus is the launcher's child. Left running, it would keep its clients from finding the new one.
+            Kind::AccessibilityBus => self.process.kill_group(),
+            _ => self.process.kill(),
+        }
+        self.host.components.set(self.component, None);
+        if self.component.kind == Kind::XServer {
+            self.host.display.send_replace(None);
+        }
+    }
+}
+
+impl Host {
+    pub fn components(&self) -> Vec<ComponentStatus> {
+        self.components.0.lock().clone()
+    }
+
+    /// Runs the desktop until `shut_down`.
+    pub async fn supervise(self: Arc<Self>) {
+        let mut is_paused = self.is_paused.subscribe();
+        while !self.is_attached()
+            && !self.stopping.is_cancelled()
+            && is_paused.wait_for(|is_paused| !is_paused).await.is_ok()
+        {
+            let _running = self.supervising.lock().await;
+            tokio::select! {
+                biased;
+                _ = is_paused.wait_for(|is_paused| *is_paused) => {}
+                _ = self.stopping.run_until_cancelled(self.keep_all(None)) => {}
+            }
+        }
+    }
+
+    /// Ends the components, and starts them anew when the value is dropped.
+    pub(crate) async fn pause(&self) -> Paused<'_> {
+        self.is_paused.send_replace(true);
+        let paused = Paused(self);
+        drop(self.supervising.lock().await);
+        self.components.0.lock().iter_mut().for_each(|status| status.starts = 0);
+        paused
+    }
+
+    /// Never ends.
+    fn keep_all(&self, needing: Option<&'static str>) -> BoxFuture<'_, ()> {
+        let components = COMPONENTS.iter().filter(move |component| component.needs == needing);
+        join_all(components.map(|component| self.keep(component))).then(|_| std::future::pending()).boxed()
+    }
+
+    async fn keep(&self, component: &'static Component) {
+        let mut backoff = Duration::ZERO;
+        loop {
+            let (started, stderr) = (Instant::now(), Collector::new(KEPT_STDERR_BYTES));
+            let cause = match self.start(component, &stderr).await {
+                Ok(running) => tokio::select! {
+                    code = running.process.wait() => format!("exit code {code}"),
+                    () = self.keep_all(Some(component.name)) => continue,
+                },
+                Err(error) => error.to_string(),
+            };
+            tracing::warn!(component = component.name, cause, stderr = stderr.text(), "restarting a component");
+            backoff = match started.elapsed() {
+                lasted if lasted > STABLE => Duration::ZERO,
+                _ => (backoff * 2 + Duration::from_millis(50)).min(LONGEST_BACKOFF),
+            };
+            sleep(backoff).await;
+        }
+    }
+
+    async fn start<'a>(&'a self, component: &'a Component, stderr: &Collector) -> io::Result<Running<'a>> {
+        let mut command = self.command(component.program);
+        let accessibility_folder = self.runtime.join("run/at-spi");
+        let (announcement, stdout) = pipe_from_child()?;
+        match component.kind {
+            Kind::XServer => command
+                .args(["-displayfd", "1", "-screen", "0", &format!("{}x24", self.config.screen), "-dpi", "96"])
+                .args(["-nolisten", "tcp", "-noreset", "-s", "0", "-auth"])
+                .arg(self.runtime.join("Xauthority"))
+                .stdout(stdout),
+            Kind::SessionBus => command
+                .args(["--session", "--nofork", "--nosyslog", "--print-address", "--address"])
+                .args(self.session_bus())
+                .stdout(stdout),
+            Kind::AccessibilityBus => {
+                let stale = accessibility_folder.clone();
+                self.user.run(move || std::fs::remove_dir_all(stale)).await.ok();
+                command.args(["--launch-immediately", "--a11y=1"])
+            }
+            Kind::Client(flags) => command.args(flags),
+        };
+        command.stderr(stderr.attach()?);
+        let running = Running { host: self, component, process: Process::spawn_dependent(command)? };
+
+        let ready = async {
+            match component.kind {
+                Kind::XServer => {
+                    let name = format!(":{}", first_line(announcement).await?);
+                    self.display.send_replace(Some(Display { name, cookie: Some(self.cookie) }));
+                }
+                Kind::SessionBus => drop(first_line(announcement).await?),
+                Kind::AccessibilityBus => self.wait_for_a_file_in(accessibility_folder).await,
+                Kind::Client(_) => {}
+            }
+            io::Result::Ok(())
+        };
+        tokio::select! {
+            ready = timeout(START_LIMIT, ready) => ready??,
+            code = running.process.wait() => return Err(io::Error::other(format!("exit code {code} while starting"))),
+        }
+        self.components.set(component, Some(running.process.pid()));
+        tracing::info!(component = component.name, pid = running.process.pid(), "started a component");
+        Ok(running)
+    }
+
+    /// The accessibility bus announces itself only by its socket.
+    async fn wait_for_a_file_in(&self, folder: std::path::PathBuf) {
+        loop {
+            let folder = folder.clone();
+            let has_file = move || std::fs::read_dir(folder).is_ok_and(|mut files| files.next().is_some());
+            if self.user.run(has_file).await.unwrap_or(false) {
+                return;
+            }
+            sleep(Duration::from_millis(5)).await;
+        }
+    }
+}
+
+/// Reads on afterwards, so that what the process starts can write there too.
+async fn first_line(pipe: tokio::net::unix::pipe::Receiver) -> io::Result<String> {
+    let (mut reader, mut line) = (BufReader::new(pipe), String::new());
+    if (&mut reader).take(1024).read_line(&mut line).await? == 0 {
+        return Err(io::Error::other("it ended while starting"));
+    }
+    tokio::spawn(async move { tokio::io::copy(&mut reader, &mut tokio::io::sink()).await });
+    Ok(line.trim().into())
+}

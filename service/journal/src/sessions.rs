@@ -1,0 +1,89 @@
+//! Sessions. `owner` keeps a read to one token's.
+
+use model::text::quote;
+use model::{Code, Result};
+use protocol::history::{NewestFirst, SessionInfo, SessionList};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, query};
+
+use crate::{FileKind, Journal, cursor, from_json, next_page, now_ms, time_of, to_json};
+
+pub(crate) const PAGE: &str = "SELECT * FROM sessions WHERE rank < ?2 AND NOT is_deleted ORDER BY rank DESC LIMIT ?3";
+pub(crate) const OWN_PAGE: &str =
+    "SELECT * FROM sessions WHERE owner = ?1 AND rank < ?2 AND NOT is_deleted ORDER BY rank DESC LIMIT ?3";
+
+/// One that has not ended.
+pub struct OpenSession {
+    pub owner: String,
+    /// The one that a token has without asking.
+    pub is_default: bool,
+    pub info: SessionInfo,
+}
+
+impl Journal {
+    pub async fn add_session(&self, OpenSession { owner, is_default, info }: &OpenSession) -> Result<()> {
+        let insert = query("INSERT INTO sessions (id, owner, is_default, body, started_ms) VALUES (?, ?, ?, ?, ?)");
+        self.write(insert.bind(&info.id).bind(owner).bind(is_default).bind(to_json(info)).bind(now_ms()))
+            .await
+            .map(drop)
+    }
+
+    /// Ending it again changes nothing.
+    pub async fn end_session(&self, id: &str, outcome: Option<&str>) -> Result<()> {
+        let update = query("UPDATE sessions SET ended_ms = ?, outcome = ? WHERE id = ? AND ended_ms IS NULL");
+        self.write(update.bind(now_ms()).bind(outcome).bind(id)).await.map(drop)
+    }
+
+    pub async fn open_sessions(&self) -> Result<Vec<OpenSession>> {
+        let rows = self.read(query("SELECT * FROM sessions WHERE ended_ms IS NULL AND NOT is_deleted")).await?;
+        let open = |row: &SqliteRow| {
+            Ok(OpenSession { owner: row.get("owner"), is_default: row.get("is_default"), info: info(row)? })
+        };
+        rows.iter().map(open).collect()
+    }
+
+    /// The ids of the open ones, other than defaults, that have had no step for this long.
+    pub async fn idle_sessions(&self, idle_ms: u64) -> Result<Vec<String>> {
+        let select = query(
+            "SELECT id FROM sessions WHERE ended_ms IS NULL AND NOT is_default AND coalesce(last_step_ms, started_ms) < ?",
+        );
+        Ok(self.read(select.bind(now_ms() - idle_ms as i64)).await?.iter().map(|row| row.get(0)).collect())
+    }
+
+    pub async fn session(&self, owner: Option<&str>, id: &str) -> Result<SessionInfo> {
+        let select = query("SELECT * FROM sessions WHERE id = ? AND owner = coalesce(?, owner) AND NOT is_deleted");
+        match self.read(select.bind(id).bind(owner)).await?.first() {
+            Some(row) => self.with_videos(row).await,
+            None => Err(Code::NotFound.error(format!("There is no session {}.", quote(id)))),
+        }
+    }
+
+    pub async fn sessions(&self, owner: Option<&str>, page: &NewestFirst) -> Result<SessionList> {
+        let (limit, before) = (page.limit.unwrap_or(100), cursor("before", page.before.as_deref())?);
+        let select = if owner.is_some() { OWN_PAGE } else { PAGE };
+        let mut rows = self.read(query(select).bind(owner).bind(before.unwrap_or(i64::MAX)).bind(limit + 1)).await?;
+        let mut list = SessionList { next: next_page(&mut rows, limit), sessions: Vec::new() };
+        for row in &rows {
+            list.sessions.push(self.with_videos(row).await?);
+        }
+        Ok(list)
+    }
+
+    async fn with_videos(&self, row: &SqliteRow) -> Result<SessionInfo> {
+        let info = info(row)?;
+        let videos = if info.record { self.videos_of(&info.id, FileKind::Film).await? } else { Vec::new() };
+        Ok(SessionInfo { videos, ..info })
+    }
+}
+
+fn info(row: &SqliteRow) -> Result<SessionInfo> {
+    let time = |column| row.get::<Option<i64>, _>(column).map(time_of);
+    Ok(SessionInfo {
+        ended_at: time("ended_ms"),
+        outcome: row.get("outcome"),
+        last_step_at: time("last_step_ms"),
+        step_count: row.get("step_count"),
+        failure_count: row.get("failure_count"),
+        ..from_json(row.get("body"))?
+    })
+}

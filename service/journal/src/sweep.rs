@@ -1,0 +1,154 @@
+//! Deleting, by age, by size and on request. Each write takes a few rows, so that acts get their turn in between.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use model::Result;
+use sqlx::{Row, query};
+
+use crate::keys::KEY_LIFE_MS;
+use crate::{Journal, Statement, now_ms};
+
+const KEPT_EVENTS: i64 = 200_000;
+const OLDEST_AT_ONCE: i64 = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Retention {
+    pub sessions_ms: u64,
+    pub clips_ms: u64,
+    pub most_bytes: u64,
+}
+
+impl Journal {
+    /// Whether enough has been stored since the last sweep to matter.
+    pub fn has_grown(&self, retention: Retention) -> bool {
+        self.new_bytes.load(Relaxed) > retention.most_bytes / 50
+    }
+
+    pub async fn sweep(&self, retention: Retention) -> Result<()> {
+        self.new_bytes.store(0, Relaxed);
+        let (old, old_clip) = (now_ms() - retention.sessions_ms as i64, now_ms() - retention.clips_ms as i64);
+        for id in self.texts(query("SELECT id FROM sessions WHERE is_deleted OR ended_ms < ?").bind(old)).await? {
+            self.delete_session(&id).await?;
+        }
+        // A session that stays open loses its old steps. One that has ended is kept whole.
+        let old_steps = "DELETE FROM steps WHERE id IN (SELECT id FROM steps WHERE session = ? ORDER BY id LIMIT 100)
+                         AND started_ms < ? AND status != 'running' RETURNING 1";
+        let old_files = "SELECT name FROM files WHERE session = ? AND started_ms + coalesce(duration_ms, 0) < ?
+                         AND (kind IN ('picture', 'passing') OR duration_ms IS NOT NULL)";
+        for id in
+            self.texts(query("SELECT id FROM sessions WHERE ended_ms IS NULL AND started_ms < ?").bind(old)).await?
+        {
+            self.repeat(|| query(old_steps).bind(&id).bind(old)).await?;
+            self.remove_files(query(old_files).bind(&id).bind(old)).await?;
+        }
+        let old_clips = query("SELECT name FROM files WHERE kind = 'clip' AND started_ms + duration_ms < ?");
+        self.remove_files(old_clips.bind(old_clip)).await?;
+        let old_keys = "DELETE FROM idempotency_keys
+                        WHERE rowid IN (SELECT rowid FROM idempotency_keys WHERE started_ms < ? LIMIT 10) RETURNING 1";
+        self.repeat(|| query(old_keys).bind(now_ms() - KEY_LIFE_MS)).await?;
+        let old_events = "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id <= ? LIMIT 500) RETURNING 1";
+        let last_old_event = self.latest_event().await? - KEPT_EVENTS;
+        self.repeat(|| query(old_events).bind(last_old_event)).await?;
+
+        while self.stored_bytes().await? > retention.most_bytes && self.drop_the_oldest(retention.most_bytes).await? {}
+        let free_pages: i64 = self.read(query("PRAGMA freelist_count")).await?[0].get(0);
+        for _ in 0..free_pages / 256 {
+            self.write(query("PRAGMA incremental_vacuum(256)")).await?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the newest `count` of the pictures that sessions without `record` were sent.
+    pub async fn thin_passing_pictures(&self, count: u64) -> Result<()> {
+        let beyond = query("SELECT name FROM files WHERE kind = 'passing' ORDER BY rank DESC LIMIT -1 OFFSET ?");
+        self.remove_files(beyond.bind(count as i64)).await.map(drop)
+    }
+
+    pub async fn delete_session(&self, id: &str) -> Result<()> {
+        self.write(query("UPDATE sessions SET is_deleted = 1 WHERE id = ?").bind(id)).await?;
+        self.remove_files(query("SELECT name FROM files WHERE session = ?").bind(id)).await?;
+        let steps = "DELETE FROM steps WHERE id IN (SELECT id FROM steps WHERE session = ? LIMIT 100) RETURNING 1";
+        self.repeat(|| query(steps).bind(id)).await?;
+        self.write(query("DELETE FROM events WHERE session = ? AND body IS NOT NULL").bind(id)).await?;
+        self.write(query("DELETE FROM sessions WHERE id = ?").bind(id)).await.map(drop)
+    }
+
+    /// The database's pages in use, and all pictures and videos.
+    pub async fn stored_bytes(&self) -> Result<u64> {
+        Ok(self.database_bytes().await? + self.file_bytes().await?)
+    }
+
+    async fn database_bytes(&self) -> Result<u64> {
+        let select = query(
+            "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+        );
+        Ok(self.read(select).await?[0].get(0))
+    }
+
+    async fn file_bytes(&self) -> Result<u64> {
+        let growing: u64 = self.unfinished_videos().await?.iter().map(|name| self.size_of(name)).sum();
+        Ok(self.read(query("SELECT coalesce(sum(bytes), 0) FROM files")).await?[0].get::<u64, _>(0) + growing)
+    }
+
+    /// False if nothing is left that can go. Finding the oldest and adding up the files each read whole tables, so one
+    /// look serves for many deletions.
+    async fn drop_the_oldest(&self, most_bytes: u64) -> Result<bool> {
+        let candidates = query(
+            "SELECT kind, id, CASE kind WHEN 'session' THEN (SELECT coalesce(sum(bytes), 0) FROM files WHERE session = oldest.id)
+                                        ELSE bytes END FROM (
+                 SELECT * FROM (SELECT 'session' AS kind, id, ended_ms AS at, 0 AS bytes FROM sessions
+                     WHERE ended_ms IS NOT NULL ORDER BY at LIMIT ?1)
+                 UNION ALL SELECT * FROM (SELECT 'step', session, steps.started_ms, 0 FROM steps
+                     CROSS JOIN sessions ON sessions.id = session WHERE ended_ms IS NULL AND status != 'running' ORDER BY steps.id LIMIT ?1)
+                 UNION ALL SELECT * FROM (SELECT 'file', name, files.started_ms, bytes FROM files
+                     CROSS JOIN sessions ON sessions.id = session
+                     WHERE ended_ms IS NULL AND (kind IN ('picture', 'passing') OR duration_ms IS NOT NULL) ORDER BY files.rank LIMIT ?1)
+                 UNION ALL SELECT * FROM (SELECT 'answer', '', started_ms, 0 FROM idempotency_keys
+                     WHERE answer IS NOT NULL ORDER BY started_ms LIMIT ?1)
+                 ORDER BY at LIMIT ?1) AS oldest",
+        );
+        let step = "DELETE FROM steps WHERE id = (SELECT id FROM steps WHERE session = ? AND status != 'running' ORDER BY id LIMIT 1)";
+        let answer = "UPDATE idempotency_keys SET answer = NULL
+                      WHERE rowid = (SELECT rowid FROM idempotency_keys WHERE answer IS NOT NULL ORDER BY started_ms LIMIT 1)";
+        // They would fill a small store by themselves.
+        let dead_events = "DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT 1000) AND (
+                               (step IS NOT NULL AND NOT EXISTS (SELECT 1 FROM steps WHERE id = events.step))
+                               OR (session IS NOT NULL AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = events.session))
+                           ) RETURNING 1";
+        let (candidates, mut file_bytes) =
+            (self.read(candidates.bind(OLDEST_AT_ONCE)).await?, self.file_bytes().await?);
+        self.repeat(|| query(dead_events)).await?;
+        for oldest in &candidates {
+            if self.database_bytes().await? + file_bytes <= most_bytes {
+                break;
+            }
+            let id: &str = oldest.get(1);
+            match oldest.get(0) {
+                "session" => self.delete_session(id).await?,
+                "file" => self.remove_file(id).await?,
+                "step" => _ = self.write(query(step).bind(id)).await?,
+                _ => _ = self.write(query(answer)).await?,
+            }
+            file_bytes = file_bytes.saturating_sub(oldest.get(2));
+        }
+        self.repeat(|| query(dead_events)).await?;
+        Ok(!candidates.is_empty())
+    }
+
+    async fn texts(&self, select: Statement<'_>) -> Result<Vec<String>> {
+        Ok(self.read(select).await?.iter().map(|row| row.get(0)).collect())
+    }
+
+    async fn remove_files(&self, names: Statement<'_>) -> Result<()> {
+        for name in self.texts(names).await? {
+            self.remove_file(&name).await?;
+        }
+        Ok(())
+    }
+
+    /// Until it returns no rows.
+    async fn repeat<'a>(&self, delete: impl Fn() -> Statement<'a>) -> Result<()> {
+        while !self.write(delete()).await?.is_empty() {}
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! One call's deadline, cancellation and record of what it has sent.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Code, Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    deadline: Instant,
+    patient_until: Option<Instant>,
+    cancel: CancellationToken,
+    progress: Arc<Progress>,
+}
+
+#[derive(Debug, Default)]
+struct Progress {
+    sent: AtomicBool,
+    typed: AtomicUsize,
+}
+
+impl Call {
+    pub fn new(limit: Duration, cancel: CancellationToken) -> Self {
+        Self { deadline: Instant::now() + limit, patient_until: None, cancel, progress: Arc::default() }
+    }
+
+    /// For clean-up and housekeeping, which no client can cancel.
+    pub fn detached(limit: Duration) -> Self {
+        Self::new(limit, CancellationToken::new())
+    }
+
+    /// The same call, with no more than `limit` left.
+    pub fn within(&self, limit: Duration) -> Self {
+        Self { deadline: self.deadline.min(Instant::now() + limit), ..self.clone() }
+    }
+
+    /// The same call, which bears with a busy application until then.
+    pub fn patient_until(&self, until: Instant) -> Self {
+        Self { patient_until: Some(until), ..self.clone() }
+    }
+
+    /// How long an application may leave a question unanswered: `usual`, or what is left of this call's patience.
+    pub fn patience(&self, usual: Duration) -> Duration {
+        self.patient_until.map_or(usual, |until| usual.max(until.saturating_duration_since(Instant::now())))
+    }
+
+    /// A batch step: bounded by this call, with a record of its own.
+    pub fn step(&self, limit: Duration) -> Self {
+        Self { progress: Arc::default(), ..self.within(limit) }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Fails if the call is over. `awaited` completes "waiting for …".
+    pub fn check(&self, awaited: &str) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            Err(aborted())
+        } else if self.remaining().is_zero() {
+            Err(timed_out(awaited))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs `work` until the call is over. `awaited` completes "waiting for …".
+    pub async fn bound<T>(&self, awaited: &str, work: impl Future<Output = T>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.cancel.cancelled() => Err(aborted()),
+            value = work => Ok(value),
+            () = sleep_until(self.deadline) => Err(timed_out(awaited)),
+        }
+    }
+
+    pub async fn pause(&self, duration: Duration) -> Result<()> {
+        if duration.is_zero() {
+            return Ok(());
+        }
+        self.bound("a pause to end", sleep(duration)).await
+    }
+
+    pub fn note_sent(&self) {
+        self.progress.sent.store(true, Relaxed);
+    }
+
+    pub fn note_typed(&self, characters: usize) {
+        self.progress.typed.fetch_add(characters, Relaxed);
+    }
+
+    pub fn has_sent(&self) -> bool {
+        self.progress.sent.load(Relaxed)
+    }
+
+    pub fn typed(&self) -> usize {
+        self.progress.typed.load(Relaxed)
+    }
+}
+
+fn aborted() -> Error {
+    Code::Aborted.error("The call was cancelled.")
+}
+
+fn timed_out(awaited: &str) -> Error {
+    Code::Timeout.error(format!("Timed out waiting for {awaited}."))
+}

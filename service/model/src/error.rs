@@ -1,0 +1,188 @@
+//! The one error that every failure ends up as.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for programs. Later releases add codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    FrameRequired,
+    OutOfBounds,
+    Unsupported,
+    Unauthorized,
+    FeatureRequired,
+    KeyDenied,
+    CommandDenied,
+    PathDenied,
+    AppDenied,
+    ApprovalRequired,
+    Disabled,
+    NotFound,
+    UnknownMachine,
+    TooLarge,
+    Busy,
+    NoPage,
+    DialogOpen,
+    HumanActive,
+    Captcha,
+    Aborted,
+    Interrupted,
+    Conflict,
+    NoMatch,
+    Ambiguous,
+    StaleRef,
+    StaleFrame,
+    NotActionable,
+    TreeIncomplete,
+    FocusChanged,
+    Timeout,
+    NavigationFailed,
+    ScriptError,
+    Internal,
+    Unavailable,
+}
+
+impl Code {
+    pub fn http_status(self) -> u16 {
+        use Code::*;
+        match self {
+            InvalidRequest | FrameRequired | OutOfBounds | Unsupported => 400,
+            Unauthorized => 401,
+            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | ApprovalRequired | Disabled => 403,
+            NotFound | UnknownMachine => 404,
+            NoPage | DialogOpen | HumanActive | Captcha | Aborted | Interrupted | Conflict => 409,
+            TooLarge => 413,
+            NoMatch | Ambiguous | StaleRef | StaleFrame | NotActionable | TreeIncomplete | FocusChanged | Timeout
+            | NavigationFailed | ScriptError => 422,
+            Busy => 429,
+            Internal => 500,
+            Unavailable => 503,
+        }
+    }
+
+    /// Whether it turns a call away, rather than telling of a try that failed.
+    pub fn is_refusal(self) -> bool {
+        ![422, 500].contains(&self.http_status()) && !matches!(self, Self::Aborted | Self::Interrupted)
+    }
+
+    fn usual_remedy(self) -> &'static str {
+        use Code::*;
+        match self {
+            InvalidRequest => "Correct the request. /openapi.yaml lists every route, action and field.",
+            FrameRequired => "Take a screenshot of this target first, or send frame: \"screen\" for unscaled pixels.",
+            OutOfBounds => "Use a point inside the picture or the screen.",
+            Unsupported => "Use the other target.",
+            Unauthorized => "Send a token as \"Authorization: Bearer TOKEN\". `deskhand token` prints it.",
+            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | Disabled => {
+                "Tell the user that this was refused. Do not look for another way to do it."
+            }
+            ApprovalRequired => "Tell the user, wait with until: {approval: ID}, and then send it again.",
+            HumanActive => "Wait for the person to finish, with wait and until: {holder: \"agent\"}. Then look again.",
+            Captcha => {
+                "Do not try to solve it. Tell the user. Then leave the page, or wait with until: {holder: \"agent\"} for a person."
+            }
+            Interrupted => "Look at the current state: it may have been done, in whole or in part.",
+            NotFound => "Check the path or id.",
+            UnknownMachine => "Name no machine, or use the name that /v1/health gives.",
+            TooLarge => "Send less at a time.",
+            Busy => "Try again shortly.",
+            NoPage => "Open a page with navigate, or send target: \"desktop\" to work on the desktop.",
+            DialogOpen => "Answer it with the dialog action.",
+            Aborted => "Tell the user that the action was stopped. Do not repeat it unasked.",
+            Conflict => "Look at the current state before you try again.",
+            NoMatch => "Look again, and use what is there now.",
+            Ambiguous => "Say which one you mean.",
+            StaleRef => "Read again, and use the new ref.",
+            StaleFrame => "Take a new screenshot, and use its pixels.",
+            NotActionable => "Remove the cause, then try again.",
+            TreeIncomplete => "Narrow the search with within or window.",
+            FocusChanged => "Look at the window that is now in front before you try again.",
+            Timeout => "Look at the current state before you try again, perhaps with a larger timeoutMs.",
+            NavigationFailed => "Check the address, and that the machine can reach it.",
+            ScriptError => "Correct the expression.",
+            Internal => "This is a fault in deskhand. Its log has more.",
+            Unavailable => "Try again when /readyz answers 200.",
+        }
+    }
+
+    /// As clients see it, such as `no_match`.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into(), remedy: self.usual_remedy().into(), details: Box::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Error {
+    pub code: Code,
+    /// The cause, and what was already done.
+    pub message: String,
+    /// What to do next.
+    pub remedy: String,
+    /// Facts for programs, such as `field`, `candidates` or `nearest`.
+    pub details: Box<Map<String, Value>>,
+}
+
+impl Error {
+    /// A request whose `field` is wrong; `problem` completes the sentence.
+    pub fn invalid(field: &str, problem: impl fmt::Display) -> Self {
+        Code::InvalidRequest.error(format!("{field}: {problem}")).detail("field", field)
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Code::Internal.error(cause.to_string())
+    }
+
+    pub fn unavailable(component: &str) -> Self {
+        Code::Unavailable.error(format!("{component} is starting or restarting.")).detail("component", component)
+    }
+
+    pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = remedy.into();
+        self
+    }
+
+    pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
+        self.details.insert(name.into(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// Whether something had been done before it failed.
+    pub fn has_sent(&self) -> bool {
+        self.details.get("sent").is_some_and(|sent| sent == true)
+    }
+
+    /// Whether an application left a question unanswered, which it may answer later.
+    pub fn is_of_a_busy_app(&self) -> bool {
+        self.code == Code::Timeout && self.details.contains_key("app")
+    }
+
+    /// Adds a sentence to the message.
+    pub fn also(mut self, sentence: impl fmt::Display) -> Self {
+        let gap = match self.message.chars().last() {
+            Some('\n') => "",
+            Some('.' | '?') => " ",
+            _ => ". ",
+        };
+        self.message = format!("{}{gap}{sentence}", self.message);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,94 @@
+//! The one node model, which AT-SPI and pages are both read into.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Presence, Rect};
+
+/// What stands for a password, whatever its length.
+pub const MASK: &str = "••••••••";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Focused,
+    Checked,
+    Mixed,
+    Pressed,
+    Selected,
+    Expanded,
+    Collapsed,
+    Disabled,
+    Readonly,
+    Required,
+    Invalid,
+    Modal,
+    Password,
+    /// Scrolled away.
+    Offscreen,
+    Hidden,
+}
+
+impl State {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// The same in every read of this element, and never another element's.
+    pub key: String,
+    pub depth: usize,
+    /// ARIA's word, `text` for static text, or empty for mere layout.
+    pub role: String,
+    pub name: String,
+    pub value: Option<String>,
+    pub states: Vec<State>,
+    /// In unscaled pixels of the screen or viewport.
+    pub bounds: Rect,
+    pub presence: Presence,
+}
+
+/// How much of a tree to read. Each includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reach {
+    InView,
+    /// Also what is scrolled away.
+    Rendered,
+    /// Also what is hidden, such as closed menus.
+    Everything,
+}
+
+/// A tree as the application has it, parents first, with a way to act on each node.
+pub struct Tree<Handle> {
+    pub nodes: Vec<(Node, Handle)>,
+    /// How many nodes were passed over because they are beyond the reach.
+    pub unread: usize,
+    /// Why it lacks something that is within the reach.
+    pub gap: Option<String>,
+    /// Whether the application is known to be still building it.
+    pub is_coming: bool,
+}
+
+impl<Handle> Default for Tree<Handle> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), unread: 0, gap: None, is_coming: false }
+    }
+}
+
+impl<Handle> Tree<Handle> {
+    /// Puts `other` under the node that is `depth - 1` deep and last so far.
+    pub fn graft(&mut self, other: Self, depth: usize) {
+        self.nodes
+            .extend(other.nodes.into_iter().map(|(node, handle)| (Node { depth: node.depth + depth, ..node }, handle)));
+        self.unread += other.unread;
+        self.gap = self.gap.take().or(other.gap);
+    }
+
+    pub fn map<Other>(self, convert: impl Fn(Handle) -> Other) -> Tree<Other> {
+        let nodes = self.nodes.into_iter().map(|(node, handle)| (node, convert(handle))).collect();
+        Tree { nodes, unread: self.unread, gap: self.gap, is_coming: self.is_coming }
+    }
+}

@@ -1,0 +1,150 @@
+//! What the browser reports about its pages.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::quote;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TabInfo {
+    pub id: String,
+    pub title: String,
+    pub url: String,
+    /// Whether it is the tab in front.
+    pub active: bool,
+}
+
+/// A page's `alert`, `confirm`, `prompt` or `beforeunload` dialog.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Dialog {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub message: String,
+}
+
+impl fmt::Display for Dialog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} dialog {}", self.kind, quote(&self.message))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WaitUntil {
+    Commit,
+    DomContentLoaded,
+    #[default]
+    Load,
+    NetworkIdle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DownloadState {
+    InProgress,
+    Completed,
+    Canceled,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Download {
+    pub id: String,
+    pub url: String,
+    pub name: String,
+    pub state: DownloadState,
+    /// Where the files route finds it, once it is completed.
+    pub path: Option<String>,
+    pub received_bytes: u64,
+    pub total_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ConsoleEntry {
+    /// `debug`, `log`, `info`, `warning` or `error`.
+    pub level: String,
+    pub text: String,
+    pub url: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NetworkEntry {
+    pub method: String,
+    pub url: String,
+    /// `document`, `script`, `fetch` and so on.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub status: Option<u16>,
+    /// Why the request failed, such as `net::ERR_CONNECTION_REFUSED`.
+    pub error: Option<String>,
+    /// Absent while the request is open.
+    pub duration_ms: Option<f64>,
+}
+
+/// Logins, in Playwright's format.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StorageState {
+    #[serde(default)]
+    pub cookies: Vec<Cookie>,
+    #[serde(default)]
+    pub origins: Vec<OriginStorage>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    pub domain: String,
+    #[serde(default = "root_path")]
+    pub path: String,
+    /// Seconds since 1970; -1 for the browser's session.
+    #[serde(default = "end_of_session")]
+    pub expires: f64,
+    #[serde(default)]
+    pub http_only: bool,
+    #[serde(default)]
+    pub secure: bool,
+    #[serde(default)]
+    pub same_site: SameSite,
+    /// The top-level site of a partitioned cookie.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<String>,
+    #[serde(rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    pub has_cross_site_ancestor: Option<bool>,
+}
+
+fn root_path() -> String {
+    "/".into()
+}
+
+fn end_of_session() -> f64 {
+    -1.0
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub enum SameSite {
+    Strict,
+    #[default]
+    Lax,
+    None,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OriginStorage {
+    pub origin: String,
+    #[serde(default)]
+    pub local_storage: Vec<StoredItem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct StoredItem {
+    pub name: String,
+    pub value: String,
+}

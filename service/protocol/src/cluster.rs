@@ -1,0 +1,94 @@
+//! Reset, snapshots, leases and machines.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Feature;
+use crate::resources::shapes;
+
+shapes! { (Deserialize)
+    #[serde(deny_unknown_fields)]
+    struct Reset {
+        /// The home to restore; by default the template.
+        pub snapshot: Option<String>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    struct NewSnapshot {
+        /// Letters, digits, dots, dashes and underscores. A snapshot of that name is replaced.
+        pub name: String,
+    }
+
+    #[serde(deny_unknown_fields)]
+    struct NewLease {
+        /// How long it lasts unless it is renewed (600).
+        #[schemars(range(min = 1, max = 604_800))]
+        pub ttl_seconds: Option<u32>,
+        /// The home to start with; by default the template.
+        pub snapshot: Option<String>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    struct Renewal {
+        /// How long it lasts from now (600).
+        #[schemars(range(min = 1, max = 604_800))]
+        pub ttl_seconds: Option<u32>,
+    }
+}
+
+shapes! { (Serialize, Deserialize)
+    struct WasReset {
+        pub ok: bool,
+        pub snapshot: Option<String>,
+        pub duration_ms: u64,
+    }
+
+    struct Snapshot {
+        pub name: String,
+        /// Of the archive.
+        pub bytes: u64,
+        pub saved_at: String,
+    }
+
+    struct SnapshotList {
+        /// By name.
+        pub snapshots: Vec<Snapshot>,
+    }
+
+    struct Lease {
+        pub id: String,
+        pub machine: String,
+        pub expires_at: String,
+        /// Given only when the lease is made. It can drive, run commands and move files, on that machine only.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub token: Option<String>,
+    }
+
+    struct LeaseList {
+        pub leases: Vec<Lease>,
+    }
+
+    struct Machine {
+        pub name: String,
+        /// Whether it can be driven.
+        pub ok: bool,
+        /// Also while a lease is being made or ended.
+        pub leased: bool,
+        pub leased_until: Option<String>,
+        /// False with a shared user, on an attached display, and with a home that reset may not touch.
+        pub can_be_leased: bool,
+        pub version: String,
+    }
+
+    struct MachineList {
+        pub machines: Vec<Machine>,
+    }
+
+    /// The token that asked.
+    struct OwnToken {
+        pub name: String,
+        /// With those that others include.
+        pub features: Vec<Feature>,
+        pub machine: String,
+    }
+}

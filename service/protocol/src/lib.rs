@@ -1,0 +1,29 @@
+//! Requests, results and routes. The doc comments on these types are the descriptions in `openapi.yaml`.
+
+pub mod action;
+pub mod args;
+pub mod cluster;
+mod feature;
+pub mod history;
+mod limits;
+pub mod live;
+pub mod openapi;
+pub mod people;
+pub mod report;
+mod request;
+pub mod resources;
+mod route;
+pub mod schema;
+pub mod tokens;
+pub mod tools;
+mod validate;
+pub mod vendors;
+
+pub use action::{Access, Action};
+pub use feature::{Caller, Feature};
+pub use limits::Limits;
+pub use report::{Envelope, Report};
+pub use request::{Request, in_step};
+pub use route::{Guard, Route};
+pub use schema::{parse_body, query_as_body};
+pub use schemars::JsonSchema;

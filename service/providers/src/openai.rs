@@ -1,0 +1,148 @@
+//! The `computer` and `computer_use_preview` tools of OpenAI's Responses API.
+
+use model::{Rect, Result, Target};
+use protocol::vendors::{Declaration, OpenaiResults, OpenaiTool, OpenaiTurn};
+use serde_json::{Value, json};
+
+use crate::Machine;
+use crate::fields::{Field, action, wheel_clicks, with};
+use crate::turn::{Turn, no_picture};
+use crate::view::View;
+
+pub(crate) const ACTIONS: &str = "click double_click drag keypress move screenshot scroll type wait";
+/// One black pixel. The API refuses a call's output without a picture, even if none could be taken.
+const BLANK: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNgYGAAAAAEAAH2FzhVAAAAAElFTkSuQmCC";
+
+pub fn declare(tool: Option<OpenaiTool>, monitor: Rect) -> Declaration {
+    let display = View::of_desktop(monitor).size();
+    let tool = match tool.unwrap_or(OpenaiTool::Computer) {
+        OpenaiTool::Computer => json!({"type": "computer"}),
+        OpenaiTool::Preview => json!({
+            "type": "computer_use_preview",
+            "display_width": display.width,
+            "display_height": display.height,
+            "environment": "linux",
+        }),
+    };
+    Declaration { tools: vec![tool], betas: Vec::new(), display }
+}
+
+struct Call<'a> {
+    item: Field<'a>,
+    id: &'a str,
+    actions: Vec<Field<'a>>,
+    checks: Vec<Value>,
+}
+
+impl<'a> Call<'a> {
+    fn read(item: Field<'a>) -> Result<Self> {
+        let batch = item.get("actions").optional(Field::items)?.unwrap_or_default();
+        let actions = if batch.is_empty() { vec![item.get("action")] } else { batch };
+        let checks = item.get("pending_safety_checks").optional(Field::items)?.unwrap_or_default();
+        let restate = |check: &Field| {
+            let (code, message) = (check.value["code"].as_str(), check.value["message"].as_str());
+            Ok(with(json!({"id": check.get("id").text()?}), json!({"code": code, "message": message})))
+        };
+        let checks = checks.iter().map(restate).collect::<Result<_>>()?;
+        Ok(Self { id: item.get("call_id").text()?, item, actions, checks })
+    }
+}
+
+pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<OpenaiResults> {
+    let items = Field::list(&request.output, "output").filter(|item| item.value["type"] == "computer_call");
+    let calls = items.map(Call::read).collect::<Result<Vec<_>>>()?;
+    let mut turn = Turn::new(machine, "computer_call", "output", calls.iter().map(|call| call.actions.len()).sum())?;
+    let checks = calls.iter().flat_map(|call| call.checks.iter().map(|check| (&call.item, check.clone()))).collect();
+    if !turn.is_confirmed(checks, request.acknowledge.as_ref()).await {
+        return Ok(OpenaiResults { input: Vec::new(), deskhand: turn.outcome() });
+    }
+
+    let (mut input, mut remarks, mut picture) = (Vec::new(), Vec::new(), String::new());
+    for call in &calls {
+        if turn.has_failed() {
+            remarks.push(format!("The computer call {} was not executed.", call.id));
+        } else {
+            picture = carry_out(&mut turn, call, &mut remarks).await;
+        }
+        let output = json!({"type": "computer_screenshot", "image_url": format!("data:image/png;base64,{picture}")});
+        input.push(with(
+            json!({"type": "computer_call_output", "call_id": call.id, "output": output}),
+            json!({"acknowledged_safety_checks": Some(&call.checks).filter(|checks| !checks.is_empty())}),
+        ));
+    }
+    // An output has no room for text.
+    if !remarks.is_empty() {
+        let text = format!("The computer tool reports:\n{}", remarks.join("\n"));
+        input.push(json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}));
+    }
+    Ok(OpenaiResults { input, deskhand: turn.outcome() })
+}
+
+/// Returns the picture that answers the call.
+async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> String {
+    let (total, mut picture) = (call.actions.len(), None);
+    for (number, wanted) in (1..).zip(&call.actions) {
+        let outcome = match turn.prepare(wanted, |monitor| translate(wanted, &View::of_desktop(monitor))).await {
+            Ok(actions) => turn.run(Target::Desktop, actions).await,
+            Err(error) => Err(error),
+        };
+        match turn.conclude(outcome).await {
+            Ok(done) => picture = done.picture,
+            Err(failure) => {
+                let rest = if number < total { ", and the later ones were not executed" } else { "" };
+                remarks.push(format!("Action {number} of {total} in the call {} failed{rest}. {failure}", call.id));
+                picture = None;
+                break;
+            }
+        }
+    }
+    match picture {
+        Some(picture) => picture,
+        None => turn.picture().await.unwrap_or_else(|error| {
+            remarks.push(no_picture(&error));
+            BLANK.into()
+        }),
+    }
+}
+
+fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {
+    let keys = wanted.get("keys");
+    let pointing = |name, more| Ok(action(name, [view.place(wanted)?, keys.modifiers()?, more]));
+    Ok(vec![match wanted.get("type").text()? {
+        "screenshot" => view.screenshot(),
+        "wait" => action("wait", [json!({"durationMs": 1000})]),
+        "type" => action("type", [json!({"text": wanted.get("text").text()?})]),
+        "keypress" => action("key", [json!({"key": keys.chord()?})]),
+        "double_click" => pointing("double_click", Value::Null)?,
+        "click" => {
+            let button = wanted.get("button").optional(Field::text)?;
+            pointing("click", json!({"button": button.map(|name| if name == "wheel" { "middle" } else { name })}))?
+        }
+        "move" => {
+            let (glide, held) = (action("move", [view.place(wanted)?]), keys.modifiers()?["modifiers"].take());
+            let change = |name| action(name, [json!({"key": held, "settleMs": 0})]);
+            match held {
+                Value::Null => glide,
+                _ => action("batch", [json!({"steps": [change("key_down"), glide, change("key_up")]})]),
+            }
+        }
+        "drag" => {
+            let path = wanted.get("path");
+            let places = path.items()?.iter().map(|point| view.place(point)).collect::<Result<Vec<_>>>()?;
+            let [from, between @ .., to] = &places[..] else { return Err(path.must_be("two points or more")) };
+            action("drag", [json!({"from": from, "waypoints": between, "to": to}), keys.modifiers()?])
+        }
+        "scroll" => {
+            let mut turns = Vec::new();
+            for (name, [back, on]) in [("scroll_y", ["up", "down"]), ("scroll_x", ["left", "right"])] {
+                let distance = wanted.get(name).optional(|it| it.within(-100_000.0..=100_000.0))?;
+                if let Some(distance) = distance.filter(|distance| *distance != 0.0) {
+                    let direction = if distance < 0.0 { back } else { on };
+                    turns.push(pointing("scroll", json!({"direction": direction, "amount": wheel_clicks(distance)}))?);
+                }
+            }
+            return Ok(if turns.is_empty() { vec![action("move", [view.place(wanted)?])] } else { turns });
+        }
+        _ => return Err(wanted.get("type").unknown("action", ACTIONS.split(' '))),
+    }])
+}
