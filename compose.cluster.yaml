@@ -1,0 +1,43 @@
+# Many desktops behind one address: docker compose -f compose.cluster.yaml up --detach --wait --scale desktop=5
+name: deskhand-cluster
+
+x-tokens: &tokens
+  DESKHAND_TOKEN: ${DESKHAND_TOKEN:?all machines and gateways need the same token, so set one}
+  DESKHAND_LEASE_TOKEN: ${DESKHAND_LEASE_TOKEN:-}
+  DESKHAND_DRIVE_TOKEN: ${DESKHAND_DRIVE_TOKEN:-}
+  DESKHAND_READ_TOKEN: ${DESKHAND_READ_TOKEN:-}
+
+x-container: &container
+  image: ${IMAGE:-deskhand}
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+
+services:
+  desktop:
+    <<: *container
+    build:
+      context: .
+      dockerfile: docker/Dockerfile
+    scale: 3
+    environment:
+      <<: *tokens
+      DESKHAND_SCREEN: ${DESKHAND_SCREEN:-}
+      DESKHAND_TARGETS: ${DESKHAND_TARGETS:-}
+    shm_size: 1gb
+    # To start the desktop as its own user, and to stop it.
+    cap_add: [SETUID, SETGID, KILL]
+
+  gateway:
+    <<: *container
+    pull_policy: never
+    command: [gateway]
+    depends_on: [desktop]
+    ports:
+      - "127.0.0.1:${PORT:-8722}:8722"
+    environment:
+      <<: *tokens
+      # Docker's DNS gives one address for each container of the service.
+      DESKHAND_MACHINES: desktop
+    user: "65534:65534"
+    read_only: true
