@@ -1,0 +1,132 @@
+"""What the blocking and the async client share: settings, requests, and when to try again."""
+
+import ipaddress
+import os
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import httpx2
+
+from deskhand import _codes
+from deskhand._actions import READS
+from deskhand._errors import ApiError, DeskhandError, Unreachable
+
+USUAL_URL = "http://127.0.0.1:8722"
+CONNECT_SECONDS = 10
+# A replay answers only at its end.
+REPLAY_SECONDS = 6 * 3600
+ERRORS: dict[str, type[ApiError]] = {kind.code: kind for kind in (getattr(_codes, name) for name in _codes.__all__)}
+
+
+def find_url(url: str | None) -> httpx2.URL:
+    url = (url or os.environ.get("DESKHAND_URL") or USUAL_URL).strip()
+    complaint = DeskhandError(f"The service's address must be like {USUAL_URL}.")
+    try:
+        parsed = httpx2.URL(url if "://" in url else f"http://{url}")
+    except httpx2.InvalidURL:
+        raise complaint from None
+    if parsed.scheme not in ("http", "https") or not parsed.host or parsed.query:
+        raise complaint
+    return parsed
+
+
+def find_token(token: str | None) -> str:
+    if not token:
+        token, file = os.environ.get("DESKHAND_TOKEN"), os.environ.get("DESKHAND_TOKEN_FILE")
+        if token and file:
+            raise DeskhandError("DESKHAND_TOKEN and DESKHAND_TOKEN_FILE are both set; keep one.")
+        try:
+            token = Path(file).read_text("utf-8", "replace") if file else token
+        except OSError as error:
+            raise DeskhandError(f"DESKHAND_TOKEN_FILE: {error}") from None
+    token = (token or "").removeprefix("\ufeff").strip()
+    if not token:
+        raise DeskhandError("There is no token. Set DESKHAND_TOKEN to what `deskhand token` prints, or pass token=.")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise DeskhandError("A token is ASCII without spaces.")
+    return token
+
+
+def is_loopback(url: httpx2.URL) -> bool:
+    try:
+        return ipaddress.ip_address(url.host).is_loopback
+    except ValueError:
+        return url.host == "localhost"
+
+
+def route(*parts: str) -> str:
+    return "/v1/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
+
+
+def wire_names(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords may also be spelt as Python would: from_, timeout_ms."""
+    return {re.sub(r"_(.?)", lambda found: found[1].upper(), name): value for name, value in fields.items()}
+
+
+def only_reads(method: str, path: str, body: Any) -> bool:
+    def is_read(action: Any) -> bool:
+        name, steps = (action.get("action"), action.get("steps")) if isinstance(action, dict) else (None, None)
+        return all(map(is_read, steps)) if isinstance(steps, list) else isinstance(name, str) and name in READS
+
+    return method in ("GET", "HEAD") or (path == "/v1/actions" and is_read(body))
+
+
+def new_key() -> str:
+    return uuid.uuid4().hex
+
+
+def asked_seconds(body: Any) -> float:
+    asked = body.get("timeoutMs") if isinstance(body, dict) else None
+    return min(max(asked, 0), 2**31) / 1000 if isinstance(asked, int) else 0
+
+
+def json_of(response: httpx2.Response) -> dict[str, Any]:
+    try:
+        body = response.json()
+    except ValueError:
+        body = None
+    if not isinstance(body, dict):
+        raise stranger(response)
+    return body
+
+
+def stranger(response: httpx2.Response) -> Unreachable:
+    host = response.url.netloc.decode()
+    return Unreachable(f"{host} answered {response.status_code}, and not as deskhand does: {response.text[:200]!r}")
+
+
+def error_of(response: httpx2.Response) -> DeskhandError:
+    try:
+        body = response.json()
+        return ERRORS.get(body["error"]["code"], ApiError)(response.status_code, body)
+    except (ValueError, LookupError, TypeError):
+        return stranger(response)
+
+
+def may_pass(status: int, error: DeskhandError) -> bool:
+    """Whether the same call may yet succeed: the service was not ready, or a proxy lost it."""
+    if isinstance(error, ApiError):
+        return error.code in ("busy", "unavailable") and not error.details.get("sent")
+    return status in (429, 502, 503, 504)
+
+
+def pause(attempt: int) -> float:
+    return 0.25 * 2.0 ** min(attempt, 4)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """The file appears only once all of it is written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{new_key()}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
