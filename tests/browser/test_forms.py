@@ -1,0 +1,144 @@
+"""Filling controls, in frames and shadow roots too."""
+
+import pytest
+
+from harness.pages import inline_frame, logged, posted, shadow
+
+FIELDS = """<input name=text value=old><textarea name=area>old</textarea><input name=number type=number step=any>
+    <input name=box type=checkbox><input name=off type=checkbox checked><input name=radio type=radio value=r>
+    <label><input name=styled type=checkbox hidden>Styled</label><input name=email type=email value=a@b.c>
+    <select name=one><option>A<option value=b>Bee</select>
+    <select name=many multiple><option>A<option>B<option>C</select>
+    <input name=date type=date><input name=time type=time><input name=moment type=datetime-local>
+    <input name=range type=range><input name=colour type=color><input name=emptied value=old>"""
+FORM = "<form method=post action=/sent><input name=who><input name=box type=checkbox><button>Send</button></form>"
+
+
+def test_every_kind_of_control_is_filled_and_submitted(api, web, show):
+    show(f"<form method=post action=/sent>{FIELDS}<button>Send</button></form>")
+    as_given = {"text": "é漢🙂", "email": "x@y.z", "many": ["A", "C"], "date": "2026-02-28", "time": "23:59"}
+    as_given |= {"moment": "2026-02-28T10:30", "colour": "#ff8800"}
+    others = {"area": "a\nb", "number": 1.5, "box": True, "off": False, "radio": True, "styled": True}
+    others |= {"one": "Bee", "range": 70, "emptied": ""}
+    steps = [{"action": "fill", "selector": f"[name={name}]", "value": it} for name, it in (as_given | others).items()]
+    api.act("batch", steps=[*steps, {"action": "click", "selector": "button"}], settleMs=0)
+    as_sent = {"area": "a\r\nb", "number": "1.5", "box": "on", "radio": "r", "styled": "on", "one": "b", "range": "70"}
+    assert posted(web, "/sent") == as_given | as_sent
+
+
+@pytest.mark.parametrize(
+    ("control", "value", "code", "cause"),
+    [
+        ("<input id=it readonly>", "x", "not_actionable", "read-only"),
+        ("<input id=it disabled>", "x", "not_actionable", "disabled"),
+        ("<input id=it maxlength=2>", "long", "not_actionable", "cut it short"),
+        ("<input id=it type=number>", "words", "not_actionable", "did not take"),
+        ("<input id=it type=date>", "28.2.2026", "invalid_request", "2026-12-31"),
+        ("<input id=it type=range max=10>", 11, "invalid_request", "0 to 10"),
+        ("<input id=it type=checkbox onclick='return false'>", True, "not_actionable", "did not take"),
+        ("<select id=it><option>Apple</select>", "Appel", "no_match", "Apple"),
+        ("<p id=it>Text</p>", "x", "not_actionable", "no value"),
+    ],
+)
+def test_a_value_that_does_not_take_is_an_error(api, show, control, value, code, cause):
+    show(control)
+    assert cause in api.refused(code, "fill", selector="#it", value=value, waitMs=50).text
+
+
+@pytest.mark.parametrize(("kind", "value"), [("text", "new"), ("date", "2026-01-02"), ("range", "7")])
+def test_fill_changes_a_frameworks_state(api, show, kind, value):
+    # As React does: an assignment is tracked and so is no edit, and the DOM is redrawn from the state.
+    show(f"""<input id=it type={kind}><script>
+        const native = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value');
+        let tracked = it.value, state = it.value;
+        Object.defineProperty(it, 'value', {{ ...native, set(value) {{ native.set.call(it, tracked = value) }} }});
+        document.oninput = () => {{ if (it.value != tracked) log.push(state = it.value); it.value = state }};
+    </script>""")
+    api.act("fill", selector="#it", value=value)
+    logged(api, [value])
+
+
+def test_a_reformatted_value_is_noted(api, show):
+    show("<input oninput='value = value.toUpperCase()'>")
+    result = api.act("fill", selector="input", value="abc")
+    assert (result["value"], len(result["notes"])) == ("ABC", 1)
+
+
+@pytest.mark.parametrize("text", ["one", "one\ntwo", "one\n\n  three", ""])
+def test_an_editor_is_filled_exactly(api, show, text):
+    show("<div contenteditable oninput='log = [event.isTrusted]'><p>Old <b>text</b></p></div>")
+    assert api.act("fill", selector="div", value=text)["value"] == text
+    logged(api, [True])
+
+
+@pytest.mark.parametrize(
+    "field", ["<input id=it value=a>", "<input id=it type=email value=a>", "<p id=it contenteditable>a"]
+)
+def test_type_goes_to_the_end_of_a_field(api, show, field):
+    show(field)
+    api.act("type", selector="#it", text="bc")
+    assert api.evaluate("it.value ?? it.textContent") == "abc"
+
+
+@pytest.mark.parametrize("editor", ["<body contenteditable>a", "a<script>document.designMode = 'on'</script>"])
+def test_a_frame_stands_for_the_editor_inside_it(api, show, editor):
+    show(inline_frame(editor))
+    api.act("type", selector="iframe", text="b")
+    assert api.evaluate("frames[0].document.body.innerText") == "ab"
+    api.act("fill", selector="iframe", value="c")
+    api.act("type", selector="iframe", text="d")
+    assert api.evaluate("frames[0].document.body.innerText") == "cd"
+
+
+def test_focus_does_nothing_more(api, show):
+    show("<input type=checkbox onfocus='log.push(`focus`)' onclick='log.push(`click`)'>")
+    assert api.act("focus", selector="input", settleMs=2000)["after"]["focus"] == "checkbox"
+    logged(api, ["focus"])
+
+
+def cross_origin(web, content, host="localhost", attributes=""):
+    return f"<iframe {attributes} src={web.page(content, host=host)}></iframe>"
+
+
+PLACES = {
+    "same-origin frame": lambda web: inline_frame(FORM),
+    "cross-origin frame": lambda web: cross_origin(web, FORM),
+    "nested frames": lambda web: cross_origin(web, cross_origin(web, FORM, "inner.test"), attributes="width=500"),
+    "frame far down": lambda web: (
+        "<p style=height:3000px></p>" + cross_origin(web, "<p style=height:900px></p>" + FORM)
+    ),
+    "scaled frame": lambda web: cross_origin(web, FORM, attributes="style='scale:.6;padding:30px;border:9px solid'"),
+    "open shadow root": lambda web: shadow("open", FORM),
+    "closed shadow roots": lambda web: shadow("closed", shadow("closed", FORM)),
+    "frame in a closed root": lambda web: shadow("closed", cross_origin(web, shadow("closed", FORM))),
+}
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_form_is_read_filled_and_submitted_inside(api, web, show, place):
+    show(PLACES[place](web))
+    api.act("fill", selector="[name=who]", value="Ada", settleMs=0)
+    api.act("type", selector="[name=who]", text=" L", settleMs=0)
+    api.act("fill", selector="[name=box]", value=True, settleMs=0)
+    read = api.act("read_combined")
+    assert read["text"] == "Ada L [x] Send" and 'value="Ada L"' in read["dom"]
+    api.act("click", selector="form button", settleMs=0)
+    assert posted(web, "/sent") == {"who": "Ada L", "box": "on"}
+
+
+def test_a_closed_root_that_comes_later_is_found(api, show):
+    show("<div id=host></div>")
+    api.act("read_text")
+    api.evaluate("host.attachShadow({mode: 'closed'}).innerHTML = '<i onclick=log.push(1)>Late</i>'")
+    api.act("click", selector="i")
+    logged(api, [1])
+
+
+def test_field_names_that_shadow_a_forms_properties_do_no_harm(api, web, show):
+    names = ["id", "name", "children", "matches", "labels", "parentNode", "action", "value", "type", "placeholder"]
+    fields = "".join(f"<input name={name}>" for name in names)
+    show(f"<form method=post action=/sent>{fields}<button>Send</button></form><img name=activeElement><img name=body>")
+    api.act("fill", selector="[name=id]", value="7")
+    assert api.act("read_combined", selector="form")["text"] == "7 Send"
+    api.act("click", selector="button")
+    assert posted(web, "/sent") == {"id": "7"}

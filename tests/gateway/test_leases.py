@@ -1,0 +1,98 @@
+"""Leases and snapshots through gateways that share nothing."""
+
+import io
+import tarfile
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import mcp_client
+from harness.service import DESKTOP_USER
+
+pytestmark = pytest.mark.skipif(not DESKTOP_USER, reason="a lease needs a separate user, which takes root")
+
+
+def test_competing_callers_get_each_machine_once(gateway, other, machines):
+    def ask(through):
+        return through.client("LEASE_TOKEN").request("POST", "/v1/leases", json={}).json()
+
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(ask, [gateway, other] * 4))
+    leases = sorted((it for it in answers if "token" in it), key=lambda lease: lease["machine"])
+    assert [lease["machine"] for lease in leases] == ["alpha", "beta"]
+    assert [it["error"]["code"] for it in answers if "error" in it] == ["busy"] * 6
+    listed = other.client("LEASE_TOKEN").json("GET", "/v1/leases")["leases"]
+    assert [it["id"] for it in listed] == [it["id"] for it in leases]
+
+    for through in (gateway, other):
+        for lease in leases:
+            holder = through.client(lease["token"])
+            assert holder.where() == str(machines[lease["machine"]].home)
+            assert {it["token"] for it in holder.json("GET", "/v1/sessions")["sessions"]} == {lease["id"]}
+            assert holder.error("POST", "/v1/reset", json={})["code"] == "feature_required"
+        through.client(leases[0]["token"]).refused("unauthorized", "windows", uri="beta://")
+        # Not even an admin's act lands on a leased machine by default, though the review page can sign in.
+        through.client().refused("busy", "windows")
+        assert through.client().health()["name"] == "alpha"
+    with mcp_client.connected(other.client(leases[1]["token"])) as client:
+        assert str(machines["beta"].home) in client.call_tool("execute", {"command": "echo $HOME"}).content[0].text
+
+    other.client(leases[0]["token"]).json("DELETE", f"/v1/leases/{leases[0]['id']}")
+    gateway.client(leases[0]["token"]).refused("unauthorized", "windows")
+    assert gateway.client("LEASE_TOKEN").lease()["machine"] == "alpha"
+
+
+def test_an_act_passes_over_a_machine_that_was_leased_a_moment_ago(gateway, other, machines):
+    other.client("LEASE_TOKEN", machine="alpha").lease()
+    assert gateway.client().where() == str(machines["beta"].home)
+
+
+def test_a_key_gives_one_lease_whichever_gateways_it_comes_through(gateway, other):
+    key = uuid.uuid4().hex
+
+    def ask(through, seconds=300):
+        return through.client("LEASE_TOKEN", Idempotency_Key=key).lease(ttlSeconds=seconds)
+
+    with ThreadPoolExecutor(4) as pool:
+        first, *rest = pool.map(ask, [gateway, other] * 2)
+    assert [*rest, ask(other)] == [first] * 4
+    with pytest.raises(AssertionError, match="conflict"):
+        ask(gateway, 301)
+    assert len(gateway.client().json("GET", "/v1/leases")["leases"]) == 1
+
+
+def test_another_gateway_renews_and_ends_a_lease(gateway, other):
+    lease, leaser = gateway.client("LEASE_TOKEN").lease(ttlSeconds=300), other.client("LEASE_TOKEN")
+    path = f"/v1/leases/{lease['id']}"
+    assert leaser.json("POST", f"{path}/renew", json={"ttlSeconds": 900})["expiresAt"] > lease["expiresAt"]
+    leaser.json("DELETE", path)
+    assert leaser.error("DELETE", path)["code"] == leaser.error("DELETE", "/v1/leases/l_0")["code"] == "not_found"
+    assert leaser.error("POST", "/v1/leases", json={"ttlSeconds": 0})["details"] == {"field": "ttlSeconds"}
+
+
+def test_a_snapshot_saved_on_one_machine_is_leased_on_all(gateway):
+    alpha, leaser = gateway.client(machine="alpha"), gateway.client("LEASE_TOKEN")
+    alpha.put("login", "kept")
+    alpha.json("POST", "/v1/snapshots", json={"name": "logged-in"})
+    assert leaser.error("POST", "/v1/leases", json={"snapshot": "misspelt"})["code"] == "not_found"
+    leases = [leaser.lease(snapshot="logged-in") for _ in range(2)]
+    assert [gateway.client(lease["token"]).get("login") for lease in leases] == [b"kept"] * 2
+    assert gateway.client().json("DELETE", "/v1/snapshots/logged-in")["machines"] == ["alpha", "beta"]
+
+
+def test_an_upload_without_a_machine_goes_to_all(gateway, other, machines):
+    archive, content = io.BytesIO(), uuid.uuid4().bytes * 200_000
+    with tarfile.open(fileobj=archive, mode="w:gz", compresslevel=0) as tar:
+        member = tarfile.TarInfo("file")
+        member.size = len(content)
+        tar.addfile(member, io.BytesIO(content))
+    admin, path = gateway.client(), "/v1/snapshots/uploaded"
+    assert admin.json("PUT", path, data=archive.getvalue())["machines"] == ["alpha", "beta"]
+    assert admin.error("PUT", path, data=b"no archive")["code"] == "invalid_request"
+    for client in (other.client(), *(machine.client() for machine in machines.values())):
+        assert client.request("GET", path).content == archive.getvalue()
+    listed = other.client().json("GET", "/v1/snapshots")["snapshots"]
+    assert [it["machine"] for it in listed if it["name"] == "uploaded"] == ["alpha", "beta"]
+    admin.json("DELETE", path)
+    assert admin.error("GET", path)["code"] == admin.error("DELETE", path)["code"] == "not_found"

@@ -1,0 +1,207 @@
+"""What is never stored is in no byte of the data folder, the log or an export."""
+
+import shlex
+from urllib.parse import quote_plus
+
+import pytest
+
+from harness.pages import posted, screen_point
+from harness.trees import Form
+from harness.waiting import eventually
+from journal.tools import end, export, unique, unzipped
+
+LOGIN = """<title>Log in</title><form action=/sent method=%s><input id=user name=user aria-label=User autofocus>
+<input id=word name=word type=password aria-label=Word><button>Go</button></form>"""
+
+
+@pytest.fixture
+def stored(service, recorded):
+    """Gives those of its arguments that can be found."""
+
+    def find(*texts):
+        files = [*unzipped(export(recorded)).values(), service.log_file.read_bytes()]
+        for path in filter(lambda path: path.is_file(), service.data.rglob("*")):
+            files.append(path.read_bytes())
+        return [text for text in texts if any(text.encode() in content for content in files)]
+
+    return find
+
+
+def test_secret_text_is_masked_wherever_it_shows_up_later(recorded, web, stored):
+    plain, one, other = unique(), unique(), unique()
+    secret, long, pin = f'{one} "é&<{other}', "".join(unique() for _ in range(30)), "73915824605"
+    recorded.act(
+        "navigate", url=web.page("<form><input name=a id=a><input id=b><input id=c><input id=d></form><p id=p>")
+    )
+    recorded.act("type", selector="#a", text=secret, secret=True, verify=True)
+    recorded.act("batch", steps=[{"action": "fill", "selector": "#b", "value": long, "secret": True}])
+    recorded.act("fill", selector="#c", value=int(pin), secret=True)
+    recorded.act("type", selector="#d", text=plain)
+    assert recorded.evaluate("p.innerText = document.title = a.value; console.log(a.value); a.value") == secret
+    assert recorded.evaluate("({[a.value]: +c.value, code: b.value})") == {secret: int(pin), "code": long}
+    recorded.refused("script_error", "evaluate", expression="throw new Error(a.value)")
+    for read in ["read_text", "read_dom", "read_a11y", "read_console", "tabs", "windows"]:
+        recorded.act(read)
+    recorded.act("evaluate", expression="b.value", maxChars=100)
+    recorded.act("wait_for_text", text=secret, label=f"after {secret}")
+    recorded.evaluate("document.forms[0].submit()")
+    eventually(lambda: quote_plus(secret) in recorded.act("read_network").text)
+    recorded.shell(f"echo {shlex.quote(secret)}")
+    assert stored(plain, one, other, long[:24], long[-24:], pin) == [plain]
+
+
+@pytest.mark.parametrize("cause", ["machine", "feature", "field"])
+def test_a_refused_secret_is_masked_in_the_rest_of_its_request(service, recorded, stored, cause):
+    plain, secret = unique(), unique()
+    client = service.client("READ_TOKEN") if cause == "feature" else recorded
+    body = {"action": "type", "text": secret, "secrit" if cause == "field" else "secret": True}
+    body |= {"label": f"{plain} {secret}", "element": {"name": secret}}
+    headers = {"X-Deskhand-Machine": "elsewhere"} if cause == "machine" else {}
+    assert not client.request("POST", "/v1/actions", json=body, headers=headers).ok
+    assert stored(plain, secret) == [plain]
+    # What was never typed can't be used to blot out later steps.
+    assert recorded.shell(f"echo {secret}") and stored(secret) == [secret]
+
+
+def test_what_is_refused_at_the_door_is_stored_as_it_was_sent_less_its_secrets(recorded, stored):
+    secrets, elsewhere = [unique() for _ in range(3)], {"X-Deskhand-Machine": "elsewhere"}
+    for path, body in [
+        ("/v1/actions", {"action": "navigate", "url": f"http://bob:{secrets[0]}@site.test/"}),
+        ("/v1/exec", {"command": "touch never", "env": {"A": secrets[1]}, "stdin": secrets[2]}),
+    ]:
+        assert recorded.request("POST", path, json=body, headers=elsewhere).status_code == 404
+    navigation, command = recorded.steps()
+    assert navigation["request"]["url"]["masked"].endswith("@site.test/")
+    assert (command["request"]["command"], command["error"]["code"]) == ("touch never", "unknown_machine")
+    assert stored(*secrets) == [] and not recorded.exec("test -e never")["ok"]
+
+
+@pytest.mark.parametrize("target", ["chromium", "desktop"])
+@pytest.mark.parametrize("way", ["type", "fill", "one call", "batch"])
+def test_a_password_in_a_page(recorded, web, stored, target, way):
+    user, word = unique(), unique()
+    web.page("<title>In</title>", "/sent")
+    recorded.act("navigate", url=web.page(LOGIN % "get"))
+    recorded.act("click", **(screen_point(recorded, "#user") if target == "desktop" else {"selector": "#user"}))
+    steps = {
+        "type": [{"text": user}, {"action": "key", "key": "tab"}, {"text": word + "\n"}],
+        "fill": [
+            {"text": user},
+            {"action": "fill", "element": {"name": "Word"}, "value": word, "waitMs": 20_000},
+            {"element": {"name": "Word"}, "text": "\n"},
+        ],
+        "one call": [{"text": f"{user}\t{word}\n"}],
+    }
+    steps = [{"action": "type", "target": target} | step for step in steps.get(way, steps["type"])]
+    for step in [{"action": "batch", "steps": steps}] if way == "batch" else steps:
+        recorded.act(**step)
+    eventually(lambda: f"user={user}&word={word}" in recorded.act("tabs").text)
+    assert stored(user, word) == [user]
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt"])
+def test_a_password_in_an_application(service, recorded, stored, toolkit):
+    form, (name, *words) = Form(service.client(), toolkit), [unique() for _ in range(5)]
+    try:
+        password = {"target": "desktop", "element": {"name": "Password"}, "waitMs": 20_000}
+        recorded.act("fill", value=words[0], verify=True, **password)
+        recorded.act("type", text=words[1], **password)
+        recorded.act("type", target="desktop", text=words[2])
+        form.got("Password:", "".join(words[:3]))
+        recorded.act("type", target="desktop", element={"name": "Name"}, text=name)
+        recorded.act("type", target="desktop", text=f"\t\t{words[3]}")
+        form.got("Password:", words[3])
+        recorded.act("read_a11y", target="desktop")
+        recorded.shell(f"echo {' '.join(words)}")
+    finally:
+        form.close()
+    assert stored(name, *words) == [name]
+
+
+def test_text_for_ordinary_fields_is_stored(api, web):
+    api.act("navigate", url=web.page("<input id=a><input><textarea id=b></textarea>"))
+    typed = [("#a", "first\tsecond"), ("#b", "one\ntwo\n"), ("#b", "line\n" * 20)]
+    for selector, text in typed:
+        api.act("type", selector=selector, text=text)
+    assert [step["request"]["text"] for step in api.steps()[1:]] == [text for _, text in typed]
+
+
+def test_text_for_a_terminal_or_for_nothing_is_not_stored(service, recorded, stored):
+    word, missed, refused = unique(), unique(), unique()
+    recorded.exec("xfce4-terminal -T Asking -x bash -c 'read -s word; echo $word >answer'", background=True)
+    recorded.act("wait", target="desktop", until={"title": "Asking"}, durationMs=30_000)
+    recorded.act("type", window="Asking", text=word + "\n")
+    eventually(lambda: recorded.request("GET", "/v1/files?path=answer").text == word + "\n")
+    recorded.refused("no_match", "fill", target="desktop", element={"name": "Nothing"}, waitMs=0, value=missed)
+    service.client("READ_TOKEN").refused("feature_required", "type", text=refused, secret=True, label=refused[:5])
+    assert stored(word, missed, refused) == []
+
+
+def test_a_token_that_cannot_type_blots_out_nothing(service, recorded, stored):
+    word = unique()
+    service.client("READ_TOKEN").refused("feature_required", "type", text=word, secret=True)
+    recorded.shell(f"echo {word}")
+    assert stored(word) == [word]
+
+
+def test_the_environment_the_input_and_files(recorded, stored):
+    plain, value, line, body, keyed = (unique() for _ in range(5))
+    assert recorded.shell(f"echo {plain} $A; cat", env={"A": value}, stdin=line) == f"{plain} {value}\n{line}"
+    recorded.put("private", body)
+    assert recorded.get("private") == body.encode()
+    request = {"command": "echo $A", "env": {"A": keyed}}
+    assert keyed in recorded.request("POST", "/v1/exec", json=request, headers={"Idempotency-Key": body}).text
+    assert stored(plain, value, line, body, keyed) == [plain]
+
+
+def test_cookies_and_logins_in_addresses(recorded, web, stored):
+    cookie, imported, first, second, third, sent = (unique() for _ in range(6))
+    web.page("", "/sent")
+    url = web.page(LOGIN % "post", headers={"Set-Cookie": f"id={cookie}"})
+    recorded.act("navigate", url=url.replace("://", f"://me:{first}@"))
+    recorded.send("new_tab", url=url.replace("http://", f"me:{second}@"))
+    recorded.shell(f"echo http://me:{third}@127.0.0.1/")
+    recorded.act("navigate", url=url)
+    assert cookie in recorded.evaluate("document.cookie")
+    recorded.act("type", selector="#word", text=sent + "\n")
+    assert posted(web, "/sent")["word"] == sent
+    state = recorded.json("GET", "/v1/storage-state")
+    assert state["cookies"][0]["value"] == cookie
+    state["cookies"][0]["value"] = imported
+    recorded.json("PUT", "/v1/storage-state", json=state)
+    for wrong in [{"cookies": [imported]}, {"cookies": [state["cookies"][0] | {"sameSite": 1}]}, {"cookies": imported}]:
+        assert not recorded.request("PUT", "/v1/storage-state", json=wrong).ok
+    recorded.act("read_network")
+    assert stored(cookie, imported, first, second, third, sent) == []
+
+
+def test_tokens_and_tickets(service, recorded, stored):
+    ticket = recorded.json("POST", "/v1/live/tickets", headers={"Idempotency-Key": unique()})["ticket"]
+    secrets = [ticket, recorded.token, service.client("READ_TOKEN").token]
+    for secret in secrets:
+        recorded.shell(f"echo {secret}")
+        recorded.act("write_clipboard", text=secret, label=secret)
+        recorded.request("GET", "/v1/files", params={"token": secret})
+        end(recorded.in_new_session(label=secret, metadata={"env": [secret]}), outcome=secret)
+    assert stored(*secrets) == []
+
+
+def test_a_request_that_is_not_understood(recorded, stored):
+    word, number = unique(), 91827364550
+    for fields in [
+        {"action": "type", "txt": word},
+        {"action": "tpye", "text": word},
+        {"action": "type", "text": word, "secret": "yes"},
+        {"action": "type", "text": "a", "secret": word},
+        {"action": "type", "text": [word]},
+        {"action": "type", "text": number},
+        {"action": "fill", "selector": "#a", "valeu": number},
+        {"action": "click", "button": word},
+        {"action": "batch", "steps": [{"action": "fill", "value": {"name": word}}]},
+        {"action": "navigate", "ulr": f"http://me:{word}@127.0.0.1/"},
+    ]:
+        recorded.refused("invalid_request", **fields)
+    for fields in [{"env": {"key": word, "PIN": number}}, {"env": word}, {"evn": {"A": word}}, {"stdin": [word]}]:
+        assert recorded.exec("true", **fields).code == "invalid_request"
+    assert not recorded.request("POST", "/v1/actions", data=f'{{"action": "type", "text": "{word}').ok
+    assert stored(word, str(number)) == []

@@ -1,0 +1,85 @@
+"""What the API server makes of deploy/. It refuses unknown fields, and a warning fails the test."""
+
+import json
+
+import pytest
+import yaml
+
+from harness.contract import ROOT
+from harness.waiting import eventually_equal
+
+COMPONENT = "app.kubernetes.io/component"
+
+
+def items(kubectl, kind, selector=None):
+    labels = ",".join(f"{name}={value}" for name, value in (selector or {}).items())
+    return json.loads(kubectl("get", kind, "--output=json", f"--selector={labels}"))["items"]
+
+
+def components(kubectl, selector=None):
+    return sorted(pod["metadata"]["labels"][COMPONENT] for pod in items(kubectl, "pods", selector))
+
+
+def named(kubectl, kind, name):
+    return json.loads(kubectl("get", kind, name, "--output=json"))["spec"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def applied(kubectl):
+    kubectl("apply", "--validate=strict", "--kustomize", ROOT / "deploy/base")
+    kubectl("create", "secret", "generic", "deskhand-tokens", "--from-literal=token=a", "--from-literal=lease-token=b")
+    eventually_equal(lambda: components(kubectl), ["desktop"] * 3 + ["gateway"] * 2, limit=90)
+
+
+def test_admitted_pods_have_no_service_account_token(kubectl):
+    for pod in items(kubectl, "pods"):
+        assert {kind for volume in pod["spec"]["volumes"] for kind in volume} <= {"name", "secret", "emptyDir"}
+
+
+def test_only_root_can_read_a_desktops_tokens(kubectl):
+    pod = items(kubectl, "pods", {COMPONENT: "desktop"})[0]["spec"]
+    assert [volume["secret"]["defaultMode"] for volume in pod["volumes"] if "secret" in volume] == [0o400]
+    assert "fsGroup" not in pod["securityContext"]
+
+
+def test_the_gateway_meets_the_restricted_standard_and_the_desktop_does_not(kubectl):
+    kubectl("create", "namespace", "strict")
+    kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/warn=restricted")
+
+    def admit(name):
+        deployment = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name, "namespace": "strict"}}
+        deployment["spec"] = named(kubectl, "deployment", name)
+        kubectl("create", "--dry-run=server", "--filename=-", input=json.dumps(deployment))
+
+    admit("gateway")
+    with pytest.raises(AssertionError, match="runAsUser=0"):
+        admit("desktop")
+
+
+def test_services_and_policies_select_the_pods_that_they_are_for(kubectl):
+    desktops, gateways = ["desktop"] * 3, ["gateway"] * 2
+    variables = named(kubectl, "deployment", "gateway")["template"]["spec"]["containers"][0]["env"]
+    headless = named(kubectl, "service", next(it["value"] for it in variables if it["name"] == "DESKHAND_MACHINES"))
+    assert (headless["clusterIP"], components(kubectl, headless["selector"])) == ("None", desktops)
+    assert components(kubectl, named(kubectl, "service", "deskhand")["selector"]) == gateways
+
+    policy = named(kubectl, "networkpolicy", "desktop")
+    assert components(kubectl, policy["podSelector"]["matchLabels"]) == desktops
+    sources = [source for rule in policy["ingress"] for source in rule["from"]]
+    assert [components(kubectl, source["podSelector"]["matchLabels"]) for source in sources] == [gateways]
+
+
+def test_the_sandbox_template_holds_the_same_pod_and_a_valid_policy(kubectl):
+    def rendered(folder):
+        return {(it["kind"], it["metadata"]["name"]): it["spec"] for it in load(folder) if "spec" in it}
+
+    def load(folder):
+        return yaml.safe_load_all(kubectl("kustomize", ROOT / "deploy" / folder))
+
+    base, sandbox = rendered("base"), rendered("agent-sandbox")
+    template = sandbox["SandboxTemplate", sandbox["SandboxWarmPool", "deskhand"]["sandboxTemplateRef"]["name"]]
+    assert template["podTemplate"]["spec"] == base["Deployment", "desktop"]["template"]["spec"]
+    assert template["networkPolicy"]["egress"] == base["NetworkPolicy", "desktop"]["egress"]
+    policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": "sandbox"}}
+    policy["spec"] = {"podSelector": {}, **template["networkPolicy"]}
+    kubectl("create", "--validate=strict", "--dry-run=server", "--filename=-", input=json.dumps(policy))

@@ -1,0 +1,79 @@
+"""One act at a time, in order of arrival, with bounds."""
+
+import contextlib
+
+import pytest
+
+from harness.calls import open_act
+from harness.service import Service
+from harness.waiting import eventually, eventually_equal
+
+MOST_QUEUED = 4
+
+
+@pytest.fixture(scope="module")
+def service():
+    service = Service(MAX_QUEUED_ACTS=MOST_QUEUED, MAX_QUEUE_WAIT_MS=4000)
+    try:
+        yield service.start()
+    finally:
+        service.remove()
+
+
+@pytest.fixture
+def holder(service, probe):
+    """Another token's act, which keeps the input lock until it is hung up on."""
+    steps = [{"action": "key", "key": "F7", "settleMs": 0}, {"action": "wait", "durationMs": 30_000}]
+    with open_act(service.client("DRIVE_TOKEN"), "batch", target="desktop", steps=steps) as call:
+        eventually_equal(probe.keys, ["F7"])
+        probe.forget()
+        yield call
+
+
+def queue(client, stack, text):
+    call = stack.enter_context(open_act(client, "type", text=text, settleMs=0))
+    # A later connection's round trip, so that the next act doesn't race this one to the queue.
+    with open_act(client, "wait", durationMs=50) as later:
+        later.answer()
+    return call
+
+
+def test_reads_the_shell_and_release_all_do_not_wait(desktop, holder):
+    for action in ["screenshot", "windows", "cursor_position", "release_all"]:
+        assert "queueMs" not in desktop.act(action)["timings"]
+    assert desktop.shell("echo free") == "free\n"
+
+
+def test_waiting_too_long_is_busy_and_sends_nothing(desktop, probe, holder):
+    assert desktop.refused("busy", "type", text="late").status == 429
+    holder.hang_up()
+    desktop.act("type", text="next")
+    assert probe.state()["text"] == "next"
+
+
+def test_acts_run_in_order_of_arrival_and_one_too_many_is_busy(desktop, probe, holder):
+    with contextlib.ExitStack() as stack:
+        calls = [queue(desktop, stack, str(number) * 3) for number in range(MOST_QUEUED)]
+        assert "cap" in desktop.refused("busy", "type", text="x").text
+        assert probe.events() == []
+        holder.hang_up()
+        assert [call.answer()["isError"] for call in calls] == [False] * MOST_QUEUED
+    assert probe.state()["text"] == "000111222333"
+
+
+def test_an_act_whose_client_left_the_queue_is_never_sent(desktop, probe, holder):
+    with contextlib.ExitStack() as stack:
+        gone, staying = queue(desktop, stack, "gone"), queue(desktop, stack, "stays")
+        gone.hang_up()
+        queue(desktop, stack, "!")
+        holder.hang_up()
+        assert not staying.answer()["isError"]
+        eventually_equal(lambda: probe.state()["text"], "stays!")
+
+
+def test_no_input_comes_between_the_steps_of_a_batch(desktop, probe):
+    steps = [{"action": "type", "text": "a"}, {"action": "wait", "durationMs": 500}, {"action": "type", "text": "b"}]
+    with open_act(desktop, "batch", steps=steps):
+        eventually(probe.keys)
+        desktop.act("type", text="c")
+    assert probe.state()["text"] == "abc"
