@@ -9,7 +9,7 @@ from PIL import Image, ImageChops
 from harness.cdp import connected
 from harness.pages import browser_window, front_tab, screen_point
 from harness.service import Service
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_equal
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 GREEN_PAGE = "<body style=background:#0f0>"
@@ -55,9 +55,13 @@ def screen_shows_more_than_the_page(api):
 
 
 def test_a_settled_page_is_cut_from_the_screen(api, web):
+    def rarest_colour():
+        api.shell(f"python3 -c {shlex.quote(SCRIBBLE)}")
+        return min(api.act("screenshot").image.getcolors())
+
     api.act("navigate", url=web.page(GREEN_PAGE), settleMs=5000)
-    api.shell(f"python3 -c {shlex.quote(SCRIBBLE)}")
-    assert sorted(api.act("screenshot").image.getcolors())[0] == (100, (0, 0, 0))
+    # A browser that has just started may still paint over the square, or show a bubble, which rules the screen out.
+    eventually_equal(rarest_colour, (100, (0, 0, 0)))
 
 
 def test_the_picture_equals_that_of_devtools(api, web):

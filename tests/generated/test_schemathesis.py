@@ -87,7 +87,8 @@ def test_actions_on_a_desktop(make_service, display, tmp_path):  # noqa: F811
     service.environment["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={service.home}/bus"
     client = service.start().client()
     probe = shlex.join(["/usr/bin/python3", client.put("probe.py", SOURCE), "/dev/null", "Probe"])
-    client.shell("dbus-daemon --session --fork --address=$DBUS_SESSION_BUS_ADDRESS")
+    client.exec("exec dbus-daemon --session --address=$DBUS_SESSION_BUS_ADDRESS", background=True, timeoutMs=10**7)
+    eventually((service.home / "bus").exists)
     # It comes back whenever a request closes it.
     client.exec(f"xfwm4 & while {probe}; do :; done", background=True, timeoutMs=10**7)
     eventually(lambda: client.send("windows").get("windows"))
