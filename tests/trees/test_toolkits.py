@@ -79,3 +79,17 @@ def test_a_cell_beside_a_gtk_trees_expanders_is_where_it_is_drawn(desktop, make_
     for nth, name in [(1, "Fruit"), (2, "Pear")]:
         desktop.act("click", element={"role": "checkbox", "nth": nth})
         form.got(name)
+
+
+PRINTS_ITS_RENDERER = """
+import gi
+gi.require_version("Gtk", "4.0")
+from gi.repository import Gtk
+window = Gtk.Window()
+Gtk.Widget.realize(window)
+print(window.get_renderer().__gtype__.name)
+"""
+
+
+def test_gtk_4_emulates_no_gpu(desktop):
+    assert desktop.shell("/usr/bin/python3", stdin=PRINTS_ITS_RENDERER) == "GskCairoRenderer\n"

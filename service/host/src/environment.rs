@@ -67,6 +67,8 @@ impl Host {
             set("DBUS_SESSION_BUS_ADDRESS", &format!("unix:path={runtime}/run/bus"));
             set("XDG_CURRENT_DESKTOP", &"XFCE");
             set("XDG_MENU_PREFIX", &"xfce-");
+            // Xvfb has no GPU. GTK 4 would emulate one, and answer nothing while each new window compiles its shaders.
+            set("GSK_RENDERER", &"cairo");
         }
         for (name, value) in std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value))) {
             let of_the_session = self.is_attached() && INHERITED_WHEN_ATTACHED.contains(&name.as_str());
