@@ -18,7 +18,7 @@ def test_django_admin_adds_a_user_in_a_new_group(api, tmp_path):
     with django_admin(tmp_path) as url:
         api.act("navigate", url=url)
         fill(api, **DJANGO_LOGIN)
-        assert api.act("key", key="Enter")["title"].startswith("Site administration")
+        assert api.act("key", key="Enter", settleMs=5000)["title"].startswith("Site administration")
         assert api.act("click", selector=".model-user .addlink")["httpStatus"] == 200
         fill(api, username="жук", password1="tr0ub4dor-é", password2="tr0ub4dor-é")
         api.act("click", selector="[name=_save]")

@@ -25,7 +25,7 @@ def focus_field(api):
 
 
 def holds(api, text):
-    eventually_equal(lambda: api.evaluate("it.value"), text, limit=10)
+    eventually_equal(lambda: api.evaluate("it.value"), text)
 
 
 @on_both_targets

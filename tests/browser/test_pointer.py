@@ -133,4 +133,4 @@ def test_a_desktop_click_straight_after_navigate_lands(api, web, show, settling)
     for number in range(6):
         navigate = {"action": "navigate", "url": web.page(LOG + page, host=f"site{number}.test"), **settling}
         api.act("batch", steps=[navigate, {"action": "click", **point, "x": point["x"] + 20 * number, "settleMs": 0}])
-        assert eventually(lambda: api.evaluate("log"), limit=5) == [True]
+        assert eventually(lambda: api.evaluate("log")) == [True]

@@ -41,7 +41,8 @@ def display(tmp_path):
 def session(display, tmp_path):
     """The display's variables, once it also has a session bus and a window manager."""
     variables = display | {"XDG_RUNTIME_DIR": str(tmp_path)}
-    command = ["dbus-run-session", "--", "sh", "-c", "echo $DBUS_SESSION_BUS_ADDRESS; exec xfwm4"]
+    # Its compositor would otherwise start an emulated GPU, which takes seconds.
+    command = ["dbus-run-session", "--", "sh", "-c", "echo $DBUS_SESSION_BUS_ADDRESS; exec xfwm4 --vblank=off"]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True, "process_group": 0}
     with subprocess.Popen(command, env=variables | {"PATH": os.defpath, "HOME": str(tmp_path)}, **options) as leader:
         try:

@@ -9,7 +9,7 @@ class OpenCall:
     """Sends a request at once. Leaving the `with` block hangs up."""
 
     def __init__(self, client, path, body, method="POST", headers=None):
-        self.connection = http.client.HTTPConnection(urlsplit(client.url).netloc, timeout=60)
+        self.connection = http.client.HTTPConnection(urlsplit(client.url).netloc, timeout=180)
         data = body if isinstance(body, bytes) else json.dumps(body)
         self.connection.request(method, path, data, client.headers | (headers or {}))
 

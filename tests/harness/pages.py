@@ -24,7 +24,7 @@ def only_one_tab(api):
 
 
 def logged(api, expected, **fields):
-    eventually_equal(lambda: api.evaluate("log", **fields), expected, limit=10)
+    eventually_equal(lambda: api.evaluate("log", **fields), expected)
 
 
 def posted(web, path):

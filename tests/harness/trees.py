@@ -53,7 +53,7 @@ class Form:
         return dict(map(json.loads, self.client.json("GET", self.job)["stdout"].splitlines()))
 
     def got(self, name, value=True):
-        eventually_equal(lambda: self.received().get(name), value, limit=10)
+        eventually_equal(lambda: self.received().get(name), value)
 
     @contextlib.contextmanager
     def stalling(self):

@@ -1,7 +1,10 @@
 import time
 
+# Seconds that a test gives to what must happen. Only a failure uses them up, so they allow for a stalled machine.
+PATIENCE = 45
 
-def eventually(read, limit=20):
+
+def eventually(read, limit=PATIENCE):
     """The first true value that `read` gives. An AssertionError inside it counts as "not yet"."""
     deadline = time.monotonic() + limit
     while True:
@@ -16,7 +19,7 @@ def eventually(read, limit=20):
         time.sleep(0.02)
 
 
-def eventually_equal(read, expected, limit=20):
+def eventually_equal(read, expected, limit=PATIENCE):
     def matches():
         value = read()
         assert value == expected, f"{value!r} != {expected!r}"

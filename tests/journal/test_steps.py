@@ -93,7 +93,7 @@ def test_a_call_in_an_ended_session_is_a_step_of_the_default_one(service):
 
 
 def test_a_step_has_the_request_and_the_result(desktop):
-    result = desktop.act("move", x=7, y=9, frame="screen", label="<b>Жук</b>")
+    result = desktop.send("move", x=7, y=9, frame="screen", label="<b>Жук</b>")
     (step,) = desktop.steps()
     assert step["request"] == {"action": "move", "x": 7, "y": 9, "frame": "screen", "label": "<b>Жук</b>"}
     assert (step["label"], step["text"], step["target"]) == ("<b>Жук</b>", result.text, "desktop")

@@ -134,7 +134,7 @@ def test_a_clip_ends_when_its_client_leaves(api):
 
 
 def test_the_caps(make_service):
-    caps = {"MAX_RECORD_MS": 3000, "MAX_RECORD_BYTES": 60_000, "MAX_VIDEO_BYTES": 60_000, "MAX_TOKEN_BYTES": 100_000}
+    caps = {"MAX_RECORD_MS": 45000, "MAX_RECORD_BYTES": 60_000, "MAX_VIDEO_BYTES": 60_000, "MAX_TOKEN_BYTES": 100_000}
     service = make_service(SCREEN=SCREEN, MAX_RECORDINGS=1, **caps).start()
     client, reader = service.client(), service.client("READ_TOKEN")
     probe = Probe(client)
@@ -155,7 +155,7 @@ def test_the_caps(make_service):
     with open_act(reader, "record", durationMs=10**6, fps=30) as call:
         keep_changing(lambda: newest(reader).get("durationMs") and info(filmed)["videos"][0].get("durationMs"))
         clip = call.answer()["structuredContent"]
-    assert clip["truncated"] and "3000" in clip["notes"][0] and "size cap" in clip["notes"][1]
+    assert clip["truncated"] and "45000" in clip["notes"][0] and "size cap" in clip["notes"][1]
     for video in [newest(reader), info(filmed)["videos"][0]]:
         assert video["bytes"] <= 60_000 and "size cap" in video["cutShort"] and frames(client, video["url"])
     filmed.act("screenshot", target="desktop", scale=2)

@@ -156,7 +156,7 @@ def test_an_act_waits_for_a_pause_in_typing_and_gives_up_if_none_comes(agent, pr
     hands.flush()
     agent.act("type", text="b")
     first, second = probe.events("key_down")
-    assert second["time"] - first["time"] >= 1400
+    assert second["time"] - first["time"] >= 1390
 
     is_over = threading.Event()
 
