@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -118,6 +119,20 @@ def test_a_locked_journal_refuses_acts_and_catches_up(make_service):
     assert probe.state()["text"] == "kept"
 
 
+def use_up_the_databases_room(service, client):
+    """SQLite reuses its log after each checkpoint, and a small write may fit in it where a larger one failed."""
+
+    def is_refused(statement):
+        try:
+            connection.execute(statement).fetchall()
+        except sqlite3.OperationalError as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_FULL
+
+    with tools.database(service) as connection:
+        eventually(lambda: client.act("screens") and is_refused("PRAGMA wal_checkpoint(PASSIVE)"))
+        assert any(is_refused("PRAGMA user_version = 0") for _ in range(10_000))
+
+
 @pytest.mark.skipif(not tools.can_mount(), reason="a small disk takes the right to mount")
 def test_a_full_disk_ends_videos_refuses_acts_and_is_recovered_from(make_service):
     service = make_service(SCREEN=SCREEN)
@@ -129,8 +144,7 @@ def test_a_full_disk_ends_videos_refuses_acts_and_is_recovered_from(make_service
             filler.write_bytes(bytes(24 << 20))
         assert full.value.errno == errno.ENOSPC
         assert "disk is full" in plain.refused("unavailable", "record", durationMs=100).text
-        # The database uses up the room that it already has.
-        eventually(lambda: all("not in the journal" in plain.act("screens").text for _ in range(5)), limit=60)
+        use_up_the_databases_room(service, plain)
         check_that_only_reads_go_on(service, plain, probe)
         assert any(name.startswith("videos/") for name in tools.unzipped(tools.export(client)))
 

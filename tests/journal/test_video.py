@@ -43,9 +43,14 @@ def check_that_the_lamp_goes_on(page, client, url, probe):
     """In a browser, by a ticket. Returns the video's length."""
     page.goto(client.json("POST", f"{url}/tickets")["url"])
     eventually(lambda: page.evaluate("document.querySelector('video')?.readyState > 1"))
-    seconds, last, first = page.evaluate(WATCH, probe.point("lamp"))
-    assert is_near(first, BLACK) and is_near(last, RED)
-    return seconds * 1000
+
+    def length():
+        seconds, last, first = page.evaluate(WATCH, probe.point("lamp"))
+        assert is_near(first, BLACK) and is_near(last, RED)
+        return seconds * 1000
+
+    # Chromium may report a seek as done while it still holds the frame from before.
+    return eventually(length)
 
 
 def newest(client):
