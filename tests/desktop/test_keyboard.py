@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from harness.calls import open_act
 from harness.waiting import eventually, eventually_equal
 
 MIXED = "Жук 漢字 🙂👍🏽 ÉéÑñ <b>" + string.digits + string.ascii_letters + string.punctuation
@@ -112,6 +113,17 @@ def test_typing_goes_to_the_named_window(desktop, make_probe):
     behind, front = make_probe("Behind"), make_probe("Front")
     desktop.act("type", text="hello", window="Behind")
     assert (behind.state()["text"], front.state()["text"]) == ("hello", "")
+
+
+def test_typing_stops_when_another_application_takes_the_focus(desktop, make_probe):
+    thief, meant = make_probe("Thief"), make_probe("Meant")
+    with open_act(desktop, "type", text="x" * 2000, delayMs=20, window="Meant") as typing:
+        eventually(meant.keys)
+        desktop.shell(f"xdotool windowactivate {thief.window()['id']}")
+        error = typing.answer()["error"]
+    details = error["details"]
+    assert (error["code"], details["sent"], details["window"]["title"]) == ("focus_changed", True, "Thief")
+    assert len(meant.keys()) + len(thief.keys()) <= details["typed"] < 2000
 
 
 def test_typing_at_a_minimized_window_raises_it_first(desktop, make_probe):

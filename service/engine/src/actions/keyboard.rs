@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use model::text::{counted, quote};
-use model::{Button, Caret, Code, Error, FieldKind, Input, Key, Keysym, Result, Surface, Target};
+use model::{Button, Caret, Code, Error, FieldKind, Input, Key, Keysym, Result, Surface, Target, Window};
 use protocol::args::{KeyChange, KeyPress, Type};
 use protocol::report::Via;
 
@@ -136,6 +136,8 @@ impl Step<'_> {
         let parts: Vec<_> = text.split_inclusive(|character| character.is_control()).collect();
         let is_followed = typing.secret != Some(true) && parts.len() <= MOST_FOLLOWED_PARTS;
         let mut fields = Vec::new();
+        // One character is a command as often as not, and may well open another application.
+        let mut meant_for = self.reply.report.window.clone().filter(|_| text.len() > 1);
         let sent = async {
             // Enter and Tab may bring another application to the front.
             let has_gates = self.engine.has_gates() && self.target == Target::Desktop;
@@ -158,6 +160,10 @@ impl Step<'_> {
                         self.gate_more_keys(&stage).await?;
                     }
                     stage.surface().type_text(&self.call, piece).await?;
+                    meant_for.take_if(|_| piece.iter().any(|character| character.is_control()));
+                    if let Some(window) = &meant_for {
+                        self.check_focus_was_kept(&stage, window).await?;
+                    }
                 }
             }
             Ok(())
@@ -171,6 +177,18 @@ impl Step<'_> {
             self.reply.trace.receiver = Receiver::Plain;
         }
         self.account_for(sent, Via::Keyboard, format!("Typed {} into {receiver}.", counted(text.len(), "character")))
+    }
+
+    /// Keys follow the focus, which another application may take at any time.
+    async fn check_focus_was_kept(&self, stage: &Stage, window: &Window) -> Result<()> {
+        let Stage::Desktop(screen) = stage else { return Ok(()) };
+        let stack = screen.stack(&self.call).await?;
+        match stack.front().filter(|front| front.pid != window.pid && stack.window(window.xid).is_some()) {
+            Some(other) => Err(Code::FocusChanged
+                .error(format!("The {other} came to the front during the typing, and may have got some of the text."))
+                .detail("window", other)),
+            None => Ok(()),
+        }
     }
 
     async fn gate_more_keys(&self, stage: &Stage) -> Result<()> {
