@@ -9,11 +9,8 @@ from harness.web import Web  # noqa: E402
 @pytest.fixture(scope="module")
 def service():
     """One machine for a file's tests."""
-    service = Service()
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service().running() as service:
+        yield service
 
 
 @pytest.fixture

@@ -32,11 +32,8 @@ x.XSync(display, 0)
 
 @pytest.fixture(scope="module")
 def service():
-    service = Service(CDP="true")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(CDP="true").running() as service:
+        yield service
 
 
 def colours(result):

@@ -19,20 +19,14 @@ SESSION = {"Set-Cookie": "session=s3cret; HttpOnly; SameSite=Strict"}
 
 @pytest.fixture(scope="module")
 def service():
-    service = Service(CDP="true")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(CDP="true").running() as service:
+        yield service
 
 
 @pytest.fixture(scope="module")
 def other_service():
-    service = Service()
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service().running() as service:
+        yield service
 
 
 def assert_signed_in(web, evaluate):

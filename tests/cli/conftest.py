@@ -11,11 +11,8 @@ from harness.service import BINARY, Service
 
 @pytest.fixture(scope="package")
 def service():
-    service = Service(SCREEN="1280x800")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(SCREEN="1280x800").running() as service:
+        yield service
 
 
 @pytest.fixture

@@ -12,7 +12,5 @@ def service(tmp_path_factory):
     (service.folder / "hooks").mkdir()
     (service.folder / "hooks/count").write_text("echo ran >> ~/hook-runs")
     service.environment["DESKHAND_HOOKS"] = str(service.folder / "hooks")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with service.running():
+        yield service

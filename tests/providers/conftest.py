@@ -7,11 +7,8 @@ from harness.service import Service
 @pytest.fixture(scope="package")
 def machine():
     """Its caps are far below what the vendors' tools may ask for."""
-    service = Service(MAX_DURATION_MS=300, MAX_HOLD_MS=300)
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(MAX_DURATION_MS=300, MAX_HOLD_MS=300).running() as service:
+        yield service
 
 
 @pytest.fixture(scope="module")

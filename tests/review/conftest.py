@@ -24,11 +24,8 @@ def site():
 
 @pytest.fixture(scope="package")
 def service(site):
-    service = Service(SCREEN="1280x720", EMBED_ORIGINS=site.url(""))
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(SCREEN="1280x720", EMBED_ORIGINS=site.url("")).running() as service:
+        yield service
 
 
 @pytest.fixture(scope="package")

@@ -17,11 +17,8 @@ TYPED = "document.querySelector('textarea').value"
 @pytest.fixture(scope="module")
 def asking():
     """A machine on which each application needs approval."""
-    service = Service(SCREEN="1280x720", ACCESS="asks")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(SCREEN="1280x720", ACCESS="asks").running() as service:
+        yield service
 
 
 @pytest.fixture

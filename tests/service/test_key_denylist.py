@@ -13,11 +13,8 @@ ALT_DOWN = {"action": "key_down", "key": "alt"}
 
 @pytest.fixture(scope="module")
 def service():
-    service = Service(DENY_KEYS="ctrl+q", HOLD_KEYS_ACROSS_CALLS="true")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(DENY_KEYS="ctrl+q", HOLD_KEYS_ACROSS_CALLS="true").running() as service:
+        yield service
 
 
 @pytest.fixture(scope="module")

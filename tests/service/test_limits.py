@@ -26,11 +26,8 @@ LIMITS = {
 
 @pytest.fixture(scope="module")
 def service():
-    service = Service("--hold-keys-across-calls", **LIMITS)
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service("--hold-keys-across-calls", **LIMITS).running() as service:
+        yield service
 
 
 def test_health_reports_the_caps(api):

@@ -13,11 +13,8 @@ MOST_QUEUED = 4
 
 @pytest.fixture(scope="module")
 def service():
-    service = Service(MAX_QUEUED_ACTS=MOST_QUEUED, MAX_QUEUE_WAIT_MS=4000)
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(MAX_QUEUED_ACTS=MOST_QUEUED, MAX_QUEUE_WAIT_MS=4000).running() as service:
+        yield service
 
 
 @pytest.fixture

@@ -7,11 +7,8 @@ from harness.waiting import eventually_equal
 @pytest.fixture(scope="module")
 def service():
     """The smallest usual screen, which a dialog must still fit."""
-    service = Service(SCREEN="1280x720")
-    try:
-        yield service.start()
-    finally:
-        service.remove()
+    with Service(SCREEN="1280x720").running() as service:
+        yield service
 
 
 @pytest.mark.parametrize(
