@@ -24,9 +24,15 @@ services:
       <<: *tokens
       DESKHAND_SCREEN: ${DESKHAND_SCREEN:-}
       DESKHAND_TARGETS: ${DESKHAND_TARGETS:-}
+      # Each desktop keeps its journal and snapshots in a numbered folder of the volume.
+      DESKHAND_SHARED_DATA: "true"
+      # The desktops share a network, and must not reach each other.
+      DESKHAND_FIREWALL: "true"
+    volumes:
+      - data:/data
     shm_size: 1gb
-    # To start the desktop as its own user, and to stop it.
-    cap_add: [SETUID, SETGID, KILL]
+    # To start the desktop as its own user, and to stop it. NET_ADMIN sets up the firewall, and is then dropped.
+    cap_add: [SETUID, SETGID, KILL, NET_ADMIN]
 
   gateway:
     <<: *container
@@ -41,3 +47,6 @@ services:
       DESKHAND_MACHINES: desktop
     user: "65534:65534"
     read_only: true
+
+volumes:
+  data:

@@ -1490,7 +1490,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.admin
+      x-feature: machine.lease
   /v1/snapshots/{id}:
     get:
       operationId: GetSnapshot
@@ -2421,6 +2421,9 @@ components:
         const: shell
         description: Commands, logins and CDP.
       - type: string
+        const: files
+        description: Writing and deleting files.
+      - type: string
         const: help
         description: A call for a person, such as for a captcha.
     ApprovalList:
@@ -2883,6 +2886,7 @@ components:
       - captcha
       - aborted
       - interrupted
+      - restarted
       - conflict
       - no_match
       - ambiguous
@@ -3166,6 +3170,11 @@ components:
           - string
           - 'null'
           description: The answer to a prompt.
+        secret:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps the text out of the reply and the journal, and masks it in later steps.
         tab:
           type:
           - string
@@ -4385,6 +4394,11 @@ components:
             $ref: '#/components/schemas/Target'
         limits:
           $ref: '#/components/schemas/Limits'
+        memory:
+          anyOf:
+          - $ref: '#/components/schemas/Memory'
+          - type: 'null'
+          description: Absent if the kernel doesn't say.
         isolation:
           $ref: '#/components/schemas/Isolation'
         browserSandbox:
@@ -4940,6 +4954,11 @@ components:
           type: string
         expiresAt:
           type: string
+        snapshotDigest:
+          type:
+          - string
+          - 'null'
+          description: The `digest` of the snapshot that its home was made from.
         token:
           type:
           - string
@@ -4981,6 +5000,16 @@ components:
           format: uint64
           minimum: 0
           description: Most pixels in a picture.
+        maxReplyPictureBytes:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: Most bytes of pictures in one reply, before base64.
+        maxOpenPictureBytes:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: Most bytes of pictures in all replies that are being made or sent.
         maxTypeChars:
           type: integer
           format: uint64
@@ -5146,11 +5175,18 @@ components:
           format: uint64
           minimum: 0
           description: How long a session may go without a step before it ends as `abandoned`.
+        leaseIdleMs:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: How long after its last call a session keeps other tokens from leasing the machine.
       required:
       - maxBodyBytes
       - maxFileBytes
       - maxOutputBytes
       - maxPicturePixels
+      - maxReplyPictureBytes
+      - maxOpenPictureBytes
       - maxTypeChars
       - maxTextChars
       - maxEntries
@@ -5184,6 +5220,7 @@ components:
       - keepRecordingsMs
       - keepSessionsMs
       - maxIdleMs
+      - leaseIdleMs
     Listing:
       type: object
       properties:
@@ -5297,6 +5334,10 @@ components:
           type:
           - string
           - 'null'
+        inUse:
+          type: boolean
+          description: Whether a person, or a session of another token than the asker's, is at work, so that it gives no lease.
+          default: false
         canBeLeased:
           type: boolean
           description: False with a shared user, on an attached display, and with a home that reset may not touch.
@@ -5339,6 +5380,11 @@ components:
           - string
           - 'null'
           description: If it is a lease's, the id of the token that took the lease.
+        snapshotDigest:
+          type:
+          - string
+          - 'null'
+          description: If it is a lease's, the `digest` of the snapshot that the lease began with.
         token:
           type: string
           description: Given only this once.
@@ -5411,6 +5457,22 @@ components:
       - action
       additionalProperties: false
       x-feature: machine.drive
+    Memory:
+      type: object
+      properties:
+        usedBytes:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: Without cached files that are not in use.
+        limitBytes:
+          type: integer
+          format: uint64
+          minimum: 0
+      required:
+      - usedBytes
+      - limitBytes
+      description: The container's, or the whole computer's if the container has no limit.
     MinimizeWindowAction:
       description: Minimizes a window.
       type: object
@@ -8451,10 +8513,14 @@ components:
           description: Of the archive.
         savedAt:
           type: string
+        digest:
+          type: string
+          description: '`sha256:` and the archive''s hash.'
       required:
       - name
       - bytes
       - savedAt
+      - digest
     SnapshotList:
       type: object
       properties:
@@ -8498,7 +8564,7 @@ components:
         description: Turned away, with nothing done.
       - type: string
         const: interrupted
-        description: The service died meanwhile.
+        description: The service died or stopped meanwhile.
     Step:
       type: object
       properties:
@@ -8611,7 +8677,7 @@ components:
         description: Control, abort and approvals.
       - type: string
         const: machine
-        description: Reset and snapshots.
+        description: Reset, snapshots and restarts.
     StepList:
       type: object
       properties:
@@ -8903,6 +8969,11 @@ components:
           - string
           - 'null'
           description: If it is a lease's, the id of the token that took the lease.
+        snapshotDigest:
+          type:
+          - string
+          - 'null'
+          description: If it is a lease's, the `digest` of the snapshot that the lease began with.
       required:
       - id
       - name
@@ -9612,6 +9683,11 @@ components:
           const: write_clipboard
         text:
           type: string
+        secret:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps the text out of the journal, and masks it in later steps.
         settleMs:
           type:
           - integer

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -44,3 +46,11 @@ def web():
     web = Web()
     yield web
     web.close()
+
+
+@pytest.fixture
+def closed_url():
+    """A port on loopback that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"

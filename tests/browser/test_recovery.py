@@ -94,6 +94,7 @@ def test_a_frozen_browser_is_replaced(api, web, show):
     with deadlocked(frozen):
         api.refused("timeout", "read_text", timeoutMs=500)
         api.act("screenshot", target="desktop")
+        assert "tabs are gone" in api.act("navigate", url="about:blank").text
         recovers(api, web)
     assert not stat(frozen)
 

@@ -1,7 +1,6 @@
 """The command line, the Python client and the reference page share one machine."""
 
 import json
-import socket
 import subprocess
 
 import pytest
@@ -33,11 +32,3 @@ def cli(environment, tmp_path):
         return ended
 
     return run
-
-
-@pytest.fixture
-def closed_url():
-    """A port on loopback that is ours, and refuses connections."""
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"

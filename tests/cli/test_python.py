@@ -184,3 +184,11 @@ def test_settings_come_from_the_environment(service, monkeypatch, tmp_path, clos
     assert Client().health()["token"]["name"] == "read"
     with pytest.raises(deskhand.Unreachable, match="set DESKHAND_URL"):
         Client(closed_url, retries=0).health()
+
+
+@pytest.mark.parametrize("token", [None, "", " "])
+@pytest.mark.parametrize("kind", [deskhand.Client, deskhand.AsyncClient])
+def test_a_missing_token_never_becomes_the_environments(service, monkeypatch, kind, token):
+    monkeypatch.setenv("DESKHAND_TOKEN", service.client().token)
+    with pytest.raises(deskhand.DeskhandError, match="Leave it out"):
+        kind(service.url, token)

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from harness.pages import posted
 from harness.service import BINARY
 from harness.waiting import eventually
 
@@ -41,6 +42,18 @@ def test_a_passing_file_with_a_secret(cli, web, tmp_path):
     session, steps = journal(tmp_path / "out/in.zip")
     assert (session["label"], session["outcome"], len(session["videos"])) == ("Sign in", "passed", 1)
     assert "tiger" not in ended.out + ended.err + json.dumps(steps)
+
+
+def test_what_is_entered_keeps_its_spelling(cli, web, tmp_path):
+    spellings = ["12.50", "+4915112345678", "007", "1e3", "True", "true", "89014103211118510720"]
+    page = web.page("<form method=post action=/sent>" + "<input name=it>" * 14 + "<button>Send</button></form>")
+    steps = [f"{{action: navigate, url: '{page}'}}"]
+    for number, spelling in enumerate(spellings):
+        steps.append(f"{{action: fill, selector: 'input:nth-child({2 * number + 1})', value: {spelling}}}")
+        steps.append(f"{{action: type, selector: 'input:nth-child({2 * number + 2})', text: {spelling}}}")
+    (tmp_path / "in.yaml").write_text("".join(f"- {step}\n" for step in [*steps, "{action: key, key: enter}"]))
+    cli("run", "in.yaml")
+    assert posted(web, "/sent")["it"] == [spelling for spelling in spellings for _ in range(2)]
 
 
 @pytest.mark.parametrize("bad", [{"action": "exec", "command": "exit 3"}, {"action": "focus_window", "window": "none"}])

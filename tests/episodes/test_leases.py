@@ -1,8 +1,9 @@
 import concurrent.futures
+import contextlib
 
 import pytest
 
-from harness.calls import refusal
+from harness.calls import OpenCall, refusal
 from harness.client import Client
 from harness.service import DESKTOP_USER
 from harness.waiting import eventually
@@ -103,3 +104,34 @@ def test_a_shared_user_can_be_reset_but_not_leased(make_service):
     api.put("old", "x")
     api.json("POST", "/v1/reset")
     assert not api.exec("ls old")["ok"] and (service.data / "journal.sqlite").exists()
+
+
+@needs_two_users
+@pytest.mark.parametrize("worker", ["a session", "a default session", "a call", "a person"])
+def test_a_machine_that_is_in_use_gives_no_lease(service, broker, worker):
+    admin = service.client()
+    admin.put("work", "kept")
+    with contextlib.ExitStack() as stack:
+        if worker == "a call":
+            stack.enter_context(OpenCall(admin, "/v1/exec", {"command": "touch begun; sleep 60"}))
+            eventually((service.home / "begun").exists)
+        elif worker == "a person":
+            admin.json("POST", "/v1/control", json={"holder": "human"})
+        else:
+            (admin.in_new_session() if worker == "a session" else service.client("DRIVE_TOKEN")).act("windows")
+        error = broker.request("POST", "/v1/leases").json()["error"]
+        assert (error["code"], error["details"]) == ("busy", {"inUse": True})
+        assert broker.json("GET", "/v1/machines")["machines"][0]["inUse"] and admin.get("work") == b"kept"
+    admin.json("POST", "/v1/reset")
+    take(broker)
+
+
+@needs_two_users
+def test_a_lease_ends_a_session_that_has_long_been_idle(make_service):
+    service = make_service(LEASE_TOKEN="lease-secret-51aa", LEASE_IDLE_MS=200).start()
+    idle, broker = service.client().in_new_session(), service.client("LEASE_TOKEN")
+    idle.put("work", "old")
+    eventually(lambda: take(broker))
+    assert refusal(idle.request("PUT", "/v1/files?path=work", data=b"late")) == (409, "conflict")
+    assert idle.json("GET", f"/v1/sessions/{idle.session}")["outcome"] == "leased"
+    assert not (service.home / "work").exists()

@@ -33,3 +33,7 @@ def all_free(machines, gateway, other):
     admin = gateway.client()
     for lease in admin.json("GET", "/v1/leases")["leases"]:
         admin.request("DELETE", f"/v1/leases/{lease['id']}")
+    # Otherwise they would keep their machines from being leased.
+    for session in admin.json("GET", "/v1/sessions", params={"limit": 1000})["sessions"]:
+        if not session["endedAt"] and session["token"] == "admin" and session["label"] != "default":
+            admin.request("POST", f"/v1/sessions/{session['id']}/end", json={})

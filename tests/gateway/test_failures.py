@@ -44,7 +44,7 @@ def test_a_silent_machine_fails_its_own_calls_only_and_comes_back(gateway, machi
 
             assert states(gateway) == {"alpha": "down", "beta": "free"}
             assert "Nothing was sent" in gateway.client(machine="alpha").refused("unavailable", "windows").text
-            assert admin.where() == str(beta.home)
+            assert admin.exec("true").error["details"]["machines"] == ["alpha", "beta"]
             assert admin.request("GET", "/v1/sessions").headers["x-deskhand-unreachable"] == "1"
             assert admin.error("GET", "/v1/sessions/s_0")["details"] == {"unreachable": 1}
         eventually_equal(lambda: states(gateway)["alpha"], "free")
@@ -65,13 +65,29 @@ def test_a_keyed_act_on_a_dead_machine_is_not_run_on_another(machines):
         assert call.result(30).code == "interrupted"
         assert keyed.exec(f"touch {name}; sleep 60").code == "unavailable"
         assert not (beta.home / name).exists()
-        assert gateway.client().where() == str(beta.home)
+        assert gateway.client().exec("true").code == "unavailable"
+        # Nor through a gateway that never knew the dead one.
+        with Gateway([doomed, beta]).running() as later:
+            assert later.client(Idempotency_Key="once").exec(f"touch {name}").code == "unavailable"
+        assert not (beta.home / name).exists()
         failure = gateway.client().error("DELETE", "/v1/snapshots/none")
         assert failure["details"] == {"unreachable": 1}
 
         with Gateway([doomed]).running() as alone:
             assert not alone.client().is_ready()
             alone.client().refused("unavailable", "windows")
+
+
+def test_no_older_snapshot_stands_in_for_one_on_a_lost_machine(gateway, machines):
+    for name in ("beta", "alpha"):
+        gateway.client(machine=name).put("version", name)
+        gateway.client(machine=name).json("POST", "/v1/snapshots", json={"name": "split"})
+    with frozen(machines["alpha"]):
+        error = gateway.client().error(
+            "POST", "/v1/reset", json={"snapshot": "split"}, headers={"X-Deskhand-Machine": "beta"}
+        )
+        assert (error["code"], error["details"]["machine"]) == ("unavailable", "alpha")
+    eventually(lambda: gateway.client().json("DELETE", "/v1/snapshots/split"))
 
 
 def test_a_gateway_is_never_taken_for_a_machine(gateway):

@@ -1,5 +1,6 @@
 """Leases and snapshots through gateways that share nothing."""
 
+import hashlib
 import io
 import tarfile
 import uuid
@@ -43,9 +44,25 @@ def test_competing_callers_get_each_machine_once(gateway, other, machines):
     assert gateway.client("LEASE_TOKEN").lease()["machine"] == "alpha"
 
 
-def test_an_act_passes_over_a_machine_that_was_leased_a_moment_ago(gateway, other, machines):
-    other.client("LEASE_TOKEN", machine="alpha").lease()
-    assert gateway.client().where() == str(machines["beta"].home)
+def test_the_first_machine_is_leased_last_and_unnamed_calls_never_pass_it_over(gateway, other, machines):
+    leaser, admin = other.client("LEASE_TOKEN"), gateway.client()
+    second = leaser.lease()
+    assert (second["machine"], admin.where()) == ("beta", str(machines["alpha"].home))
+    assert leaser.lease()["machine"] == "alpha"
+    leaser.json("DELETE", f"/v1/leases/{second['id']}")
+    for error in [admin.exec("true").error, admin.error("POST", "/v1/sessions", json={})]:
+        assert (error["code"], error["details"]["machines"]) == ("busy", ["alpha", "beta"])
+        assert '"alpha", "beta"' in error["message"]
+    with mcp_client.connected(gateway.client("DRIVE_TOKEN")) as client:
+        assert client.use("windows").is_error
+
+
+def test_a_machine_that_is_in_use_is_passed_over(gateway):
+    session = gateway.client(machine="beta").json("POST", "/v1/sessions", json={})["id"]
+    gateway.client(session=session).put("work", "kept")
+    assert gateway.client("LEASE_TOKEN").lease()["machine"] == "alpha"
+    assert gateway.client("LEASE_TOKEN").error("POST", "/v1/leases", json={})["code"] == "busy"
+    assert gateway.client(session=session).get("work") == b"kept"
 
 
 def test_a_key_gives_one_lease_whichever_gateways_it_comes_through(gateway, other):
@@ -79,6 +96,29 @@ def test_a_snapshot_saved_on_one_machine_is_leased_on_all(gateway):
     leases = [leaser.lease(snapshot="logged-in") for _ in range(2)]
     assert [gateway.client(lease["token"]).get("login") for lease in leases] == [b"kept"] * 2
     assert gateway.client().json("DELETE", "/v1/snapshots/logged-in")["machines"] == ["alpha", "beta"]
+
+
+def test_every_lease_gets_the_snapshot_that_was_saved_last(gateway, other, machines):
+    admin, leaser = gateway.client(), gateway.client("LEASE_TOKEN")
+    for name, version in [("alpha", "first"), ("beta", "second"), ("alpha", "third")]:
+        # Behind the gateways' backs.
+        machines[name].client().put("version", version)
+        digest = machines[name].client().json("POST", "/v1/snapshots", json={"name": "again"})["digest"]
+        assert digest == "sha256:" + hashlib.sha256(admin.request("GET", "/v1/snapshots/again").content).hexdigest()
+        # A gateway that may not copy gives the machine that has it, and no older one.
+        leases = [other.client("LEASE_TOKEN").lease(snapshot="again")]
+        assert (
+            other.client("LEASE_TOKEN").error("POST", "/v1/leases", json={"snapshot": "again"})["code"] == "not_found"
+        )
+        named = gateway.client("LEASE_TOKEN", machine=({"alpha", "beta"} - {name}).pop())
+        leases.append((named if version == "third" else leaser).lease(snapshot="again"))
+        for lease in leases:
+            assert (lease["snapshotDigest"], gateway.client(lease["token"]).get("version")) == (
+                digest,
+                version.encode(),
+            )
+            leaser.json("DELETE", f"/v1/leases/{lease['id']}")
+    admin.json("DELETE", "/v1/snapshots/again")
 
 
 def test_an_upload_without_a_machine_goes_to_all(gateway, other, machines):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.waiting import eventually
 
-PTRACE_SEIZE, PTRACE_INTERRUPT = 0x4206, 0x4207
+PTRACE_SYSCALL, PTRACE_SEIZE, PTRACE_INTERRUPT = 24, 0x4206, 0x4207
 
 
 def stat(pid):
@@ -67,6 +67,31 @@ def deadlocked(pid):
                 os.waitpid(pid, os.WNOHANG)
 
     tracer = threading.Thread(target=hold)
+    tracer.start()
+    try:
+        eventually(lambda: stat(pid)[0] == "t")
+        yield
+    finally:
+        is_over.set()
+        tracer.join()
+
+
+@contextlib.contextmanager
+def crawling(pid):
+    """Its main thread answers nothing, but wakes now and then, as on a machine that is overloaded."""
+    is_over = threading.Event()
+
+    def creep():
+        libc = ctypes.CDLL(None)
+        assert libc.ptrace(PTRACE_SEIZE, pid, None, None) == libc.ptrace(PTRACE_INTERRUPT, pid, None, None) == 0
+        os.waitpid(pid, 0)
+        # One system call at a time. The thread's end lets it go.
+        while not is_over.wait(1):
+            libc.ptrace(PTRACE_SYSCALL, pid, None, None)
+            libc.ptrace(PTRACE_INTERRUPT, pid, None, None)
+            os.waitpid(pid, 0)
+
+    tracer = threading.Thread(target=creep)
     tracer.start()
     try:
         eventually(lambda: stat(pid)[0] == "t")

@@ -46,14 +46,16 @@ def test_after_a_kill_the_journal_has_all_that_was_answered(make_service):
 
     client, busy = reconnected(service.start(), client), reconnected(service, busy)
     assert [step["label"] for step in busy.steps() if step["status"] == "ok"][: len(answered)] == answered
-    assert outcomes(client) == [("exec", "ok"), ("batch", "interrupted"), ("key", "ok"), ("type", "interrupted")]
-    assert client.steps()[-1]["request"]["text"] == {"withheld": 999} and info(client)["failureCount"] == 1
+    before = [("exec", "ok"), ("batch", "interrupted"), ("key", "ok"), ("type", "interrupted")]
+    assert outcomes(client) == [*before, ("restarted", "ok")]
+    assert client.steps()[-2]["request"]["text"] == {"withheld": 999} and info(client)["failureCount"] == 1
     with Events(client, after=before_the_kill, session=client.session) as events:
         assert [events.next()[1]["status"] for _ in range(3)] == ["ok", "interrupted", "interrupted"]
     assert client.request("POST", "/v1/exec", **done).content == first.content
     again = client.request("POST", "/v1/actions", json=cut, headers={"Idempotency-Key": "cut"})
     assert refusal(again) == (409, "interrupted")
 
+    client.refused("restarted", "move", x=5, y=5, frame="screen")
     client.act("move", x=5, y=5, frame="screen")
     eventually(lambda: info(client)["videos"][0].get("durationMs"))
     mended, later = end(client)["videos"]
@@ -72,7 +74,7 @@ def test_an_orderly_stop_closes_steps_and_videos(make_service):
         eventually(lambda: len(client.steps()) == len(client.json("GET", "/v1/recordings")["recordings"]) == 2)
         assert service.stop() == 0
     client = reconnected(service.start(), client)
-    assert [step["error"]["code"] for step in client.steps()] == ["aborted"] * 2
+    assert [(step["status"], step["error"]["code"]) for step in client.steps()[:2]] == [("interrupted",) * 2] * 2
     _, *earlier = client.json("GET", "/v1/recordings")["recordings"]
     assert [(bool(video["durationMs"]), video.get("cutShort")) for video in earlier] == [(True, None)] * 2
 
@@ -86,8 +88,9 @@ def check_that_only_reads_go_on(service, client, probe):
         ("POST", "/v1/actions", {"action": "type", "text": "lost"}),
         ("POST", "/v1/exec", {"command": "touch lost"}),
         ("PUT", "/v1/files?path=lost", {}),
+        ("POST", "/v1/actions", {"action": "dialog"}),
     ]
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(5) as pool:
         *refusals, read = pool.map(answer, [*acts, ("POST", "/v1/actions", {"action": "windows"})])
     for error in (each["error"] for each in refusals):
         assert (error["code"], error["details"]["component"]) == ("unavailable", "journal")

@@ -1,5 +1,6 @@
 """What is never stored is in no byte of the data folder, the log or an export."""
 
+import re
 import shlex
 from urllib.parse import quote_plus
 
@@ -8,7 +9,8 @@ import pytest
 from harness.pages import posted, screen_point
 from harness.trees import Form
 from harness.waiting import eventually
-from journal.tools import end, export, unique, unzipped
+from journal.tools import end, export, info, unique, unzipped
+from people.supervising import new_agent
 
 LOGIN = """<title>Log in</title><form action=/sent method=%s><input id=user name=user aria-label=User autofocus>
 <input id=word name=word type=password aria-label=Word><button>Go</button></form>"""
@@ -43,7 +45,7 @@ def test_secret_text_is_masked_wherever_it_shows_up_later(recorded, web, stored)
     for read in ["read_text", "read_dom", "read_a11y", "read_console", "tabs", "windows"]:
         recorded.act(read)
     recorded.act("evaluate", expression="b.value", maxChars=100)
-    recorded.act("wait_for_text", text=secret, label=f"after {secret}")
+    recorded.act("wait_for_text", text=secret)
     recorded.evaluate("document.forms[0].submit()")
     eventually(lambda: quote_plus(secret) in recorded.act("read_network").text)
     recorded.shell(f"echo {shlex.quote(secret)}")
@@ -118,12 +120,113 @@ def test_a_password_in_an_application(service, recorded, stored, toolkit):
     assert stored(name, *words) == [name]
 
 
+@pytest.mark.parametrize("target", ["chromium", "desktop"])
+@pytest.mark.parametrize("way", ["many fields", "a full field", "a key's handler", "the next page", "a terminal"])
+def test_a_password_that_follows_ordinary_text(recorded, web, stored, target, way):
+    word, tells = unique(), "oninput='fetch(`/got/` + value)'"
+    password = f"<input id=word type=password {tells}>"
+    web.page(password.replace(">", " autofocus>"), "/next")
+    html, text = {
+        "many fields": (
+            f"<form onsubmit='reset(); first.focus(); return false'><input id=first>{password}<button>Add</form>",
+            f"user\t{word}\n" * 12,
+        ),
+        "a full field": (f"<input id=first oninput='value.length > 3 && word.focus()'>{password}", f"1234{word}"),
+        "a key's handler": (f"<input id=first onkeydown='word.focus()'>{password}", word),
+        "the next page": ("<form action=/next><input id=first></form>", "user\n" + " " * 20 + word),
+        "a terminal": (
+            "<textarea id=first onkeydown='fetch(`/got/` + event.key); return false'></textarea>",
+            word,
+        ),
+    }[way]
+    recorded.act("navigate", url=web.page(html))
+    recorded.act("click", **(screen_point(recorded, "#first") if target == "desktop" else {"selector": "#first"}))
+    recorded.act("type", target=target, text=text, delayMs=100 if way == "the next page" else 0)
+    assert recorded.steps()[-1]["request"]["text"] == {"withheld": len(text)} and stored(word) == []
+    if way not in ("the next page", "a terminal"):
+        eventually(lambda: web.requests_to(f"/got/{word}"))
+        assert word in recorded.act("read_network").text and stored(word) == []
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt"])
+def test_a_password_among_many_fields_of_an_application(service, recorded, stored, toolkit):
+    form, word, name = Form(service.client(), toolkit), unique(), unique()
+    try:
+        recorded.act("type", target="desktop", element={"name": "Name"}, text=name, waitMs=20_000)
+        # Enter does nothing in these fields, and makes the text too long to be followed part by part.
+        recorded.act("type", target="desktop", text="a" + "\n" * 20 + f"\t\t{word}\t")
+        form.got("Password:", word)
+        recorded.shell(f"echo {word}")
+    finally:
+        form.close()
+    assert stored(name, word) == [name]
+
+
+def test_single_keys_for_a_password_field_are_not_stored(api, web):
+    api.act("navigate", url=web.page(LOGIN % "post"))
+    for selector in ("#word", "#user"):
+        api.act("focus", selector=selector)
+        api.act("batch", steps=[{"action": "key", "key": key} for key in ("q", "shift+z", "End")])
+    assert api.evaluate("[word.value, user.value]") == ["qZ", "qZ"]
+    steps = [step for step in api.steps() if step["action"] == "key"]
+    assert [step["request"]["key"] for step in steps] == [
+        {"withheld": 1},
+        {"withheld": 7},
+        "End",
+        "q",
+        "shift+z",
+        "End",
+    ]
+    assert steps[0]["text"].startswith("Pressed a character's key")
+
+
+def test_a_remembered_secret_is_a_whole_word_of_one_token_until_a_reset(service, api, web):
+    def stored_command(client):
+        client.exec("echo pass compass", label="first pass")
+        return client.steps()[-1]["request"]["command"]
+
+    api.act("navigate", url=web.page(LOGIN % "post"))
+    api.act("fill", selector="#word", value="pass")
+    own = api.in_new_session(label="pass", metadata={"expected": "pass"})
+    assert stored_command(own)["masked"] == "echo •••••••• compass" and own.steps()[-1]["label"] == "first pass"
+    end(own, outcome="pass")
+    assert [info(own)[field] for field in ("label", "metadata", "outcome")] == ["pass", {"expected": "pass"}, "pass"]
+
+    assert stored_command(new_agent(api)) == "echo pass compass"
+    api.json("POST", "/v1/reset")
+    assert stored_command(api) == "echo pass compass"
+
+
+def test_a_secret_that_is_too_short_to_be_searched_for_is_not_in_its_reply(api, web):
+    options = "".join(f"<li role=option tabindex=0 onclick='ariaSelected = true'>{it}" for it in ["Q7", "Z9"])
+    api.act("navigate", url=web.page(f"<ul role=listbox>{options}</ul><input type=checkbox>"))
+    replies = [api.send("fill", selector="ul", value=it, secret=True, verify=True) for it in ["q7", "Z8"]]
+    assert [reply.code for reply in replies] == [None, "no_match"]
+    assert not re.search(r"\b(Q7|Z8|Z9)\b", str([(it, it.text, it.error) for it in replies] + api.steps()), re.I)
+    assert api.act("fill", selector="input", value=True, secret=True)["value"] == "•" * 8
+    assert api.steps()[-1]["request"]["value"] == {"withheld": 4}
+
+
 def test_text_for_ordinary_fields_is_stored(api, web):
     api.act("navigate", url=web.page("<input id=a><input><textarea id=b></textarea>"))
-    typed = [("#a", "first\tsecond"), ("#b", "one\ntwo\n"), ("#b", "line\n" * 20)]
+    typed = [("#a", "first\tsecond"), ("#b", "one\ntwo\n"), ("#b", "line\n" * 20), ("#a", "Grüße, 世界 🙂")]
     for selector, text in typed:
         api.act("type", selector=selector, text=text)
     assert [step["request"]["text"] for step in api.steps()[1:]] == [text for _, text in typed]
+
+
+def test_text_for_ordinary_fields_on_the_desktop_is_stored(desktop, web):
+    texts = ["Grüße, 世界 🙂", "one\ttwo\n", "line\n" * 40]
+    desktop.act("navigate", url=web.page("<textarea id=a></textarea><textarea></textarea>"))
+    desktop.act("click", **screen_point(desktop, "#a"))
+    for text in texts:
+        desktop.act("type", text=text)
+    pid = desktop.act("launch_app", app="mousepad")["window"]["pid"]
+    desktop.act("wait", until={"role": "textbox", "states": ["focused"]}, durationMs=30_000)
+    for text in texts:
+        desktop.act("type", text=text)
+    desktop.shell(f"kill -9 {pid}")
+    assert [step["request"]["text"] for step in desktop.steps() if step["action"] == "type"] == texts * 2
 
 
 def test_text_for_a_terminal_or_for_nothing_is_not_stored(service, recorded, stored):

@@ -9,7 +9,7 @@ from harness.cdp import connected
 from harness.processes import is_alive
 from harness.service import Service
 from harness.waiting import eventually, eventually_equal
-from people.supervising import LEFT, STOP, WHEEL_DOWN, new_agent, running
+from people.supervising import LEFT, STOP, WHEEL_DOWN, Person, new_agent, running
 
 BUSY = "human_active"
 CLICK_STEPS = [(0, "press"), (1, "release")]
@@ -223,3 +223,20 @@ def test_a_takeover_ends_commands_and_cdp_but_not_jobs(service, agent, person):
     eventually(lambda: not is_alive(pid.read_text()))
     assert agent.json("GET", job)["running"]
     agent.json("DELETE", job)
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_takeover_outlasts_a_restart_until_its_end(make_service, ending):
+    def restarted():
+        getattr(service, ending)()
+        return Person(service.start().client())
+
+    service = make_service().start()
+    taken = Person(service.client()).take_control(ttlSeconds=3600)
+    person = restarted()
+    assert person.client.json("GET", "/v1/control") == {name: taken[name] for name in ("holder", "by", "until")}
+    service.client("DRIVE_TOKEN").refused("human_active", "key", target="desktop", key="shift")
+    person.take_control(ttlSeconds=2)
+    person = restarted()
+    eventually(lambda: person.holder() == "agent")
+    assert restarted().holder() == "agent"

@@ -1,6 +1,7 @@
 import io
 import json
 
+import pytest
 from google.genai.interactions import FunctionCallStep, FunctionResultStep
 from google.genai.types import Environment, Tool
 from PIL import Image
@@ -105,6 +106,15 @@ def test_nothing_is_done_until_a_safety_decision_is_acknowledged(api, probe):
     responses, _ = gemini_turn(api, *calls, acknowledge=True)
     assert [each.response.get("safety_acknowledgement") for each in responses] == [None, "true"]
     assert probe.keys() == ["a", "b"]
+
+
+@pytest.mark.parametrize("decision", ["blocked", "BLOCKED"])
+def test_a_blocked_call_is_never_carried_out(api, probe, decision):
+    calls = [function_call("type", text="a"), function_call("type", text="b", safety_decision={"decision": decision})]
+    for acknowledge in (None, True):
+        responses, outcome = gemini_turn(api, *calls, acknowledge=acknowledge)
+        assert (responses, outcome["error"]["code"]) == ([], "disabled")
+    assert probe.events() == []
 
 
 def test_a_call_is_answered_in_its_own_spelling_and_other_functions_are_left_alone(api):

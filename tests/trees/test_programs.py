@@ -143,6 +143,20 @@ def test_calc_saves_a_formula_as_csv(office):
     eventually_equal(lambda: saved(office, "Documents/sum.csv"), "19\n23\n42\n")
 
 
+def test_calc_keeps_a_value_with_line_breaks_in_its_own_cell(office):
+    def cell(name):
+        return office.act("find", element=named("cell", name))["nodes"][0].get("value")
+
+    office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
+    for name, value in [("A2", "below"), ("B1", "beside")]:
+        office.act("fill", element=named("cell", name), value=value, waitMs=30_000)
+    for value in ["two\nlines", "\nsecond\n\nfourth"]:
+        assert office.act("fill", element=named("cell", "A1"), value=value)["value"] == value
+    refused = office.refused("not_actionable", "fill", element=named("cell", "A1"), value="a\tb")
+    assert refused.error["details"]["sent"] is False
+    assert [cell("A2"), cell("B1")] == ["below", "beside"]
+
+
 def test_calc_shows_its_visible_cells_far_down(office):
     office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
     office.act("wait", until=named("cell", "A1"), durationMs=30_000)

@@ -5,6 +5,7 @@ const ASKED = {
   read: (app) => `The agent asks to read ${app ?? "an application"}`,
   clipboard: () => "The agent asks to use the clipboard",
   shell: () => "The agent asks to use the shell",
+  files: () => "The agent asks to write and delete files",
   help: (app) => joined(["The agent needs a person", app], " in "),
 };
 

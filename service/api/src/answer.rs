@@ -1,10 +1,12 @@
 //! From outcomes to responses.
 
+use std::sync::Arc;
+
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, Bytes, to_bytes};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use engine::Reply;
+use engine::{PictureBudget, Reply};
 use futures::StreamExt;
 use model::{Code, Error};
 use protocol::resources::Failure;
@@ -66,4 +68,29 @@ pub(crate) fn streamed(
             let _kept = &kept;
         }))
     })
+}
+
+/// A body's bytes, which count against the cap on pictures for as long as the connection holds them.
+struct Counted {
+    bytes: Bytes,
+    _budget: Arc<PictureBudget>,
+}
+
+impl AsRef<[u8]> for Counted {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// A reply with pictures is whole in memory, and stays there until a slow client has taken it.
+pub(crate) async fn keeping_pictures_counted(
+    response: Response,
+    budget: Arc<PictureBudget>,
+) -> model::Result<Response> {
+    if budget.is_unused() {
+        return Ok(response);
+    }
+    let (parts, body) = response.into_parts();
+    let bytes = to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
+    Ok(Response::from_parts(parts, Bytes::from_owner(Counted { bytes, _budget: budget }).into()))
 }

@@ -41,17 +41,21 @@ impl Call {
 
     pub async fn put_file(&self, mut body: Chunks) -> Result<Response> {
         let (query, _permit) = self.file_query()?;
+        let permit = || self.engine().permit_file_change(&self.context, "put_file", &query.path);
         body.check_size()?;
+        permit().await?;
         let mut upload = self.engine().host.create(&query.path).await?;
         while let Some(chunk) = body.next().await? {
             upload.write(&chunk).await?;
         }
+        permit().await?;
         let stored = Stored { path: upload.commit().await?.to_string_lossy().into(), size: body.total };
         Ok(summarised(&stored, plain(&stored)))
     }
 
     pub async fn delete_file(&self) -> Result<Response> {
         let (query, _permit) = self.file_query()?;
+        self.engine().permit_file_change(&self.context, "delete_file", &query.path).await?;
         let path = self.engine().host.delete(&query.path, query.recursive == Some(true)).await?;
         Ok(plain(Deleted { path: path.to_string_lossy().into(), deleted: true }))
     }

@@ -8,7 +8,7 @@ use axum::http::HeaderValue;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use engine::{Context, Engine};
+use engine::{Context, Engine, Work};
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
 use protocol::history::{Removed, StepKind};
@@ -37,6 +37,8 @@ pub(crate) struct Call {
     pub parts: Parts,
     /// Its body, if that was read before its handler ran.
     pub sent: Option<Bytes>,
+    /// Keeps a lease from being made under it.
+    pub work: Option<Work>,
     pub started: Instant,
 }
 
@@ -167,13 +169,13 @@ impl Call {
             })),
             Route::ResetMachine => self.reset(parse_body(json(body).await?)?).await,
             Route::SaveSnapshot => self.save_snapshot(parse_body(json(body).await?)?).await,
-            Route::ListSnapshots => Ok(plain(self.snapshots())),
-            Route::GetSnapshot => self.get_snapshot(),
+            Route::ListSnapshots => Ok(plain(self.snapshots().await)),
+            Route::GetSnapshot => self.get_snapshot().await,
             Route::PutSnapshot => self.put_snapshot(body).await,
             Route::DeleteSnapshot => engine.host.delete_snapshot(id).map(|()| removed(id.into())),
             Route::ListMachines => {
                 let is_quick = header(&self.parts, "prefer").is_some_and(|wish| wish.contains("quick"));
-                Ok(plain(MachineList { machines: vec![self.api.machine(is_quick).await] }))
+                Ok(plain(MachineList { machines: vec![self.api.machine(caller, is_quick).await] }))
             }
             Route::CreateLease => self.create_lease(parse_body(json(body).await?)?).await.map(plain),
             Route::ListLeases => Ok(plain(self.list_leases())),

@@ -9,7 +9,7 @@ use axum::body::{Bytes, to_bytes};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use chacha20poly1305::aead::Aead;
+use chacha20poly1305::aead::{Aead, AeadInPlace};
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit};
 use journal::Claim;
 use model::{Code, Error, Result};
@@ -26,6 +26,7 @@ use crate::tokens::{Hash, hash, secret_in};
 
 const LONGEST_KEY_BYTES: usize = 255;
 const NONCE_BYTES: usize = 12;
+const LARGEST_TEXT_ANSWER_BYTES: usize = 4 << 20;
 
 /// A lock for each key that is in use. Whoever holds it is bounded by the call's own deadline.
 #[derive(Default)]
@@ -52,9 +53,13 @@ struct Answer {
 impl Answer {
     fn seal(&self, cipher: &ChaCha20Poly1305) -> Result<Vec<u8>> {
         let nonce = host::random::<NONCE_BYTES>();
-        let plain =
-            [&self.fingerprint[..], &self.status.as_u16().to_be_bytes(), &[self.is_json.into()], &self.body].concat();
-        Ok([&nonce[..], &cipher.encrypt(&nonce.into(), &plain[..]).map_err(Error::internal)?].concat())
+        // In place, since the answer may be large with pictures.
+        let head =
+            [&nonce[..], &self.fingerprint, &self.status.as_u16().to_be_bytes(), &[self.is_json.into()]].concat();
+        let mut sealed = [&head[..], &self.body].concat();
+        let tag = cipher.encrypt_in_place_detached(&nonce.into(), b"", &mut sealed[NONCE_BYTES..]);
+        sealed.extend(tag.map_err(Error::internal)?);
+        Ok(sealed)
     }
 
     fn unseal(sealed: &[u8], cipher: &ChaCha20Poly1305) -> Option<Self> {
@@ -114,6 +119,11 @@ impl Call {
                         } else {
                             while body.next().await?.is_some() {}
                         }
+                        // A large answer is large with pictures, a third larger in base64.
+                        let bytes = sealed.as_ref().map_or(0, Vec::len);
+                        self.context.pictures.take(bytes.saturating_sub(LARGEST_TEXT_ANSWER_BYTES) / 4 * 3).map_err(
+                            |error| error.also("The first call with this key was done, and its answer is kept."),
+                        )?;
                         again(sealed.and_then(|sealed| Answer::unseal(&sealed, &cipher)), fingerprint())
                     };
                     return Ok(match repeated.await {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use engine::Context;
+use engine::{Context, Work};
+use host::OpenSnapshot;
 use jiff::{SignedDuration, Timestamp};
 use model::text::quote;
 use model::{Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::cluster::{Lease, LeaseList, Machine, NewLease, Renewal};
-use protocol::history::Door;
+use protocol::history::{Door, StepKind};
 use protocol::tokens::TokenInfo;
 use protocol::{Caller, Feature, Route};
 
@@ -21,7 +22,7 @@ const FEATURES: [Feature; 3] = [Feature::Drive, Feature::Exec, Feature::Files];
 #[derive(Default)]
 pub(crate) struct Leases {
     state: Mutex<State>,
-    /// The snapshot, or none for the template, of the last reset, if nothing can have touched the desktop since.
+    /// The snapshot's digest, or none for the template, of the last reset, if nothing can have touched the desktop since.
     clean: Mutex<Option<Option<String>>>,
 }
 
@@ -36,6 +37,10 @@ enum State {
 
 fn expiry(seconds: Option<u32>) -> String {
     journal::time_text(Timestamp::now() + SignedDuration::from_secs(seconds.unwrap_or(USUAL_SECONDS).into()))
+}
+
+fn digest_of(snapshot: &Option<OpenSnapshot>) -> Option<String> {
+    snapshot.as_ref().map(|snapshot| snapshot.info.digest.clone())
 }
 
 fn is_leased() -> Error {
@@ -60,11 +65,15 @@ impl Leases {
         is_it
     }
 
-    /// Keeps a leased machine to its lease and to admins.
-    pub fn admit(&self, caller: &Caller, route: Route) -> Result<()> {
+    /// Keeps a leased machine to its lease and to admins. While a call's `Work` lasts, no other token gets a lease.
+    pub fn admit(&self, context: &Context, route: Route) -> Result<Option<Work>> {
         use Route::*;
-        if matches!(route, CreateLease | ListLeases | RenewLease | EndLease | ListMachines | GetOwnToken) {
-            return Ok(());
+        let caller = &context.caller;
+        if matches!(
+            route,
+            CreateLease | ListLeases | RenewLease | EndLease | ListMachines | ListSnapshots | GetOwnToken
+        ) {
+            return Ok(None);
         }
         // Held across both, so that no call slips in between a lease's look at the desktop and its start.
         let state = self.state.lock();
@@ -74,32 +83,39 @@ impl Leases {
         {
             return Err(is_leased());
         }
+        // Gateways copy snapshots, which touches no desktop.
+        if matches!(route, GetSnapshot | PutSnapshot | DeleteSnapshot) {
+            return Ok(None);
+        }
         if route.method() != "GET" || route.is_socket() || route.step().is_some() {
             *self.clean.lock() = None;
         }
-        Ok(())
+        let is_work =
+            matches!(route, Mcp | RunReplay) || route.step().is_some_and(|(kind, _)| kind != StepKind::Machine);
+        Ok(is_work.then(|| context.begin_work()))
     }
 }
 
 impl Api {
-    pub async fn reset(&self, context: &Context, snapshot: Option<String>) -> Result<()> {
+    pub async fn reset(&self, context: &Context, snapshot: Option<OpenSnapshot>) -> Result<()> {
         // First, so that a call that comes meanwhile undoes it.
-        *self.leases.clean.lock() = Some(snapshot.clone());
+        *self.leases.clean.lock() = Some(digest_of(&snapshot));
         self.engine.reset(context, snapshot).await.inspect_err(|_| *self.leases.clean.lock() = None)
     }
 
     /// Call it once the lease's token is revoked.
     pub async fn reset_after_lease(&self) -> Result<()> {
         let caller = Caller { id: "lease".into(), name: "lease".into(), features: Vec::new() };
-        let context = Context { session: self.engine.default_session(&caller), caller, door: Door::Rest };
+        let context = self.engine.context(caller, Door::Rest);
         let outcome = self.journalled_reset(&context, None).await;
         *self.leases.state.lock() = State::Free;
         outcome
     }
 
-    async fn journalled_reset(&self, context: &Context, snapshot: Option<String>) -> Result<()> {
+    async fn journalled_reset(&self, context: &Context, snapshot: Option<OpenSnapshot>) -> Result<()> {
         let (kind, action) = Route::ResetMachine.step().expect("a reset is a step");
-        let entry = self.engine.ledger.open(context, kind, action, serde_json::json!({"snapshot": snapshot})).await;
+        let request = serde_json::json!({"snapshot": snapshot.as_ref().map(|snapshot| &snapshot.info.name)});
+        let entry = self.engine.ledger.open(context, kind, action, request).await;
         let outcome = self.reset(context, snapshot).await;
         entry.close_with(outcome.clone().map(|()| serde_json::json!({}))).await;
         outcome
@@ -115,25 +131,32 @@ impl Api {
     }
 
     /// `is_quick` spares the X server, for a gateway that asks before a call and has a recent poll's word for the rest.
-    pub async fn machine(&self, is_quick: bool) -> Machine {
+    pub async fn machine(&self, asker: &Caller, is_quick: bool) -> Machine {
         let ok = if is_quick { self.engine.is_running() } else { self.engine.check_ready().await.is_ok() };
         let state = self.leases.state.lock().clone();
         Machine {
             name: self.engine.config.name.clone(),
             ok,
             leased: !matches!(state, State::Free),
+            in_use: matches!(state, State::Free) && self.engine.check_unused(asker).is_err(),
             leased_until: if let State::Held(token) = state { token.expires_at } else { None },
             can_be_leased: self.check_leasable().is_ok(),
             version: env!("CARGO_PKG_VERSION").into(),
         }
     }
 
-    async fn lease_out(self: &Arc<Self>, context: &Context, wanted: NewLease) -> Result<Lease> {
-        self.engine.end_recorded_sessions("leased").await?;
-        let is_clean = self.leases.clean.lock().as_ref() == Some(&wanted.snapshot);
+    async fn lease_out(
+        self: &Arc<Self>,
+        context: &Context,
+        seconds: Option<u32>,
+        snapshot: Option<OpenSnapshot>,
+    ) -> Result<Lease> {
+        self.engine.end_sessions_for_lease(&context.caller).await?;
+        let snapshot_digest = digest_of(&snapshot);
+        let is_clean = self.leases.clean.lock().as_ref() == Some(&snapshot_digest);
         if !is_clean || self.engine.check_ready().await.is_err() {
             // No lease came of it, so a retry may use its key again.
-            self.journalled_reset(context, wanted.snapshot).await.map_err(|error| error.detail("sent", false))?;
+            self.journalled_reset(context, snapshot).await.map_err(|error| error.detail("sent", false))?;
         }
         let id = host::random_id("l_");
         let info = TokenInfo {
@@ -141,8 +164,9 @@ impl Api {
             id,
             features: FEATURES.into(),
             created_at: journal::time_text(Timestamp::now()),
-            expires_at: Some(expiry(wanted.ttl_seconds)),
+            expires_at: Some(expiry(seconds)),
             leased_by: Some(context.caller.id.clone()),
+            snapshot_digest,
         };
         let made = self.mint(info).await?;
         Ok(Lease { token: Some(made.token), ..self.describe(&made.info) })
@@ -153,6 +177,7 @@ impl Api {
             id: token.id.clone(),
             machine: self.engine.config.name.clone(),
             expires_at: token.expires_at.clone().unwrap_or_default(),
+            snapshot_digest: token.snapshot_digest.clone(),
             token: None,
         }
     }
@@ -161,14 +186,19 @@ impl Api {
 impl Call {
     pub async fn create_lease(&self, wanted: NewLease) -> Result<Lease> {
         self.api.check_leasable()?;
-        wanted.snapshot.iter().try_for_each(|name| self.engine().host.open_snapshot("snapshot", name).map(drop))?;
+        let snapshot = self.engine().open_snapshot(wanted.snapshot.as_deref()).await?;
         match &mut *self.api.leases.state.lock() {
-            state @ State::Free => *state = State::Changing,
+            state @ State::Free => {
+                self.engine().check_unused(&self.context.caller)?;
+                *state = State::Changing;
+            }
             _ => return Err(is_leased()),
         }
         let (api, context) = (self.api.clone(), self.context.clone());
         let lease = async move {
-            api.lease_out(&context, wanted).await.inspect_err(|_| *api.leases.state.lock() = State::Free)
+            api.lease_out(&context, wanted.ttl_seconds, snapshot)
+                .await
+                .inspect_err(|_| *api.leases.state.lock() = State::Free)
         };
         tokio::spawn(lease).await.map_err(Error::internal)?
     }

@@ -37,5 +37,6 @@ pub mod shared {
     pub use crate::open::page;
     pub use crate::replay::has_export;
     pub use crate::router::{finished, refusal_by, routed};
+    pub use crate::snapshots::SAVED_AT_HEADER;
     pub use crate::tokens::{Hash, OWN_NAMES, hash, secret_in};
 }

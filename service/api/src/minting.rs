@@ -36,6 +36,7 @@ impl Api {
             created_at: journal::time_text(now),
             expires_at,
             leased_by: None,
+            snapshot_digest: None,
         })
         .await
     }

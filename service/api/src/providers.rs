@@ -70,6 +70,10 @@ impl Machine for Driver<'_> {
         self.engine.viewport(tab).await.ok()
     }
 
+    fn has_room_for(&self, picture_bytes: usize) -> bool {
+        self.context.pictures.take(picture_bytes).is_ok()
+    }
+
     fn downloads(&self) -> Option<Vec<Download>> {
         self.engine.browser_downloads()
     }

@@ -11,7 +11,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::Response;
 use axum::routing::{MethodFilter, on};
-use engine::{Context, Engine};
+use engine::Engine;
 use model::text::{nearest, quote};
 use model::{Code, Result};
 use protocol::{Guard, Route};
@@ -19,7 +19,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use crate::Tokens;
-use crate::answer::{ActionName, enveloped, refusal};
+use crate::answer::{ActionName, enveloped, keeping_pictures_counted, refusal};
 use crate::body::{Chunks, header, parameters};
 use crate::handlers::Call;
 use crate::idempotency::Keys;
@@ -102,10 +102,21 @@ impl Api {
             }
             let (bearer, ticket) = self.identify(route, &parts)?;
             token = Some(bearer.caller.name.clone());
-            let (session, caller) = (self.engine.default_session(&bearer.caller), bearer.caller.clone());
-            let context = Context { caller, session, door: route.door() };
-            let call = Call { api: self.clone(), route, bearer, ticket, context, path, parts, sent: None, started };
-            Ok(call.guard_and_handle(body).await)
+            let context = self.engine.context(bearer.caller.clone(), route.door());
+            let pictures = context.pictures.clone();
+            let call = Call {
+                api: self.clone(),
+                route,
+                bearer,
+                ticket,
+                context,
+                path,
+                parts,
+                sent: None,
+                work: None,
+                started,
+            };
+            keeping_pictures_counted(call.guard_and_handle(body).await, pictures).await
         };
         let response = answered.await.unwrap_or_else(|error| refusal_by(route, error, started));
         finished(route, token, response, started)
@@ -168,7 +179,7 @@ impl Call {
         }
         header(&self.parts, "x-deskhand-machine").map_or(Ok(()), |name| self.api.engine.check_machine(&name))?;
         if entered.is_ok() {
-            self.api.leases.admit(&self.context.caller, self.route)?;
+            self.work = self.api.leases.admit(&self.context, self.route)?;
         }
         Ok(entered)
     }

@@ -63,6 +63,7 @@ api.control = (id) => {
     isFrame: isFrame(control),
     value: contentOf(control),
     isPassword: isPassword(control),
+    takesSecrets: takesSecrets(control),
     isReadOnly: (kind !== "toggle" && control.readOnly === true) || control.ariaReadOnly === "true",
     isRadio: matches(control, 'input[type="radio"], [role="radio"]'),
     range: kind === "range" ? [limit(control.min, 0), limit(control.max, 100)] : null,

@@ -8,7 +8,7 @@ use chromiumoxide_types::Command;
 use futures::StreamExt;
 use host::Process;
 use model::text::{quote, shorten};
-use model::{Call, Code, Error, Result, TabInfo};
+use model::{Call, Code, Error, Result, TabInfo, address};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::net::unix::pipe;
@@ -23,8 +23,6 @@ use crate::state::State;
 use crate::{Shared, Tab};
 
 const LARGEST_MESSAGE_BYTES: usize = 512 << 20;
-/// A browser that is silent for this long is taken to be frozen.
-const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 const LONGEST_ADDRESS: usize = 8000;
 
@@ -39,6 +37,14 @@ pub(crate) struct Running {
     /// The request that was last given the proxy's login.
     pub last_login: Mutex<Option<String>>,
     process: Process,
+}
+
+/// How a run of the browser came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Closed,
+    Crashed,
+    OutOfMemory,
 }
 
 pub(crate) fn exited() -> Error {
@@ -70,7 +76,14 @@ impl Browser {
             own.0.relays.close();
             let exit_code = timeout(CLOSE_LIMIT, own.0.process.wait()).await.ok();
             own.0.process.kill_group();
-            let stderr = (exit_code != Some(0)).then(started.stderr);
+            let ending = match exit_code {
+                Some(0) => Ending::Closed,
+                _ if own.0.shared.host.memory.has_just_killed() => Ending::OutOfMemory,
+                _ => Ending::Crashed,
+            };
+            own.0.state.send_modify(|state| state.ending = Some(ending));
+            own.0.shared.ends.send_replace(());
+            let stderr = (exit_code != Some(0)).then(|| address::masked(&(started.stderr)()));
             tracing::info!(component = "chromium", exit_code, stderr, "a component ended");
         });
         Ok(browser)
@@ -97,8 +110,15 @@ impl Browser {
         self.0.process.pid()
     }
 
-    pub(crate) fn is_alive(&self) -> bool {
+    pub fn is_alive(&self) -> bool {
         !self.0.state.borrow().has_exited
+    }
+
+    /// For one that is no longer alive. Its exit code may take a moment.
+    pub async fn ending(&self) -> Ending {
+        let mut state = self.0.state.subscribe();
+        let ended = timeout(2 * CLOSE_LIMIT, state.wait_for(|state| state.ending.is_some())).await;
+        ended.ok().and_then(|state| state.ok()?.ending).unwrap_or(Ending::Crashed)
     }
 
     pub(crate) async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
@@ -137,8 +157,10 @@ impl Browser {
     }
 
     /// Whether it answers and has a tab. One without tabs is on its way out.
+    ///
+    /// A silent one is awaited, since it may only be slow. If it is frozen, the watchdog ends it.
     pub(crate) async fn is_usable(&self, call: &Call) -> Result<bool> {
-        let answers = self.answers(&call.within(ANSWER_LIMIT)).await;
+        let answers = self.answers(call).await;
         call.check("Chromium to answer")?;
         Ok(answers && !self.0.state.borrow().tabs.is_empty())
     }
@@ -147,7 +169,7 @@ impl Browser {
         self.0.connection.tell(None, browser::CloseParams {});
         timeout(CLOSE_LIMIT, self.0.process.wait()).await.ok();
         self.0.process.kill_group();
-        call.bound("Chromium to end", self.0.process.wait()).await.map(drop)
+        call.bound("Chromium to end", self.ending()).await.map(drop)
     }
 
     /// The tab `id`, or the one in front.
@@ -188,7 +210,10 @@ impl Browser {
         let described = state.tabs.iter().filter_map(|tab| {
             let target = targets.iter().find(|target| tab.target == target["targetId"])?;
             let url = if tab.loading.documents == 0 { text(&target["url"]) } else { &tab.url };
-            let (url, title) = (shorten(url, LONGEST_ADDRESS), text(&target["title"]).into());
+            let url = shorten(&address::without_password(url), LONGEST_ADDRESS);
+            // A page without a title has its address for one.
+            let title = text(&target["title"]);
+            let title = if title.contains(' ') { title.into() } else { address::without_password(title) };
             Some(TabInfo { id: tab.id.clone(), title, url, active: front == Some(&tab.id) })
         });
         Ok(described.collect())

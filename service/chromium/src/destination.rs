@@ -1,5 +1,6 @@
 //! What a client may give as the place to go to.
 
+use model::address::without_password;
 use model::text::quote;
 use model::{Error, Result};
 use url::{Host, Url};
@@ -18,7 +19,7 @@ pub enum Destination {
 impl Destination {
     pub fn parse(address: &str) -> Result<Self> {
         let address = address.trim();
-        let refuse = |problem: &str| Error::invalid("url", format!("{} {problem}", quote(address)));
+        let refuse = |problem: &str| Error::invalid("url", format!("{} {problem}", quote(&without_password(address))));
         let url = match (address, Url::parse(address)) {
             ("back", _) => return Ok(Self::Back),
             ("forward", _) => return Ok(Self::Forward),

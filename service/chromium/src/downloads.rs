@@ -28,7 +28,7 @@ impl Browser {
     pub(crate) fn download_began(&self, state: &mut State, event: &Value) {
         let download = Download {
             id: text(&event["guid"]).into(),
-            url: shorten(text(&event["url"]), 2000),
+            url: shorten(&model::address::without_password(text(&event["url"])), 2000),
             name: text(&event["suggestedFilename"]).into(),
             state: DownloadState::InProgress,
             path: None,

@@ -38,6 +38,7 @@ pub struct Bounds {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {
+    /// With any password masked.
     pub href: String,
     pub can_be_followed: bool,
 }
@@ -69,7 +70,8 @@ impl Element {
 
     /// The link that it is, or is in.
     pub async fn link(&self, call: &Call) -> Result<Option<Link>> {
-        self.run(call, "link", &[]).await
+        let link: Option<Link> = self.run(call, "link", &[]).await?;
+        Ok(link.map(|link| Link { href: model::address::without_password(&link.href), ..link }))
     }
 
     pub async fn follow_link(&self, call: &Call) -> Result<()> {

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use crate::Browser;
 use crate::destination::SCHEMES;
+use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, State, TabState, World};
 
@@ -49,6 +50,9 @@ impl Browser {
             "Browser.downloadProgress" => self.download_progressed(state, event),
             "Fetch.requestPaused" => self.request_paused(session, event),
             "Fetch.authRequired" => self.login_required(event),
+            "Runtime.bindingCalled" if event["name"] == KEYSTROKE_BINDING => {
+                state.keystrokes.record(text(&event["payload"]));
+            }
             _ => {
                 if let Some((session, tab)) =
                     session.and_then(|session| Some((session, state.tab_of_session(session)?)))
@@ -103,9 +107,10 @@ impl Browser {
         connection.tell(session, inspector::EnableParams {});
         connection.tell(session, log::EnableParams {});
         connection.tell(session, runtime::EnableParams {});
-        let binding =
-            runtime::AddBindingParams { name: SHOWN_BINDING.into(), execution_context_name: Some(WORLD.into()) };
-        connection.tell(session, binding);
+        for name in [SHOWN_BINDING, KEYSTROKE_BINDING] {
+            let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
+            connection.tell(session, binding);
+        }
         let script = page::AddScriptToEvaluateOnNewDocumentParams::new(SOURCE);
         let (world_name, run_immediately) = (Some(WORLD.into()), Some(true));
         connection
@@ -152,6 +157,7 @@ impl Browser {
                 tab.worlds.retain(|_, world| world.session != session);
                 if session == tab.session {
                     (tab.has_crashed, tab.dialog, tab.loading.pending) = (true, None, None);
+                    tab.ran_out_of_memory = self.0.shared.host.memory.has_just_killed();
                 } else {
                     self.0.connection.end_session(session);
                 }

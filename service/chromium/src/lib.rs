@@ -14,6 +14,7 @@ mod events;
 mod input;
 mod intercept;
 mod keys;
+mod keystrokes;
 mod logs;
 mod navigate;
 mod query;
@@ -37,14 +38,16 @@ use futures::{Stream, StreamExt};
 use host::Host;
 use model::{Call, Code, KeyDenylist, Result};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-pub use browser::Browser;
+pub use browser::{Browser, Ending};
 pub use capture::Viewport;
 pub use destination::Destination;
 pub use effects::{Effects, Mark};
 pub use element::{Element, Link};
 pub use evaluate::Evaluated;
+pub use keystrokes::KeystrokeLog;
 pub use read::Reading;
 pub use relay::Relay;
 pub use tab::Tab;
@@ -70,6 +73,7 @@ struct Shared {
     tabs_opened: AtomicU64,
     /// Where pages have lately been, since DevTools can't list the origins that have storage.
     origins: Mutex<BTreeSet<String>>,
+    ends: watch::Sender<()>,
 }
 
 /// The one browser, started on demand.
@@ -83,8 +87,15 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn new(host: Arc<Host>, desktop: Arc<Desktop>, denylist: Arc<KeyDenylist>, config: Config) -> Arc<Self> {
-        let shared =
-            Shared { host, desktop, denylist, config, tabs_opened: AtomicU64::new(0), origins: Mutex::default() };
+        let shared = Shared {
+            host,
+            desktop,
+            denylist,
+            config,
+            tabs_opened: AtomicU64::new(0),
+            origins: Mutex::default(),
+            ends: watch::Sender::default(),
+        };
         Arc::new(Self {
             shared: Arc::new(shared),
             latest: Mutex::default(),
@@ -96,6 +107,11 @@ impl Chromium {
 
     pub fn starts(&self) -> u32 {
         self.starts.load(Relaxed)
+    }
+
+    /// Changes each time that a run of the browser has ended.
+    pub fn ends(&self) -> watch::Receiver<()> {
+        self.shared.ends.subscribe()
     }
 
     pub fn running(&self) -> Result<Browser> {

@@ -12,7 +12,6 @@ use crate::console::{message, show};
 use crate::events::text;
 
 const LONGEST_TEXT: usize = 2000;
-const SECRET_PARAMETERS: [&str; 8] = ["password", "passwd", "pwd", "secret", "token", "apikey", "api_key", "signature"];
 
 pub(crate) struct Request {
     id: String,
@@ -142,16 +141,7 @@ fn without_credentials(address: &str) -> String {
         return address.split(',').next().map(|kind| format!("{},…", shorten(kind, 100))).unwrap_or_default();
     }
     url.set_username("").and(url.set_password(None)).ok();
-    let mask = |pair: &str| match pair.split_once('=') {
-        Some((name, _)) if SECRET_PARAMETERS.iter().any(|secret| name.to_lowercase().contains(secret)) => {
-            format!("{name}=***")
-        }
-        _ => pair.into(),
-    };
-    let mask_all = |pairs: &str| pairs.split('&').map(mask).collect::<Vec<_>>().join("&");
-    url.set_query(url.query().map(mask_all).as_deref());
-    url.set_fragment(url.fragment().map(mask_all).as_deref());
-    shorten(url.as_str(), LONGEST_TEXT)
+    shorten(&model::address::masked(url.as_str()), LONGEST_TEXT)
 }
 
 #[cfg(test)]
@@ -159,6 +149,7 @@ mod tests {
     #[test]
     fn credentials_leave_an_address() {
         let address = "https://me:hunter2@a.test/p?q=1&access_token=abc&Password=x";
-        assert_eq!(super::without_credentials(address), "https://a.test/p?q=1&access_token=***&Password=***");
+        let masked = super::without_credentials(address).replace(model::MASK, "*");
+        assert_eq!(masked, "https://a.test/p?q=1&access_token=*&Password=*");
     }
 }

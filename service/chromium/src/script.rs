@@ -26,6 +26,7 @@ pub(crate) const SOURCE: &str = concat!(
     include_str!("../page/query.js"),
     include_str!("../page/read.js"),
     include_str!("../page/controls.js"),
+    include_str!("../page/keystrokes.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/roles.js"),
     include_str!("../page/tree.js"),

@@ -7,17 +7,22 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 use model::{Dialog, Download, Held, Point, WaitUntil};
 use tokio::time::Instant;
 
+use crate::Ending;
+use crate::keystrokes::Keystrokes;
 use crate::logs::Logs;
 
 #[derive(Default)]
 pub(crate) struct State {
     pub has_exited: bool,
+    /// Known a moment after it has exited.
+    pub ending: Option<Ending>,
     /// In the order of opening.
     pub tabs: Vec<TabState>,
     /// With when each began.
     pub downloads: VecDeque<(Instant, Download)>,
     /// The sessions of open DevTools windows, which may be docked beside a page.
     pub inspectors: Vec<String>,
+    pub keystrokes: Keystrokes,
 }
 
 pub(crate) struct TabState {
@@ -34,6 +39,8 @@ pub(crate) struct TabState {
     pub is_visible: bool,
     pub came_to_front: Option<Instant>,
     pub has_crashed: bool,
+    /// Whether its last crash was a kill for lack of memory.
+    pub ran_out_of_memory: bool,
     pub dialog: Option<Dialog>,
     /// What an open prompt offers as its answer.
     pub prompt_default: String,
@@ -120,6 +127,7 @@ impl TabState {
             is_visible: false,
             came_to_front: None,
             has_crashed: false,
+            ran_out_of_memory: false,
             dialog: None,
             prompt_default: String::new(),
             loading: Loading::default(),

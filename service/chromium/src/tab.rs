@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{page, target};
 use chromiumoxide_types::Command;
-use model::{Call, Code, ConsoleEntry, Dialog, Error, Held, NetworkEntry, Result, TabInfo};
+use model::{Call, Code, ConsoleEntry, Dialog, Error, Held, LACK_OF_MEMORY, NetworkEntry, Result, TabInfo};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -54,6 +54,15 @@ impl Tab {
             None if state.has_exited => Some(crate::browser::exited()),
             None => Some(
                 Code::NoPage.error(format!("The tab {} was closed.", self.id)).remedy("List the open ones with tabs."),
+            ),
+            Some(tab) if tab.has_crashed && tab.ran_out_of_memory => Some(
+                Code::NoPage
+                    .error(format!(
+                        "The tab {} has crashed: it was killed, because the machine ran out of memory.",
+                        self.id
+                    ))
+                    .remedy(format!("navigate loads a page in it again. {LACK_OF_MEMORY}"))
+                    .detail("cause", "memory"),
             ),
             Some(tab) if tab.has_crashed => Some(
                 Code::NoPage

@@ -5,6 +5,7 @@ mod client;
 mod connection;
 mod destination;
 mod doctor;
+mod document;
 mod exec;
 mod fields;
 #[cfg(test)]
@@ -92,7 +93,9 @@ impl Refusal {
     fn exit_code(&self) -> u8 {
         match self.code.as_str() {
             "invalid_request" | "unsupported" | "unauthorized" | "feature_required" | "disabled"
-            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" => COULD_NOT_RUN,
+            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" | "restarted" => {
+                COULD_NOT_RUN
+            }
             _ => FAILED,
         }
     }

@@ -1,17 +1,29 @@
 //! `{env: NAME}`, which stands for the value of a variable of this process.
 
 use anyhow::{Context, bail};
-use model::MASK;
+use model::secrets::mask_spans;
 use serde_json::Value;
 
-/// Masking anything shorter would wreck the output.
-const SHORTEST_CHARACTERS: usize = 3;
-
-#[derive(Default)]
 pub(crate) struct Secrets {
-    values: Vec<String>,
+    entered: model::Secrets,
+    of_commands: model::Secrets,
     /// A note about each value that went where the journal will keep it.
     pub exposed: Vec<String>,
+}
+
+impl Default for Secrets {
+    fn default() -> Self {
+        Self { entered: Default::default(), of_commands: model::Secrets::matching_inside_words(), exposed: Vec::new() }
+    }
+}
+
+/// Where a variable's value goes.
+#[derive(Clone, Copy)]
+enum Use<'a> {
+    Entered,
+    Command,
+    /// Into this field, which the journal keeps.
+    Stored(&'a str),
 }
 
 pub(crate) fn read_variable(name: &str) -> anyhow::Result<String> {
@@ -31,11 +43,13 @@ impl Secrets {
             match (action.as_str(), field.as_str(), value) {
                 (_, "steps", Value::Array(steps)) => steps.iter_mut().try_for_each(|step| self.fill(step))?,
                 ("exec", "env", Value::Object(env)) => {
-                    env.values_mut().try_for_each(|value| self.substitute(value, None).map(drop))?;
+                    env.values_mut().try_for_each(|value| self.substitute(value, Use::Command).map(drop))?;
                 }
-                ("type", "text", value) | ("fill", "value", value) => is_secret = self.substitute(value, None)?,
-                ("exec", "stdin", value) => _ = self.substitute(value, None)?,
-                (_, field, value) => _ = self.substitute(value, Some(field))?,
+                ("type" | "write_clipboard" | "dialog", "text", value) | ("fill", "value", value) => {
+                    is_secret = self.substitute(value, Use::Entered)?
+                }
+                ("exec", "stdin", value) => _ = self.substitute(value, Use::Command)?,
+                (_, field, value) => _ = self.substitute(value, Use::Stored(field))?,
             }
         }
         if is_secret {
@@ -44,28 +58,25 @@ impl Secrets {
         Ok(())
     }
 
-    /// Whether there was anything to replace. `stored_as` names the field, if the journal keeps it.
-    fn substitute(&mut self, value: &mut Value, stored_as: Option<&str>) -> anyhow::Result<bool> {
+    /// Whether there was anything to replace.
+    fn substitute(&mut self, value: &mut Value, used_as: Use) -> anyhow::Result<bool> {
         if let Some(name) = value["env"].as_str().filter(|_| value.as_object().is_some_and(|it| it.len() == 1)) {
             let text = read_variable(name)?;
-            match stored_as {
-                Some(field) => self.exposed.push(format!("note: the journal keeps {field}, so {name} is no secret")),
-                None => self.values.push(text.clone()),
+            match used_as {
+                Use::Stored(field) => {
+                    self.exposed.push(format!("note: the journal keeps {field}, so {name} is no secret"))
+                }
+                Use::Entered => self.entered.add(&text),
+                Use::Command => self.of_commands.add(&text),
             }
             *value = text.into();
             return Ok(true);
         }
-        children(value).into_iter().try_fold(false, |found, child| Ok(self.substitute(child, stored_as)? || found))
+        children(value).into_iter().try_fold(false, |found, child| Ok(self.substitute(child, used_as)? || found))
     }
 
     pub fn masked(&self, text: &str) -> String {
-        let mut secrets: Vec<&str> = self.values.iter().flat_map(|value| value.split(['\n', '\r', '\t'])).collect();
-        secrets.retain(|secret| secret.trim().chars().count() >= SHORTEST_CHARACTERS);
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        secrets.into_iter().fold(text.into(), |text, secret| {
-            let quoted = Value::from(secret).to_string();
-            text.replace(&quoted[1..quoted.len() - 1], MASK).replace(secret, MASK)
-        })
+        mask_spans(text, [self.entered.places_in(text), self.of_commands.places_in(text)].concat())
     }
 
     /// Masks an envelope, but for its pictures and the words that programs match on.

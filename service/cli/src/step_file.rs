@@ -9,6 +9,7 @@ use protocol::resources::{Exec, NewSession};
 use protocol::{Request, parse_body};
 use serde_json::{Value, json};
 
+use crate::document::Document;
 use crate::secrets::Secrets;
 
 const LARGEST_BYTES: u64 = 16 << 20;
@@ -38,18 +39,9 @@ pub(crate) fn read_text(path: &Path) -> anyhow::Result<String> {
     String::from_utf8(read_bytes(path)?).context("it must be saved as UTF-8")
 }
 
-/// JSON goes first, since YAML lacks its surrogate pairs and its tabs.
+/// One step, or a file of them.
 pub(crate) fn parse(text: &str, is_json: bool) -> anyhow::Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
-    match serde_json::from_str(text) {
-        Ok(value) => Ok(value),
-        Err(error) if is_json => bail!("it is not valid JSON: {error}"),
-        Err(_) => {
-            let mut yaml: serde_norway::Value = serde_norway::from_str(text).context("it is neither JSON nor YAML")?;
-            yaml.apply_merge()?;
-            Ok(serde_json::to_value(yaml)?)
-        }
-    }
+    Ok(Document::parse(text, is_json)?.into_steps())
 }
 
 impl StepFile {

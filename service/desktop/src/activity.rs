@@ -21,6 +21,8 @@ pub(crate) struct Activity {
     damage: VecDeque<(Instant, Rect)>,
     /// When a window last appeared, went, moved or took the focus.
     pub windows_changed: Instant,
+    /// How often a window has been made the active one.
+    pub activations: u64,
     /// The marks of the latest pings that applications answered, the window manager's among them.
     pub pongs: VecDeque<u32>,
     /// How many requests the window manager has answered.
@@ -56,6 +58,7 @@ pub(crate) fn observe(x: X) -> XResult<(watch::Receiver<Activity>, xproto::Windo
     let fresh = Activity {
         damage: VecDeque::new(),
         windows_changed: Instant::now(),
+        activations: 0,
         pongs: VecDeque::new(),
         manager_replies: 0,
     };
@@ -88,8 +91,11 @@ fn record(activity: &mut Activity, x: &X, probe: xproto::Window, event: Event) {
             }
         }
         Event::PropertyNotify(change) if change.window == probe => activity.manager_replies += 1,
-        Event::PropertyNotify(change)
-            if ![x.atoms._NET_ACTIVE_WINDOW, x.atoms._NET_CLIENT_LIST_STACKING].contains(&change.atom) => {}
+        Event::PropertyNotify(change) if change.atom == x.atoms._NET_ACTIVE_WINDOW => {
+            activity.activations += 1;
+            activity.windows_changed = Instant::now();
+        }
+        Event::PropertyNotify(change) if change.atom != x.atoms._NET_CLIENT_LIST_STACKING => {}
         Event::PropertyNotify(_) | Event::MapNotify(_) | Event::UnmapNotify(_) | Event::ConfigureNotify(_) => {
             activity.windows_changed = Instant::now();
         }

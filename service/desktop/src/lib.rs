@@ -24,7 +24,7 @@ use host::{Display, Host};
 use model::{Call, Error, KeyDenylist, Result};
 use parking_lot::Mutex;
 
-pub use a11y::{Accessibles, Native, TreeOptions};
+pub use a11y::{Accessibles, Focus, FocusMark, Native, TreeOptions};
 pub use manage::WindowChange;
 pub use person::PersonDid;
 pub use screen::{Look, Screen};

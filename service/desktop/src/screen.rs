@@ -106,6 +106,11 @@ impl Screen {
         self.0.queries.run(call, |x| Stack::read(x)).await
     }
 
+    /// Changes whenever a window is made the active one.
+    pub fn activations(&self) -> u64 {
+        self.0.activity.borrow().activations
+    }
+
     /// The screen's size and its monitors, for those who need no windows.
     pub async fn layout(&self, call: &Call) -> Result<(Size, Vec<Monitor>)> {
         self.0.queries.run(call, |x| x.size().and_then(|size| Ok((size, monitors::read(x, size)?)))).await

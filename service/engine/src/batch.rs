@@ -27,7 +27,7 @@ impl Step<'_> {
             let own_entry =
                 self.engine.ledger.open_action(self.context, request, step.target, Arrival::InBatch(entry)).await;
             let mut reply = match own_entry.check() {
-                Err(error) if request.access() == Access::Drive => error.into(),
+                Err(error) if request.changes_things() => error.into(),
                 _ => step.run().await,
             };
             entry.restate_step(index, own_entry.close(&mut reply).await);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use host::{Ending, JobReport, ShellCommand};
 use model::text::quote;
-use model::{Code, Error, Result};
+use model::{CANCELLED, Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::history::StepKind;
 use protocol::resources::{Exec, Job};
@@ -16,6 +16,8 @@ use crate::quota::Quota;
 use crate::{Context, Engine, Reply};
 
 const USUAL_TIMEOUT_MS: u64 = 60_000;
+/// The exit code after SIGKILL.
+const KILLED: i32 = 137;
 
 pub(crate) struct Jobs {
     running: Quota,
@@ -88,7 +90,8 @@ impl Engine {
             entry.check()?;
             self.run_command(context, request).await
         };
-        let mut reply = run.await.unwrap_or_else(Reply::from);
+        let mut reply = run.await.unwrap_or_else(|error| self.with_cause(error).into());
+        self.note_restarts_for_command(context, &mut reply).await;
         entry.close(&mut reply).await;
         reply
     }
@@ -136,14 +139,16 @@ impl Engine {
         }
         let job = CancelIfRunning(job);
         let report = cancel.run_until_cancelled(job.0.finish()).await;
-        describe(
-            report.ok_or_else(|| {
-                Code::Aborted
-                    .error("The command was ended, because a person took control or the service is stopping.")
-                    .detail("sent", true)
-            })?,
-            &mut reply,
-        );
+        let cut = || {
+            let cause =
+                if self.stopping.is_cancelled() { "" } else { " A person took control, or the machine was reset." };
+            Code::Aborted.error(format!("{CANCELLED}{cause} The command was ended.")).detail("sent", true)
+        };
+        let report = report.ok_or_else(cut)?;
+        if report.exit_code == Some(KILLED) || report.ending == Some(Ending::TimedOut) {
+            self.memory_shortage().into_iter().for_each(|shortage| reply.note(shortage));
+        }
+        describe(report, &mut reply);
         Ok(reply)
     }
 

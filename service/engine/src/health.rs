@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use model::{Call, Error, Result, Target};
 use protocol::Caller;
-use protocol::resources::{Bearer, Component, ComponentState, Health, Isolation};
+use protocol::resources::{Bearer, Component, ComponentState, Health, Isolation, Memory};
 
 use crate::Engine;
 
@@ -103,6 +103,11 @@ impl Engine {
             attached: self.host.is_attached(),
             targets: self.config.targets.clone(),
             limits: self.config.limits.clone(),
+            memory: self
+                .host
+                .memory
+                .usage()
+                .map(|it| Memory { used_bytes: it.used_bytes, limit_bytes: it.limit_bytes }),
             isolation: if self.host.user.separate { Isolation::SeparateUser } else { Isolation::SharedUser },
             browser_sandbox: self.host.browser_is_sandboxed(),
             access: self.people.access(),

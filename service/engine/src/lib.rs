@@ -4,6 +4,7 @@ mod actions;
 mod admit;
 mod after;
 mod batch;
+mod causes;
 mod commands;
 mod film;
 mod handle;
@@ -14,13 +15,17 @@ mod locate;
 mod logins;
 mod metrics;
 mod people;
+mod pictures;
 mod pipeline;
 mod quota;
 mod ready;
+mod receivers;
 mod replay;
 mod reply;
 mod reset;
+mod restarts;
 mod search;
+mod secrecy;
 mod session;
 mod sessions;
 mod sight;
@@ -29,6 +34,7 @@ mod studio;
 mod survey;
 mod tree;
 mod upkeep;
+mod usage;
 mod verify;
 mod view;
 mod watchdog;
@@ -46,19 +52,21 @@ use model::{KeyDenylist, Target};
 use protocol::history::Door;
 use protocol::live::Note;
 use protocol::{Caller, Limits};
-use tokio::sync::{Mutex, Notify, Semaphore, broadcast};
+use tokio::sync::{Mutex, Notify, broadcast};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use chromium::Relay;
 pub use ledger::{Entry, Ledger};
 pub use people::{Hands, Rules};
+pub use pictures::PictureBudget;
 pub use quota::Permit;
 pub use replay::Source;
 pub use reply::{Image, Reply};
 pub use session::Session;
 pub use studio::VideoFile;
 pub use tree::refs::Refs;
+pub use usage::Work;
 
 /// A viewer that falls further behind loses notes.
 const MOST_UNREAD_NOTES: usize = 256;
@@ -79,6 +87,10 @@ pub struct Config {
     pub ocr_languages: Vec<String>,
     /// An empty folder beside the recordings.
     pub scratch: PathBuf,
+    /// Exists while a person has control.
+    pub takeover_file: PathBuf,
+    /// Whether the journal was another machine's, whose home this one doesn't have.
+    pub replaces_a_machine: bool,
 }
 
 /// Who is calling, and in which session.
@@ -87,6 +99,7 @@ pub struct Context {
     pub caller: Caller,
     pub session: Arc<Session>,
     pub door: Door,
+    pub pictures: Arc<PictureBudget>,
 }
 
 impl Context {
@@ -117,8 +130,7 @@ pub struct Engine {
     viewers: quota::Quota,
     jobs: commands::Jobs,
     refs: parking_lot::Mutex<Refs>,
-    /// Pictures are large, so only a few are in the making at once.
-    darkroom: Arc<Semaphore>,
+    pictures: Arc<pictures::PictureMemory>,
     reader: scene::Reader,
     something_pressed: Notify,
     /// Asks for a look at whether the components answer.
@@ -152,6 +164,7 @@ impl Engine {
             streams: quota::Quota::new("reads and transfers open", limits.max_streams),
             viewers: quota::Quota::new("live views open", limits.max_viewers),
             jobs: commands::Jobs::new(limits.max_jobs),
+            pictures: pictures::PictureMemory::new(limits),
             refs: refs.into(),
             reader: scene::Reader::new(config.ocr_languages.clone()),
             config,
@@ -160,7 +173,6 @@ impl Engine {
             chromium,
             input: Mutex::default(),
             resetting: Mutex::default(),
-            darkroom: Arc::new(Semaphore::new(4)),
             something_pressed: Notify::new(),
             watchdog: Notify::new(),
             long_holds: Default::default(),
@@ -168,16 +180,27 @@ impl Engine {
             has_started: AtomicBool::new(false),
             stopping: CancellationToken::new(),
         });
+        engine.tell_of_service_restart().await?;
+        engine.resume_takeover();
+        tokio::spawn(engine.clone().watch_for_restarts());
+        tokio::spawn(engine.clone().watch_for_freezes());
         tokio::spawn(engine.clone().release_what_is_held_too_long());
         tokio::spawn(engine.clone().stay_on_the_accessibility_bus());
         tokio::spawn(engine.clone().mend_videos(engine.journal.unfinished_videos().await?));
         tokio::spawn(engine.clone().keep_the_journal());
         if engine.host.is_attached() {
             tokio::spawn(engine.clone().watch_the_desk());
-        } else {
-            tokio::spawn(engine.clone().watch_for_freezes());
         }
         Ok(engine)
+    }
+
+    /// For one call, in the caller's default session.
+    pub fn context(&self, caller: Caller, door: Door) -> Context {
+        self.context_in(self.default_session(&caller), caller, door)
+    }
+
+    fn context_in(&self, session: Arc<Session>, caller: Caller, door: Door) -> Context {
+        Context { caller, session, door, pictures: self.pictures.budget() }
     }
 
     pub fn open_viewer(&self, caller: &Caller) -> model::Result<Permit> {
@@ -202,6 +225,7 @@ impl Engine {
     pub async fn dismiss(&self, owner: &str, outcome: &str) {
         self.jobs.cancel_running(Some(owner));
         self.people.forget_token(owner);
+        self.ledger.forget_secrets(Some(owner));
         for session in self.sessions.open().iter().filter(|session| session.owner == owner) {
             self.close_session(&session.id, Some(outcome)).await.ok();
         }

@@ -14,18 +14,21 @@ impl Engine {
         self.check_enabled(Target::Chromium)?;
         self.check_started()?;
         self.permit_browser(context, action).await?;
+        // Only the watchdog ends a browser that has frozen.
+        let _running = self.calls.token();
+        self.watchdog.notify_one();
         let call = Call::new(LIMIT, self.stopping.child_token());
-        Ok((self.chromium.start(&call).await?.0, call))
+        Ok((self.chromium.start(&call).await.map_err(|error| self.with_cause(error))?.0, call))
     }
 
     pub async fn export_storage(&self, context: &Context) -> Result<StorageState> {
         let (browser, call) = self.browser(context, "get_storage_state").await?;
-        browser.export_storage(&call).await
+        browser.export_storage(&call).await.map_err(|error| self.with_cause(error))
     }
 
     pub async fn import_storage(&self, context: &Context, state: &StorageState) -> Result<()> {
         let (browser, call) = self.browser(context, "put_storage_state").await?;
-        browser.import_storage(&call, state).await
+        browser.import_storage(&call, state).await.map_err(|error| self.with_cause(error))
     }
 
     pub fn check_relay(&self) -> Result<()> {

@@ -59,11 +59,15 @@ impl Engine {
                 .ledger
                 .open_action(&context, &request, engine.target_of(&context, &request), Arrival::Alone)
                 .await;
-            let mut reply =
-                engine.admit_and_run(&context, &request, &mut entry, cancel).await.unwrap_or_else(Reply::from);
+            let mut reply = engine
+                .admit_and_run(&context, &request, &mut entry, cancel)
+                .await
+                .unwrap_or_else(|error| engine.with_cause(error).into());
             stoppable.into_iter().for_each(|stoppable| stoppable.report(&reply));
             entry.close(&mut reply).await;
             if context.session.is_recorded() && !reply.images.is_empty() {
+                // The survey must not keep the reply's pictures counted.
+                let context = engine.context_in(context.session, context.caller, context.door);
                 tokio::spawn(engine.survey(context));
             }
             reply
@@ -81,13 +85,16 @@ impl Engine {
         self.admit(context, request).await?;
         self.check_started()?;
         self.note_first_call(context).await;
+        if request.changes_things() {
+            entry.check()?;
+        }
         let front_on_arrival = if request.access() == Access::Drive { self.app_in_front().await } else { None };
         let whole = Call::new(Duration::from_secs(7 * 86_400), cancel);
         let (mut spent, mut queue_ms) = (Duration::ZERO, None);
         let (_permit, turn) = match request.access() {
             Access::Read | Access::Interrupt => (self.open_stream(&context.caller)?, None),
             Access::Drive => {
-                self.check_holder().and(entry.check())?;
+                self.check_holder()?;
                 let permit = self.queued_acts.take(&context.caller.id)?;
                 let limit = Duration::from_millis(self.config.limits.max_queue_wait_ms);
                 let unsent = |error: Error| error.also("No input was sent.").detail("sent", false);

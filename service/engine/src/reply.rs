@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use base64::prelude::*;
+use bytes::Bytes;
 use model::{Error, Pixels, Result, Size};
-use protocol::report::Content;
+use protocol::report::{After, Change, Content};
 use protocol::{Envelope, Report};
+use serde_json::Value;
 
 use crate::witness::Trace;
 
 pub struct Image {
     pub mime_type: &'static str,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
     /// So that a batch doesn't store its steps' pictures again.
     pub(crate) is_journalled: bool,
 }
@@ -28,7 +30,7 @@ impl Image {
     }
 
     pub fn new(mime_type: &'static str, bytes: Vec<u8>) -> Self {
-        Self { mime_type, bytes, is_journalled: false }
+        Self { mime_type, bytes: bytes.into(), is_journalled: false }
     }
 
     /// As the best JPEG that fits, with the same size so that its frame still holds. It blocks.
@@ -106,6 +108,29 @@ impl Reply {
         asked.min(cap)
     }
 
+    /// Applies `change` to each text of an act's reply that can quote the request or the application.
+    pub(crate) fn change_quoted_texts(&mut self, change: &impl Fn(&mut String)) {
+        let report = &mut self.report;
+        let mut texts: Vec<&mut String> = self.lines.iter_mut().chain(report.notes.iter_mut().flatten()).collect();
+        texts.extend([&mut self.last_line, &mut report.url, &mut report.title, &mut report.href].into_iter().flatten());
+        if let Some(After { window, dialog, focus, url, .. }) = &mut report.after {
+            texts.extend([window, dialog, focus, url].into_iter().flatten());
+        }
+        for tab in report.tab.iter_mut().chain(&mut report.new_tab) {
+            texts.extend([&mut tab.title, &mut tab.url]);
+        }
+        for Change { node, .. } in report.changes.iter_mut().flatten() {
+            texts.extend([&mut node.name].into_iter().chain(&mut node.value));
+        }
+        texts.extend(report.window.iter_mut().map(|window| &mut window.title));
+        texts.extend(report.dialog.iter_mut().map(|dialog| &mut dialog.message));
+        texts.extend(report.download.iter_mut().flat_map(|download| [&mut download.url, &mut download.name]));
+        if let Some(error) = &mut self.error {
+            texts.extend([&mut error.message].into_iter().chain(error.details.values_mut().flat_map(texts_of)));
+        }
+        texts.into_iter().for_each(change);
+    }
+
     /// False if it failed before it had changed anything.
     pub fn has_acted(&self) -> bool {
         self.error.as_ref().is_none_or(|error| error.has_sent() || self.report.completed.is_some_and(|steps| steps > 0))
@@ -121,7 +146,7 @@ impl Reply {
         let mut lines = self.account();
         lines.extend(self.error.iter().map(|error| format!("{}\n{}", error.message, error.remedy)));
         let images =
-            self.images.iter().map(|image| Content::Image { mime_type: image.mime_type, data: image.base64() });
+            self.images.into_iter().map(|image| Content::Image { mime_type: image.mime_type, data: image.base64() });
         self.report.ok &= self.error.is_none();
         self.report.timings.total_ms = milliseconds(took);
         Envelope {
@@ -130,6 +155,15 @@ impl Reply {
             is_error: self.error.is_some(),
             error: self.error,
         }
+    }
+}
+
+fn texts_of(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter_mut().flat_map(texts_of).collect(),
+        Value::Object(fields) => fields.values_mut().flat_map(texts_of).collect(),
+        _ => Vec::new(),
     }
 }
 

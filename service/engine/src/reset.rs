@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use host::OpenSnapshot;
 use model::{Call, Code, Error, Result, Target};
 use tempfile::NamedTempFile;
 use tokio::time::{Instant, sleep};
@@ -20,8 +21,7 @@ impl Engine {
     pub async fn bring_up(self: &Arc<Self>) -> Result<()> {
         let _turn = self.resetting.lock().await;
         if let Some(name) = self.host.unfinished_reset().filter(|_| self.host.check_resettable().is_ok()) {
-            let snapshot =
-                name.as_deref().and_then(|name| Some((name, self.host.open_snapshot("snapshot", name).ok()?)));
+            let snapshot = self.open_snapshot(name.as_deref()).await.ok().flatten();
             if let Err(error) = self.host.reset(snapshot).await {
                 tracing::warn!(%error, "could not finish the last run's reset");
             }
@@ -56,17 +56,24 @@ impl Engine {
         self.host.run_hooks().await.map_err(failed)
     }
 
+    /// The one that a request's field `snapshot` names, if any.
+    pub async fn open_snapshot(&self, name: Option<&str>) -> Result<Option<OpenSnapshot>> {
+        match name {
+            Some(name) => self.host.open_snapshot("snapshot", name).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
     /// A client that leaves doesn't cut it short.
-    pub async fn reset(self: &Arc<Self>, context: &Context, snapshot: Option<String>) -> Result<()> {
+    pub async fn reset(self: &Arc<Self>, context: &Context, snapshot: Option<OpenSnapshot>) -> Result<()> {
         self.host.check_resettable()?;
-        let archive = snapshot.as_deref().map(|name| self.host.open_snapshot("snapshot", name)).transpose()?;
         let (engine, context) = (self.clone(), context.clone());
         let reset = tokio::spawn(async move {
             let busy = |_| Code::Busy.error("The desktop is still starting, or being reset.");
             let _turn = tokio::time::timeout(2 * START_LIMIT, engine.resetting.lock()).await.map_err(busy)?;
             engine.has_started.store(false, Relaxed);
             engine.stop(&context, Reason::Takeover).await;
-            let restored = engine.host.reset(snapshot.as_deref().zip(archive)).await;
+            let restored = engine.host.reset(snapshot).await;
             engine.forget_the_episode().await;
             let came_up = engine.await_desktop().await;
             // What is wrong then shows in health, and in this answer.
@@ -79,24 +86,18 @@ impl Engine {
     async fn forget_the_episode(&self) {
         self.chromium.forget();
         self.jobs.forget();
+        self.ledger.forget_secrets(None);
         self.refs.lock().forget();
-        self.sessions.open().iter().for_each(|session| session.forget_the_desktop());
-        self.reset_people().await;
-    }
-
-    /// Ends the recorded sessions, whose videos would show the desktop's next user.
-    pub async fn end_recorded_sessions(&self, outcome: &str) -> Result<()> {
-        for session in self.sessions.open().iter().filter(|session| session.is_recorded()) {
-            self.close_session(&session.id, Some(outcome)).await?;
+        for session in self.sessions.open() {
+            session.forget_the_desktop().await;
         }
-        self.stop_filming(None).await;
-        Ok(())
+        self.reset_people().await;
     }
 
     /// An empty file for the snapshot `name`, if there is room for one more.
     pub fn draft_snapshot(&self, name: &str) -> Result<NamedTempFile> {
         let (exists, limit) = (self.host.snapshot_path("name", name)?.exists(), self.config.limits.max_snapshots);
-        if !exists && self.host.snapshots().len() as u64 >= limit {
+        if !exists && self.host.snapshot_names().len() as u64 >= limit {
             return Err(Code::Busy
                 .error(format!("There are {limit} snapshots, which is the cap."))
                 .remedy("Delete one."));
@@ -106,7 +107,7 @@ impl Engine {
     }
 
     /// Closes the browser first, since only then is its profile whole on the disk.
-    pub async fn save_snapshot(&self, name: &str) -> Result<()> {
+    pub async fn save_snapshot(&self, context: &Context, name: &str) -> Result<()> {
         self.check_started().and(self.check_holder())?;
         let (draft, call) =
             (self.draft_snapshot(name)?, Call::detached(Duration::from_millis(self.config.limits.max_queue_wait_ms)));
@@ -117,6 +118,7 @@ impl Engine {
             .map_err(busy)?;
         if let Ok(browser) = self.chromium.running() {
             browser.keep_session_cookies(&Call::detached(BROWSER_LIMIT)).await?;
+            context.session.restarts.lock().await.forget_browser();
             self.chromium.shut_down().await;
         }
         self.host.save_snapshot(name, draft, self.config.limits.max_snapshot_bytes).await

@@ -13,7 +13,9 @@ use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use crate::people::Grants;
+use crate::restarts::Restarts;
 use crate::survey::Survey;
+use crate::usage::Usage;
 
 pub struct Session {
     pub id: String,
@@ -34,6 +36,8 @@ pub struct Session {
     last_action: Mutex<Option<Instant>>,
     pub(crate) survey: Mutex<Option<Arc<Survey>>>,
     pub(crate) surveying: tokio::sync::Mutex<()>,
+    pub(crate) restarts: tokio::sync::Mutex<Restarts>,
+    pub(crate) usage: Mutex<Usage>,
 }
 
 #[derive(Default)]
@@ -48,7 +52,11 @@ impl Session {
         is_stored: bool,
         most_frames: usize,
     ) -> Arc<Self> {
+        let mut usage = Usage::default();
+        usage.last_call = info.last_step_at.as_ref().filter(|_| !is_default).and_then(|time| time.parse().ok());
         Arc::new(Self {
+            usage: usage.into(),
+            restarts: Default::default(),
             id: info.id.clone(),
             owner,
             is_default,
@@ -79,7 +87,9 @@ impl Session {
         self.stored.get_or_try_init(add).await.copied()
     }
 
-    pub(crate) fn forget_the_desktop(&self) {
+    pub(crate) async fn forget_the_desktop(&self) {
+        *self.restarts.lock().await = Restarts::default();
+        self.usage.lock().last_call = None;
         (*self.frames.lock(), *self.last_read.lock(), *self.last_still.lock()) = Default::default();
         (*self.survey.lock(), *self.grants.lock()) = Default::default();
     }
@@ -90,6 +100,10 @@ impl Session {
 
     pub(crate) fn has_worked_within(&self, time: std::time::Duration) -> bool {
         self.last_action.lock().is_some_and(|then| then.elapsed() < time)
+    }
+
+    pub(crate) fn token_name(&self) -> &str {
+        &self.info.token
     }
 
     pub(crate) fn is_recorded(&self) -> bool {

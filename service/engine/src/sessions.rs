@@ -37,6 +37,10 @@ impl Sessions {
         format!("f{}", self.frames_made.fetch_add(1, Relaxed))
     }
 
+    pub fn find(&self, id: &str) -> Option<Arc<Session>> {
+        self.by_id.lock().get(id).cloned()
+    }
+
     pub fn open(&self) -> Vec<Arc<Session>> {
         self.by_id.lock().values().cloned().collect()
     }
@@ -65,9 +69,9 @@ impl Engine {
             if depth_of(value) > DEEPEST {
                 return Err(Error::invalid("metadata", format!("must be at most {DEEPEST} levels deep")));
             }
-            self.ledger.mask_texts_in(value);
+            self.ledger.mask_metadata(value);
         }
-        request.label = request.label.map(|label| self.ledger.masked(label));
+        request.label = request.label.map(|label| self.ledger.masked_label(&label));
         let (session, limit) = (self.sessions.build(caller, request, false), self.config.limits.max_sessions);
         {
             let mut open = self.sessions.by_id.lock();
@@ -112,8 +116,7 @@ impl Engine {
 
     /// The session that a call names, to run in.
     pub async fn enter_session(&self, caller: &Caller, id: &str) -> Result<Arc<Session>> {
-        let open = self.sessions.by_id.lock().get(id).filter(|session| session.owner == caller.id).cloned();
-        if let Some(session) = open {
+        if let Some(session) = self.sessions.find(id).filter(|session| session.owner == caller.id) {
             return Ok(session);
         }
         self.journal.session(Some(&caller.id), id).await?;
@@ -128,7 +131,7 @@ impl Engine {
         if self.sessions.by_id.lock().get(id).is_some_and(|session| session.is_default) {
             return Err(Code::Conflict.error("A token's default session never ends."));
         }
-        self.close_session(id, outcome.map(|text| self.ledger.masked(text.into())).as_deref()).await?;
+        self.close_session(id, outcome.map(|text| self.ledger.masked_label(text)).as_deref()).await?;
         self.journal.session(None, id).await
     }
 

@@ -152,6 +152,9 @@ impl<'a> Step<'a> {
         if is_act {
             self.engine.something_pressed.notify_one();
         }
+        self.reply.error = self.reply.error.take().map(|error| self.engine.with_cause(error));
+        self.note_restarts().await;
+        self.mask_secret_in_reply();
         self.note_outcome().await;
         let code = self.reply.error.as_ref().map(|error| error.code);
         self.engine.tell_viewers(Note::Done { action, ok: code.is_none(), code });

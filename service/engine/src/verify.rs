@@ -2,7 +2,6 @@
 
 use model::{Code, MASK, Reach, State};
 use protocol::Action;
-use protocol::args::{Fill, Type};
 use protocol::report::{Change, NodeInfo, Verdict};
 
 use crate::step::Step;
@@ -57,10 +56,7 @@ impl Step<'_> {
         };
         self.reply.say(summary);
         let mut changes = changes.unwrap_or_default();
-        if matches!(
-            self.request.action,
-            Action::Type(Type { secret: Some(true), .. }) | Action::Fill(Fill { secret: Some(true), .. })
-        ) {
+        if self.request.secret().is_some() {
             changes.iter_mut().filter_map(|change| change.node.value.as_mut()).for_each(|value| *value = MASK.into());
         }
         diff::print(&changes).into_iter().take(MOST_LINES).for_each(|line| self.reply.say(line));

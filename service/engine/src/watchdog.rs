@@ -19,6 +19,8 @@ impl Engine {
             self.watchdog.notified().await;
             loop {
                 sleep(BEAT).await;
+                // So that an old kill is not taken for the cause of a later failure.
+                self.host.memory.has_just_killed();
                 self.see_that_all_answer().await;
                 if self.calls.is_empty() {
                     break;
@@ -51,10 +53,14 @@ impl Engine {
             ("accessibilityBus", self.desktop.accessibles.connect(&call).map(drop).boxed()),
             ("windowManager", self.desktop.ask_the_manager(&call).map(drop).boxed()),
         ];
-        for (name, question) in questions {
-            let pid = components.iter().find(|component| component.name == name)?.pid?;
+        // Of an attached desktop only the browser is ours to treat, and that may be waiting for the X server.
+        for (name, question) in questions.into_iter().take(if self.host.is_attached() { 1 } else { usize::MAX }) {
+            let component = components.iter().find(|component| component.name == name);
+            if component.is_some_and(|component| component.pid.is_none()) {
+                return None;
+            }
             if timeout(BEAT, question).await.is_err() {
-                return Some((name, pid));
+                return Some((name, component?.pid?));
             }
         }
         let browser = self.chromium.running().ok()?;

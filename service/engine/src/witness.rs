@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use model::{Call, FieldKind, Pixels, Point, Rect, Surface, Target, role};
+use model::{Call, Pixels, Point, Receiver, Rect, Surface, Target, role};
 use protocol::args::{Aim, AtElement, Locator};
 use protocol::history::{Hit, HitWindow};
 use protocol::live::Note;
@@ -15,9 +15,6 @@ use crate::tree::matching::{best, matches};
 use crate::tree::{Row, label};
 
 const GLANCE: Duration = Duration::from_millis(500);
-/// Roles that show what is typed into them. A terminal may be asking for a password.
-const OPEN_FIELDS: [&str; 8] =
-    ["textbox", "searchbox", "combobox", "spinbutton", "gridcell", "cell", "document", "text"];
 
 #[derive(Default)]
 pub(crate) struct Trace {
@@ -27,21 +24,14 @@ pub(crate) struct Trace {
     pub before: Option<Still>,
     pub after: Option<Still>,
     pub receiver: Receiver,
+    /// What the step found to be secret, besides what its request says is.
+    pub secrets: Vec<String>,
 }
 
 /// A picture of the whole screen. It has no pixels if the session already has it.
 pub(crate) struct Still {
     pub name: String,
     pub pixels: Option<Pixels>,
-}
-
-/// What typed text went to.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Receiver {
-    #[default]
-    Unknown,
-    Plain,
-    Password,
 }
 
 /// The row at `index`, with what it takes to find it again by name.
@@ -162,36 +152,6 @@ impl Step<'_> {
         }
     }
 
-    /// What has the keyboard's focus, and a key that tells it from other elements.
-    pub(crate) async fn receiver(&self, stage: &Stage) -> Option<(Receiver, String)> {
-        let call = self.call.within(GLANCE);
-        let tab = match stage {
-            Stage::Page(tab) => tab.clone(),
-            Stage::Desktop(screen) => {
-                let front = screen.stack(&call).await.ok()?.front()?.clone();
-                // An application that has yet to read a click would name the field before.
-                screen.ping(&call, &front).await.ok()?;
-                let browser = self.engine.chromium.running().ok().filter(|browser| front.pid == Some(browser.pid()));
-                let Some(browser) = browser else {
-                    let focus = self.engine.desktop.accessibles.focused(&call, &front).await.ok()??;
-                    let is_open = OPEN_FIELDS.contains(&focus.role.as_str());
-                    return Some((Receiver::of(focus.is_password, is_open), focus.key));
-                };
-                let tab = browser.tab(None).ok()?;
-                tab.has_focus(&call).await.ok()?.then_some(tab)?
-            }
-        };
-        let element = tab.focused(&call).await.ok()??;
-        let field = model::Actionable::field(&element, &call).await.ok()?;
-        Some((Receiver::of(field.is_password, field.kind != FieldKind::Other), element.key()))
-    }
-
-    /// The same, once the keys so far have been read.
-    pub(crate) async fn receiver_by_now(&self, stage: &Stage) -> Option<(Receiver, String)> {
-        stage.surface().catch_up(&self.call.within(GLANCE)).await.ok()?;
-        self.receiver(stage).await
-    }
-
     /// What the tree had at `point` when the session's last picture was taken, if that still holds.
     async fn surveyed(&mut self, point: Point) -> Option<Hit> {
         let survey = self.context.session.survey.lock().clone()?;
@@ -211,15 +171,5 @@ impl Step<'_> {
             || stack.popups.iter().any(|popup| popup.contains(point));
         let bounds = Some(on_screen.moved(-origin.x, -origin.y));
         (is_uncovered && !screen.has_drawn_since(survey.at, on_screen)).then(|| Hit { bounds, ..hit_on(rows, index) })
-    }
-}
-
-impl Receiver {
-    pub fn of(is_password: bool, shows_its_text: bool) -> Self {
-        match (is_password, shows_its_text) {
-            (true, _) => Self::Password,
-            (false, true) => Self::Plain,
-            (false, false) => Self::Unknown,
-        }
     }
 }

@@ -99,6 +99,9 @@ impl Call {
     }
 
     async fn dispatch(&mut self, identity: &Identity, stream: Option<Chunks>) -> Result<Response> {
+        if self.route == Route::DeleteSnapshot {
+            self.gateway.newest_snapshots.remove(&self.id);
+        }
         if let Some(machine) = self.addressed_machine(identity)? {
             return self.forward(&machine, stream).await;
         }

@@ -12,7 +12,9 @@ use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use model::{Error, Result};
 use parking_lot::Mutex;
+use protocol::cluster::Snapshot;
 use protocol::{Feature, Route};
+use serde::Deserialize;
 use serde_json::Value;
 use url::Position;
 
@@ -89,6 +91,13 @@ impl Call {
     }
 
     pub async fn forward(&mut self, machine: &Machine, stream: Option<Chunks>) -> Result<Response> {
+        if let Some(copies) = self.copies_to_restore().await? {
+            self.gateway.bring_snapshot(&copies, machine).await?;
+        }
+        self.forward_as_it_is(machine, stream).await
+    }
+
+    pub async fn forward_as_it_is(&mut self, machine: &Machine, stream: Option<Chunks>) -> Result<Response> {
         let clients_fault = Arc::new(Mutex::new(None));
         let mut request = match stream {
             Some(chunks) => {
@@ -113,7 +122,12 @@ impl Call {
             _ if status == StatusCode::SWITCHING_PROTOCOLS => self.splice(machine, &mut response)?,
             _ if status == StatusCode::UNAUTHORIZED => self.gateway.identities.remove(&self.token_hash()),
             _ if !status.is_success() => {}
-            Route::CreateSession | Route::CreateLease | Route::CreateLiveTicket | Route::CreateRecordingTicket => {
+            Route::CreateSession
+            | Route::CreateLease
+            | Route::CreateLiveTicket
+            | Route::CreateRecordingTicket
+            | Route::SaveSnapshot
+            | Route::PutSnapshot => {
                 response = self.learn_from(machine, response).await?;
             }
             _ => {}
@@ -139,6 +153,9 @@ impl Call {
             let identity =
                 Identity::new(id.into(), vec![Feature::Drive, Feature::Exec, Feature::Files], machine.name());
             self.gateway.identities.insert(hash(token.as_bytes()), identity);
+        }
+        if let Ok(snapshot) = Snapshot::deserialize(&made) {
+            self.gateway.note_snapshot(machine, snapshot);
         }
         let mut response = Response::from_parts(parts, plain(made).into_body());
         response.headers_mut().remove(CONTENT_LENGTH);

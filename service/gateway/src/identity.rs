@@ -42,15 +42,21 @@ impl Call {
             Err(error) if secret_in(&self.parts.headers).is_none() => return Err(error),
             Err(_) => {}
         }
-        if let Some(identity) = self.gateway.identities.get(&self.token_hash()) {
-            return Ok(identity);
+        // A machine that is gone may have been made anew under another name, with its tokens.
+        let known = self.gateway.identities.get(&self.token_hash());
+        let is_listed = |it: &&Identity| it.machine.as_ref().is_none_or(|name| self.gateway.fleet.find(name).is_some());
+        if let Some(identity) = known.as_ref().filter(is_listed) {
+            return Ok(identity.clone());
         }
         let machines = match self.named_in_header().and_then(|name| self.gateway.fleet.find(&name)) {
             Some(machine) => vec![machine],
             None => self.gateway.fleet.all(),
         };
         let _turn = self.turn_as_a_stranger().await?;
-        let (machine, response) = search(machines, || self.question(Route::GetOwnToken.path())).await?;
+        let (machine, response) = match search(machines, || self.question(Route::GetOwnToken.path())).await {
+            Ok(found) => found,
+            Err(error) => return known.ok_or(error),
+        };
         let OwnToken { name, features, .. } = read_json(response).await?;
         let identity = Identity::new(name, features, machine.name());
         self.gateway.identities.insert(self.token_hash(), identity.clone());

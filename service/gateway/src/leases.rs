@@ -1,18 +1,18 @@
 //! Offering a request for a lease to the machines. Each decides for itself, so gateways need not agree.
 
+use std::sync::Arc;
+
 use api::shared::hash;
-use axum::body::Body;
-use axum::http::Method;
 use axum::response::Response;
 use futures::{StreamExt, stream};
 use model::{Code, Result};
-use url::form_urlencoded::byte_serialize;
+use protocol::Route;
 
 use crate::call::Call;
 use crate::fleet::Fleet;
-use crate::machine::{Machine, Status, accepted, own_request};
+use crate::machine::{Machine, Status, accepted};
 use crate::routing::SESSION_HEADER;
-use crate::search::search;
+use crate::snapshots::Copies;
 
 impl Call {
     pub async fn lease(&mut self) -> Result<Response> {
@@ -23,16 +23,22 @@ impl Call {
         machines.sort_by_cached_key(|machine| hash(&[&seed, machine.name().as_bytes()].concat()));
         // Chosen before the search, and not asked again: one that is leased meanwhile may be leased to this very key.
         let fits = |status: &Status| status.is_free() && status.info.can_be_leased;
-        let (free, others): (Vec<_>, Vec<_>) = machines.into_iter().partition(|machine| machine.status(fits));
+        // Calls that name no machine go to the first by name, so it is leased last.
+        let first = fleet.default_machine().ok();
+        let last: Vec<_> =
+            machines.extract_if(.., |it| first.as_ref().is_some_and(|first| Arc::ptr_eq(first, it))).collect();
+        let groups = [machines, last].map(|group| group.into_iter().partition::<Vec<_>, _>(|it| it.status(fits)));
         if self.key().is_some()
             && let Some(machine) = self.machine_with_the_key().await
         {
-            return self.forward(&machine, None).await;
+            return self.forward_as_it_is(&machine, None).await;
         }
-        let mut candidates = stream::iter(free).chain(Fleet::fitting(others, fits));
+        let copies = self.copies_to_restore().await?;
+        let candidates = groups.map(|(free, others)| stream::iter(free).chain(Fleet::fitting(others, fits)));
+        let mut candidates = stream::iter(candidates).flatten();
         let mut failure = None;
         while let Some(machine) = candidates.next().await {
-            match self.offer(&machine).await {
+            match self.offer(&machine, copies.as_ref()).await {
                 Ok(response) => return self.relay(&machine, response).await,
                 // A lease that was made on a lost machine is known to nobody, and expires.
                 Err(error) if matches!(error.code, Code::Busy | Code::Unavailable | Code::Interrupted) => {}
@@ -48,26 +54,18 @@ impl Call {
         Err(failure.unwrap_or_else(|| fleet.none_free()))
     }
 
-    async fn offer(&self, machine: &Machine) -> Result<Response> {
-        let ask = || async { accepted(machine.send(self.copy_for_any(self.bytes.clone().into())?).await?).await };
-        match (ask().await, self.json["snapshot"].as_str()) {
-            (Err(error), Some(snapshot)) if error.code == Code::NotFound => {
-                self.copy_snapshot(snapshot, machine).await.unwrap_or(Err(error))?;
-                ask().await
-            }
-            (answer, _) => answer,
+    async fn offer(&self, machine: &Machine, snapshot: Option<&Copies>) -> Result<Response> {
+        if let Some(copies) = snapshot {
+            self.gateway.bring_snapshot(copies, machine).await?;
         }
+        accepted(machine.send(self.copy_for_any(self.bytes.clone().into())?).await?).await
     }
 
-    /// None if no machine has it, or the gateway may not read it.
-    async fn copy_snapshot(&self, name: &str, to: &Machine) -> Option<Result<()>> {
-        let token = self.gateway.config.admin_token.as_ref()?;
-        let path = format!("/v1/snapshots/{}", byte_serialize(name.as_bytes()).collect::<String>());
-        let download = || own_request(Method::GET, &path, token, Body::empty());
-        let (from, archive) = search(self.gateway.fleet.all(), download).await.ok()?;
-        tracing::info!(from = from.name(), to = to.name(), "copying a snapshot");
-        let upload =
-            async { accepted(to.send(own_request(Method::PUT, &path, token, archive.into_body())?).await?).await };
-        Some(upload.await.map(drop))
+    /// Those of the snapshot that a lease or a reset names.
+    pub async fn copies_to_restore(&self) -> Result<Option<Copies>> {
+        match (self.route, self.json["snapshot"].as_str()) {
+            (Route::CreateLease | Route::ResetMachine, Some(name)) => self.gateway.copies_of(name).await,
+            _ => Ok(None),
+        }
     }
 }

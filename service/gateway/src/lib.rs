@@ -3,6 +3,7 @@
 mod broadcast;
 mod call;
 mod checks;
+mod default;
 mod events;
 mod fleet;
 mod forward;
@@ -15,6 +16,7 @@ mod overview;
 mod recent;
 mod routing;
 mod search;
+mod snapshots;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,6 +26,7 @@ use api::shared::Hash;
 use axum::Router;
 use axum::http::HeaderValue;
 use model::KeyDenylist;
+use protocol::cluster::Snapshot;
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
@@ -57,6 +60,8 @@ pub struct Gateway {
     identities: Recent<Hash, Identity>,
     /// The name of the machine that has a session, job, recording, approval, lease or key, by the id's hash.
     places: Recent<Hash, String>,
+    /// The newest snapshot of each name that it has seen, and the machine that had it.
+    newest_snapshots: Recent<String, (String, Snapshot)>,
     strangers: Semaphore,
     calls: TaskTracker,
 }
@@ -69,6 +74,7 @@ impl Gateway {
             config,
             identities: Recent::default(),
             places: Recent::default(),
+            newest_snapshots: Recent::default(),
             strangers: Semaphore::new(MOST_SEARCHES_FOR_STRANGERS),
             calls: TaskTracker::new(),
         })

@@ -76,6 +76,11 @@ impl Status {
         !self.is_lost && self.problem.is_none()
     }
 
+    /// False until it has answered once.
+    pub fn has_name(&self) -> bool {
+        !self.info.version.is_empty()
+    }
+
     pub fn is_free(&self) -> bool {
         self.info.ok && !self.info.leased
     }
@@ -87,6 +92,7 @@ impl Machine {
             name: address.to_string(),
             ok: false,
             leased: false,
+            in_use: false,
             leased_until: None,
             can_be_leased: false,
             version: String::new(),
@@ -121,7 +127,14 @@ impl Machine {
     /// Asks whether it is still free, in a way that spares its X server. So a yes doesn't count as a poll.
     pub async fn confirm(&self) -> Status {
         match (Instant::now(), self.ask(Some("quick")).await) {
-            (_, Ok(info)) if info.ok && !info.leased && info.name == self.name() => self.status(Status::clone),
+            (_, Ok(info))
+                if info.ok
+                    && !info.leased
+                    && info.name == self.name()
+                    && self.status(|it| it.answers() && !it.info.leased) =>
+            {
+                self.status(Status::clone)
+            }
             (asked_at, answer) => self.take_answer(asked_at, answer),
         }
     }

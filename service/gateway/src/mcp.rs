@@ -23,3 +23,8 @@ pub(crate) fn refusal(route: Route, message: &Value, error: &Error) -> Option<Re
     });
     Some(plain(json!({"jsonrpc": "2.0", "id": message.get("id")?, "result": result})))
 }
+
+/// Recordings are one machine's own.
+pub(crate) fn reads_a_resource(message: &Value) -> bool {
+    message["method"] == "resources/read"
+}

@@ -29,7 +29,7 @@ const OWN_MACHINE: &str = "machine-user";
 pub(crate) fn is_read_whole(route: Route, parts: &Parts) -> bool {
     match route {
         Route::RunReplay => !has_export(parts),
-        Route::Act | Route::RunCommand | Route::Mcp | Route::CreateLease => true,
+        Route::Act | Route::RunCommand | Route::Mcp | Route::CreateLease | Route::ResetMachine => true,
         _ => route.method() != "PUT" && (route.method() != "POST" || route.path().contains('{')),
     }
 }
@@ -64,7 +64,7 @@ impl Call {
         }
     }
 
-    /// That of the call's session, else where its key was used before, else the first that is free.
+    /// That of the call's session, else where its key was used before, else the first by name.
     pub async fn implied_machine(&self) -> Result<Arc<Machine>> {
         if let Some(session) = self.session()? {
             return self.locate("/v1/sessions", &session).await;
@@ -75,14 +75,16 @@ impl Call {
         }
         let key = self.key();
         if let Some(key) = &key {
-            if let Some(machine) = self.known_place(key)? {
+            let known = self.known_place(key);
+            if let Ok(Some(machine)) = known {
                 return Ok(machine);
             }
             if let Some(machine) = self.machine_with_the_key().await {
                 return Ok(machine);
             }
+            known?;
         }
-        let machine = self.first_free().await?;
+        let machine = self.default_machine().await?;
         key.into_iter().for_each(|key| self.gateway.places.insert(key, machine.name()));
         Ok(machine)
     }
@@ -95,17 +97,23 @@ impl Call {
         })
     }
 
-    async fn first_free(&self) -> Result<Arc<Machine>> {
+    async fn default_machine(&self) -> Result<Arc<Machine>> {
         let fleet = &self.gateway.fleet;
-        if let Some(machine) = Fleet::fitting(fleet.all(), Status::is_free).next().await {
-            return Ok(machine);
-        }
-        let disturbs_nobody = match self.route {
-            Route::Mcp => mcp::tool_call(&self.json).is_none(),
-            route => route.method() == "GET" && route.step().is_none() && !route.is_socket(),
+        let refusal = match fleet.unleased_default_machine().await {
+            Ok(machine) => return Ok(machine),
+            Err(refusal) => refusal,
         };
-        let answers = |it: &Arc<Machine>| disturbs_nobody && it.status(Status::answers);
-        fleet.all().into_iter().find(answers).ok_or_else(|| fleet.none_free())
+        // Signing in and MCP's handshake come before a client can name a machine, and any machine can answer them.
+        let is_greeting = match self.route {
+            Route::Mcp => mcp::tool_call(&self.json).is_none() && !mcp::reads_a_resource(&self.json),
+            route => matches!(route, Route::GetHealth | Route::GetOwnToken),
+        };
+        if !is_greeting {
+            let only_looks = self.route.method() == "GET" && self.route.step().is_none() && !self.route.is_socket();
+            return fleet.default_machine().ok().filter(|_| only_looks).ok_or(refusal);
+        }
+        let free = Fleet::fitting(fleet.all(), Status::is_free).next().await;
+        free.or_else(|| fleet.all().into_iter().find(|machine| machine.status(Status::answers))).ok_or(refusal)
     }
 
     /// Stands for the token and the `Idempotency-Key` together.
@@ -138,6 +146,7 @@ impl Call {
         self.gateway.fleet.find(name).ok_or_else(|| unreachable(name, "it is gone").also("Nothing was sent to it."))
     }
 
+    /// An error if that machine is gone. One that was made anew may have its data under another name.
     pub fn known_place(&self, place: &Hash) -> Result<Option<Arc<Machine>>> {
         self.gateway.places.get(place).map(|name| self.remembered(&name)).transpose()
     }
@@ -145,26 +154,32 @@ impl Call {
     /// The machine that has `id` in `collection`.
     pub async fn locate(&self, collection: &str, id: &str) -> Result<Arc<Machine>> {
         let place = hash(id.as_bytes());
-        if let Some(machine) = self.known_place(&place)? {
+        let known = self.known_place(&place);
+        if let Ok(Some(machine)) = known {
             return Ok(machine);
         }
         let path = format!("{collection}/{}", byte_serialize(id.as_bytes()).collect::<String>());
-        let (machine, _) = search(self.gateway.fleet.all(), || self.question(&path)).await?;
+        let found = search(self.gateway.fleet.all(), || self.question(&path)).await;
+        let (machine, _) = found.map_err(|error| known.err().unwrap_or(error))?;
         self.gateway.places.insert(place, machine.name());
         Ok(machine)
     }
 
     /// For a route with an id in its path, which does nothing on a machine that lacks the id.
     pub async fn send_to_its_owner(&mut self) -> Result<Response> {
-        // Machines make up all ids but a snapshot's, which may be on any number of them.
-        let place = Some(hash(self.id.as_bytes())).filter(|_| self.route != Route::GetSnapshot);
+        let place = hash(self.id.as_bytes());
         self.parts.headers.remove(SESSION_HEADER);
-        if let Some(machine) = place.as_ref().map_or(Ok(None), |place| self.known_place(place))? {
+        // Machines make up all ids but a snapshot's, which may be on any number of them.
+        let known = match self.route {
+            Route::GetSnapshot => Ok(self.gateway.copies_of(&self.id).await?.map(|copies| copies.newest().0.clone())),
+            _ => self.known_place(&place),
+        };
+        if let Ok(Some(machine)) = known {
             return self.forward(&machine, None).await;
         }
-        let request = || self.copy_for_any(self.bytes.clone().into());
-        let (machine, response) = search(self.gateway.fleet.all(), request).await?;
-        place.into_iter().for_each(|place| self.gateway.places.insert(place, machine.name()));
+        let found = search(self.gateway.fleet.all(), || self.copy_for_any(self.bytes.clone().into())).await;
+        let (machine, response) = found.map_err(|error| known.err().unwrap_or(error))?;
+        self.gateway.places.insert(place, machine.name());
         self.relay(&machine, response).await
     }
 }

@@ -8,6 +8,7 @@ mod environment;
 mod files;
 mod grants;
 mod home;
+mod memory;
 mod output;
 mod process;
 mod programs;
@@ -34,9 +35,10 @@ use tokio_util::sync::CancellationToken;
 pub use apps::DesktopEntry;
 pub use browser::{BrowserConfig, BrowserProcess};
 pub use files::{Entry, Opened, Upload};
+pub use memory::{Memory, MemoryUse};
 pub use process::{Process, ancestors, started_before};
 pub use shell::{Ending, Job, JobReport, ShellCommand};
-pub use snapshots::StoredSnapshot;
+pub use snapshots::{OpenSnapshot, StoredSnapshot};
 pub use supervisor::{ComponentStatus, Display};
 pub use user::{User, keep_only_needed_privileges};
 pub use vitals::{Diagnosis, Suspect, continue_stopped_group};
@@ -67,6 +69,7 @@ pub struct Config {
 
 pub struct Host {
     pub user: User,
+    pub memory: Memory,
     config: Config,
     home: PathBuf,
     /// Whether it was empty when deskhand first used it.
@@ -104,6 +107,7 @@ impl Host {
         let display = watch::Sender::new(config.display.clone().map(Display::attached));
         let mut host = Self {
             user,
+            memory: Memory::under("/".as_ref()),
             config,
             home,
             temp,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use model::{Code, Error, Result};
 
 use crate::wipe::{Wipe, mount_points};
-use crate::{Host, Process, archive, home, process, programs, runtime};
+use crate::{Host, OpenSnapshot, Process, archive, home, process, programs, runtime};
 
 /// Long enough for programs to free what they hold outside their own memory.
 const GRACE: Duration = Duration::from_millis(100);
@@ -35,10 +35,16 @@ impl Host {
         Some(Some(name).filter(|name| !name.is_empty()))
     }
 
+    /// Has the next start begin with a reset, unless it will already.
+    pub fn schedule_reset(&self) -> std::io::Result<()> {
+        File::options().create(true).append(true).open(self.config.data.join(UNFINISHED)).map(drop)
+    }
+
     /// The desktop then starts again. If the snapshot can't be restored, it has the template.
-    pub async fn reset(&self, snapshot: Option<(&str, File)>) -> Result<()> {
+    pub async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {
         self.check_resettable()?;
-        let (note, (name, archive)) = (self.config.data.join(UNFINISHED), snapshot.unzip());
+        let note = self.config.data.join(UNFINISHED);
+        let (name, archive) = snapshot.map(|snapshot| (snapshot.info.name, snapshot.archive)).unzip();
         // A full disk is one of the things that a reset cures.
         fs::write(&note, name.unwrap_or_default()).ok();
         let _paused = self.pause().await;

@@ -1,21 +1,57 @@
 //! Named homes, in the data folder. Each is replaced atomically, and a restore only reads it.
 
-use std::fs::File;
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::fs::{self, File};
+use std::io::{self, Seek};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use model::text::quote;
 use model::{Code, Error, Result};
+use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use crate::{Host, archive, wipe};
 
 const SUFFIX: &str = ".tar.gz";
+/// Of the times that machines compare.
+const PRECISION: Duration = Duration::from_millis(1);
 
 pub struct StoredSnapshot {
     pub name: String,
     pub bytes: u64,
     pub saved: SystemTime,
+    pub digest: String,
+}
+
+/// It stays the same even if its name is saved again.
+pub struct OpenSnapshot {
+    pub info: StoredSnapshot,
+    pub archive: File,
+}
+
+/// Where an archive's digest is noted, so that it is hashed only once.
+fn digest_note(archive: &Path) -> PathBuf {
+    archive.with_extension("digest")
+}
+
+/// It blocks.
+fn open(name: String, path: &Path) -> io::Result<OpenSnapshot> {
+    let mut archive = File::open(path)?;
+    let stored = archive.metadata()?;
+    let version = format!("{} {} {}.{} ", stored.ino(), stored.len(), stored.ctime(), stored.ctime_nsec());
+    let digest = match fs::read_to_string(digest_note(path)).unwrap_or_default().strip_prefix(&version) {
+        Some(noted) if let Some(digest) = noted.strip_suffix('\n') => digest.into(),
+        _ => {
+            let mut hasher = Sha256::new();
+            io::copy(&mut archive, &mut hasher)?;
+            archive.rewind()?;
+            let digest = format!("sha256:{}", hex::encode(hasher.finalize()));
+            fs::write(digest_note(path), format!("{version}{digest}\n")).ok();
+            digest
+        }
+    };
+    Ok(OpenSnapshot { info: StoredSnapshot { name, bytes: stored.len(), saved: stored.modified()?, digest }, archive })
 }
 
 impl Host {
@@ -35,24 +71,25 @@ impl Host {
         }
     }
 
-    pub fn open_snapshot(&self, field: &str, name: &str) -> Result<File> {
-        File::open(self.snapshot_path(field, name)?).map_err(|_| no_snapshot(name))
+    pub async fn open_snapshot(&self, field: &str, name: &str) -> Result<OpenSnapshot> {
+        let (path, own_name) = (self.snapshot_path(field, name)?, name.into());
+        let opened = tokio::task::spawn_blocking(move || open(own_name, &path)).await.map_err(Error::internal)?;
+        opened.map_err(|_| no_snapshot(name))
     }
 
-    /// By name.
-    pub fn snapshots(&self) -> Vec<StoredSnapshot> {
+    /// Sorted.
+    pub fn snapshot_names(&self) -> Vec<String> {
         let files = self.snapshots_folder().read_dir().into_iter().flatten().flatten();
-        let each = files.filter_map(|file| {
-            let (name, stored) = (file.file_name().to_str()?.strip_suffix(SUFFIX)?.into(), file.metadata().ok()?);
-            Some(StoredSnapshot { name, bytes: stored.len(), saved: stored.modified().ok()? })
-        });
-        let mut all: Vec<_> = each.collect();
-        all.sort_by(|one, other| one.name.cmp(&other.name));
-        all
+        let mut names: Vec<_> =
+            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
+        names.sort();
+        names
     }
 
     pub fn delete_snapshot(&self, name: &str) -> Result<()> {
-        std::fs::remove_file(self.snapshot_path("name", name)?).map_err(|_| no_snapshot(name))
+        let path = self.snapshot_path("name", name)?;
+        fs::remove_file(digest_note(&path)).ok();
+        fs::remove_file(path).map_err(|_| no_snapshot(name))
     }
 
     pub async fn save_snapshot(&self, name: &str, draft: NamedTempFile, most_bytes: u64) -> Result<()> {
@@ -60,26 +97,40 @@ impl Host {
         self.user
             .run(move || archive::pack(&home, &wipe::mount_points().map_err(Error::internal)?, file, most_bytes))
             .await??;
-        self.keep_snapshot(name, draft)
+        self.keep_snapshot(name, draft, None)
     }
 
-    /// Takes an archive from outside.
-    pub async fn adopt_snapshot(&self, name: &str, draft: NamedTempFile, most_bytes: u64) -> Result<()> {
+    /// Takes an archive from outside. A copy comes with the time of its original, and never replaces a newer snapshot.
+    pub async fn adopt_snapshot(
+        &self,
+        name: &str,
+        draft: NamedTempFile,
+        most_bytes: u64,
+        saved: Option<SystemTime>,
+    ) -> Result<()> {
         let check = move || {
             archive::check(draft.as_file(), most_bytes)?;
             draft.as_file().sync_all().map(|()| draft).map_err(Error::internal)
         };
-        self.keep_snapshot(name, tokio::task::spawn_blocking(check).await.map_err(Error::internal)??)
+        self.keep_snapshot(name, tokio::task::spawn_blocking(check).await.map_err(Error::internal)??, saved)
     }
 
-    fn keep_snapshot(&self, name: &str, draft: NamedTempFile) -> Result<()> {
-        std::fs::create_dir_all(self.snapshots_folder()).map_err(Error::internal)?;
-        draft.persist(self.snapshot_path("name", name)?).map(drop).map_err(Error::internal)
+    fn keep_snapshot(&self, name: &str, draft: NamedTempFile, saved: Option<SystemTime>) -> Result<()> {
+        let path = self.snapshot_path("name", name)?;
+        let previous = fs::metadata(&path).and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+        // The one that it replaces may be a copy from a machine whose clock is ahead.
+        let saved = saved.unwrap_or_else(|| SystemTime::now().max(previous + PRECISION));
+        if saved + PRECISION <= previous {
+            return Ok(());
+        }
+        draft.as_file().set_modified(saved).map_err(Error::internal)?;
+        fs::create_dir_all(self.snapshots_folder()).map_err(Error::internal)?;
+        draft.persist(path).map(drop).map_err(Error::internal)
     }
 }
 
 fn no_snapshot(name: &str) -> Error {
     Code::NotFound
         .error(format!("There is no snapshot {}.", quote(name)))
-        .remedy("Check its name. An admin can list them with GET /v1/snapshots.")
+        .remedy("Check its name. GET /v1/snapshots lists them.")
 }

@@ -53,11 +53,18 @@ impl Journal {
         self.write(insert).await?.first().map(drop).ok_or_else(session_is_gone)
     }
 
-    pub async fn add_picture(&self, name: &str, kind: FileKind, session: &str, bytes: Vec<u8>) -> Result<()> {
-        self.add_file(name, kind, session, bytes.len()).await?;
+    pub async fn add_picture(
+        &self,
+        name: &str,
+        kind: FileKind,
+        session: &str,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+    ) -> Result<()> {
+        self.add_file(name, kind, session, bytes.as_ref().len()).await?;
         let path = self.path_of(name);
-        let write =
-            move || std::fs::File::options().write(true).create_new(true).mode(0o600).open(path)?.write_all(&bytes);
+        let write = move || {
+            std::fs::File::options().write(true).create_new(true).mode(0o600).open(path)?.write_all(bytes.as_ref())
+        };
         let written = tokio::task::spawn_blocking(write).await.map_err(Error::internal)?;
         if written.is_err() {
             self.remove_file(name).await?;

@@ -50,6 +50,22 @@ impl Journal {
         Ok(self.read(select.bind(now_ms() - idle_ms as i64)).await?.iter().map(|row| row.get(0)).collect())
     }
 
+    /// The open ones that have sent an action or a command, and had a step within `idle_ms`. Each comes as its id and
+    /// the action of its last step.
+    pub async fn sessions_in_use(&self, idle_ms: u64) -> Result<Vec<(String, String)>> {
+        let select = query(
+            "SELECT id, (SELECT body ->> 'action' FROM steps WHERE session = sessions.id ORDER BY id DESC LIMIT 1)
+             FROM sessions WHERE ended_ms IS NULL AND NOT is_deleted AND last_step_ms >= ? AND EXISTS (
+                 SELECT 1 FROM steps WHERE session = sessions.id AND body ->> 'kind' IN ('action', 'command'))",
+        );
+        Ok(self
+            .read(select.bind(now_ms() - idle_ms as i64))
+            .await?
+            .iter()
+            .map(|row| (row.get(0), row.get(1)))
+            .collect())
+    }
+
     pub async fn session(&self, owner: Option<&str>, id: &str) -> Result<SessionInfo> {
         let select = query("SELECT * FROM sessions WHERE id = ? AND owner = coalesce(?, owner) AND NOT is_deleted");
         match self.read(select.bind(id).bind(owner)).await?.first() {

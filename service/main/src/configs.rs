@@ -9,6 +9,7 @@ use host::BrowserConfig;
 use model::{KeyDenylist, Target};
 use percent_encoding::percent_decode_str;
 
+use crate::data::Claim;
 use crate::settings::{PageSettings, Settings};
 
 const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
@@ -17,11 +18,11 @@ pub(crate) fn engine(
     settings: &Settings,
     denylist: Arc<KeyDenylist>,
     tokens: Vec<String>,
-    scratch: PathBuf,
+    data: &Claim,
 ) -> engine::Config {
     let people = &settings.people;
     engine::Config {
-        name: settings.name.clone().unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into()),
+        name: settings.machine_name(),
         targets: settings.targets.clone(),
         limits: settings.limits.clone(),
         denylist,
@@ -36,7 +37,9 @@ pub(crate) fn engine(
         },
         blocks_captchas: people.captcha == "block",
         tokens,
-        scratch,
+        scratch: data.folder.join("scratch"),
+        takeover_file: data.folder.join("takeover"),
+        replaces_a_machine: data.is_inherited,
     }
 }
 

@@ -1,6 +1,8 @@
 //! The `deskhand` command.
 
 mod configs;
+mod data;
+mod firewall;
 mod gateway;
 mod layers;
 mod mcp;

@@ -1,9 +1,8 @@
 //! `deskhand serve`: wires the parts together, runs until a signal, and shuts down in order.
 
-use std::fs::{DirBuilder, File, Permissions};
+use std::fs::DirBuilder;
 use std::net::SocketAddr;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::Path;
+use std::os::unix::fs::DirBuilderExt;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
@@ -16,9 +15,10 @@ use model::KeyDenylist;
 use tokio::net::TcpListener;
 use tokio::time::Instant;
 
+use crate::data::Claim;
 use crate::process::{Stop, start_log, stop_signal};
 use crate::settings::Settings;
-use crate::{configs, tokens};
+use crate::{configs, firewall, tokens};
 
 /// Pruning recurses once a level, and frames nest trees of 250 levels each. Untouched pages cost nothing.
 const STACK_BYTES: usize = 64 << 20;
@@ -32,18 +32,23 @@ pub(crate) fn run(
     start_log(settings.server.log, unknown_variables);
     refuse_wayland(&settings)?;
     let data = settings.data.folder()?;
-    let _lock = claim(&data).with_context(|| format!("data: {}", data.display()))?;
-    let (tokens, config) = (tokens::of_a_machine(&settings)?, configs::host(&settings, data)?);
+    let claim =
+        if settings.shared_data { Claim::part_of(&data, &settings.machine_name()) } else { Claim::whole(&data) };
+    let claim = claim.with_context(|| format!("data: {}", data.display()))?;
+    let (tokens, config) = (tokens::of_a_machine(&settings)?, configs::host(&settings, claim.folder.clone())?);
     let address = settings.server.listen;
     let listener = std::net::TcpListener::bind(address).with_context(|| format!("listen: {address}"))?;
     listener.set_nonblocking(true)?;
+    if settings.firewall {
+        firewall::install(listener.local_addr()?.port(), settings.desktop.user.as_deref()).context("firewall")?;
+    }
     host::keep_only_needed_privileges(settings.desktop.user.is_some())?;
 
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(async {
         let stay = stay(listener.local_addr()?, stop_signal()?);
         let host = Host::prepare(config).await?;
-        let outcome = serve(&settings, host.clone(), tokens, TcpListener::from_std(listener)?, stay).await;
+        let outcome = serve(&settings, &claim, host.clone(), tokens, TcpListener::from_std(listener)?, stay).await;
         host.shut_down().await;
         outcome
     });
@@ -53,6 +58,7 @@ pub(crate) fn run(
 
 async fn serve(
     settings: &Settings,
+    claim: &Claim,
     host: Arc<Host>,
     (tokens, secrets): (api::Tokens, tokens::Secrets),
     listener: TcpListener,
@@ -62,11 +68,17 @@ async fn serve(
     let denylist = Arc::new(KeyDenylist::with(&settings.desktop.deny_keys));
     let desktop = Desktop::new(host.clone(), denylist.clone());
     let chromium = Chromium::new(host.clone(), desktop.clone(), denylist.clone(), configs::chromium(settings));
-    let (data, scratch) = (settings.data.folder()?, settings.data.folder()?.join("scratch"));
-    std::fs::remove_dir_all(&scratch).ok();
-    DirBuilder::new().mode(0o700).create(&scratch).with_context(|| format!("data: {}", scratch.display()))?;
-    let journal = Arc::new(Journal::open(&data).await.with_context(|| format!("data: {}", data.display()))?);
-    let config = configs::engine(settings, denylist, secrets.into_values().collect(), scratch);
+    let (data, config) = (&claim.folder, configs::engine(settings, denylist, secrets.into_values().collect(), claim));
+    std::fs::remove_dir_all(&config.scratch).ok();
+    DirBuilder::new()
+        .mode(0o700)
+        .create(&config.scratch)
+        .with_context(|| format!("data: {}", config.scratch.display()))?;
+    let journal = Arc::new(Journal::open(data).await.with_context(|| format!("data: {}", data.display()))?);
+    if claim.is_inherited && journal.tokens().await?.iter().any(|(_, token)| token.leased_by.is_some()) {
+        // That lease's holder must not find what somebody else has left in this home.
+        host.schedule_reset().with_context(|| format!("data: {}", data.display()))?;
+    }
     let file = data.join("next-ref");
     let refs = Refs::open(file.clone(), settings.limits.max_refs as usize)
         .with_context(|| format!("could not read {}", file.display()))?;
@@ -104,14 +116,4 @@ fn refuse_wayland(settings: &Settings) -> anyhow::Result<()> {
         );
     }
     Ok(())
-}
-
-/// Closes the data folder to other users, and to a second service.
-fn claim(data: &Path) -> anyhow::Result<File> {
-    DirBuilder::new().recursive(true).mode(0o700).create(data)?;
-    // It fails on a folder that is someone else's; the files inside are private all the same.
-    std::fs::set_permissions(data, Permissions::from_mode(0o700)).ok();
-    let lock = File::create(data.join("lock"))?;
-    lock.try_lock().context("another deskhand is using it")?;
-    Ok(lock)
 }

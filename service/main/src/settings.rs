@@ -40,6 +40,12 @@ pub(crate) struct Settings {
     pub server: ServerSettings,
     #[command(flatten)]
     pub data: DataSetting,
+    /// Several machines share the data folder, and each takes a numbered folder in it.
+    #[arg(long, switch())]
+    pub shared_data: bool,
+    /// Let only the API be reached from the network. It is for a container with the capability NET_ADMIN.
+    #[arg(long, switch())]
+    pub firewall: bool,
     /// This machine's name [default: the host name].
     #[arg(long)]
     pub name: Option<String>,
@@ -182,6 +188,10 @@ pub(crate) fn url_of(address: SocketAddr) -> String {
 
 impl Settings {
     /// The service that these settings describe, for a client on the same machine.
+    pub fn machine_name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into())
+    }
+
     pub fn local(&self) -> anyhow::Result<cli::Local> {
         let noted = self
             .data

@@ -9,6 +9,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{Code, Error, Result};
 
+/// How the message of a cancelled call begins.
+pub const CANCELLED: &str = "The call was cancelled.";
+
 #[derive(Clone, Debug)]
 pub struct Call {
     deadline: Instant,
@@ -103,7 +106,7 @@ impl Call {
 }
 
 fn aborted() -> Error {
-    Code::Aborted.error("The call was cancelled.")
+    Code::Aborted.error(CANCELLED)
 }
 
 fn timed_out(awaited: &str) -> Error {

@@ -84,6 +84,26 @@ pub enum FieldKind {
     Other,
 }
 
+/// What typed text went to. The most secret comes last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Receiver {
+    Plain,
+    #[default]
+    Unknown,
+    Password,
+}
+
+impl Receiver {
+    pub fn of(takes_secrets: bool, shows_its_text: bool) -> Self {
+        match (takes_secrets, shows_its_text) {
+            (true, _) => Self::Password,
+            (false, true) => Self::Plain,
+            (false, false) => Self::Unknown,
+        }
+    }
+}
+
 /// An element as something that holds a value.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -91,6 +111,8 @@ pub struct Field {
     pub kind: FieldKind,
     pub value: Value,
     pub is_password: bool,
+    /// A password field, also while it is shown, or one for a one-time code or a card.
+    pub takes_secrets: bool,
     pub is_read_only: bool,
     pub is_radio: bool,
     pub range: Option<(f64, f64)>,

@@ -8,6 +8,9 @@ use serde_json::{Map, Value};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The remedy for it.
+pub const LACK_OF_MEMORY: &str = "Close tabs or applications before you try again, or give the machine more memory.";
+
 /// What went wrong, for programs. Later releases add codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +37,7 @@ pub enum Code {
     Captcha,
     Aborted,
     Interrupted,
+    Restarted,
     Conflict,
     NoMatch,
     Ambiguous,
@@ -57,7 +61,7 @@ impl Code {
             Unauthorized => 401,
             FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | ApprovalRequired | Disabled => 403,
             NotFound | UnknownMachine => 404,
-            NoPage | DialogOpen | HumanActive | Captcha | Aborted | Interrupted | Conflict => 409,
+            NoPage | DialogOpen | HumanActive | Captcha | Aborted | Interrupted | Restarted | Conflict => 409,
             TooLarge => 413,
             NoMatch | Ambiguous | StaleRef | StaleFrame | NotActionable | TreeIncomplete | FocusChanged | Timeout
             | NavigationFailed | ScriptError => 422,
@@ -72,7 +76,7 @@ impl Code {
         ![422, 500].contains(&self.http_status()) && !matches!(self, Self::Aborted | Self::Interrupted)
     }
 
-    fn usual_remedy(self) -> &'static str {
+    pub fn usual_remedy(self) -> &'static str {
         use Code::*;
         match self {
             InvalidRequest => "Correct the request. /openapi.yaml lists every route, action and field.",
@@ -89,6 +93,7 @@ impl Code {
                 "Do not try to solve it. Tell the user. Then leave the page, or wait with until: {holder: \"agent\"} for a person."
             }
             Interrupted => "Look at the current state: it may have been done, in whole or in part.",
+            Restarted => "Look at what is there now, and open again what you need before you go on.",
             NotFound => "Check the path or id.",
             UnknownMachine => "Name no machine, or use the name that /v1/health gives.",
             TooLarge => "Send less at a time.",

@@ -165,6 +165,12 @@ impl fmt::Display for Key {
 pub struct Chord(Vec<Key>);
 
 impl Chord {
+    /// Whether it is a printable key, with no other modifier than Shift.
+    pub fn types_a_character(&self) -> bool {
+        let mut others = self.keys().iter().filter(|key| key.modifier() != Some(Modifier::Shift)).peekable();
+        others.peek().is_some() && others.all(|key| key.character().is_some())
+    }
+
     pub fn keys(&self) -> &[Key] {
         &self.0
     }

@@ -174,6 +174,8 @@ fields! {
 
     struct WriteClipboard {
         pub text: String,
+        /// Keeps the text out of the journal, and masks it in later steps.
+        pub secret: Option<bool>,
     }
 
     /// A point or an element.
@@ -383,6 +385,8 @@ fields! {
         pub accept: Option<bool>,
         /// The answer to a prompt.
         pub text: Option<String>,
+        /// Keeps the text out of the reply and the journal, and masks it in later steps.
+        pub secret: Option<bool>,
     }
 
     struct Upload {

@@ -48,6 +48,8 @@ shapes! { (Serialize, Deserialize)
         /// Of the archive.
         pub bytes: u64,
         pub saved_at: String,
+        /// `sha256:` and the archive's hash.
+        pub digest: String,
     }
 
     struct SnapshotList {
@@ -59,6 +61,9 @@ shapes! { (Serialize, Deserialize)
         pub id: String,
         pub machine: String,
         pub expires_at: String,
+        /// The `digest` of the snapshot that its home was made from.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub snapshot_digest: Option<String>,
         /// Given only when the lease is made. It can drive, run commands and move files, on that machine only.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub token: Option<String>,
@@ -75,6 +80,9 @@ shapes! { (Serialize, Deserialize)
         /// Also while a lease is being made or ended.
         pub leased: bool,
         pub leased_until: Option<String>,
+        /// Whether a person, or a session of another token than the asker's, is at work, so that it gives no lease.
+        #[serde(default)]
+        pub in_use: bool,
         /// False with a shared user, on an attached display, and with a home that reset may not touch.
         pub can_be_leased: bool,
         pub version: String,

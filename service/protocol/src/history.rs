@@ -106,7 +106,7 @@ shapes! { (Serialize, Deserialize)
         Browser,
         /// Control, abort and approvals.
         Person,
-        /// Reset and snapshots.
+        /// Reset, snapshots and restarts.
         Machine,
     }
 
@@ -118,7 +118,7 @@ shapes! { (Serialize, Deserialize)
         Failed,
         /// Turned away, with nothing done.
         Refused,
-        /// The service died meanwhile.
+        /// The service died or stopped meanwhile.
         Interrupted,
     }
 

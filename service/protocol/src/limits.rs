@@ -30,6 +30,10 @@ limits! {
     max_output_bytes = 1 << 20, 1024..=1 << 30;
     /// Most pixels in a picture.
     max_picture_pixels = 50_000_000, 1..=500_000_000;
+    /// Most bytes of pictures in one reply, before base64.
+    max_reply_picture_bytes = 64 << 20, 1024..=1 << 40;
+    /// Most bytes of pictures in all replies that are being made or sent.
+    max_open_picture_bytes = 192 << 20, 1024..=1 << 40;
     /// Most characters in one `type` or `fill`.
     max_type_chars = 20_000, 1..=10_000_000;
     /// Cap on `maxChars`.
@@ -96,4 +100,6 @@ limits! {
     keep_sessions_ms = 30 * DAY_MS, 1..=36_500 * DAY_MS;
     /// How long a session may go without a step before it ends as `abandoned`.
     max_idle_ms = DAY_MS, 1..=36_500 * DAY_MS;
+    /// How long after its last call a session keeps other tokens from leasing the machine.
+    lease_idle_ms = 600_000, 0..=365 * DAY_MS;
 }

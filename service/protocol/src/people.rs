@@ -58,7 +58,7 @@ shapes! { (Deserialize)
 }
 
 shapes! { (Serialize)
-    #[derive(Default)]
+    #[derive(Default, Deserialize)]
     struct Control {
         pub holder: Holder,
         /// The name of the token that took it, unless that was done at the desktop's own keyboard.
@@ -102,6 +102,8 @@ shapes! { (Serialize)
         Clipboard,
         /// Commands, logins and CDP.
         Shell,
+        /// Writing and deleting files.
+        Files,
         /// A call for a person, such as for a captcha.
         Help,
     }

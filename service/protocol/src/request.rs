@@ -102,6 +102,16 @@ impl Request {
         Ok(step)
     }
 
+    /// Whether it may run only if the journal has it. Letting go of keys is always safe.
+    pub fn changes_things(&self) -> bool {
+        self.access() != Access::Read && !matches!(self.action, Action::ReleaseAll(_))
+    }
+
+    /// What it enters, if that is marked as `secret`.
+    pub fn secret(&self) -> Option<&Value> {
+        self.body.get("text").or(self.body.get("value")).filter(|_| self.body["secret"] == true)
+    }
+
     pub fn is_batch(&self) -> bool {
         matches!(self.action, Action::Batch(_) | Action::Sequence(_))
     }

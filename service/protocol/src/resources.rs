@@ -120,6 +120,8 @@ shapes! { (Serialize)
         pub attached: bool,
         pub targets: Vec<Target>,
         pub limits: Limits,
+        /// Absent if the kernel doesn't say.
+        pub memory: Option<Memory>,
         pub isolation: Isolation,
         /// Whether Chromium runs, or would run, with its sandbox.
         pub browser_sandbox: bool,
@@ -129,6 +131,13 @@ shapes! { (Serialize)
         pub granted_folders: Vec<String>,
         /// The token that asked.
         pub token: Bearer,
+    }
+
+    /// The container's, or the whole computer's if the container has no limit.
+    struct Memory {
+        /// Without cached files that are not in use.
+        pub used_bytes: u64,
+        pub limit_bytes: u64,
     }
 
     struct Bearer {

@@ -206,7 +206,7 @@ routes! {
     /// Closes the browser, and saves the home under a name.
     SaveSnapshot: POST "/v1/snapshots", Needs(Admin), |it| it.takes::<NewSnapshot>().gives::<Snapshot>();
     /// Lists the snapshots.
-    ListSnapshots: GET "/v1/snapshots", Needs(Admin), |it| it.gives::<SnapshotList>();
+    ListSnapshots: GET "/v1/snapshots", Needs(Lease), |it| it.gives::<SnapshotList>();
     /// A snapshot, as a gzipped tar.
     GetSnapshot: GET "/v1/snapshots/{id}", Needs(Admin), |it| it.gives_media("application/gzip");
     /// Stores a gzipped tar as a snapshot.

@@ -61,7 +61,7 @@ fn action_schema(spec: &Spec, groups: impl Iterator<Item = Value>) -> Value {
     })
 }
 
-pub(crate) fn definition<T: JsonSchema>() -> &'static Value {
+pub fn definition<T: JsonSchema>() -> &'static Value {
     &CATALOG.definitions[T::schema_name().as_ref()]
 }
 

@@ -30,6 +30,9 @@ shapes! { (Serialize, Deserialize)
         /// If it is a lease's, the id of the token that took the lease.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub leased_by: Option<String>,
+        /// If it is a lease's, the `digest` of the snapshot that the lease began with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub snapshot_digest: Option<String>,
     }
 }
 

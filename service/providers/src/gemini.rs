@@ -70,6 +70,11 @@ impl<'a> Call<'a> {
         (!is_harmless).then(|| json!({"id": id, "code": safety["decision"], "message": safety["explanation"]}))
     }
 
+    /// The decision is `blocked` in the API, and a name such as `BLOCKED` in an SDK's enum.
+    fn is_blocked(&self) -> bool {
+        self.check().is_some_and(|check| check["code"].as_str().is_some_and(|it| it.to_lowercase().contains("block")))
+    }
+
     fn respond(&self, response: Value, picture: Option<String>) -> Value {
         let [whole, blob, kind] = match self.spelling {
             Spelling::Rest => ["functionResponse", "inlineData", "mimeType"],
@@ -90,7 +95,14 @@ pub async fn answer(machine: &impl Machine, request: &GeminiTurn) -> Result<Gemi
     let calls = Field::list(&request.parts, "parts").filter_map(Call::read).collect::<Result<Vec<_>>>()?;
     let mut turn = Turn::new(machine, "function_call", "parts", calls.len())?;
     let checks = calls.iter().filter_map(|call| Some((&call.field, call.check()?))).collect();
-    if !turn.is_confirmed(checks, request.acknowledge.as_ref()).await {
+    if let Some(blocked) = calls.iter().find(|call| call.is_blocked()) {
+        let error = Code::Disabled
+            .error(format!("{}: the model's safety decision is blocked. Nothing was done.", blocked.field.path))
+            .remedy("Stop, and tell the user. No acknowledgement lets a blocked call run.")
+            .detail("safetyChecks", [blocked.check()]);
+        turn.refuse(&blocked.field, error).await;
+    }
+    if turn.has_failed() || !turn.is_confirmed(checks, request.acknowledge.as_ref()).await {
         return Ok(GeminiResults { parts: Vec::new(), deskhand: turn.outcome() });
     }
 
@@ -99,6 +111,7 @@ pub async fn answer(machine: &impl Machine, request: &GeminiTurn) -> Result<Gemi
         let mut response = json!({});
         if turn.has_failed() {
             response["error"] = NOT_EXECUTED.into();
+            picture = turn.repeated(picture);
         } else {
             let outcome = carry_out(&mut turn, call).await;
             let done = turn.conclude(outcome).await.unwrap_or_else(|failure| {

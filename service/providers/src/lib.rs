@@ -33,6 +33,9 @@ pub trait Machine: Sync {
     /// Of that tab or the one in front, if it can be told.
     fn viewport(&self, tab: Option<&str>) -> impl Future<Output = Option<Size>> + Send;
 
+    /// Counts a picture that the answer repeats against the caps on pictures. False if it doesn't fit.
+    fn has_room_for(&self, picture_bytes: usize) -> bool;
+
     /// The browser's downloads, or `None` if it is not running.
     fn downloads(&self) -> Option<Vec<Download>>;
 }

@@ -1,12 +1,12 @@
 //! The `computer` and `computer_use_preview` tools of OpenAI's Responses API.
 
-use model::{Rect, Result, Target};
+use model::{Code, Error, Rect, Result, Target};
 use protocol::vendors::{Declaration, OpenaiResults, OpenaiTool, OpenaiTurn};
 use serde_json::{Value, json};
 
 use crate::Machine;
 use crate::fields::{Field, action, wheel_clicks, with};
-use crate::turn::{Turn, no_picture};
+use crate::turn::{Turn, told};
 use crate::view::View;
 
 pub(crate) const ACTIONS: &str = "click double_click drag keypress move screenshot scroll type wait";
@@ -46,6 +46,12 @@ impl<'a> Call<'a> {
         let checks = checks.iter().map(restate).collect::<Result<_>>()?;
         Ok(Self { id: item.get("call_id").text()?, item, actions, checks })
     }
+
+    /// Its id, unless that could pass for a sentence.
+    fn name(&self) -> &str {
+        let is_plain = self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        if is_plain { self.id } else { &self.item.path }
+    }
 }
 
 pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<OpenaiResults> {
@@ -57,14 +63,16 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
         return Ok(OpenaiResults { input: Vec::new(), deskhand: turn.outcome() });
     }
 
-    let (mut input, mut remarks, mut picture) = (Vec::new(), Vec::new(), String::new());
+    let (mut input, mut remarks, mut picture) = (Vec::new(), Vec::new(), None);
     for call in &calls {
         if turn.has_failed() {
-            remarks.push(format!("The computer call {} was not executed.", call.id));
+            remarks.push(format!("The computer call {} was not executed.", call.name()));
+            picture = turn.repeated(picture);
         } else {
             picture = carry_out(&mut turn, call, &mut remarks).await;
         }
-        let output = json!({"type": "computer_screenshot", "image_url": format!("data:image/png;base64,{picture}")});
+        let url = format!("data:image/png;base64,{}", picture.as_deref().unwrap_or(BLANK));
+        let output = json!({"type": "computer_screenshot", "image_url": url});
         input.push(with(
             json!({"type": "computer_call_output", "call_id": call.id, "output": output}),
             json!({"acknowledged_safety_checks": Some(&call.checks).filter(|checks| !checks.is_empty())}),
@@ -79,7 +87,7 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
 }
 
 /// Returns the picture that answers the call.
-async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> String {
+async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> Option<String> {
     let (total, mut picture) = (call.actions.len(), None);
     for (number, wanted) in (1..).zip(&call.actions) {
         let outcome = match turn.prepare(wanted, |monitor| translate(wanted, &View::of_desktop(monitor))).await {
@@ -88,21 +96,47 @@ async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: 
         };
         match turn.conclude(outcome).await {
             Ok(done) => picture = done.picture,
-            Err(failure) => {
+            Err(_) => {
+                let failure = turn.error().map(in_own_words).unwrap_or_default();
                 let rest = if number < total { ", and the later ones were not executed" } else { "" };
-                remarks.push(format!("Action {number} of {total} in the call {} failed{rest}. {failure}", call.id));
+                remarks.push(format!("Action {number} of {total} in the call {} failed{rest}. {failure}", call.name()));
                 picture = None;
                 break;
             }
         }
     }
-    match picture {
-        Some(picture) => picture,
-        None => turn.picture().await.unwrap_or_else(|error| {
-            remarks.push(no_picture(&error));
-            BLANK.into()
-        }),
+    if picture.is_some() {
+        return picture;
     }
+    turn.picture()
+        .await
+        .inspect_err(|error| remarks.push(format!("There is no screenshot. {}", in_own_words(error))))
+        .ok()
+}
+
+/// The model takes a message with the user's role for permission. So it gets nothing that quotes the screen, which a
+/// page can write on, or the model's own call, which a page can steer.
+fn in_own_words(error: &Error) -> String {
+    use Code::*;
+    let what = match error.code {
+        KeyDenied | OutOfBounds | FeatureRequired | HumanActive | Aborted | Interrupted | Restarted | Busy
+        | TooLarge => {
+            return told(error);
+        }
+        InvalidRequest => return "The action is not valid.\nCorrect the call, and make it again.".into(),
+        NotActionable if error.details.get("waitingFor").is_some_and(|it| it == "focus") => {
+            return "No window has the focus, so nothing was typed.\nClick into a window first.".into();
+        }
+        AppDenied => "The application is denied.",
+        ApprovalRequired => return "It needs a person's approval.\nTell the user, and wait for their answer.".into(),
+        Captcha => "The page shows a human check.",
+        FocusChanged => "Another window came to the front.",
+        Timeout => "It ran out of time.",
+        Unavailable => "A part of the desktop is restarting.",
+        _ => "It could not be done.",
+    };
+    let sent = if error.has_sent() { "Some of its input was sent." } else { "No input was sent." };
+    format!("{what} {sent} The error code is {}.\n{}", error.code.name(), error.code.usual_remedy())
 }
 
 fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {

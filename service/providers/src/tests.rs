@@ -40,6 +40,10 @@ impl Machine for Validator {
         Some(Size::new(1920, 950))
     }
 
+    fn has_room_for(&self, _: usize) -> bool {
+        true
+    }
+
     fn downloads(&self) -> Option<Vec<Download>> {
         Some(Vec::new())
     }

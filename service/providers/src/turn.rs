@@ -93,6 +93,15 @@ impl<'a, M: Machine> Turn<'a, M> {
         done.picture.ok_or_else(|| Error::internal("The screenshot gave no picture."))
     }
 
+    /// The last picture again, for a call that was not executed, if the answer has room for it.
+    pub fn repeated(&self, picture: Option<String>) -> Option<String> {
+        picture.filter(|base64| self.machine.has_room_for(base64.len() / 4 * 3))
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
     /// Counts a call, or stops the turn. The error is what the model is to read.
     pub async fn conclude<T>(&mut self, outcome: Result<T>) -> Result<T, String> {
         let mut error = match outcome {
@@ -127,9 +136,14 @@ impl<'a, M: Machine> Turn<'a, M> {
             .error(format!("{}: the model asks for a person's confirmation. Nothing was done.", first.path))
             .remedy("Show details.safetyChecks to the user. If they agree, send the turn again with acknowledge: true.")
             .detail("safetyChecks", open);
-        self.machine.refuse(self.kind, first.value, error.clone()).await;
-        self.error = Some(error);
+        self.refuse(first, error).await;
         false
+    }
+
+    /// Stops the turn before any call has run.
+    pub async fn refuse(&mut self, call: &Field<'_>, error: Error) {
+        self.machine.refuse(self.kind, call.value, error.clone()).await;
+        self.error = Some(error);
     }
 
     pub fn outcome(self) -> TurnOutcome {

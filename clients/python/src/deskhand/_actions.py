@@ -7,6 +7,9 @@ from typing import Any, Generic, TypeVar, Unpack
 
 from deskhand import types as t
 
+# Otherwise pytest would print the arguments of these methods, which may hold secrets.
+__tracebackhide__ = True
+
 # A result, or a coroutine that gives one.
 R = TypeVar("R")
 

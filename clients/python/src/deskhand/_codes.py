@@ -5,7 +5,7 @@
 
 from deskhand._errors import ApiError
 
-__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
+__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
 
 
 class InvalidRequest(ApiError):
@@ -94,6 +94,10 @@ class Aborted(ApiError):
 
 class Interrupted(ApiError):
     code = "interrupted"
+
+
+class Restarted(ApiError):
+    code = "restarted"
 
 
 class Conflict(ApiError):

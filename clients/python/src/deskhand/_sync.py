@@ -18,20 +18,25 @@ from deskhand import types as t
 from deskhand._actions import Actions
 from deskhand._errors import CommandFailed, DeskhandError, Unreachable
 from deskhand._result import Result
+from deskhand._secrets import SENT, marked_in
 from deskhand._wire import route
+
+# Otherwise pytest would print the arguments of these methods, which may hold secrets.
+__tracebackhide__ = True
 
 
 class Client(Actions[Result]):
     """Drives a machine in the token's default session. Each action is a method.
 
     `url`, `token` and `machine` default to DESKHAND_URL, DESKHAND_TOKEN (or DESKHAND_TOKEN_FILE) and DESKHAND_MACHINE.
+    A `token` that is passed must not be empty or None.
     `timeout` is the seconds of silence, on top of a call's own timeoutMs, after which an answer counts as lost.
     """
 
     def __init__(
         self,
         url: str | None = None,
-        token: str | None = None,
+        token: str | _wire.Default = _wire.Default.FROM_ENVIRONMENT,
         *,
         machine: str | None = None,
         retries: int = 4,
@@ -67,7 +72,7 @@ class Client(Actions[Result]):
         **body: Any,
     ) -> httpx2.Response:
         """Calls any route; `body` is httpx2's json, content or files. A call that changes things never acts twice."""
-        __tracebackhide__ = True
+        SENT.add(*marked_in(body.get("json")))
         method, sent = method.upper(), httpx2.Headers(self._headers)
         if not _wire.only_reads(method, path, body.get("json")):
             sent["Idempotency-Key"] = _wire.new_key()
@@ -109,7 +114,6 @@ class Client(Actions[Result]):
         return response
 
     def _json(self, method: str, path: str, **options: Any) -> Any:
-        __tracebackhide__ = True
         return _wire.json_of(self.request(method, path, **options))
 
     def _pages(self, path: str, cursor: str, **query: Any) -> Iterator[Any]:
@@ -123,7 +127,6 @@ class Client(Actions[Result]):
 
     def act(self, action: str, **fields: Any) -> Result:
         """Sends any action, even one that is newer than this client."""
-        __tracebackhide__ = True
         return Result(self._json("POST", route("actions"), json={"action": action, **_wire.wire_names(fields)}))
 
     def health(self) -> t.Health:
@@ -131,7 +134,6 @@ class Client(Actions[Result]):
 
     def exec(self, command: str, *, check: bool = False, **options: Unpack[t.ExecOptions]) -> Result:
         """Runs a shell command. With `check`, an exit code other than 0 raises CommandFailed."""
-        __tracebackhide__ = True
         result = Result(self._json("POST", route("exec"), json={"command": command, **_wire.wire_names(options)}))
         if check and not result.ok:
             raise CommandFailed(result)
@@ -194,6 +196,7 @@ class Client(Actions[Result]):
     def replay(self, export: str | os.PathLike[str] | None = None, **options: Unpack[t.Replay]) -> t.Replayed:
         """Runs the acts of an export's file again, or those of the session with the id `session`."""
         path, fields, seconds = route("replay"), _wire.wire_names(options), _wire.REPLAY_SECONDS
+        SENT.add(*marked_in(fields))
         if export is None:
             return cast(t.Replayed, self._json("POST", path, json=fields, timeout=seconds))
         with open(export, "rb") as file:

@@ -1,5 +1,6 @@
 """What the blocking and the async client share: settings, requests, and when to try again."""
 
+import enum
 import ipaddress
 import os
 import re
@@ -15,12 +16,22 @@ import httpx2
 from deskhand import _codes
 from deskhand._actions import READS
 from deskhand._errors import ApiError, DeskhandError, Unreachable
+from deskhand._secrets import SENT
+
+# Otherwise pytest would print the arguments of these functions, which may hold secrets.
+__tracebackhide__ = True
 
 USUAL_URL = "http://127.0.0.1:8722"
 CONNECT_SECONDS = 10
 # A replay answers only at its end.
 REPLAY_SECONDS = 6 * 3600
 ERRORS: dict[str, type[ApiError]] = {kind.code: kind for kind in (getattr(_codes, name) for name in _codes.__all__)}
+
+
+class Default(enum.Enum):
+    """Tells a token that was left out from one that is None, as a failed look-up gives."""
+
+    FROM_ENVIRONMENT = enum.auto()
 
 
 def find_url(url: str | None) -> httpx2.URL:
@@ -35,8 +46,13 @@ def find_url(url: str | None) -> httpx2.URL:
     return parsed
 
 
-def find_token(token: str | None) -> str:
-    if not token:
+def find_token(given: str | Default) -> str:
+    token: str | None
+    if given is not Default.FROM_ENVIRONMENT:
+        token = given
+        if not isinstance(token, str) or not token.strip():
+            raise DeskhandError("The token that was passed is empty or no text. Leave it out to use DESKHAND_TOKEN.")
+    else:
         token, file = os.environ.get("DESKHAND_TOKEN"), os.environ.get("DESKHAND_TOKEN_FILE")
         if token and file:
             raise DeskhandError("DESKHAND_TOKEN and DESKHAND_TOKEN_FILE are both set; keep one.")
@@ -47,6 +63,7 @@ def find_token(token: str | None) -> str:
     token = (token or "").removeprefix("\ufeff").strip()
     if not token:
         raise DeskhandError("There is no token. Set DESKHAND_TOKEN to what `deskhand token` prints, or pass token=.")
+    SENT.add(token)
     if not re.fullmatch(r"[!-~]+", token):
         raise DeskhandError("A token is ASCII without spaces.")
     return token

@@ -4,14 +4,17 @@ import re
 import warnings
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from deskhand import Client, DeskhandError, Session, types
+from deskhand._secrets import SENT
 
 OUTCOME = pytest.StashKey[str]()
 PROPERTY = "deskhand_export"
 LONGEST_LABEL = 1000
+MAX_SECRETS = 1000
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,6 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    SENT.keep(MAX_SECRETS)
     config.addinivalue_line("markers", "deskhand(**options): label, record, metadata or defaults of the test's session")
 
 
@@ -29,7 +33,21 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.when == "call" or (report.when == "setup" and not report.passed):
         item.stash[OUTCOME] = report.outcome
+    report.longrepr = mask_secrets(report.longrepr)
+    report.sections = [(title, SENT.masked(text)) for title, text in report.sections]
     return report
+
+
+def mask_secrets(part: Any) -> Any:
+    """A traceback shows a test's source, arguments and locals. Its parts are changed in place, to keep its form."""
+    if isinstance(part, str):
+        return SENT.masked(part)
+    if isinstance(part, list | tuple):
+        return type(part)(map(mask_secrets, part))
+    if type(part).__module__.startswith("_pytest."):
+        texts = {name: it for name, it in vars(part).items() if name not in ("style", "path")}
+        vars(part).update({name: mask_secrets(it) for name, it in texts.items()})
+    return part
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:

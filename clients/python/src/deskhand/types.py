@@ -295,6 +295,7 @@ class Health(TypedDict):
     attached: bool
     targets: list[Target]
     limits: Limits
+    memory: NotRequired[Memory | None]
     isolation: Isolation
     browserSandbox: bool
     access: AccessType
@@ -341,6 +342,7 @@ class Lease(TypedDict):
     id: str
     machine: str
     expiresAt: str
+    snapshotDigest: NotRequired[str | None]
     token: NotRequired[str | None]
 
 
@@ -353,6 +355,8 @@ class Limits(TypedDict):
     maxFileBytes: int
     maxOutputBytes: int
     maxPicturePixels: int
+    maxReplyPictureBytes: int
+    maxOpenPictureBytes: int
     maxTypeChars: int
     maxTextChars: int
     maxEntries: int
@@ -386,6 +390,7 @@ class Limits(TypedDict):
     keepRecordingsMs: int
     keepSessionsMs: int
     maxIdleMs: int
+    leaseIdleMs: int
 
 
 class Listing(TypedDict):
@@ -417,6 +422,7 @@ class Machine(TypedDict):
     ok: bool
     leased: bool
     leasedUntil: NotRequired[str | None]
+    inUse: NotRequired[bool]
     canBeLeased: bool
     version: str
 
@@ -432,7 +438,14 @@ class MadeToken(TypedDict):
     createdAt: str
     expiresAt: NotRequired[str | None]
     leasedBy: NotRequired[str | None]
+    snapshotDigest: NotRequired[str | None]
     token: str
+
+
+class Memory(TypedDict):
+    """The container's, or the whole computer's if the container has no limit."""
+    usedBytes: int
+    limitBytes: int
 
 
 class Monitor(TypedDict):
@@ -736,6 +749,7 @@ class Snapshot(TypedDict):
     name: str
     bytes: int
     savedAt: str
+    digest: str
 
 
 class SnapshotList(TypedDict):
@@ -833,6 +847,7 @@ class TokenInfo(TypedDict):
     createdAt: str
     expiresAt: NotRequired[str | None]
     leasedBy: NotRequired[str | None]
+    snapshotDigest: NotRequired[str | None]
 
 
 class TokenList(TypedDict):
@@ -1752,6 +1767,7 @@ class ReadClipboardAction(ReadClipboardOptions):
 
 
 class WriteClipboardOptions(TypedDict):
+    secret: NotRequired[bool | None]
     settleMs: NotRequired[int | None]
     capture: NotRequired[Capture | None]
     verify: NotRequired[bool | None]
@@ -1862,6 +1878,7 @@ class EvaluateAction(EvaluateOptions):
 class DialogOptions(TypedDict):
     accept: NotRequired[bool | None]
     text: NotRequired[str | None]
+    secret: NotRequired[bool | None]
     tab: NotRequired[str | None]
     settleMs: NotRequired[int | None]
     capture: NotRequired[Capture | None]
@@ -1950,11 +1967,11 @@ AccessType: TypeAlias = Literal['full'] | Literal['asks'] | Literal['permissive'
 Accessibility: TypeAlias = Literal['direct'] | Literal['bus'] | Literal['none']
 Answer: TypeAlias = Literal['deny', '24h'] | Literal['session'] | Literal['1h'] | Literal['always']
 AnthropicTool: TypeAlias = Literal['computer_toolset_20260801', 'browser_toolset_20260801', 'computer_20251124', 'computer_20250124', 'computer_20241022']
-ApprovalKind: TypeAlias = Literal['act', 'clipboard'] | Literal['read'] | Literal['shell'] | Literal['help']
+ApprovalKind: TypeAlias = Literal['act', 'clipboard'] | Literal['read'] | Literal['shell'] | Literal['files'] | Literal['help']
 ApprovalState: TypeAlias = Literal['pending', 'allowed', 'denied'] | Literal['done']
 Button: TypeAlias = Literal['left', 'middle', 'right', 'back', 'forward']
 ChangeKind: TypeAlias = Literal['added', 'removed', 'changed']
-Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
+Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
 ComponentState: TypeAlias = Literal['running', 'starting'] | Literal['idle']
 Delivery: TypeAlias = Literal['foreground', 'background']
 Direction: TypeAlias = Literal['up', 'down', 'left', 'right']

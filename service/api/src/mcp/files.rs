@@ -61,6 +61,7 @@ impl Server {
                 return Err(Code::TooLarge.error(message).detail("field", "content").detail("limit", limit));
             }
             entry.check()?;
+            self.engine.permit_file_change(&self.context, "put_file", &path).await?;
             let mut upload = self.engine.host.create(&path).await?;
             upload.write(&bytes).await?;
             let path = upload.commit().await?;

@@ -1,30 +1,86 @@
 //! Which control has the focus. Applications announce it, so no tree has to be searched after each act.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use atspi::{Role, State};
 use futures::StreamExt;
 use model::{Call, Result, Window};
 use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
 use zbus::zvariant::Structure;
 use zbus::{Connection, MatchRule, MessageStream, message};
 
-use super::bus::{Peer, REGISTRY};
-use super::object::{App, Object};
+use super::bus::{Peer, REGISTRY, ROOT};
+use super::object::{App, Object, States};
 use crate::Accessibles;
 
 const MOST_UNREAD_EVENTS: usize = 256;
+const MAX_RECENT_EVENTS: usize = 1024;
+/// Browsers' toolkits, which answer a ping before the page, in another process, has read the keys.
+const RELAYING_TOOLKITS: [&str; 2] = ["Gecko", "Chromium"];
 
-/// The path of the object that last took the focus, by its application's bus name.
-pub(crate) type Announced = Arc<Mutex<HashMap<String, Arc<str>>>>;
+pub(crate) type Announced = Arc<Mutex<Announcements>>;
+
+#[derive(Default)]
+pub(crate) struct Announcements {
+    /// The path of the object that last took the focus, by its application's bus name.
+    pub latest: HashMap<String, Arc<str>>,
+    /// The same pairs, oldest first.
+    recent: VecDeque<(String, Arc<str>)>,
+    count: u64,
+    /// The listener answers each of these once it has no event left to read.
+    flushes: Option<mpsc::Sender<oneshot::Sender<()>>>,
+}
+
+/// A moment among the announcements.
+#[derive(Clone, Copy)]
+pub struct FocusMark(u64);
 
 pub struct Focus {
     pub role: String,
     pub name: String,
     pub is_password: bool,
-    /// Differs between controls.
-    pub key: String,
+    object: Object,
+}
+
+impl Announcements {
+    fn add(&mut self, sender: String, path: Arc<str>) {
+        self.latest.insert(sender.clone(), path.clone());
+        if self.recent.len() == MAX_RECENT_EVENTS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((sender, path));
+        self.count += 1;
+    }
+
+    /// `None` if some are forgotten.
+    fn since(&self, mark: FocusMark) -> Option<Vec<(String, Arc<str>)>> {
+        let older = self.recent.len().checked_sub((self.count - mark.0) as usize)?;
+        Some(self.recent.iter().skip(older).cloned().collect())
+    }
+}
+
+impl Focus {
+    /// One that has gone has no role.
+    async fn of(call: &Call, object: Object, states: States) -> Result<Self> {
+        let (kind, name) = futures::try_join!(object.role(call), object.name(call))?;
+        let role = kind.aria(states, "window");
+        let name = if name.is_empty() { object.name_from_elsewhere(call, role).await? } else { name };
+        Ok(Self { role: role.into(), name, is_password: kind.is(&[Role::PasswordText]), object })
+    }
+
+    pub async fn text(&self, call: &Call) -> Option<String> {
+        self.object.text(call, usize::MAX, false).await.ok()?
+    }
+
+    /// Call it after a ping. Whether the keys up to the text `typed` have been handled.
+    pub async fn has_read(&self, call: &Call, typed: &str) -> bool {
+        let root = Object::new(self.object.app.clone(), ROOT.into());
+        let Ok(toolkit) = root.property::<String>(call, "Application.ToolkitName").await else { return false };
+        !RELAYING_TOOLKITS.contains(&toolkit.unwrap_or_default().as_str())
+            || self.text(call).await.is_some_and(|text| text.contains(typed.trim()))
+    }
 }
 
 pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Result<()> {
@@ -35,12 +91,23 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
         Some(MOST_UNREAD_EVENTS),
     )
     .await?;
+    let (flush, mut flushes) = mpsc::channel(1);
+    announced.lock().flushes = Some(flush);
     tokio::spawn(async move {
-        while let Some(Ok(event)) = events.next().await {
+        loop {
+            let event = tokio::select! {
+                biased;
+                event = events.next() => event,
+                Some(done) = flushes.recv() => {
+                    done.send(()).ok();
+                    continue;
+                }
+            };
+            let Some(Ok(event)) = event else { break };
             let (header, body) = (event.header(), event.body());
             let is_gained = body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1.into()));
             if let (Some(sender), Some(path), true) = (header.sender(), header.path(), is_gained) {
-                announced.lock().insert(sender.to_string(), path.as_str().into());
+                announced.lock().add(sender.to_string(), path.as_str().into());
             }
         }
     });
@@ -51,18 +118,69 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
 }
 
 impl Accessibles {
+    pub fn focus_mark(&self) -> FocusMark {
+        FocusMark(self.announced.lock().count)
+    }
+
     /// The control that has the focus in `window`.
     pub async fn focused(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
-        for (_, on_bus) in self.applications(call).await?.into_iter().filter(|(pid, _)| Some(*pid) == window.pid) {
-            let Some(path) = self.announced.lock().get(&on_bus.name).cloned() else { continue };
-            let Some(peer) = call.bound("the application", self.closest(on_bus)).await? else { continue };
-            let object = Object::new(App::new(peer, window.app.clone(), false), path);
+        self.focused_in(call, window, &self.peers_of(call, window).await?).await
+    }
+
+    /// The same, once all that its application has announced so far has arrived.
+    pub async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
+        let peers = self.peers_of(call, window).await?;
+        self.await_announcements(call, &peers).await?;
+        self.focused_in(call, window, &peers).await
+    }
+
+    /// Each control that has taken the focus since `mark`, and last the one that has it. `None` if any is unknown.
+    pub async fn focused_since(&self, call: &Call, window: &Window, mark: FocusMark) -> Result<Option<Vec<Focus>>> {
+        let peers = self.peers_of(call, window).await?;
+        self.await_announcements(call, &peers).await?;
+        let Some(mut announced) = self.announced.lock().since(mark) else { return Ok(None) };
+        announced.sort_unstable();
+        announced.dedup();
+        let mut holders = Vec::new();
+        for (sender, path) in announced {
+            let Some(on_bus) = peers.iter().find(|peer| peer.name == sender) else { return Ok(None) };
+            let Some(object) = self.object_at(call, window, on_bus, path).await? else { return Ok(None) };
+            let states = object.states(call).await?.unwrap_or_default();
+            holders.push(Focus::of(call, object, states).await?);
+        }
+        let now = self.focused_in(call, window, &peers).await?;
+        Ok(now.map(|now| holders.into_iter().chain([now]).collect()))
+    }
+
+    async fn peers_of(&self, call: &Call, window: &Window) -> Result<Vec<Peer>> {
+        let all = self.applications(call).await?.into_iter();
+        Ok(all.filter(|(pid, _)| Some(*pid) == window.pid).map(|(_, on_bus)| on_bus).collect())
+    }
+
+    /// An answer through the bus can't overtake the announcements that were made before it.
+    async fn await_announcements(&self, call: &Call, peers: &[Peer]) -> Result<()> {
+        let flush = async {
+            for on_bus in peers {
+                on_bus.call::<u32>(ROOT, "org.a11y.atspi.Accessible.GetRole", &()).await.ok();
+            }
+            let (flushes, (done, flushed)) = (self.announced.lock().flushes.clone(), oneshot::channel());
+            flushes?.send(done).await.ok()?;
+            flushed.await.ok()
+        };
+        call.bound("the application", flush).await.map(drop)
+    }
+
+    async fn object_at(&self, call: &Call, window: &Window, on_bus: &Peer, path: Arc<str>) -> Result<Option<Object>> {
+        let peer = call.bound("the application", self.closest(on_bus.clone())).await?;
+        Ok(peer.map(|peer| Object::new(App::new(peer, window.app.clone(), false), path)))
+    }
+
+    async fn focused_in(&self, call: &Call, window: &Window, peers: &[Peer]) -> Result<Option<Focus>> {
+        for on_bus in peers {
+            let Some(path) = self.announced.lock().latest.get(&on_bus.name).cloned() else { continue };
+            let Some(object) = self.object_at(call, window, on_bus, path).await? else { continue };
             if let Some(states) = object.states(call).await?.filter(|states| states.has(State::Focused)) {
-                let (kind, name) = futures::try_join!(object.role(call), object.name(call))?;
-                let role = kind.aria(states, "window");
-                let name = if name.is_empty() { object.name_from_elsewhere(call, role).await? } else { name };
-                let (is_password, key) = (kind.is(&[Role::PasswordText]), format!("{} {}", window.xid, object.path));
-                return Ok((!role.is_empty()).then(|| Focus { role: role.into(), name, is_password, key }));
+                return Ok(Some(Focus::of(call, object, states).await?).filter(|focus| !focus.role.is_empty()));
             }
         }
         Ok(None)

@@ -13,5 +13,6 @@ mod windows;
 mod words;
 
 pub use bus::Accessibles;
+pub use focus::{Focus, FocusMark};
 pub use native::Native;
 pub use windows::TreeOptions;

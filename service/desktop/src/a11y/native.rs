@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use atspi::{Role, State};
 use model::{
-    Actionable, Call, Caret, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result, Surface,
+    Actionable, Call, Caret, Code, Error, Field, FieldKind, Input, Keysym, Need, Obstacle, Point, Rect, Result, Surface,
 };
 use serde_json::Value;
 
@@ -77,6 +77,15 @@ impl Native {
 
     pub async fn is_disabled(&self, call: &Call) -> Result<bool> {
         Ok(is_disabled(self.states(call).await?))
+    }
+
+    /// The chord that puts a line break into it without leaving it, if one is known.
+    pub async fn line_break(&self, call: &Call) -> Result<Option<&'static [Keysym]>> {
+        if self.role != "gridcell" {
+            return Ok(self.states(call).await?.has(State::MultiLine).then_some(&[Keysym::Return]));
+        }
+        let is_calc = ["libreoffice", "soffice"].iter().any(|name| self.object.app.name.to_lowercase().contains(name));
+        Ok(is_calc.then_some(&[Keysym::Control_L, Keysym::Return]))
     }
 
     /// From the inside out.
@@ -238,6 +247,7 @@ impl Actionable for Native {
         let (states, object) = (self.states(call).await?, &self.object);
         let mut field = Field {
             is_password: self.kind.is(&[Role::PasswordText]),
+            takes_secrets: self.kind.is(&[Role::PasswordText]),
             is_radio: self.role.ends_with("radio"),
             ..Field::default()
         };

@@ -103,6 +103,12 @@ impl Stack {
         self.windows().find(|window| window.focused)
     }
 
+    /// False if typed text would go to the backdrop or to nothing. Without a window manager, nobody can tell.
+    pub fn takes_text(&self) -> bool {
+        let has_focus = |each: &Managed| each.window.focused && each.kind != Kind::Backdrop;
+        self.managed.iter().any(has_focus) || !self.menu_makers.is_empty() || !self.has_manager
+    }
+
     fn showing(&self) -> impl Iterator<Item = &Window> {
         self.managed.iter().filter(|each| each.viewable).map(|each| &each.window)
     }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use model::text::{comparable, quote, ranked};
-use model::{Code, Error, Field, FieldKind, Input, Key, Keysym, Presence, Reach, Result, State};
+use model::text::comparable;
+use model::{Code, Error, Field, FieldKind, Input, Key, Keysym, MASK, Presence, Reach, Result, State};
 use protocol::args::FillValue;
 use protocol::report::Via;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::fill::{option_named, scalar};
+use super::fill::{no_such_option, option_named, scalar};
 use crate::handle::Handle;
 use crate::step::Step;
 use crate::tree::{Row, descendants};
@@ -43,12 +43,8 @@ fn chosen(view: &View, index: usize) -> Vec<String> {
         .collect()
 }
 
-fn no_such_option(name: &str, options: &[(usize, &str)]) -> Error {
-    let nearest = ranked(name, options.iter().map(|(_, name)| *name), |name| name, 3);
-    let list: Vec<_> = nearest.iter().map(|name| quote(name)).collect();
-    Code::NoMatch
-        .error(format!("There is no option {}. The nearest are: {}.", quote(name), list.join(", ")))
-        .detail("nearest", nearest)
+fn none_among(name: &str, options: &[(usize, &str)]) -> Error {
+    no_such_option(name, options.iter().map(|(_, label)| *label))
 }
 
 impl Step<'_> {
@@ -97,8 +93,8 @@ impl Step<'_> {
                 held.swap_remove(0).into()
             })),
             Err(held) => {
-                Err(Code::NotActionable
-                    .error(format!("The value did not take. {control} holds {}.", Value::from(held))))
+                let held = if self.request.secret().is_some() { Value::from(MASK) } else { held.into() };
+                Err(Code::NotActionable.error(format!("The value did not take. {control} holds {held}.")))
             }
         }
     }
@@ -134,12 +130,17 @@ impl Step<'_> {
         }
     }
 
+    /// An error about an option would quote its label.
+    fn unnamed_if_secret(&self, option: Handle) -> Handle {
+        if self.request.secret().is_some() { option.called("the option".into()) } else { option }
+    }
+
     async fn click_each(&mut self, view: &View, list: usize, names: &[String]) -> Result<()> {
         let options = options_in(&view.rows, descendants(&view.rows, list));
         let named = |name: &String| {
             let mut fitting =
                 options.iter().filter(|(_, text)| comparable(text) == comparable(name)).map(|(index, _)| *index);
-            let first = fitting.next().ok_or_else(|| no_such_option(name, &options))?;
+            let first = fitting.next().ok_or_else(|| none_among(name, &options))?;
             // A row goes by its first cell, which is the one to click.
             Ok(view
                 .handle(fitting.next().filter(|inner| descendants(&view.rows, first).contains(inner)).unwrap_or(first)))
@@ -147,7 +148,11 @@ impl Step<'_> {
         let handles: Vec<Handle> = names.iter().map(named).collect::<Result<_>>()?;
         self.reply.report.via = Some(Via::Pointer);
         for (index, option) in handles.iter().enumerate() {
-            self.click_on(option, if index == 0 { &[] } else { &[Key(Keysym::Control_L)] }).await?;
+            self.click_on(
+                &self.unnamed_if_secret(option.clone()),
+                if index == 0 { &[] } else { &[Key(Keysym::Control_L)] },
+            )
+            .await?;
         }
         Ok(())
     }
@@ -166,12 +171,12 @@ impl Step<'_> {
             };
             let options = options_in(&open.rows, (0..open.rows.len()).filter(is_new));
             if let Some((index, _)) = options.iter().find(|(_, text)| comparable(text) == comparable(name)) {
-                return self.click_on(&open.handle(*index), &[]).await;
+                return self.click_on(&self.unnamed_if_secret(open.handle(*index)), &[]).await;
             } else if Instant::now() >= until {
                 if !options.is_empty() {
                     stage.surface().send(&self.call, &Input::holding(&[Key(Keysym::Escape)], [])).await?;
                 }
-                return Err(no_such_option(name, &options));
+                return Err(none_among(name, &options));
             }
             self.await_change(change, until).await?;
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use model::text::{fold, quote, ranked};
-use model::{Code, Error, Field, FieldKind, Input, Key, Keysym, MASK, Result};
+use model::{Code, Error, Field, FieldKind, Input, Key, Keysym, MASK, Receiver, Result};
 use protocol::args::{Fill, FillValue};
 use protocol::report::Via;
 use serde_json::Value;
@@ -11,7 +11,6 @@ use serde_json::Value;
 use crate::handle::Handle;
 use crate::ready::FOR_KEYS;
 use crate::step::Step;
-use crate::witness::Receiver;
 
 /// How long an application has to show the value, since some set it a moment later.
 const READ_BACK_LIMIT: Duration = Duration::from_millis(400);
@@ -53,20 +52,31 @@ pub(super) fn option_named(field: &Field, name: &str) -> Result<usize> {
     match tiers.iter().find_map(|fits| options().find(|(_, option)| fits(option))) {
         Some((index, (_, _, true))) => Ok(index),
         Some(_) => Err(Code::NotActionable.error(format!("The option {} is disabled.", quote(name)))),
-        None => {
-            let nearest = ranked(name, options().map(|(_, (label, ..))| label.as_str()), |label| label, 3);
-            let list: Vec<_> = nearest.iter().map(|label| quote(label)).collect();
-            Err(Code::NoMatch
-                .error(format!("There is no option {}. The nearest are: {}.", quote(name), list.join(", ")))
-                .detail("nearest", nearest))
-        }
+        None => Err(no_such_option(name, options().map(|(_, (label, ..))| label.as_str()))),
     }
+}
+
+pub(super) fn no_such_option<'a>(name: &str, labels: impl Iterator<Item = &'a str>) -> Error {
+    let nearest = ranked(name, labels, |label| label, 3);
+    let list: Vec<_> = nearest.iter().map(|label| quote(label)).collect();
+    Code::NoMatch
+        .error(format!("There is no option {}. The nearest are: {}.", quote(name), list.join(", ")))
+        .detail("nearest", nearest)
+}
+
+/// The options that are nearest to a mistyped secret would give it away.
+fn without_nearest(error: Error) -> Error {
+    if error.code == Code::NoMatch && error.details.contains_key("nearest") {
+        return Code::NoMatch.error("There is no option with the secret value.");
+    }
+    error
 }
 
 pub(super) fn scalar(value: &FillValue, control: &Handle, takes: &str) -> Result<String> {
     match value {
         FillValue::Text(text) => Ok(text.replace("\r\n", "\n")),
         FillValue::Number(number) => Ok(number.to_string()),
+        FillValue::Checked(word) => Ok(word.to_string()),
         _ => Err(Error::invalid("value", format!("{control} takes {takes}"))),
     }
 }
@@ -91,7 +101,7 @@ impl Step<'_> {
             Handle::Native(_) | Handle::Seen(_) => element,
         };
         let before = control.field(&self.call).await?;
-        self.reply.trace.receiver = Receiver::of(before.is_password, true);
+        self.reply.trace.receiver = Receiver::of(before.takes_secrets, true);
         if before.is_read_only {
             return Err(Code::NotActionable.error(format!("{control} is read-only.")));
         }
@@ -99,7 +109,28 @@ impl Step<'_> {
             Some(native) => self.begin_at(native).await?,
             None => self.begin(point).await?,
         }
-        if let Some(chosen) = self.choose_in_tree(&control, &before, &fill.value).await? {
+        let is_secret = fill.secret == Some(true);
+        let control = match control.page() {
+            // A list that was found by a selector is described by its text, which has the options.
+            Some(list) if is_secret && before.kind == FieldKind::Other => {
+                let (role, name) = list.role_and_name(&self.call).await?;
+                control.called(crate::tree::label(&role, &name))
+            }
+            _ => control,
+        };
+        let filled = self.set_and_read_back(&control, &before, &fill.value, is_secret).await;
+        filled.map_err(|error| if is_secret { without_nearest(error) } else { error })
+    }
+
+    async fn set_and_read_back(
+        &mut self,
+        control: &Handle,
+        before: &Field,
+        value: &FillValue,
+        is_secret: bool,
+    ) -> Result<()> {
+        if let Some(chosen) = self.choose_in_tree(control, before, value).await? {
+            let chosen = self.shown_value(chosen, is_secret);
             self.reply.say(format!("Filled {control}; it holds {chosen}."));
             self.reply.report.value = Some(chosen);
             return Ok(());
@@ -109,7 +140,9 @@ impl Step<'_> {
         let comparable = |value: Value| {
             if is_masked { "x".repeat(value.as_str().unwrap_or_default().chars().count()).into() } else { value }
         };
-        let wanted = comparable(self.set(&control, &before, &fill.value).await?);
+        // A page may move the focus between our look at the field and the insertion.
+        let log = control.page().and(self.engine.chromium.running().ok()).map(|browser| browser.log_keystrokes(1));
+        let wanted = comparable(self.set(control, before, value).await?);
 
         let (stage, until) = (self.stage().await?, self.give_up_at(READ_BACK_LIMIT));
         let (now, verdict) = loop {
@@ -132,7 +165,13 @@ impl Step<'_> {
                 verdict => break (now, verdict),
             }
         };
-        let shown = if before.is_password || fill.secret == Some(true) { MASK.into() } else { now };
+        if log.is_some_and(|log| log.receivers().contains(&Receiver::Password)) {
+            self.reply.trace.receiver = Receiver::Password;
+        }
+        let is_secret = is_secret || self.reply.trace.receiver == Receiver::Password;
+        // What the control held before, or the stand-in for a password's length, is no spelling of the secret.
+        let is_a_spelling = !is_masked && (now != before.value || verdict == Verdict::Exact);
+        let shown = if is_secret && !is_a_spelling { MASK.into() } else { self.shown_value(now, is_secret) };
         let text = shown.as_str().map_or(shown.to_string(), quote);
         self.reply.report.value = Some(shown);
         match verdict {
@@ -208,29 +247,56 @@ impl Step<'_> {
             }
         }
         let (characters, stage) = (super::keyboard::characters(text)?, self.stage().await?);
+        let line_break = self.line_break_for(control, &characters).await?;
         self.click_on(control, &[]).await?;
         let chord = |keys: &[Keysym]| Input::holding(&keys.iter().copied().map(Key).collect::<Vec<_>>(), []);
-        let select_all = if is_cell { Vec::new() } else { chord(&[Keysym::Control_L, Keysym::a]) };
-        stage
-            .surface()
-            .send(
-                &self.call,
-                &[select_all, if text.is_empty() { chord(&[Keysym::Delete]) } else { Vec::new() }].concat(),
-            )
-            .await?;
-        stage.surface().type_text(&self.call, &characters).await?;
+        let select_all = chord(&[Keysym::Control_L, Keysym::a]);
+        let mut opening = match characters.first() {
+            _ if !is_cell => select_all,
+            // Only a character starts a cell's entry. F2 opens it with what it holds.
+            Some('\n') => [chord(&[Keysym::F2]), select_all].concat(),
+            _ => Vec::new(),
+        };
+        if text.is_empty() {
+            opening.extend(chord(&[Keysym::Delete]));
+        }
+        stage.surface().send(&self.call, &opening).await?;
+        for (index, line) in characters.split(|character| *character == '\n').enumerate() {
+            if index > 0 {
+                stage.surface().send(&self.call, &chord(line_break)).await?;
+            }
+            stage.surface().type_text(&self.call, line).await?;
+            if is_cell {
+                // Delete drops what the application offers to complete the entry with.
+                stage.surface().send(&self.call, &chord(&[Keysym::Delete])).await?;
+            }
+        }
         if is_cell {
-            // Delete drops what the application offers to complete the entry with.
-            stage.surface().send(&self.call, &[chord(&[Keysym::Delete]), chord(&[Keysym::Return])].concat()).await?;
+            stage.surface().send(&self.call, &chord(&[Keysym::Return])).await?;
         }
         stage.surface().catch_up(&self.call).await
+    }
+
+    /// The chord that stands for a line break. Refuses text whose Tab or Enter would send the rest to another control.
+    async fn line_break_for(&self, control: &Handle, text: &[char]) -> Result<&'static [Keysym]> {
+        let refusal = |what: &str| {
+            Code::NotActionable.error(format!("{control} can only be typed into, and a {what} would leave it.")).remedy(
+                format!("Send the value without a {what}, or put it on the clipboard and paste it while editing."),
+            )
+        };
+        match control.native() {
+            _ if text.contains(&'\t') => Err(refusal("tab")),
+            _ if !text.contains(&'\n') => Ok(&[]),
+            Some(native) if let Some(chord) = native.line_break(&self.call).await? => Ok(chord),
+            _ => Err(refusal("line break")),
+        }
     }
 
     async fn toggle(&mut self, control: &Handle, field: &Field, value: &FillValue) -> Result<Value> {
         // MCP's schema can give a value only one type, which is text.
         let wanted = match value {
             FillValue::Checked(wanted) => Some(*wanted),
-            FillValue::Text(text) => text.parse().ok(),
+            FillValue::Text(text) => text.to_lowercase().parse().ok(),
             _ => None,
         };
         let wanted: bool = wanted.ok_or_else(|| Error::invalid("value", format!("{control} takes true or false")))?;

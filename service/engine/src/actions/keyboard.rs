@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use desktop::{Screen, Stack};
 use model::text::{counted, quote};
-use model::{Button, Caret, Code, Error, FieldKind, Input, Key, Keysym, Result, Surface, Target, Window};
+use model::{
+    Button, Caret, Chord, Code, Error, FieldKind, Input, Key, Keysym, Receiver, Result, Surface, Target, Window,
+};
+use protocol::Action;
 use protocol::args::{KeyChange, KeyPress, Type};
 use protocol::report::Via;
 
@@ -11,10 +15,11 @@ use super::pointer::clicking;
 use crate::handle::Handle;
 use crate::ready::{FOR_KEYS, FOR_POINTER};
 use crate::step::{Stage, Step};
-use crate::witness::Receiver;
 
 /// Text with more lines and tabs than this is no form, and asking after each would slow it.
-const MOST_FOLLOWED_PARTS: usize = 8;
+const MAX_FOLLOWED_PARTS: usize = 16;
+/// A new window gets the focus a moment after it shows.
+const FOCUS_LIMIT: Duration = Duration::from_secs(1);
 
 /// `text` as keys: any kind of line break is one Enter.
 pub(crate) fn characters(text: &str) -> Result<Vec<char>> {
@@ -26,6 +31,12 @@ pub(crate) fn characters(text: &str) -> Result<Vec<char>> {
         )),
         None => Ok(characters),
     }
+}
+
+/// After a Tab or an Enter, the rest may go to another field.
+fn parts_of(text: &[char]) -> Vec<&[char]> {
+    let parts: Vec<_> = text.split_inclusive(|character| character.is_control()).collect();
+    if parts.len() <= MAX_FOLLOWED_PARTS { parts } else { vec![text] }
 }
 
 impl Step<'_> {
@@ -54,7 +65,12 @@ impl Step<'_> {
             Stage::Desktop(screen) => {
                 screen.let_clicks_arrive(&self.call).await?;
                 self.check_still_in_front().await?;
-                self.reply.report.window = screen.stack(&self.call).await?.front().cloned();
+                let mut stack = screen.stack(&self.call).await?;
+                if matches!(self.request.action, Action::Type(_)) && !stack.takes_text() {
+                    self.await_a_focus(screen).await?;
+                    stack = screen.stack(&self.call).await?;
+                }
+                self.reply.report.window = stack.front().cloned();
                 self.reply
                     .report
                     .window
@@ -99,7 +115,7 @@ impl Step<'_> {
         let element = self.element(&self.request.aim.element).await?;
         let (field, Some(native)) = (element.field(&self.call).await?, element.native()) else { return Ok(false) };
         let is_plain = field.kind == FieldKind::Text
-            && !field.is_password
+            && !field.takes_secrets
             && !field.is_read_only
             && !text.iter().any(|it| it.is_control());
         if !is_plain || native.is_disabled(&self.call).await? {
@@ -132,51 +148,74 @@ impl Step<'_> {
             return Ok(());
         }
         let (stage, receiver) = self.aim_keys(Caret::End).await?;
-        // After a tab or Enter, the rest may go to another field.
-        let parts: Vec<_> = text.split_inclusive(|character| character.is_control()).collect();
-        let is_followed = typing.secret != Some(true) && parts.len() <= MOST_FOLLOWED_PARTS;
-        let mut fields = Vec::new();
+        let is_secret = typing.secret == Some(true);
+        let mut receipt = if is_secret { None } else { Some(self.start_receipt(&stage, &text).await) };
         // One character is a command as often as not, and may well open another application.
         let mut meant_for = self.reply.report.window.clone().filter(|_| text.len() > 1);
         let sent = async {
-            // Enter and Tab may bring another application to the front.
-            let has_gates = self.engine.has_gates() && self.target == Target::Desktop;
-            for (number, part) in if is_followed { parts } else { vec![&text[..]] }.into_iter().enumerate() {
-                let field = match typing.secret {
-                    Some(true) => None,
-                    _ if number > 0 => self.receiver_by_now(&stage).await,
-                    _ => self.receiver(&stage).await,
+            for part in parts_of(&text) {
+                // What a closing Tab or Enter does to the focus says nothing about where the text went.
+                let length = part.iter().rposition(|character| !character.is_control()).map_or(0, |last| last + 1);
+                let (words, ending) = part.split_at(length);
+                let start = match &mut receipt {
+                    Some(receipt) if !words.is_empty() => self.start_part(receipt, &stage, words).await,
+                    _ => None,
                 };
-                if let Some((Receiver::Password, _)) = field {
-                    self.engine.ledger.add_secret(&String::from_iter(part));
+                let sent = self.send_text(&stage, words, delay, &mut meant_for).await;
+                if let Some((receipt, start)) = receipt.as_mut().zip(start) {
+                    self.end_part(receipt, start, words).await;
+                } else if is_secret && !words.is_empty() {
+                    self.keep_word_around_secret(&stage, words).await;
                 }
-                fields.push(field);
-                let lines = part.split_inclusive(|character| has_gates && character.is_control());
-                for (index, piece) in
-                    lines.flat_map(|line| line.chunks(if delay.is_zero() { usize::MAX } else { 1 })).enumerate()
-                {
-                    if number + index > 0 {
-                        self.call.pause(delay).await?;
-                        self.gate_more_keys(&stage).await?;
-                    }
-                    stage.surface().type_text(&self.call, piece).await?;
-                    meant_for.take_if(|_| piece.iter().any(|character| character.is_control()));
-                    if let Some(window) = &meant_for {
-                        self.check_focus_was_kept(&stage, window).await?;
-                    }
-                }
+                sent?;
+                self.send_text(&stage, ending, delay, &mut meant_for).await?;
             }
             Ok(())
         };
         let sent = sent.await;
-        let is_known = match fields.first() {
-            Some(first @ Some(_)) if !is_followed => self.receiver_by_now(&stage).await == *first,
-            _ => sent.is_ok() || fields.len() == text.split_inclusive(|character| character.is_control()).count(),
-        };
-        if is_known && fields.iter().all(|field| matches!(field, Some((Receiver::Plain, _)))) {
-            self.reply.trace.receiver = Receiver::Plain;
+        if let Some(receipt) = receipt {
+            self.end_receipt(receipt, &stage, &text).await;
         }
         self.account_for(sent, Via::Keyboard, format!("Typed {} into {receiver}.", counted(text.len(), "character")))
+    }
+
+    /// `meant_for` is the window that has to keep the focus, until a Tab or an Enter is sent.
+    async fn send_text(
+        &self,
+        stage: &Stage,
+        text: &[char],
+        delay: Duration,
+        meant_for: &mut Option<Window>,
+    ) -> Result<()> {
+        // Enter and Tab may bring another application to the front.
+        let has_gates = self.engine.has_gates() && self.target == Target::Desktop;
+        let lines = text.split_inclusive(|character| has_gates && character.is_control());
+        for piece in lines.flat_map(|line| line.chunks(if delay.is_zero() { usize::MAX } else { 1 })) {
+            if self.call.typed() > 0 {
+                self.call.pause(delay).await?;
+                self.gate_more_keys(stage).await?;
+            }
+            stage.surface().type_text(&self.call, piece).await?;
+            meant_for.take_if(|_| piece.iter().any(|character| character.is_control()));
+            if let Some(window) = meant_for {
+                self.check_focus_was_kept(stage, window).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Text for the bare desktop would be lost. A chord may still be a shortcut of the window manager's.
+    async fn await_a_focus(&self, screen: &Screen) -> Result<()> {
+        let has_focus = |stack: &Stack| stack.takes_text().then_some(());
+        let found = screen.wait_for(&self.call.within(FOCUS_LIMIT), "a window to take the focus", has_focus).await;
+        self.call.check("a window to take the focus")?;
+        found.map_err(|error| match error.code {
+            Code::Timeout => Code::NotActionable
+                .error("No window has the focus, so the text would go nowhere.")
+                .remedy("Name a window, click into one, or open one with launch_app.")
+                .detail("waitingFor", "focus"),
+            _ => error,
+        })
     }
 
     /// Keys follow the focus, which another application may take at any time.
@@ -198,11 +237,20 @@ impl Step<'_> {
         self.gate_input(None).await
     }
 
+    /// What the reply calls it. A password can be entered one key at a time, so such a key is not named or stored.
+    async fn name_of_chord(&mut self, stage: &Stage, chord: &Chord) -> String {
+        if chord.types_a_character() && self.receiver(stage).await == Receiver::Password {
+            self.reply.trace.receiver = Receiver::Password;
+            return "a character's key".into();
+        }
+        chord.to_string()
+    }
+
     pub(crate) async fn press(&mut self, press: &KeyPress) -> Result<()> {
         let (chord, repeat, hold) =
             (&press.key.0, press.repeat.unwrap_or(1), self.duration("holdMs", press.hold_ms, 0));
         let (stage, receiver) = self.aim_keys(Caret::Keep).await?;
-        let surface = stage.surface();
+        let (surface, name) = (stage.surface(), self.name_of_chord(&stage, chord).await);
         // What an earlier key_down holds stays down.
         let own: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().keys().contains(key)).collect();
         let sent = async {
@@ -221,7 +269,7 @@ impl Step<'_> {
             Ok(())
         };
         let (sent, times) = (sent.await, if repeat > 1 { format!(" {repeat} times") } else { String::new() });
-        self.account_for(sent, Via::Keyboard, format!("Pressed {chord}{times} in {receiver}."))
+        self.account_for(sent, Via::Keyboard, format!("Pressed {name}{times} in {receiver}."))
     }
 
     pub(crate) async fn change_keys(&mut self, change: &KeyChange, down: bool) -> Result<()> {
@@ -231,7 +279,8 @@ impl Step<'_> {
         } else {
             (Input::releasing(chord.keys()), "Released")
         };
+        let name = self.name_of_chord(&stage, chord).await;
         let sent = stage.surface().send(&self.call, &inputs).await;
-        self.account_for(sent, Via::Keyboard, format!("{verb} {chord} in {receiver}."))
+        self.account_for(sent, Via::Keyboard, format!("{verb} {name} in {receiver}."))
     }
 }

@@ -23,6 +23,7 @@ use crate::step::Step;
 
 impl Step<'_> {
     pub(crate) async fn perform(&mut self) -> Result<()> {
+        self.gate_restarts().await?;
         self.request.reference().map(|reference| self.meaning_of(reference)).transpose()?;
         self.gate_step().await?;
         self.refuse_pixels_where_useless()?;

@@ -49,7 +49,8 @@ impl Step<'_> {
             return Err(Error::invalid(&format!("{prefix}scale"), problem));
         }
 
-        let permit = self.call.bound("other pictures", self.engine.darkroom.clone().acquire_owned()).await?;
+        let permit =
+            self.engine.pictures.permit(&self.call, size.area().max(subject.area.size().area()) as u64).await?;
         let pixels = match (&stage, viewport, &subject.anchor) {
             (Stage::Desktop(screen), ..) => {
                 screen.capture(&self.call, subject.area, options.cursor == Some(true)).await?
@@ -62,6 +63,7 @@ impl Step<'_> {
         let quality = options.quality;
         let encoding = tokio::task::spawn_blocking(move || (Image::encode(pixels, size, quality), permit).0);
         let image = self.call.bound("the picture", encoding).await?.map_err(Error::internal)??;
+        self.context.pictures.take(image.bytes.len())?;
 
         let frame = Frame {
             id: self.engine.sessions.next_frame_id(),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chromium::Reading;
+use model::address::without_password;
 use model::text::{fold, quote};
 use model::{Call, Code, Presence, Reach, Result, Target, Window};
 use protocol::Action;
@@ -45,7 +46,7 @@ impl Condition<'_> {
                 ("holder", format!("{} control", if *holder == Holder::Agent { "the agent's" } else { "a person's" }))
             }
             Self::Approval(id) => ("approval", format!("an answer to {}", quote(id))),
-            Self::Url(url) => ("url", format!("an address with {}", quote(url))),
+            Self::Url(url) => ("url", format!("an address with {}", quote(&without_password(url)))),
         }
     }
 }
@@ -211,9 +212,9 @@ impl Step<'_> {
                 self.managed_stack().await?.windows().any(|window| has(&window.title, title))
             }
             (Condition::Title(title), Stage::Page(tab)) => has(&tab.info(&self.call).await?.title, title),
-            (Condition::Url(url), Stage::Page(tab)) => tab.info(&self.call).await?.url.contains(url),
+            (Condition::Url(url), Stage::Page(tab)) => tab.info(&self.call).await?.url.contains(&without_password(url)),
             (Condition::Url(url), Stage::Desktop(_)) => {
-                self.front_tab_url(&self.call).await.is_some_and(|address| address.contains(url))
+                self.front_tab_url(&self.call).await.is_some_and(|address| address.contains(&without_password(url)))
             }
         }))
     }

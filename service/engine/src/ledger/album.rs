@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use journal::{FileKind, Journal};
 use model::{Error, Pixels, Result};
 use tokio::sync::{mpsc, oneshot};
@@ -10,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 const QUEUE_LENGTH: usize = 4;
 
 pub(crate) enum Content {
-    Encoded(Vec<u8>),
+    Encoded(Bytes),
     Raw(Pixels),
 }
 
@@ -61,11 +62,11 @@ impl Album {
     }
 }
 
-async fn encoded(content: Content) -> Result<Vec<u8>> {
+async fn encoded(content: Content) -> Result<Bytes> {
     match content {
         Content::Encoded(bytes) => Ok(bytes),
         Content::Raw(pixels) => {
-            tokio::task::spawn_blocking(move || picture::png(&pixels)).await.map_err(Error::internal)?
+            tokio::task::spawn_blocking(move || picture::png(&pixels)).await.map_err(Error::internal)?.map(Into::into)
         }
     }
 }

@@ -1,33 +1,37 @@
 //! Each call's step in the journal: opened before anything is done, and closed before the reply.
 
 mod album;
-mod secrets;
+mod mask;
 mod stored;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use journal::{FileKind, Journal};
-use model::{Code, Error, MASK, Result, Target};
-use parking_lot::RwLock;
+use model::secrets::texts_in;
+use model::{Code, Error, MASK, Receiver, Result, Secrets, Target, address};
+use parking_lot::{Mutex, RwLock};
 use protocol::history::{Status, Step, StepKind};
-use protocol::{Action, Feature, Request};
+use protocol::{Caller, Feature, Request};
 use serde_json::{Value, json};
 
 use self::album::{Album, Content};
-use self::secrets::{Secrets, password_in};
-pub(crate) use self::stored::{DEEPEST, depth_of};
+use self::mask::Mask;
+pub(crate) use self::stored::{DEEPEST, depth_of, typed_field};
 use crate::metrics::Metrics;
 use crate::reply::milliseconds;
-use crate::witness::Receiver;
 use crate::{Context, Reply};
 
 const PICTURE_LIMIT: Duration = Duration::from_secs(5);
 
 pub struct Ledger {
     journal: Arc<Journal>,
-    secrets: RwLock<Secrets>,
+    /// The tokens of the settings.
+    tokens: Secrets,
+    /// What each token has entered since the last reset, by the token's id.
+    remembered: Mutex<HashMap<String, Arc<RwLock<Secrets>>>>,
     album: Album,
     pub(crate) metrics: Metrics,
 }
@@ -43,6 +47,8 @@ pub struct Entry {
     typed: Option<(&'static str, Value)>,
     /// Masked in this step only.
     own_secrets: Secrets,
+    /// Its token's. The step keeps them, since it may outlast a reset.
+    remembered: Arc<RwLock<Secrets>>,
     started: Instant,
     writing: Duration,
 }
@@ -57,8 +63,9 @@ pub(crate) enum Arrival<'a> {
 
 impl Ledger {
     pub(crate) fn start(journal: Arc<Journal>, tokens: Vec<String>, most_passing: u64) -> Arc<Self> {
-        let (album, secrets) = (Album::start(journal.clone(), most_passing), Secrets::with_tokens(tokens).into());
-        Arc::new(Self { journal, secrets, album, metrics: Metrics::default() })
+        let (album, mut known) = (Album::start(journal.clone(), most_passing), Secrets::matching_inside_words());
+        tokens.iter().for_each(|token| known.add(token));
+        Arc::new(Self { journal, tokens: known, remembered: Mutex::default(), album, metrics: Metrics::default() })
     }
 
     /// Waits until the pictures of the steps so far are on the disk.
@@ -66,17 +73,33 @@ impl Ledger {
         self.album.catch_up().await;
     }
 
-    pub(crate) fn add_secret(&self, secret: &str) {
-        self.secrets.write().add(secret);
+    fn secrets_of(&self, caller: &Caller) -> Arc<RwLock<Secrets>> {
+        self.remembered.lock().entry(caller.id.clone()).or_default().clone()
     }
 
-    pub(crate) fn masked(&self, mut text: String) -> String {
-        self.secrets.read().mask(&mut text);
-        text
+    /// Masks `secret` in the later steps of this token.
+    pub(crate) fn remember(&self, caller: &Caller, secret: &str) {
+        self.secrets_of(caller).write().add(secret);
     }
 
-    pub(crate) fn mask_texts_in(&self, value: &mut Value) {
-        self.secrets.read().mask_all(value, &|_, masked| masked.into());
+    /// Those of one token, or of all.
+    pub(crate) fn forget_secrets(&self, owner: Option<&str>) {
+        self.remembered.lock().retain(|id, _| owner.is_some_and(|owner| owner != id));
+    }
+
+    /// For text from the screen or from a request.
+    pub(crate) fn masked(&self, caller: &Caller, text: &str) -> String {
+        Mask(&[&self.tokens, &self.secrets_of(caller).read()]).text(text)
+    }
+
+    /// For a label or an outcome. They are the caller's own words, so only tokens and addresses are masked.
+    pub(crate) fn masked_label(&self, text: &str) -> String {
+        Mask(&[&self.tokens]).text(text)
+    }
+
+    /// The same, for each text in it.
+    pub(crate) fn mask_metadata(&self, value: &mut Value) {
+        Mask(&[&self.tokens]).each(value, &|_, masked| masked.into());
     }
 
     /// `request` must hold nothing that is never stored.
@@ -94,9 +117,9 @@ impl Ledger {
     ) -> Entry {
         let (secrets, mut own_secrets) = (secrets_in(request), Secrets::default());
         secrets.iter().for_each(|secret| own_secrets.add(secret));
-        // A caller that can type nothing must not push out the secrets of others, or blot out their steps.
+        // What is never entered can't show up later, and must not blot out later steps.
         if context.caller.has(Feature::Drive) && !matches!(arrival, Arrival::TurnedAway) {
-            secrets.iter().for_each(|secret| self.add_secret(secret));
+            secrets.iter().for_each(|secret| self.remember(&context.caller, secret));
         }
         let parent = match arrival {
             Arrival::InBatch(batch) if batch.failure.is_none() => Some(batch.step.id.clone()),
@@ -110,13 +133,14 @@ impl Ledger {
             ..Step::default()
         };
         let mut entry = self.open_step(context, step, own_secrets).await;
-        let field = stored::typed_field(&request.body).filter(|_| !is_secret(request));
+        let field = stored::typed_field(&request.body).filter(|_| request.secret().is_none());
         entry.typed = field.map(|field| (field, request.body[field].clone()));
         entry
     }
 
     pub(crate) async fn open_command(self: &Arc<Self>, context: &Context, request: &Value) -> Entry {
         let mut entry = self.open(context, StepKind::Command, "exec", stored::command(request)).await;
+        entry.own_secrets = Secrets::matching_inside_words();
         entry.own_secrets.add_all(&json!([request["env"], request["stdin"]]));
         entry
     }
@@ -137,8 +161,9 @@ impl Ledger {
         reply
     }
 
-    fn mask_request(&self, step: &mut Step) {
-        self.secrets.read().mask_all(&mut step.request, &stored::partly_withheld);
+    fn mask_request(&self, step: &mut Step, own: &Secrets, remembered: &Secrets) {
+        Mask(&[&self.tokens, own, remembered]).all_but_labels(&mut step.request, &stored::partly_withheld);
+        Mask(&[&self.tokens, own]).each(&mut step.request, &stored::partly_withheld);
         let label = &step.request["label"];
         step.label = label.as_str().or(label["masked"].as_str()).map(Into::into);
     }
@@ -147,8 +172,8 @@ impl Ledger {
         let started = Instant::now();
         (step.session, step.token, step.door) = (context.session.id.clone(), context.caller.name.clone(), context.door);
         step.started_at = journal::time_text(Timestamp::now());
-        own_secrets.mask_all(&mut step.request, &stored::partly_withheld);
-        self.mask_request(&mut step);
+        let remembered = self.secrets_of(&context.caller);
+        self.mask_request(&mut step, &own_secrets, &remembered.read());
         stored::cut_if_deep(&mut step.request);
         let failure = async {
             context.session.store(&self.journal).await?;
@@ -162,6 +187,7 @@ impl Ledger {
             failure,
             typed: None,
             own_secrets,
+            remembered,
             started,
             writing: started.elapsed(),
         }
@@ -205,10 +231,13 @@ impl Entry {
         (step.status, step.duration_ms) = (status_of(reply), Some(milliseconds(self.started.elapsed())));
         ledger.metrics.count(&step, reply.error.as_ref().map(|error| error.code));
         match (self.typed.take(), trace.receiver) {
-            (Some((field, value)), Receiver::Plain) => step.request[field] = value,
-            (Some((_, value)), Receiver::Password) => ledger.add_secret(&text_of(&value)),
-            (Some((_, value)), Receiver::Unknown) => self.own_secrets.add(&text_of(&value)),
-            (None, _) => {}
+            // A single key is a shortcut or a move in a game, unless it is known to be part of a password.
+            (Some((field, value)), Receiver::Plain) | (Some((field @ "key", value)), Receiver::Unknown) => {
+                step.request[field] = value;
+            }
+            (Some(("key", _)) | None, _) => {}
+            (Some((_, value)), Receiver::Password) => self.remembered.write().add_all(&value),
+            (Some((_, value)), Receiver::Unknown) => self.own_secrets.add_all(&value),
         }
         if let Some(error) = &self.failure {
             if reply.error.is_none() {
@@ -218,18 +247,21 @@ impl Entry {
         }
         let hits = Some(trace.hits).filter(|hits| !hits.is_empty());
         let mut text = Some(reply.account().join("\n")).filter(|text| !text.is_empty());
-        if let Some(value) = result.as_mut().and_then(|result| result.get_mut("value")) {
-            if reads_cookies(&step.request) {
-                (*value, text) = (stored::withheld(value), Some(MASK.into()));
-            } else {
-                [&*ledger.secrets.read(), &self.own_secrets].iter().for_each(|secrets| secrets.mask_whole(value));
+        let told = {
+            let remembered = self.remembered.read();
+            let mask = Mask(&[&ledger.tokens, &self.own_secrets, &remembered]);
+            if let Some(value) = result.as_mut().and_then(|result| result.get_mut("value")) {
+                if reads_cookies(&step.request) {
+                    (*value, text) = (stored::withheld(value), Some(MASK.into()));
+                } else {
+                    mask.whole(value);
+                }
             }
-        }
-        let mut told = json!([text, result, reply.error, hits, trace.window]);
-        for secrets in [&*ledger.secrets.read(), &self.own_secrets] {
-            secrets.mask_all(&mut told, &|_, masked| masked.into());
-        }
-        ledger.mask_request(&mut step);
+            let mut told = json!([text, result, reply.error, hits, trace.window]);
+            mask.each(&mut told, &|_, masked| masked.into());
+            ledger.mask_request(&mut step, &Secrets::default(), &remembered);
+            told
+        };
         (step.text, step.result, step.error, step.hits, step.window) = serde_json::from_value(told).unwrap_or_default();
         step.text = step.text.as_deref().map(stored::cut_text);
         step.result.iter_mut().for_each(stored::cut_result);
@@ -273,19 +305,10 @@ impl Drop for Entry {
 fn secrets_in(request: &Request) -> Vec<String> {
     let mut secrets = Vec::new();
     for each in [request].into_iter().chain(&request.steps) {
-        secrets.extend(each.body["url"].as_str().and_then(password_in).map(String::from));
-        let field = stored::typed_field(&each.body).filter(|_| is_secret(each));
-        secrets.extend(field.map(|field| text_of(&each.body[field])));
+        secrets.extend(each.body["url"].as_str().and_then(address::password_in).map(String::from));
+        secrets.extend(each.secret().into_iter().flat_map(texts_in));
     }
     secrets
-}
-
-fn is_secret(request: &Request) -> bool {
-    match &request.action {
-        Action::Type(typing) => typing.secret == Some(true),
-        Action::Fill(fill) => fill.secret == Some(true),
-        _ => false,
-    }
 }
 
 fn reads_cookies(request: &Value) -> bool {
@@ -293,14 +316,11 @@ fn reads_cookies(request: &Value) -> bool {
     ["document.cookie", "cookieStore"].iter().any(|name| script.contains(name))
 }
 
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
-}
-
 fn status_of(reply: &Reply) -> Status {
     match &reply.error {
         None if reply.report.ok => Status::Ok,
         Some(error) if !reply.has_acted() && error.code.is_refusal() => Status::Refused,
+        Some(error) if error.code == Code::Interrupted => Status::Interrupted,
         _ => Status::Failed,
     }
 }

@@ -1,10 +1,8 @@
 //! What of a request and its result is stored.
 
-use model::MASK;
 use model::text::shorten;
+use model::{Chord, address};
 use serde_json::{Value, json};
-
-use super::secrets::password_in;
 
 /// JSON parsers give up at some depth, and one such step would make its whole page unreadable.
 pub(crate) const DEEPEST: usize = 32;
@@ -26,7 +24,14 @@ pub(crate) fn partly_withheld(text: &str, masked: String) -> Value {
 pub(crate) fn typed_field(request: &Value) -> Option<&'static str> {
     match request["action"].as_str()? {
         "type" => Some("text"),
-        "fill" => Some("value").filter(|_| !request["value"].is_boolean()),
+        "fill" => Some("value").filter(|_| !request["value"].is_boolean() || request["secret"] == true),
+        "write_clipboard" | "dialog" if request["secret"] == true && request["text"].is_string() => Some("text"),
+        "key" | "key_down" | "key_up" => Some("key").filter(|_| {
+            request["key"]
+                .as_str()
+                .and_then(|key| key.parse().ok())
+                .is_some_and(|chord: Chord| chord.types_a_character())
+        }),
         _ => None,
     }
 }
@@ -37,10 +42,9 @@ pub(crate) fn action(request: &Value) -> Value {
     if let Some(field) = typed_field(request) {
         stored[field] = withheld(&request[field]);
     }
-    if let Some(address) = request["url"].as_str()
-        && let Some(password) = password_in(address)
-    {
-        stored["url"] = partly_withheld(address, address.replacen(&format!(":{password}@"), &format!(":{MASK}@"), 1));
+    // Only here can an address without a scheme be known for one.
+    if let Some(url) = request["url"].as_str().filter(|url| address::password_in(url).is_some()) {
+        stored["url"] = partly_withheld(url, address::without_password(url));
     }
     if let Some(steps) = request["steps"].as_array() {
         stored["steps"] = steps.iter().map(action).collect();

@@ -47,6 +47,7 @@ impl Question<'_> {
             Kind::Act | Kind::Help => format!("Acting in the application {app}"),
             Kind::Clipboard => "Using the clipboard".into(),
             Kind::Shell => "Using the shell".into(),
+            Kind::Files => "Changing files".into(),
         }
     }
 }
@@ -79,13 +80,19 @@ impl Engine {
 
     /// The gates of the shell, and of the routes that amount to it.
     pub(crate) async fn permit_shell(&self, context: &Context, action: &str, summary: &str) -> Result<()> {
+        self.permit_without_window(context, Kind::Shell, action, summary).await
+    }
+
+    /// The gates of writing or deleting a file. An upload passes them again before it replaces the file.
+    pub async fn permit_file_change(&self, context: &Context, action: &str, path: &str) -> Result<()> {
+        self.permit_without_window(context, Kind::Files, action, &format!("{action} {}", quote(path))).await
+    }
+
+    async fn permit_without_window(&self, context: &Context, kind: Kind, action: &str, summary: &str) -> Result<()> {
         self.check_holder()?;
         self.note_first_call(context).await;
-        self.permit(
-            context,
-            Question { kind: Kind::Shell, app: App::default(), window: None, action, summary: summary.into() },
-        )
-        .await
+        self.permit(context, Question { kind, app: App::default(), window: None, action, summary: summary.into() })
+            .await
     }
 
     /// Returns the id of the approval, which is the earlier one if the session has asked the same already.
@@ -106,9 +113,9 @@ impl Engine {
             id: host::random_id("a_"),
             kind: question.kind,
             app: question.app.name().map(Into::into),
-            window: question.window.map(|title| self.ledger.masked(title.into())),
+            window: question.window.map(|title| self.ledger.masked(&context.caller, title)),
             action: question.action.into(),
-            summary: shorten(&self.ledger.masked(question.summary.clone()), 2000),
+            summary: shorten(&self.ledger.masked(&context.caller, &question.summary), 2000),
             token: context.caller.name.clone(),
             session: context.session.id.clone(),
             asked_at: journal::time_text(Timestamp::now()),
@@ -149,7 +156,8 @@ impl Engine {
         Ok(tokio::task::spawn_blocking(move || Image::encode(pixels, size, Some(80)))
             .await
             .map_err(Error::internal)??
-            .bytes)
+            .bytes
+            .into())
     }
 
     async fn announce(&self, info: &Approval) {

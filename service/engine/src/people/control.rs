@@ -1,5 +1,6 @@
 //! Who holds the machine: the agent, or a person.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,7 +38,7 @@ impl Engine {
 
     /// A client that leaves doesn't cut it short.
     pub async fn give_control(self: &Arc<Self>, person: &Context, wanted: GiveControl) -> Result<ControlGiven> {
-        let (engine, person, expiring) = (self.clone(), person.clone(), person.clone());
+        let (engine, person) = (self.clone(), person.clone());
         let is_taken = wanted.holder == Holder::Human;
         let life = wanted.ttl_seconds.filter(|_| is_taken).map(|seconds| SignedDuration::from_secs(seconds.into()));
         let control = Control {
@@ -45,22 +46,55 @@ impl Engine {
             by: Some(person.caller.name.clone()).filter(|_| is_taken && person.door != Door::Desk),
             until: life.map(|life| journal::time_text(Timestamp::now() + life)),
         };
-        let (before, mut changes) = (self.people.control.send_replace(control.clone()), self.control());
-        if let Some(life) = life {
-            let engine = self.clone();
-            tokio::spawn(async move {
-                if tokio::time::timeout(life.unsigned_abs(), changes.changed()).await.is_err() {
-                    let before = engine.people.control.send_replace(Control::default());
-                    engine.follow_control(&expiring, before, &Control::default(), json!({"expired": true})).await;
-                }
-            });
-        }
+        let before = self.set_control(control.clone());
+        self.hand_back_in_time(&person, &control);
         let follow = tokio::spawn(async move {
             let stopped =
                 engine.follow_control(&person, before, &control, json!({"ttlSeconds": wanted.ttl_seconds})).await;
             ControlGiven { control, stopped }
         });
         follow.await.map_err(model::Error::internal)
+    }
+
+    /// Returns what it was before. The file changes under the same lock, so the two never disagree.
+    pub(super) fn set_control(&self, mut control: Control) -> Control {
+        self.people.control.send_modify(|current| {
+            if let Err(error) = self.store_control(&control) {
+                tracing::warn!(%error, "could not store who has control");
+            }
+            std::mem::swap(current, &mut control);
+        });
+        control
+    }
+
+    fn store_control(&self, control: &Control) -> io::Result<()> {
+        let path = &self.config.takeover_file;
+        match control.holder {
+            Holder::Human => std::fs::File::create(path)?.write_all(&serde_json::to_vec(control)?),
+            Holder::Agent if path.exists() => std::fs::remove_file(path),
+            Holder::Agent => Ok(()),
+        }
+    }
+
+    /// Call it at the start. A file that a crash or a full disk left empty still stands for a takeover.
+    pub(crate) fn resume_takeover(self: &Arc<Self>) {
+        let Ok(stored) = std::fs::read(&self.config.takeover_file) else { return };
+        let control = Control { holder: Holder::Human, ..serde_json::from_slice(&stored).unwrap_or_default() };
+        self.people.control.send_replace(control.clone());
+        self.hand_back_in_time(&self.person_at_the_desk(), &control);
+    }
+
+    /// Unless the control has no end, or changes before it.
+    fn hand_back_in_time(self: &Arc<Self>, person: &Context, control: &Control) {
+        let Some(until) = control.until.as_ref().and_then(|until| until.parse().ok()) else { return };
+        let left = Timestamp::now().duration_until(until).try_into().unwrap_or_default();
+        let (engine, person, mut changes) = (self.clone(), person.clone(), self.control());
+        tokio::spawn(async move {
+            if tokio::time::timeout(left, changes.changed()).await.is_err() {
+                let before = engine.set_control(Control::default());
+                engine.follow_control(&person, before, &Control::default(), json!({"expired": true})).await;
+            }
+        });
     }
 
     async fn follow_control(&self, person: &Context, before: Control, now: &Control, request: Value) -> Stopped {
@@ -96,6 +130,6 @@ impl Engine {
     /// Whoever sits at the attached display.
     pub(super) fn person_at_the_desk(&self) -> Context {
         let caller = Caller { id: "desk".into(), name: "desk".into(), features: Vec::new() };
-        Context { session: self.default_session(&caller), caller, door: Door::Desk }
+        self.context(caller, Door::Desk)
     }
 }

@@ -10,6 +10,7 @@ use protocol::{Access, Action};
 
 use super::approvals::Question;
 use super::rules::{App, Verdict};
+use crate::ledger::typed_field;
 use crate::step::{Stage, Step};
 use crate::{Context, Engine};
 
@@ -80,7 +81,11 @@ impl Step<'_> {
     }
 
     pub(super) fn question<'q>(&self, kind: Kind, app: App, window: Option<&'q str>) -> Question<'q> {
-        let told = TOLD_FIELDS.iter().filter_map(|field| Some(format!(" {field}: {}", self.request.body.get(field)?)));
+        let is_typed = |field: &&&str| typed_field(&self.request.body) == Some(**field);
+        let told = TOLD_FIELDS
+            .iter()
+            .filter(|field| !is_typed(field))
+            .filter_map(|field| Some(format!(" {field}: {}", self.request.body.get(field)?)));
         let action = self.request.spec.name;
         Question { kind, app, window, action, summary: [action.into()].into_iter().chain(told).collect() }
     }

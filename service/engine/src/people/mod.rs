@@ -53,7 +53,7 @@ impl crate::Engine {
         *self.people.presence.lock() = Default::default();
         self.withdraw_questions(None, false).await;
         self.forget_answers();
-        if self.people.control.send_replace(Control::default()).holder != Control::default().holder {
+        if self.set_control(Control::default()).holder != Control::default().holder {
             self.journal.announce("control", None, &Control::default()).await.ok();
         }
     }

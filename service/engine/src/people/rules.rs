@@ -83,7 +83,7 @@ impl Grants {
 impl Grant {
     fn allows(&self, kind: Kind, app: &App, now: Instant) -> bool {
         let lasts = |hours| now.duration_since(self.at) < hours * HOUR;
-        (self.kind == kind || (self.kind, kind) == (Kind::Act, Kind::Read))
+        (self.kind == kind || matches!((self.kind, kind), (Kind::Act, Kind::Read) | (Kind::Shell, Kind::Files)))
             && match self.answer {
                 Answer::Session => self.app.is(app),
                 Answer::Hour => lasts(1),
@@ -129,7 +129,7 @@ impl Policy {
 mod tests {
     use super::*;
 
-    const KINDS: [Kind; 4] = [Kind::Read, Kind::Act, Kind::Clipboard, Kind::Shell];
+    const KINDS: [Kind; 5] = [Kind::Read, Kind::Act, Kind::Clipboard, Kind::Shell, Kind::Files];
 
     fn app(kind: Kind, class: &str) -> App {
         if matches!(kind, Kind::Read | Kind::Act) {
@@ -149,7 +149,7 @@ mod tests {
             let access = [AccessType::Full, AccessType::Asks, AccessType::Permissive][rng.usize(..3)];
             let mut policy = Policy::new(Rules { access, allow: allow.clone(), ask: ask.clone(), deny: deny.clone() });
             policy.first_apps.insert("t".into(), Some(app(Kind::Act, "a")));
-            let mut pick = || (KINDS[rng.usize(..4)], classes[rng.usize(..3)]);
+            let mut pick = || (KINDS[rng.usize(..5)], classes[rng.usize(..3)]);
             let ((granted, granted_class), (kind, class)) = (pick(), pick());
             let answer = [Answer::Session, Answer::Deny, Answer::Hour, Answer::Day][rng.usize(..4)];
             let (mut grants, hours) = (Grants::default(), [0, 2, 25][rng.usize(..3)]);
@@ -160,7 +160,8 @@ mod tests {
             let listed = |rule: &Vec<String>| is_app && rule.contains(&class.to_uppercase());
             let by_rule =
                 !listed(&ask) && (listed(&allow) || (is_app && access == AccessType::Permissive && class == "a"));
-            let by_answer = (granted == kind || (granted == Kind::Act && kind == Kind::Read))
+            let by_answer = (granted == kind
+                || [(Kind::Act, Kind::Read), (Kind::Shell, Kind::Files)].contains(&(granted, kind)))
                 && match answer {
                     Answer::Session => !is_app || class == granted_class,
                     other => (other == Answer::Hour && hours < 1) || (other == Answer::Day && hours < 24),

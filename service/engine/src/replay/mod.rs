@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use model::{Call, Error, MASK, Result, Target};
+use model::{CANCELLED, Call, Code, Error, MASK, Result, Target};
 use protocol::Feature;
 use protocol::history::{Difference, Door, Replay, Replayed, Step, StepKind};
 use protocol::resources::NewSession;
@@ -41,7 +41,7 @@ impl Engine {
         if plan.moves.iter().any(|each| each.recorded.kind == StepKind::Command) {
             context.caller.require(Feature::Exec).map_err(|error| error.also("The session has shell commands."))?;
         }
-        secrets.values().for_each(|secret| self.ledger.add_secret(secret));
+        secrets.values().for_each(|secret| self.ledger.remember(&context.caller, secret));
         let (engine, mut context, cancel) = (self.clone(), context.clone(), self.stopping.child_token());
         let _cancel_if_dropped = cancel.clone().drop_guard();
         let stoppable = self.stoppable(&context, "replay", crate::people::Reason::Abort, &cancel);
@@ -70,7 +70,9 @@ impl Engine {
                     replayed.as_ref().map_or("aborted", |replayed| if replayed.ok { "passed" } else { "failed" });
                 engine.close_session(&id, Some(outcome)).await.ok();
             }
-            replayed.ok_or_else(|| model::Code::Aborted.error("The replay was stopped.").detail("sent", true))
+            replayed.ok_or_else(|| {
+                engine.with_cause(Code::Aborted.error(CANCELLED).also("The replay was stopped.").detail("sent", true))
+            })
         });
         run.await.map_err(Error::internal)?
     }
@@ -88,12 +90,17 @@ impl Run<'_> {
                 let (step, action, text) =
                     (each.recorded.id.clone(), each.recorded.action.clone(), lines.collect::<Vec<_>>().join("\n"));
                 replayed.difference =
-                    Some(Difference { step, action, field, expected, actual, text: self.engine.ledger.masked(text) });
+                    Some(Difference { step, action, field, expected, actual, text: self.masked(&text) });
                 return replayed;
             }
             replayed.completed += 1;
         }
         Replayed { ok: true, ..replayed }
+    }
+
+    /// As the journal would store it.
+    fn masked(&self, text: &str) -> String {
+        self.engine.ledger.masked(&self.context.caller, text)
     }
 
     async fn run(&mut self, Move { recorded, request, parts, pause }: &Move) -> Reply {
@@ -137,7 +144,7 @@ impl Run<'_> {
         let mut free = self.engine.chromium.running().ok()?.open_tabs();
         free.retain(|tab| self.tabs.values().all(|taken| *taken != tab.id));
         for tab in &free {
-            if tab.info(call).await.is_ok_and(|info| Some(info.url.as_str()) == address) {
+            if tab.info(call).await.is_ok_and(|info| Some(self.masked(&info.url).as_str()) == address) {
                 return Some(tab.id.clone());
             }
         }
@@ -193,11 +200,7 @@ impl Run<'_> {
         let (mut actual, until) = (now["after"]["window"].as_str().map(String::from), Instant::now() + TITLE_PATIENCE);
         while actual.as_deref().is_none_or(|actual| actual != title && Some(actual) != later) {
             if Instant::now() >= until {
-                return Some((
-                    "title".into(),
-                    title.into(),
-                    json!(actual.map(|actual| self.engine.ledger.masked(actual))),
-                ));
+                return Some(("title".into(), title.into(), json!(actual.map(|actual| self.masked(&actual)))));
             }
             sleep(Duration::from_millis(25)).await;
             actual = self.title_in_front(recorded.target?).await;

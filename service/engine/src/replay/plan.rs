@@ -226,7 +226,7 @@ fn unmasked(masked: &str, length: u64, secrets: &BTreeMap<String, String>) -> Op
 }
 
 fn typed_by(request: &Value) -> bool {
-    request["action"] == "type" || request["action"] == "fill"
+    ["type", "fill", "write_clipboard", "dialog"].iter().any(|action| request["action"] == *action)
 }
 
 #[cfg(test)]

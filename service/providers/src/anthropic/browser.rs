@@ -61,6 +61,8 @@ pub(super) async fn carry_out(
     let dialog = done.report.dialog.take().map(|dialog| text(format!("The page opened the {dialog}. {ANSWERING}")));
     let front = state.as_ref().and_then(|state| state["tabs"].as_array()?.iter().find(|tab| tab["active"] == true));
     let tab_id = tab["tab"].as_str().or(front.and_then(|tab| tab["tab_id"].as_str())).unwrap_or_default();
+    // They tell the model that the browser has restarted, or that a hung tab was replaced.
+    let notes = done.report.notes.take().filter(|_| member == "navigate").map(|notes| text(notes.join(" ")));
     let blocks = match member {
         _ if is_about_tabs && state.is_some() => Vec::new(),
         "navigate" if dialog.is_some() => Vec::new(),
@@ -71,7 +73,7 @@ pub(super) async fn carry_out(
         "read_console" | "read_network" => vec![text(memory.news(tab_id, done.report.entries))],
         _ => content(&confirmation, done),
     };
-    Ok(blocks.into_iter().chain(dialog).chain(state).collect())
+    Ok(blocks.into_iter().chain(notes).chain(dialog).chain(state).collect())
 }
 
 fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
