@@ -5336,7 +5336,7 @@ components:
           - 'null'
         inUse:
           type: boolean
-          description: Whether a person, or a session of another token than the asker's, is at work, so that it gives no lease.
+          description: Whether a person or a session is at work, so that it gives no lease to another token.
           default: false
         canBeLeased:
           type: boolean

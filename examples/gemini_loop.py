@@ -27,6 +27,8 @@ for _ in range(MOST_TURNS):
     turn = {"parts": [part.to_json_dict() for part in response.parts or []]}
     results = deskhand.post("/v1/providers/gemini", json=turn).raise_for_status().json()
     error = results["deskhand"]["error"]
+    if error and "blocked" in error["details"]:
+        sys.exit(error["message"])
     if error and (checks := error["details"].get("safetyChecks")):
         if input(f"The model asks you to confirm {checks}. Go on? [y/N] ") != "y":
             sys.exit("Stopped.")

@@ -142,7 +142,11 @@ def has_waited(call: Call) -> bool:
 
 
 def failures(calls: list[Call], episodes: list[Episode]) -> Verdict:
-    calm = [call for call in calls if not any(each.touches(call) for each in episodes)]
+    def is_told_of_a_fault(call: Call) -> bool:
+        """A client hears of a restart with its next input there, which may come after the recovery."""
+        return call.last.error.get("code") == "restarted" and episodes[0].began < call.last.ended
+
+    calm = [call for call in calls if not is_told_of_a_fault(call) and not any(it.touches(call) for it in episodes)]
     late = [call for call in calm if not call.last.is_ok and has_waited(call)]
     breaches = [f"without a fault: {call}" for call in calm if not call.last.is_ok and call not in late]
     breaches += [f"internal: {call}" for call in calls if call.last.error.get("code") == "internal"]

@@ -45,7 +45,7 @@ def test_after_a_kill_the_journal_has_all_that_was_answered(make_service):
         caller.join()
 
     client, busy = reconnected(service.start(), client), reconnected(service, busy)
-    assert [step["label"] for step in busy.steps() if step["status"] == "ok"][: len(answered)] == answered
+    assert [step.get("label") for step in busy.steps() if step["status"] == "ok"][: len(answered)] == answered
     before = [("exec", "ok"), ("batch", "interrupted"), ("key", "ok"), ("type", "interrupted")]
     assert outcomes(client) == [*before, ("restarted", "ok")]
     assert client.steps()[-2]["request"]["text"] == {"withheld": 999} and info(client)["failureCount"] == 1

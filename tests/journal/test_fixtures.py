@@ -45,7 +45,7 @@ def test_a_data_folder_and_an_export(make_service, folder):
 
     unfinished = Client(service.url, admin.token, expected["open"])
     unfinished.act("screenshot", scale=0.1)
-    assert outcomes(unfinished) == [("wait", "interrupted"), ("screenshot", "ok")]
+    assert outcomes(unfinished) == [("wait", "interrupted"), ("restarted", "ok"), ("screenshot", "ok")]
 
     secrets = {step["id"]: WORD for step in steps if step["action"] == "type"}
     replayed = admin.json("POST", "/v1/replay", files={"export": export, "options": json.dumps({"secrets": secrets})})

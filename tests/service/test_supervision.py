@@ -87,7 +87,7 @@ def test_shutdown_leaves_no_process_and_no_runtime_folder(make_service, stop):
         eventually((service.home / "running").exists)
         started = descendants(service.process.pid)
         service.process.send_signal(stop)
-        assert running.answer()["error"]["code"] == "aborted"
+        assert running.answer()["error"]["code"] == "interrupted"
     assert service.process.wait(30) == 0
     assert len(started) > 10 and [pid for pid in started if is_alive(pid)] == []
     assert not runtime.exists()

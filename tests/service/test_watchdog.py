@@ -54,6 +54,8 @@ def test_a_deadlocked_component_is_restarted(desktop, make_probe, name):
         while_in_use(desktop, lambda: not is_alive(pid))
     eventually(lambda: pids(desktop)[name] not in (None, before[name]) and desktop.is_ready())
     probe = make_probe()
+    if name == "xServer":
+        desktop.refused("restarted", "type", text="lost")
     desktop.act("type", text="back")
     assert probe.state()["text"] == "back" and has_tree(desktop, "Probe")
     assert (pids(desktop)["xServer"] == before["xServer"]) == (name != "xServer")

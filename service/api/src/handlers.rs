@@ -175,7 +175,7 @@ impl Call {
             Route::DeleteSnapshot => engine.host.delete_snapshot(id).map(|()| removed(id.into())),
             Route::ListMachines => {
                 let is_quick = header(&self.parts, "prefer").is_some_and(|wish| wish.contains("quick"));
-                Ok(plain(MachineList { machines: vec![self.api.machine(caller, is_quick).await] }))
+                Ok(plain(MachineList { machines: vec![self.api.machine(is_quick).await] }))
             }
             Route::CreateLease => self.create_lease(parse_body(json(body).await?)?).await.map(plain),
             Route::ListLeases => Ok(plain(self.list_leases())),

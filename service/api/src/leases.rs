@@ -131,14 +131,14 @@ impl Api {
     }
 
     /// `is_quick` spares the X server, for a gateway that asks before a call and has a recent poll's word for the rest.
-    pub async fn machine(&self, asker: &Caller, is_quick: bool) -> Machine {
+    pub async fn machine(&self, is_quick: bool) -> Machine {
         let ok = if is_quick { self.engine.is_running() } else { self.engine.check_ready().await.is_ok() };
         let state = self.leases.state.lock().clone();
         Machine {
             name: self.engine.config.name.clone(),
             ok,
             leased: !matches!(state, State::Free),
-            in_use: matches!(state, State::Free) && self.engine.check_unused(asker).is_err(),
+            in_use: matches!(state, State::Free) && self.engine.check_unused(None).is_err(),
             leased_until: if let State::Held(token) = state { token.expires_at } else { None },
             can_be_leased: self.check_leasable().is_ok(),
             version: env!("CARGO_PKG_VERSION").into(),
@@ -189,7 +189,7 @@ impl Call {
         let snapshot = self.engine().open_snapshot(wanted.snapshot.as_deref()).await?;
         match &mut *self.api.leases.state.lock() {
             state @ State::Free => {
-                self.engine().check_unused(&self.context.caller)?;
+                self.engine().check_unused(Some(&self.context.caller))?;
                 *state = State::Changing;
             }
             _ => return Err(is_leased()),

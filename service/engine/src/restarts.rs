@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromium::{Browser, Ending};
+use journal::SessionInUse;
 use model::{Code, Error, Result, Target};
 use protocol::history::{Door, StepKind};
 use protocol::{Access, Action, Caller};
@@ -24,6 +25,7 @@ pub(crate) struct Restarts {
     browser: Option<Browser>,
     /// Whether its last act on the desktop left the browser in front, so that its next keys are meant for that.
     is_in_browser_window: bool,
+    used: Vec<Target>,
     untold: Vec<Loss>,
 }
 
@@ -62,7 +64,9 @@ impl Restarts {
 impl Engine {
     /// Call it at the start, for the sessions that the last run left open.
     pub(crate) async fn tell_of_service_restart(&self) -> Result<()> {
-        for (id, last_action) in self.journal.sessions_in_use(self.config.limits.max_idle_ms).await? {
+        for SessionInUse { id, last_action, targets } in
+            self.journal.sessions_in_use(self.config.limits.max_idle_ms).await?
+        {
             let Some(session) = self.sessions.find(&id) else { continue };
             // An attached desktop's applications outlast the service.
             let mut loss = if self.host.is_attached() {
@@ -77,7 +81,7 @@ impl Engine {
             if last_action != STEP_NAME {
                 self.journal_loss(&session, &loss).await;
             }
-            session.restarts.lock().await.untold.push(loss);
+            *session.restarts.lock().await = Restarts { used: targets, untold: vec![loss], ..Restarts::default() };
         }
         Ok(())
     }
@@ -177,11 +181,18 @@ impl Step<'_> {
         let is_in_browser_window = self.leaves_browser_in_front(browser.as_ref()).await;
         let mut restarts = session.restarts.lock().await;
         self.engine.find_losses(session, &mut restarts).await;
-        for loss in &mut restarts.untold {
+        let Restarts { used, untold, .. } = &mut *restarts;
+        for loss in untold {
             if self.is_hit_by(loss) {
                 self.reply.note(&loss.error.message);
-                loss.targets.retain(|target| !(*target == self.target && self.opens_anew() && self.call.has_sent()));
+                // The other target is still refused if the session had something there.
+                if self.opens_anew() && self.call.has_sent() {
+                    loss.targets.retain(|target| *target != self.target && used.contains(target));
+                }
             }
+        }
+        if !used.contains(&self.target) {
+            used.push(self.target);
         }
         restarts.untold.retain(|loss| !loss.targets.is_empty());
         restarts.is_in_browser_window = is_in_browser_window.unwrap_or(restarts.is_in_browser_window);

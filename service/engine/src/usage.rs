@@ -32,6 +32,13 @@ impl Context {
     }
 }
 
+impl Work {
+    /// For a call that turns out not to touch the machine.
+    pub fn cancel(mut self) {
+        self.holds_the_machine = false;
+    }
+}
+
 impl Drop for Work {
     fn drop(&mut self) {
         let mut usage = self.session.usage.lock();
@@ -47,8 +54,8 @@ fn in_use(message: &str, remedy: impl Into<String>) -> Error {
 }
 
 impl Engine {
-    /// Refuses if a person has control, or a session of another token than `caller` is at work.
-    pub fn check_unused(&self, caller: &Caller) -> Result<()> {
+    /// Refuses if a person has control, or a session is at work that is not `exempt`'s own.
+    pub fn check_unused(&self, exempt: Option<&Caller>) -> Result<()> {
         if self.holder() == Holder::Human {
             return Err(in_use("A person has control of this machine.", "Try again once they have handed it back."));
         }
@@ -56,7 +63,8 @@ impl Engine {
         let since = Timestamp::now() - SignedDuration::from_millis(idle_ms as i64);
         let is_at_work = |session: &Arc<Session>| {
             let usage = session.usage.lock();
-            session.owner != caller.id && (usage.calls > 0 || usage.last_call.is_some_and(|last| last > since))
+            exempt.is_none_or(|caller| caller.id != session.owner)
+                && (usage.calls > 0 || usage.last_call.is_some_and(|last| last > since))
         };
         if self.sessions.open().iter().any(is_at_work) {
             let remedy = format!("Try again when it has ended, or has been idle for {} s.", idle_ms.div_ceil(1000));

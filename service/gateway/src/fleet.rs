@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::http::HeaderValue;
 use futures::future::join_all;
@@ -13,18 +13,17 @@ use model::text::quote;
 use model::{Code, Error, Result};
 use parking_lot::{Mutex, RwLock};
 use tokio::net::lookup_host;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 use url::Url;
 
 use crate::Config;
 use crate::machine::{Machine, Status};
+use crate::roster::{Listed, Roster};
 
 const USUAL_PORT: u16 = 8722;
 const LOOKUP_LIMIT: Duration = Duration::from_secs(5);
 /// How many machines are asked again before a caller is told that none is free.
 const MOST_SECOND_LOOKS: usize = 16;
-/// How long a machine that has left DNS counts as lost, rather than as removed, if none takes its place.
-const DEPARTURE_MEMORY: Duration = Duration::from_secs(3600);
 
 /// A host and a port. Each address that the host has is a machine.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,8 +45,7 @@ pub(crate) struct Fleet {
     machines: RwLock<BTreeMap<SocketAddr, Arc<Machine>>>,
     /// The addresses at the gateway's start.
     first_addresses: OnceLock<BTreeSet<SocketAddr>>,
-    /// Each name that has answered, and since when it has been missing.
-    names: Mutex<BTreeMap<String, Option<Instant>>>,
+    roster: Mutex<Roster>,
     sources: Vec<Source>,
     token: HeaderValue,
     poll: Duration,
@@ -59,7 +57,7 @@ impl Fleet {
         let fleet = Arc::new(Self {
             machines: RwLock::default(),
             first_addresses: OnceLock::new(),
-            names: Mutex::default(),
+            roster: Mutex::default(),
             sources: config.sources.clone(),
             token: config.watching_token.clone(),
             poll: config.poll,
@@ -83,7 +81,6 @@ impl Fleet {
         let lookups = self.sources.iter().map(|source| timeout(LOOKUP_LIMIT, lookup_host(&source.0)));
         let addresses: BTreeSet<_> = join_all(lookups).await.into_iter().flatten().flatten().flatten().collect();
         self.first_addresses.get_or_init(|| addresses.clone());
-        self.follow_names();
         let mut found = Vec::new();
         {
             let mut machines = self.machines.write();
@@ -98,6 +95,7 @@ impl Fleet {
             }
         }
         join_all(found.iter().map(|machine| machine.probe())).await;
+        self.update_roster();
         for machine in found {
             let (machine, poll) = (Arc::downgrade(&machine), self.poll);
             tokio::spawn(async move {
@@ -110,31 +108,27 @@ impl Fleet {
         }
     }
 
-    /// Docker takes a container that has died out of DNS. A new name takes the place of a missing one, as when a
-    /// container is made anew.
-    fn follow_names(&self) {
-        let present: BTreeSet<_> =
-            self.all().iter().filter(|it| it.status(Status::has_name)).map(|it| it.name()).collect();
-        let mut names = self.names.lock();
-        let mut newcomers = present.iter().filter(|name| !names.contains_key(*name)).count();
-        let is_lost = |name: &str| self.find(name).is_none_or(|machine| !machine.status(Status::answers));
-        names.retain(|name, missing| {
-            *missing = (!present.contains(name)).then(|| missing.unwrap_or_else(Instant::now));
-            let is_replaced = newcomers > 0 && is_lost(name);
-            newcomers -= usize::from(is_replaced);
-            !is_replaced && missing.is_none_or(|since| since.elapsed() < DEPARTURE_MEMORY)
+    fn update_roster(&self) {
+        let listed = self.all().into_iter().filter(|machine| machine.status(Status::has_name)).map(|machine| Listed {
+            name: machine.name(),
+            answers: machine.status(Status::answers),
+            is_original: self.is_original(&machine),
         });
-        names.extend(present.into_iter().filter(|name| !is_lost(name)).map(|name| (name, None)));
+        self.roster.lock().update(&listed.collect::<Vec<_>>(), Instant::now());
     }
 
-    /// The names of the machines that have gone, and that none has replaced.
-    pub fn departed(&self) -> Vec<String> {
-        self.names.lock().keys().filter(|name| self.find(name).is_none()).cloned().collect()
+    fn is_original(&self, machine: &Machine) -> bool {
+        self.first_addresses.get().is_some_and(|addresses| addresses.contains(&machine.address))
+    }
+
+    /// The first name that has answered, even if its machine has since gone and none has replaced it.
+    pub fn first_known_name(&self) -> Option<String> {
+        self.roster.lock().first()
     }
 
     /// Whether it was there before the gateway and has never said its name, so that other gateways may send it calls.
     pub fn may_be_the_first(&self, machine: &Machine) -> bool {
-        !machine.status(Status::has_name) && self.first_addresses.get().is_some_and(|it| it.contains(&machine.address))
+        !machine.status(Status::has_name) && self.is_original(machine)
     }
 
     /// By name. A name at several addresses is one machine, reached at the first that answers.

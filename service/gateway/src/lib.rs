@@ -3,7 +3,6 @@
 mod broadcast;
 mod call;
 mod checks;
-mod default;
 mod events;
 mod fleet;
 mod forward;
@@ -14,9 +13,11 @@ mod machine;
 mod mcp;
 mod overview;
 mod recent;
+mod roster;
 mod routing;
 mod search;
 mod snapshots;
+mod unnamed;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -35,7 +35,7 @@ use tokio::time::timeout;
 pub use events::Event;
 pub use files::FileKind;
 pub use keys::Claim;
-pub use sessions::OpenSession;
+pub use sessions::{OpenSession, SessionInUse};
 pub use sweep::Retention;
 
 /// A released one is never edited: a change is a further file.

@@ -1,7 +1,7 @@
 //! Sessions. `owner` keeps a read to one token's.
 
 use model::text::quote;
-use model::{Code, Result};
+use model::{Code, Result, Target};
 use protocol::history::{NewestFirst, SessionInfo, SessionList};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query};
@@ -18,6 +18,13 @@ pub struct OpenSession {
     /// The one that a token has without asking.
     pub is_default: bool,
     pub info: SessionInfo,
+}
+
+pub struct SessionInUse {
+    pub id: String,
+    pub last_action: String,
+    /// Those of its latest steps.
+    pub targets: Vec<Target>,
 }
 
 impl Journal {
@@ -50,20 +57,21 @@ impl Journal {
         Ok(self.read(select.bind(now_ms() - idle_ms as i64)).await?.iter().map(|row| row.get(0)).collect())
     }
 
-    /// The open ones that have sent an action or a command, and had a step within `idle_ms`. Each comes as its id and
-    /// the action of its last step.
-    pub async fn sessions_in_use(&self, idle_ms: u64) -> Result<Vec<(String, String)>> {
+    /// The open ones that have sent an action or a command, and had a step within `idle_ms`. A default session never
+    /// ends, so it counts for a day at most.
+    pub async fn sessions_in_use(&self, idle_ms: u64) -> Result<Vec<SessionInUse>> {
         let select = query(
-            "SELECT id, (SELECT body ->> 'action' FROM steps WHERE session = sessions.id ORDER BY id DESC LIMIT 1)
-             FROM sessions WHERE ended_ms IS NULL AND NOT is_deleted AND last_step_ms >= ? AND EXISTS (
+            "SELECT id, (SELECT body ->> 'action' FROM steps WHERE session = sessions.id ORDER BY id DESC LIMIT 1),
+                 (SELECT json_group_array(DISTINCT target) FILTER (WHERE target NOT NULL) FROM (
+                     SELECT body ->> 'target' AS target FROM steps WHERE session = sessions.id ORDER BY id DESC LIMIT 200))
+             FROM sessions WHERE ended_ms IS NULL AND NOT is_deleted
+                 AND last_step_ms >= ?1 - iif(is_default, min(?2, 86400000), ?2) AND EXISTS (
                  SELECT 1 FROM steps WHERE session = sessions.id AND body ->> 'kind' IN ('action', 'command'))",
         );
-        Ok(self
-            .read(select.bind(now_ms() - idle_ms as i64))
-            .await?
-            .iter()
-            .map(|row| (row.get(0), row.get(1)))
-            .collect())
+        let in_use = |row: &SqliteRow| {
+            Ok(SessionInUse { id: row.get(0), last_action: row.get(1), targets: from_json(row.get(2))? })
+        };
+        self.read(select.bind(now_ms()).bind(idle_ms as i64)).await?.iter().map(in_use).collect()
     }
 
     pub async fn session(&self, owner: Option<&str>, id: &str) -> Result<SessionInfo> {

@@ -80,7 +80,7 @@ shapes! { (Serialize, Deserialize)
         /// Also while a lease is being made or ended.
         pub leased: bool,
         pub leased_until: Option<String>,
-        /// Whether a person, or a session of another token than the asker's, is at work, so that it gives no lease.
+        /// Whether a person or a session is at work, so that it gives no lease to another token.
         #[serde(default)]
         pub in_use: bool,
         /// False with a shared user, on an attached display, and with a home that reset may not touch.

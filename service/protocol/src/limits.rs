@@ -33,7 +33,7 @@ limits! {
     /// Most bytes of pictures in one reply, before base64.
     max_reply_picture_bytes = 64 << 20, 1024..=1 << 40;
     /// Most bytes of pictures in all replies that are being made or sent.
-    max_open_picture_bytes = 192 << 20, 1024..=1 << 40;
+    max_open_picture_bytes = 128 << 20, 1024..=1 << 40;
     /// Most characters in one `type` or `fill`.
     max_type_chars = 20_000, 1..=10_000_000;
     /// Cap on `maxChars`.

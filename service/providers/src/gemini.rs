@@ -99,7 +99,7 @@ pub async fn answer(machine: &impl Machine, request: &GeminiTurn) -> Result<Gemi
         let error = Code::Disabled
             .error(format!("{}: the model's safety decision is blocked. Nothing was done.", blocked.field.path))
             .remedy("Stop, and tell the user. No acknowledgement lets a blocked call run.")
-            .detail("safetyChecks", [blocked.check()]);
+            .detail("blocked", blocked.check());
         turn.refuse(&blocked.field, error).await;
     }
     if turn.has_failed() || !turn.is_confirmed(checks, request.acknowledge.as_ref()).await {

@@ -46,7 +46,7 @@ struct Server {
 }
 
 impl Call {
-    pub async fn mcp(&self, body: Chunks) -> Result<Response> {
+    pub async fn mcp(&mut self, body: Chunks) -> Result<Response> {
         let config = &self.api.config;
         let is_own = |origin: &String| {
             config.public_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == *origin)
@@ -64,6 +64,10 @@ impl Call {
         };
         ClientJsonRpcMessage::deserialize(&message)
             .map_err(|_| Error::invalid("body", "is not one JSON-RPC message of MCP"))?;
+        // A client that only connects is not at work yet.
+        if let Some(work) = self.work.take_if(|_| message["method"] != "tools/call") {
+            work.cancel();
+        }
         let name = |request: &Value| running::Name {
             token: self.context.caller.id.clone(),
             session: header(&self.parts, "x-deskhand-session"),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use atspi::{Role, State};
 use model::{
-    Actionable, Call, Caret, Code, Error, Field, FieldKind, Input, Keysym, Need, Obstacle, Point, Rect, Result, Surface,
+    Actionable, Call, Caret, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result, Surface,
 };
 use serde_json::Value;
 
@@ -79,13 +79,12 @@ impl Native {
         Ok(is_disabled(self.states(call).await?))
     }
 
-    /// The chord that puts a line break into it without leaving it, if one is known.
-    pub async fn line_break(&self, call: &Call) -> Result<Option<&'static [Keysym]>> {
-        if self.role != "gridcell" {
-            return Ok(self.states(call).await?.has(State::MultiLine).then_some(&[Keysym::Return]));
-        }
-        let is_calc = ["libreoffice", "soffice"].iter().any(|name| self.object.app.name.to_lowercase().contains(name));
-        Ok(is_calc.then_some(&[Keysym::Control_L, Keysym::Return]))
+    pub async fn has_several_lines(&self, call: &Call) -> Result<bool> {
+        Ok(self.states(call).await?.has(State::MultiLine))
+    }
+
+    pub fn is_of_libreoffice(&self) -> bool {
+        ["libreoffice", "soffice"].iter().any(|name| self.object.app.name.to_lowercase().contains(name))
     }
 
     /// From the inside out.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use model::text::{fold, quote, ranked};
-use model::{Code, Error, Field, FieldKind, Input, Key, Keysym, MASK, Receiver, Result};
+use model::{Code, Error, Field, FieldKind, MASK, Receiver, Result};
 use protocol::args::{Fill, FillValue};
 use protocol::report::Via;
 use serde_json::Value;
@@ -230,65 +230,6 @@ impl Step<'_> {
             FieldKind::Other => Err(Code::NotActionable
                 .error(format!("{control} holds no value that fill can set."))
                 .remedy("Aim at the field itself, or use click, type or upload.")),
-        }
-    }
-
-    /// Replaces a field's text. One that accessibility can't set, such as a spreadsheet's cell, is typed into.
-    pub(crate) async fn enter_text(&mut self, control: &Handle, text: &str) -> Result<()> {
-        self.reply.report.via = Some(Via::Keyboard);
-        let is_cell = control.native().is_some_and(|native| native.role() == "gridcell");
-        if !is_cell {
-            let set = control.set_text(&self.call, text).await;
-            if set.is_ok() && control.native().is_some() {
-                self.note_pattern("EditableText");
-            }
-            if !set.as_ref().is_err_and(|error| error.code == Code::Unsupported) {
-                return set;
-            }
-        }
-        let (characters, stage) = (super::keyboard::characters(text)?, self.stage().await?);
-        let line_break = self.line_break_for(control, &characters).await?;
-        self.click_on(control, &[]).await?;
-        let chord = |keys: &[Keysym]| Input::holding(&keys.iter().copied().map(Key).collect::<Vec<_>>(), []);
-        let select_all = chord(&[Keysym::Control_L, Keysym::a]);
-        let mut opening = match characters.first() {
-            _ if !is_cell => select_all,
-            // Only a character starts a cell's entry. F2 opens it with what it holds.
-            Some('\n') => [chord(&[Keysym::F2]), select_all].concat(),
-            _ => Vec::new(),
-        };
-        if text.is_empty() {
-            opening.extend(chord(&[Keysym::Delete]));
-        }
-        stage.surface().send(&self.call, &opening).await?;
-        for (index, line) in characters.split(|character| *character == '\n').enumerate() {
-            if index > 0 {
-                stage.surface().send(&self.call, &chord(line_break)).await?;
-            }
-            stage.surface().type_text(&self.call, line).await?;
-            if is_cell {
-                // Delete drops what the application offers to complete the entry with.
-                stage.surface().send(&self.call, &chord(&[Keysym::Delete])).await?;
-            }
-        }
-        if is_cell {
-            stage.surface().send(&self.call, &chord(&[Keysym::Return])).await?;
-        }
-        stage.surface().catch_up(&self.call).await
-    }
-
-    /// The chord that stands for a line break. Refuses text whose Tab or Enter would send the rest to another control.
-    async fn line_break_for(&self, control: &Handle, text: &[char]) -> Result<&'static [Keysym]> {
-        let refusal = |what: &str| {
-            Code::NotActionable.error(format!("{control} can only be typed into, and a {what} would leave it.")).remedy(
-                format!("Send the value without a {what}, or put it on the clipboard and paste it while editing."),
-            )
-        };
-        match control.native() {
-            _ if text.contains(&'\t') => Err(refusal("tab")),
-            _ if !text.contains(&'\n') => Ok(&[]),
-            Some(native) if let Some(chord) = native.line_break(&self.call).await? => Ok(chord),
-            _ => Err(refusal("line break")),
         }
     }
 

@@ -4,6 +4,7 @@ mod apps;
 mod arrange;
 pub(crate) mod background;
 mod choose;
+mod enter_text;
 mod fill;
 pub(crate) mod keyboard;
 mod outline;

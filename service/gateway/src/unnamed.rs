@@ -23,7 +23,7 @@ impl Fleet {
         let is_before_it = |name: &String| {
             first.as_ref().is_none_or(|first| name.to_ascii_lowercase() < first.name().to_ascii_lowercase())
         };
-        match (self.departed().into_iter().filter(is_before_it).min_by_key(|name| name.to_ascii_lowercase()), first) {
+        match (self.first_known_name().filter(is_before_it), first) {
             (None, None) => Err(none_answers()),
             (None, Some(first)) if !first.is_lost() => Ok(first),
             (departed, first) => Err(self.lost(departed.or(first.map(|first| first.name())).unwrap_or_default())),
