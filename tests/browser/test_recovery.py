@@ -7,6 +7,7 @@ import pytest
 
 from harness.pages import browser_window, front_tab, tabs
 from harness.processes import command_line, deadlocked, descendants, signal_all, stat
+from harness.service import LOOPBACK_ONLY
 from harness.waiting import eventually
 
 HANGS = "<button onclick='while (true);'>Hang</button>"
@@ -72,6 +73,17 @@ def test_a_crashed_tab_is_named_and_navigate_recovers_it(api, web, show, way_on)
         api.act("navigate", url="reload")
         assert api.act("read_text")["text"] == "Before"
     recovers(api, web)
+
+
+def test_a_tab_whose_heap_is_full_says_so(make_service, web):
+    api = make_service(CHROMIUM_FLAGS=f"{LOOPBACK_ONLY} --js-flags=--max-old-space-size=64").start().client()
+    api.act("navigate", url=web.page("Hoarding"))
+    api.evaluate("kept = []; setInterval(() => kept.push(new Array(1e6).fill(1.5))); null")
+    crashed = eventually(lambda: api.refused("no_page", "read_text"))
+    assert "ran out of memory" in crashed.text and crashed.error["details"]["cause"] == "memory"
+    recovers(api, web)
+    signal_all([pid for pid in descendants(browser_pid(api)) if "--type=renderer" in command_line(pid)], signal.SIGKILL)
+    assert "memory" not in eventually(lambda: api.refused("no_page", "read_text")).text
 
 
 @pytest.mark.parametrize("ending", ["killed", "closed"])

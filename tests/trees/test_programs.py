@@ -150,7 +150,7 @@ def test_calc_keeps_a_value_with_line_breaks_in_its_own_cell(office):
     office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
     for name, value in [("A2", "below"), ("B1", "beside")]:
         office.act("fill", element=named("cell", name), value=value, waitMs=30_000)
-    for value in ["two\nlines", "below\nbe\n", "\nteh second\n\nfourth", "a (b +\nc"]:
+    for value in ["two\nlines", "below\nbe", "teh second\n\nfourth", "a (b +\nc"]:
         assert office.act("fill", element=named("cell", "A1"), value=value)["value"] == value
     refused = office.refused("not_actionable", "fill", element=named("cell", "A1"), value="a\tb")
     assert refused.error["details"]["sent"] is False

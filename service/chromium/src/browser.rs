@@ -37,6 +37,9 @@ pub(crate) struct Running {
     /// The request that was last given the proxy's login.
     pub last_login: Mutex<Option<String>>,
     process: Process,
+    stderr: Box<dyn Fn() -> String + Send + Sync>,
+    /// The line of `stderr` that last told of a page's full heap. Each has its time.
+    last_full_heap: Mutex<Option<String>>,
 }
 
 /// How a run of the browser came to its end.
@@ -61,6 +64,8 @@ impl Browser {
             relays: Relays::default(),
             last_login: Mutex::default(),
             process: started.process,
+            stderr: started.stderr,
+            last_full_heap: Mutex::default(),
         }));
         browser.accept_downloads();
         browser.intercept_requests();
@@ -83,7 +88,7 @@ impl Browser {
             };
             own.0.state.send_modify(|state| state.ending = Some(ending));
             own.0.shared.ends.send_replace(());
-            let stderr = (exit_code != Some(0)).then(|| address::masked(&(started.stderr)()));
+            let stderr = (exit_code != Some(0)).then(|| address::masked(&(own.0.stderr)()));
             tracing::info!(component = "chromium", exit_code, stderr, "a component ended");
         });
         Ok(browser)
@@ -112,6 +117,17 @@ impl Browser {
 
     pub fn is_alive(&self) -> bool {
         !self.0.state.borrow().has_exited
+    }
+
+    /// Call it when a tab has crashed. If that was for lack of memory, it completes "The tab has crashed, because …".
+    pub(crate) fn lack_of_memory(&self) -> Option<&'static str> {
+        // DevTools reports a full JavaScript heap as any other crash.
+        let complaint = (self.0.stderr)().lines().rfind(|line| line.contains(" OOM")).map(String::from);
+        if complaint.is_some() && std::mem::replace(&mut *self.0.last_full_heap.lock(), complaint.clone()) != complaint
+        {
+            return Some("its scripts ran out of memory");
+        }
+        self.0.shared.host.memory.has_just_killed().then_some("the machine ran out of memory and it was killed")
     }
 
     /// For one that is no longer alive. Its exit code may take a moment.

@@ -157,7 +157,7 @@ impl Browser {
                 tab.worlds.retain(|_, world| world.session != session);
                 if session == tab.session {
                     (tab.has_crashed, tab.dialog, tab.loading.pending) = (true, None, None);
-                    tab.ran_out_of_memory = self.0.shared.host.memory.has_just_killed();
+                    tab.lack_of_memory = self.lack_of_memory();
                 } else {
                     self.0.connection.end_session(session);
                 }

@@ -39,8 +39,8 @@ pub(crate) struct TabState {
     pub is_visible: bool,
     pub came_to_front: Option<Instant>,
     pub has_crashed: bool,
-    /// Whether its last crash was a kill for lack of memory.
-    pub ran_out_of_memory: bool,
+    /// How memory ran out, if that caused its last crash.
+    pub lack_of_memory: Option<&'static str>,
     pub dialog: Option<Dialog>,
     /// What an open prompt offers as its answer.
     pub prompt_default: String,
@@ -127,7 +127,7 @@ impl TabState {
             is_visible: false,
             came_to_front: None,
             has_crashed: false,
-            ran_out_of_memory: false,
+            lack_of_memory: None,
             dialog: None,
             prompt_default: String::new(),
             loading: Loading::default(),

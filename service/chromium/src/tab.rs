@@ -55,12 +55,9 @@ impl Tab {
             None => Some(
                 Code::NoPage.error(format!("The tab {} was closed.", self.id)).remedy("List the open ones with tabs."),
             ),
-            Some(tab) if tab.has_crashed && tab.ran_out_of_memory => Some(
+            Some(TabState { has_crashed: true, lack_of_memory: Some(cause), .. }) => Some(
                 Code::NoPage
-                    .error(format!(
-                        "The tab {} has crashed: it was killed, because the machine ran out of memory.",
-                        self.id
-                    ))
+                    .error(format!("The tab {} has crashed, because {cause}.", self.id))
                     .remedy(format!("navigate loads a page in it again. {LACK_OF_MEMORY}"))
                     .detail("cause", "memory"),
             ),

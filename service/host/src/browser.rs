@@ -107,7 +107,7 @@ pub struct BrowserProcess {
     pub process: Process,
     pub commands: pipe::Sender,
     pub messages: pipe::Receiver,
-    pub stderr: Box<dyn FnOnce() -> String + Send + Sync>,
+    pub stderr: Box<dyn Fn() -> String + Send + Sync>,
 }
 
 impl Installed {

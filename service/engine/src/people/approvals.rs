@@ -85,6 +85,8 @@ impl Engine {
 
     /// The gates of writing or deleting a file. An upload passes them again before it replaces the file.
     pub async fn permit_file_change(&self, context: &Context, action: &str, path: &str) -> Result<()> {
+        // A reset that is under way would wipe the file.
+        self.check_started()?;
         self.permit_without_window(context, Kind::Files, action, &format!("{action} {}", quote(path))).await
     }
 
