@@ -54,48 +54,49 @@ def peak_memory(pid):
 
 
 @contextlib.contextmanager
-def deadlocked(pid):
-    """Holds the main thread as a debugger would, so that no signal but SIGKILL moves it."""
+def held(pid, meanwhile):
+    """Holds the main thread as a debugger would, and calls `meanwhile(ptrace, is_over)` on the tracer's thread."""
     is_over = threading.Event()
 
-    def hold():
-        libc = ctypes.CDLL(None)
-        assert libc.ptrace(PTRACE_SEIZE, pid, None, None) == libc.ptrace(PTRACE_INTERRUPT, pid, None, None) == 0
-        # Its parent learns of its end only after its tracer has. The thread's end lets it go.
+    def trace():
+        def ptrace(request):
+            assert ctypes.CDLL(None).ptrace(request, pid, None, None) == 0
+
+        ptrace(PTRACE_SEIZE)
+        ptrace(PTRACE_INTERRUPT)
+        # The thread's end lets it go.
+        meanwhile(ptrace, is_over)
+
+    tracer = threading.Thread(target=trace)
+    tracer.start()
+    try:
+        eventually(lambda: stat(pid)[0] == "t")
+        yield
+    finally:
+        is_over.set()
+        tracer.join()
+
+
+def deadlocked(pid):
+    """No signal but SIGKILL moves it."""
+
+    def reap(_, is_over):
+        # Its parent learns of its end only after its tracer has.
         with contextlib.suppress(ChildProcessError):
             while not is_over.wait(0.02):
                 os.waitpid(pid, os.WNOHANG)
 
-    tracer = threading.Thread(target=hold)
-    tracer.start()
-    try:
-        eventually(lambda: stat(pid)[0] == "t")
-        yield
-    finally:
-        is_over.set()
-        tracer.join()
+    return held(pid, reap)
 
 
-@contextlib.contextmanager
 def crawling(pid):
-    """Its main thread answers nothing, but wakes now and then, as on a machine that is overloaded."""
-    is_over = threading.Event()
+    """It answers nothing, but wakes now and then, as on a machine that is overloaded."""
 
-    def creep():
-        libc = ctypes.CDLL(None)
-        assert libc.ptrace(PTRACE_SEIZE, pid, None, None) == libc.ptrace(PTRACE_INTERRUPT, pid, None, None) == 0
+    def allow_one_system_call_a_second(ptrace, is_over):
         os.waitpid(pid, 0)
-        # One system call at a time. The thread's end lets it go.
         while not is_over.wait(1):
-            libc.ptrace(PTRACE_SYSCALL, pid, None, None)
-            libc.ptrace(PTRACE_INTERRUPT, pid, None, None)
+            ptrace(PTRACE_SYSCALL)
+            ptrace(PTRACE_INTERRUPT)
             os.waitpid(pid, 0)
 
-    tracer = threading.Thread(target=creep)
-    tracer.start()
-    try:
-        eventually(lambda: stat(pid)[0] == "t")
-        yield
-    finally:
-        is_over.set()
-        tracer.join()
+    return held(pid, allow_one_system_call_a_second)

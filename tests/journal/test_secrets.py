@@ -240,6 +240,15 @@ def test_text_for_a_terminal_or_for_nothing_is_not_stored(service, recorded, sto
     assert stored(word, missed, refused) == []
 
 
+def test_a_value_that_fill_could_not_place_in_an_ordinary_field_is_not_stored(recorded, web, stored):
+    wrapped, diverted = unique(), unique()
+    recorded.act("navigate", url=web.page(LOGIN % "post" + "<input id=thief>"))
+    recorded.refused("not_actionable", "fill", selector="form", value=wrapped)
+    recorded.evaluate("thief.onfocus = () => queueMicrotask(() => word.focus())")
+    recorded.refused("not_actionable", "fill", selector="#thief", value=diverted)
+    assert recorded.evaluate("word.value") == diverted and stored(wrapped, diverted) == []
+
+
 def test_a_token_that_cannot_type_blots_out_nothing(service, recorded, stored):
     word = unique()
     service.client("READ_TOKEN").refused("feature_required", "type", text=word, secret=True)

@@ -8,7 +8,7 @@ use chromiumoxide_types::Command;
 use futures::StreamExt;
 use host::Process;
 use model::text::{quote, shorten};
-use model::{Call, Code, Error, Result, TabInfo, address};
+use model::{Call, Code, Error, MASK, Result, TabInfo, address};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::net::unix::pipe;
@@ -226,10 +226,12 @@ impl Browser {
         let described = state.tabs.iter().filter_map(|tab| {
             let target = targets.iter().find(|target| tab.target == target["targetId"])?;
             let url = if tab.loading.documents == 0 { text(&target["url"]) } else { &tab.url };
-            let url = shorten(&address::without_password(url), LONGEST_ADDRESS);
+            let mut title = text(&target["title"]).to_owned();
             // A page without a title has its address for one.
-            let title = text(&target["title"]);
-            let title = if title.contains(' ') { title.into() } else { address::without_password(title) };
+            if let Some(password) = address::password_in(url) {
+                title = title.replace(&format!(":{password}@"), &format!(":{MASK}@"));
+            }
+            let url = shorten(&address::without_password(url), LONGEST_ADDRESS);
             Some(TabInfo { id: tab.id.clone(), title, url, active: front == Some(&tab.id) })
         });
         Ok(described.collect())

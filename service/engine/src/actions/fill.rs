@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chromium::KeystrokeLog;
 use model::text::{fold, quote, ranked};
 use model::{Code, Error, Field, FieldKind, MASK, Receiver, Result};
 use protocol::args::{Fill, FillValue};
@@ -101,7 +102,7 @@ impl Step<'_> {
             Handle::Native(_) | Handle::Seen(_) => element,
         };
         let before = control.field(&self.call).await?;
-        self.reply.trace.receiver = Receiver::of(before.takes_secrets, true);
+        self.reply.trace.receiver = Receiver::of(before.takes_secrets, before.kind != FieldKind::Other);
         if before.is_read_only {
             return Err(Code::NotActionable.error(format!("{control} is read-only.")));
         }
@@ -130,6 +131,7 @@ impl Step<'_> {
         is_secret: bool,
     ) -> Result<()> {
         if let Some(chosen) = self.choose_in_tree(control, before, value).await? {
+            self.reply.trace.receiver = Receiver::Plain;
             let chosen = self.shown_value(chosen, is_secret);
             self.reply.say(format!("Filled {control}; it holds {chosen}."));
             self.reply.report.value = Some(chosen);
@@ -146,7 +148,10 @@ impl Step<'_> {
 
         let (stage, until) = (self.stage().await?, self.give_up_at(READ_BACK_LIMIT));
         let (now, verdict) = loop {
-            let now = match control.field(&self.call).await {
+            let field = control.field(&self.call).await;
+            let receivers = log.iter().flat_map(KeystrokeLog::receivers);
+            self.reply.trace.receiver = receivers.fold(self.reply.trace.receiver, Receiver::max);
+            let now = match field {
                 Err(error) if error.code == Code::StaleRef => {
                     self.reply
                         .say(format!("Filled {control}, which then went away, so its value could not be read back."));
@@ -165,9 +170,6 @@ impl Step<'_> {
                 verdict => break (now, verdict),
             }
         };
-        if log.is_some_and(|log| log.receivers().contains(&Receiver::Password)) {
-            self.reply.trace.receiver = Receiver::Password;
-        }
         let is_secret = is_secret || self.reply.trace.receiver == Receiver::Password;
         // What the control held before, or the stand-in for a password's length, is no spelling of the secret.
         let is_a_spelling = !is_masked && (now != before.value || verdict == Verdict::Exact);
