@@ -72,6 +72,12 @@ def test_batch(deskhand_session, password):
     print("entering", password)
     deskhand_session.batch([{"action": "type", "text": password, "secret": True, "selector": "#missing", "waitMs": 0}])
 
+def log_in(session, password):
+    session.fill(password, selector="#missing", secret=True, waitMs=0)
+
+def test_long(deskhand_session):
+    log_in(deskhand_session, os.environ["LONG"])
+
 def test_unmarked(deskhand_session):
     deskhand_session.fill(os.environ["UNMARKED"], selector="#missing", waitMs=0)
 
@@ -279,9 +285,10 @@ def test_failed_tests_of_the_python_client(sweep, closed_url, options):
     sweep.show("Nothing")
     (sweep.service.folder / "test_it.py").write_text(PYTEST_FILE)
     variables = {"PASSWORD": sweep.password(), "UNMARKED": sweep.password(), "CLOSED_URL": closed_url}
+    variables["LONG"] = sweep.password() + "-" * 300 + sweep.password()
     command = [sys.executable, "-m", "pytest", "-p", "deskhand.pytest_plugin", "--junit-xml=junit.xml", "test_it.py"]
     ended = sweep.run(*command, *options, PYTHONPATH=str(ROOT / "clients/python/src"), **variables)
-    assert b"5 failed" in ended.stdout and b"NoMatch" in ended.stdout and b"Unreachable" in ended.stdout
+    assert b"6 failed" in ended.stdout and b"NoMatch" in ended.stdout and b"Unreachable" in ended.stdout
     sweep.outputs.append((sweep.service.folder / "junit.xml").read_bytes())
     for path in (sweep.service.folder / "deskhand-exports").iterdir():
         sweep.outputs += unzipped(path.read_bytes()).values()

@@ -157,6 +157,17 @@ def test_calc_keeps_a_value_with_line_breaks_in_its_own_cell(office):
     assert [cell("A2"), cell("B1")] == ["below", "beside"]
 
 
+def test_calc_s_first_fill_goes_to_its_cell_while_another_window_has_the_focus(make_service):
+    """A new profile opens with the tip of the day."""
+    api = make_service().start().client().in_new_session(defaults={"target": "desktop"})
+    api.shell("printf 'h1,h2\\n' >sheet.csv; soffice --headless --convert-to ods sheet.csv", timeoutMs=120_000)
+    api.act("launch_app", app="LibreOffice Calc", open=["sheet.ods"], timeoutMs=90_000)
+    api.front_window("Tip of the Day")
+    sheet = {"window": "sheet.ods", "waitMs": 30_000}
+    assert api.act("fill", element=named("cell", "A2"), value="12.50", **sheet)["value"] == "12.5"
+    assert api.act("find", element=named("cell", "A1"), **sheet)["nodes"][0]["value"] == "h1"
+
+
 def test_calc_shows_its_visible_cells_far_down(office):
     office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
     office.act("wait", until=named("cell", "A1"), durationMs=30_000)

@@ -123,7 +123,11 @@ fn in_own_words(error: &Error) -> String {
         | TooLarge => {
             return told(error);
         }
-        InvalidRequest => return "The action is not valid.\nCorrect the call, and make it again.".into(),
+        InvalidRequest => {
+            // A field's path has only names that we asked for.
+            let field = error.details.get("field").and_then(Value::as_str).unwrap_or("The action");
+            return format!("{field} is not valid.\nCorrect the call, and make it again.");
+        }
         NotActionable if error.details.get("waitingFor").is_some_and(|it| it == "focus") => {
             return "No window has the focus, so nothing was typed.\nClick into a window first.".into();
         }

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Mutex;
 use std::task::{Context, Poll, Waker};
 
-use model::{Download, Error, Rect, Result, Size};
+use model::{Code, Download, Error, Rect, Result, Size};
 use protocol::report::Content;
 use protocol::vendors::TurnOutcome;
 use protocol::{Envelope, Report, Request, parse_body};
@@ -67,8 +67,14 @@ fn check(vendor: &str, bodies: Vec<Value>, answer: impl Fn(&Validator, Value) ->
         match answer(&machine, fuzzer.json(&bodies)) {
             Err(error) => assert_eq!(error.code.http_status(), 400, "{error}"),
             Ok((blocks, TurnOutcome { error: Some(error), ok, .. })) => {
-                let awaits_a_person = error.details.contains_key("safetyChecks");
-                let told = json!(error.message).to_string();
+                let awaits_a_person = ["safetyChecks", "blocked"].iter().any(|name| error.details.contains_key(*name));
+                let told = match error.details.get("field").and_then(Value::as_str) {
+                    // Its failures go into a message with the user's role, which quotes nothing of the call.
+                    Some(field) if vendor == "OpenAI" && error.code == Code::InvalidRequest => {
+                        format!("{field} is not valid.")
+                    }
+                    _ => json!(error.message).to_string(),
+                };
                 let is_told = json!(blocks).to_string().contains(told.trim_matches('"'));
                 assert!(!ok && (awaits_a_person || (is_told && error.code.http_status() == 400)), "{error}");
                 assert_eq!(machine.refusals.lock().unwrap().len(), 1);

@@ -8,6 +8,8 @@ from typing import Any
 MASK = "•" * 8
 # Masking anything shorter would wreck the report.
 MIN_CHARACTERS = 3
+# pytest cuts the middle out of a long value. This much of a secret on either side of the cut is taken for it.
+MIN_CUT_CHARACTERS = 6
 
 
 def marked_in(body: Any) -> Iterator[str]:
@@ -21,6 +23,14 @@ def marked_in(body: Any) -> Iterator[str]:
         if isinstance(steps := body.get("steps"), list | tuple):
             for step in steps:
                 yield from marked_in(step)
+
+
+def without_start_of(secret: str, text: str) -> str:
+    """Masks the start of `secret` that `text` ends with, if any."""
+    at = text.find(secret[:MIN_CUT_CHARACTERS], max(len(text) - len(secret) + 1, 0))
+    while at >= 0 and not secret.startswith(text[at:]):
+        at = text.find(secret[:MIN_CUT_CHARACTERS], at + 1)
+    return text if at < 0 else text[:at] + MASK
 
 
 class SentSecrets:
@@ -44,7 +54,11 @@ class SentSecrets:
             start = r"(?:(?<!\w)|(?<=\\[nrt]))" if re.match(r"\w", secret) else ""
             end = r"(?!\w)" if re.match(r"\w", secret[-1]) else ""
             text = re.sub(start + re.escape(secret) + end, MASK, text)
-        return text
+        pieces = text.split("...")
+        for secret in self._spellings:
+            pieces[:-1] = [without_start_of(secret, piece) for piece in pieces[:-1]]
+            pieces[1:] = [without_start_of(secret[::-1], piece[::-1])[::-1] for piece in pieces[1:]]
+        return "...".join(pieces)
 
 
 SENT = SentSecrets()

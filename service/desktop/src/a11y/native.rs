@@ -83,6 +83,12 @@ impl Native {
         Ok(self.states(call).await?.has(State::MultiLine))
     }
 
+    /// Whether it is the cell that a grid's keys go to. In LibreOffice, others may be selected too.
+    pub async fn is_current_cell(&self, call: &Call) -> Result<bool> {
+        let states = self.states(call).await?;
+        Ok(states.has(State::Focused) || (states.has(State::Selected) && !self.is_of_libreoffice()))
+    }
+
     pub fn is_of_libreoffice(&self) -> bool {
         ["libreoffice", "soffice"].iter().any(|name| self.object.app.name.to_lowercase().contains(name))
     }

@@ -14,6 +14,9 @@ use crate::view::Look;
 
 /// For a cell's editor to show in the tree.
 const EDITOR_LIMIT: Duration = Duration::from_secs(5);
+/// For the cursor to follow a click.
+const CURSOR_LIMIT: Duration = Duration::from_millis(1500);
+const MAX_CLICKS: usize = 3;
 const CANCEL_LIMIT: Duration = Duration::from_millis(500);
 
 fn chord(keys: &[Keysym]) -> Vec<Input> {
@@ -58,7 +61,7 @@ impl Step<'_> {
         if keys.contains(&'\t') || (has_lines && !cell.is_of_libreoffice()) {
             return Err(would_leave(control));
         }
-        self.click_on(control, &[]).await?;
+        self.click_cell(control, cell).await?;
         let surface = stage.surface();
         if has_lines {
             // LibreOffice stores only an entry that a key has begun, and autocorrects it unless that began a formula.
@@ -74,6 +77,26 @@ impl Step<'_> {
         }
         surface.send(&self.call, &chord(&[Keysym::Return])).await?;
         surface.catch_up(&self.call).await
+    }
+
+    /// Moves a grid's cursor to `cell`. If a click misses or is dropped, keys would overwrite another cell.
+    pub(super) async fn click_cell(&mut self, control: &Handle, cell: &Native) -> Result<()> {
+        for _ in 0..MAX_CLICKS {
+            self.click_on(control, &[]).await?;
+            let (stage, until) = (self.stage().await?, self.give_up_at(CURSOR_LIMIT));
+            loop {
+                let change = stage.next_change();
+                if cell.is_current_cell(&self.call).await? {
+                    return Ok(());
+                } else if Instant::now() >= until {
+                    break;
+                }
+                self.await_change(change, until).await?;
+            }
+        }
+        Err(Code::NotActionable
+            .error(format!("The cursor did not move to {cell} when it was clicked, so nothing was typed."))
+            .remedy("Close any dialog or unfinished entry, and try again."))
     }
 
     /// A cell that is being edited has a text field, which takes any text through accessibility.

@@ -44,6 +44,12 @@ fn judge(wanted: &Value, before: &Value, now: &Value) -> Verdict {
     }
 }
 
+/// A spreadsheet shows `12.50` as `12.5`, and has cut nothing.
+fn is_the_same_number(one: &Value, other: &Value) -> bool {
+    let number = |value: &Value| value.as_str()?.parse::<f64>().ok();
+    number(one).is_some() && number(one) == number(other)
+}
+
 /// The option with this label, else with this value.
 pub(super) fn option_named(field: &Field, name: &str) -> Result<usize> {
     let options = || field.options.iter().enumerate();
@@ -163,7 +169,11 @@ impl Step<'_> {
                 self.reply.say(format!("Filled {control}, which does not let its password be read back."));
                 return Ok(());
             }
+            let is_cell = control.native().is_some_and(|native| native.role() == "gridcell");
             match judge(&wanted, &comparable(before.value.clone()), &now) {
+                Verdict::Refused(_) if is_cell && is_the_same_number(&wanted, &now) => {
+                    break (now, Verdict::Reformatted);
+                }
                 Verdict::Refused(_) if tokio::time::Instant::now() < until => {
                     self.await_change(stage.next_change(), until).await?
                 }

@@ -92,10 +92,13 @@ impl Step<'_> {
         }
         // GTK 4 can't be told to move its focus, and a spreadsheet's cursor doesn't follow it. A click in text is harmless.
         let role = element.native().map(|native| native.role()).unwrap_or_default();
-        if role != "gridcell" && element.focus(&self.call, caret).await? {
+        if let Some(cell) = element.native().filter(|_| role == "gridcell") {
+            return self.click_cell(element, cell).await;
+        }
+        if element.focus(&self.call, caret).await? {
             return Ok(());
         }
-        if !["textbox", "gridcell", "terminal", "document"].contains(&role) {
+        if !["textbox", "terminal", "document"].contains(&role) {
             return Err(Code::NotActionable
                 .error(format!("{element} does not take the focus."))
                 .remedy("Click it, or aim at the field itself."));

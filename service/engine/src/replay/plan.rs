@@ -205,7 +205,13 @@ fn supply(request: &mut Value, step: &str, path: &str, secrets: &BTreeMap<String
         };
         let is_typed = [".text", ".value"].contains(&path.as_str());
         let name = if is_typed { step.into() } else { format!("{step}{path}") };
-        match secrets.get(&name).cloned().or_else(|| unmasked(value["masked"].as_str()?, length, secrets)) {
+        let masked = value["masked"].as_str();
+        // What is given under its name is the whole value, or else just the part that is masked.
+        let given = secrets.get(&name).map(|given| {
+            let filled = masked.map(|masked| masked.replace(MASK, given));
+            filled.filter(|filled| filled.chars().count() as u64 == length).unwrap_or(given.clone())
+        });
+        match given.or_else(|| unmasked(masked?, length, secrets)) {
             Some(text) => (*value, is_secret) = (text.into(), is_secret || (is_typed && value["masked"].is_null())),
             None => missing.push(name),
         }
@@ -272,6 +278,9 @@ mod tests {
             json!({"action": "focus", "selector": "#admin"}),
         ];
         assert_eq!(requests(steps.clone(), json!({"1": "admin", "0.env.A": "other"})).unwrap(), expected);
+        for part_or_whole in ["admin", "#admin"] {
+            assert_eq!(requests(steps.clone(), json!({"1": "admin", "2.selector": part_or_whole})).unwrap(), expected);
+        }
         let undecided = requests(steps, json!({"1": "admin", "0": "other"})).unwrap_err();
         assert_eq!(undecided.details["needed"][0]["name"], "2.selector");
     }
