@@ -139,7 +139,7 @@ impl Accessibles {
         let roots: Vec<Reference> =
             Peer::on_bus(bus, REGISTRY).call(ROOT, "org.a11y.atspi.Accessible.GetChildren", &()).await?;
         self.peers.lock().retain(|name, _| roots.iter().any(|(listed, _)| listed == name));
-        self.announced.lock().latest.retain(|name, _| roots.iter().any(|(listed, _)| listed == name));
+        self.announced.lock().forget_departed(&roots);
         let each = roots.iter().map(|(name, _)| async move {
             let method = "org.freedesktop.DBus.GetConnectionUnixProcessID";
             let pid = Peer::on_bus(bus, DBUS).call("/org/freedesktop/DBus", method, name).await.ok()?;

@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use zbus::zvariant::Structure;
 use zbus::{Connection, MatchRule, MessageStream, message};
 
-use super::bus::{Peer, REGISTRY, ROOT};
+use super::bus::{Peer, REGISTRY, ROOT, Reference};
 use super::object::{App, Object, States};
 use crate::Accessibles;
 
@@ -25,7 +25,7 @@ pub(crate) type Announced = Arc<Mutex<Announcements>>;
 #[derive(Default)]
 pub(crate) struct Announcements {
     /// The path of the object that last took the focus, by its application's bus name.
-    pub latest: HashMap<String, Arc<str>>,
+    latest: HashMap<String, Arc<str>>,
     /// The same pairs, oldest first.
     recent: VecDeque<(String, Arc<str>)>,
     count: u64,
@@ -52,6 +52,14 @@ impl Announcements {
         }
         self.recent.push_back((sender, path));
         self.count += 1;
+    }
+
+    /// An application may announce its first focus before the registry lists it, so recent senders are kept too.
+    pub fn forget_departed(&mut self, listed: &[Reference]) {
+        let is_known = |name: &String| {
+            listed.iter().any(|(other, _)| other == name) || self.recent.iter().any(|(sender, _)| sender == name)
+        };
+        self.latest.retain(|name, _| is_known(name));
     }
 
     /// `None` if some are forgotten.
@@ -184,5 +192,24 @@ impl Accessibles {
             }
         }
         Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unlisted_application_is_remembered_only_while_its_announcement_is_recent() {
+        let mut announced = Announcements::default();
+        announced.add(":1.1".into(), "/field".into());
+        announced.forget_departed(&[]);
+        assert!(announced.latest.contains_key(":1.1"));
+
+        (0..MAX_RECENT_EVENTS).for_each(|_| announced.add(":1.2".into(), "/other".into()));
+        announced.forget_departed(&[(":1.1".into(), ROOT.try_into().unwrap())]);
+        assert!(announced.latest.contains_key(":1.1"));
+        announced.forget_departed(&[]);
+        assert!(!announced.latest.contains_key(":1.1"));
     }
 }
