@@ -187,11 +187,11 @@ pub(crate) fn url_of(address: SocketAddr) -> String {
 }
 
 impl Settings {
-    /// The service that these settings describe, for a client on the same machine.
     pub fn machine_name(&self) -> String {
         self.name.clone().unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into())
     }
 
+    /// The service that these settings describe, for a client on the same machine.
     pub fn local(&self) -> anyhow::Result<cli::Local> {
         let noted = self
             .data
