@@ -22,7 +22,8 @@ RUN find service -name '*.rs' -exec touch {} + \
  && cargo build --release --locked \
  && mv target/release/deskhand /deskhand && rm -r target
 
-FROM ${DEBIAN_IMAGE}
+# scripts/smoke-test-image builds from this line on, with a stage `build` that holds a debug build's binaries.
+FROM ${DEBIAN_IMAGE} AS runtime
 COPY docker/dpkg-excludes /etc/dpkg/dpkg.cfg.d/deskhand
 COPY docker/packages.txt docker/without-mesa /usr/share/deskhand/
 # Debian 13's Adwaita has dropped icons that XFCE's menus use. Older releases have no legacy package, and need none.
@@ -48,7 +49,6 @@ RUN useradd --uid 1000 --user-group --shell /bin/bash --create-home desktop \
  && install -d /etc/deskhand/template /etc/deskhand/hooks \
  && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
 COPY LICENSE-* /usr/share/doc/deskhand/
-COPY --from=build /deskhand /usr/local/bin/deskhand
 
 ENV DESKHAND_LISTEN=0.0.0.0:8722 \
     DESKHAND_DATA=/data \
@@ -63,3 +63,6 @@ HEALTHCHECK --interval=2s --timeout=5s --start-period=60s --retries=10 \
   CMD curl -fsS --noproxy '*' -o /dev/null "http://127.0.0.1:${DESKHAND_LISTEN##*:}/readyz"
 ENTRYPOINT ["tini", "-s", "--", "deskhand"]
 CMD ["serve"]
+
+# Last, so that a change to the code rebuilds only this layer.
+COPY --from=build /deskhand /usr/local/bin/deskhand
