@@ -1,7 +1,7 @@
 //! One call's deadline, cancellation and record of what it has sent.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, sleep_until};
@@ -22,7 +22,7 @@ pub struct Call {
 
 #[derive(Debug, Default)]
 struct Progress {
-    sent: AtomicBool,
+    sends: AtomicUsize,
     typed: AtomicUsize,
 }
 
@@ -88,16 +88,22 @@ impl Call {
         self.bound("a pause to end", sleep(duration)).await
     }
 
+    /// Drivers count each input or change as it leaves, since it may take effect even if no answer comes.
     pub fn note_sent(&self) {
-        self.progress.sent.store(true, Relaxed);
+        self.progress.sends.fetch_add(1, Relaxed);
     }
 
     pub fn note_typed(&self, characters: usize) {
         self.progress.typed.fetch_add(characters, Relaxed);
     }
 
+    /// How many times a driver has sent something for it.
+    pub fn sends(&self) -> usize {
+        self.progress.sends.load(Relaxed)
+    }
+
     pub fn has_sent(&self) -> bool {
-        self.progress.sent.load(Relaxed)
+        self.sends() > 0
     }
 
     pub fn typed(&self) -> usize {

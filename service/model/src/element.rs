@@ -1,12 +1,11 @@
-//! What the engine needs of an element, in a page or in an application.
+//! What the engine asks about an element, in a page or in an application.
 
 use std::fmt;
 
-use async_trait::async_trait;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Call, Point, Result};
+use crate::Rect;
 
 /// Best last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -18,7 +17,7 @@ pub enum Presence {
 }
 
 /// What an act needs of an element, besides being in view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Need {
     /// Still, and not covered.
     pub pointer: bool,
@@ -62,7 +61,7 @@ impl fmt::Display for Obstacle {
 }
 
 /// Where the caret goes when a field takes the focus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Caret {
     Keep,
@@ -123,28 +122,19 @@ pub struct Field {
     pub takes_several: bool,
 }
 
-/// A call on one that is no longer there fails with `stale_ref`.
-#[async_trait]
-pub trait Actionable: fmt::Display + Send + Sync {
-    /// Where input would reach it now.
-    async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>>;
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ElementBounds {
+    /// In the tab's viewport.
+    pub area: Rect,
+    /// Whether a scroller or frame hides part of it.
+    pub is_clipped: bool,
+}
 
-    /// Each `attempt` puts it somewhere else in the view, in case a fixed bar is in the way.
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()>;
-
-    /// Waits for as long as it would take to move visibly, if it were moving.
-    async fn let_it_move(&self, call: &Call) -> Result<()>;
-
-    /// Returns whether it took the focus.
-    async fn focus(&self, call: &Call, caret: Caret) -> Result<bool>;
-
-    async fn field(&self, call: &Call) -> Result<Field>;
-
-    async fn set_text(&self, call: &Call, text: &str) -> Result<()>;
-
-    /// Sets a number, date, time or colour. False, with nothing changed, if it can't hold that.
-    async fn set_value(&self, call: &Call, value: &str) -> Result<bool>;
-
-    /// Selects these of the field's options, and no others.
-    async fn choose(&self, call: &Call, options: &[usize]) -> Result<()>;
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Link {
+    /// With any password masked.
+    pub href: String,
+    pub can_be_followed: bool,
 }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Instant;
 
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use crate::{Key, KeyDenylist, Point, Result};
 
@@ -58,6 +58,12 @@ impl Input {
     /// `inner`, with `keys` held around it.
     pub fn holding(keys: &[Key], inner: impl IntoIterator<Item = Self>) -> Vec<Self> {
         Self::pressing(keys).into_iter().chain(inner).chain(Self::releasing(keys)).collect()
+    }
+
+    /// A move to `point` and `count` clicks there, with `keys` held.
+    pub fn clicking(point: Point, button: Button, count: u8, keys: &[Key]) -> Vec<Self> {
+        let click = [Self::Down(Control::Button(button)), Self::Up(Control::Button(button))];
+        [vec![Self::Move(point)], Self::holding(keys, click.repeat(count.into()))].concat()
     }
 }
 

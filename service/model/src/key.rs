@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use xkeysym::Keysym;
 
+use crate::Error;
 use crate::text::nearest;
 
-const MOST_KEYS_IN_A_CHORD: usize = 8;
+const MAX_KEYS_IN_A_CHORD: usize = 8;
 
 /// DOM and everyday names, lower case and without separators. They win over X11's.
 const ALIASES: &[(&str, Keysym)] = &[
@@ -80,6 +81,18 @@ fn x11_name(keysym: Keysym) -> Option<String> {
 
 fn fold(name: &str) -> String {
     name.replace(['_', ' '], "").to_lowercase()
+}
+
+/// `text` as keys: any kind of line break is one Enter.
+pub fn keystrokes(text: &str) -> Result<Vec<char>, Error> {
+    let characters: Vec<char> = text.replace("\r\n", "\n").replace('\r', "\n").chars().collect();
+    match characters.iter().position(|character| character.is_control() && !matches!(character, '\n' | '\t')) {
+        Some(at) => Err(Error::invalid(
+            "text",
+            format!("character {} is a control character, which no key types. Use key", at + 1),
+        )),
+        None => Ok(characters),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,7 +195,7 @@ impl FromStr for Chord {
     fn from_str(text: &str) -> Result<Self, String> {
         let mut keys: Vec<Key> = Vec::new();
         let mut rest = if text.trim().is_empty() { text } else { text.trim() };
-        for _ in 0..MOST_KEYS_IN_A_CHORD {
+        for _ in 0..MAX_KEYS_IN_A_CHORD {
             // A name's first character is never a separator, which is how `ctrl++` names the plus key.
             let first = rest.chars().next().ok_or("a key's name is missing")?.len_utf8();
             let end = rest[first..].find(['+', '-']).map_or(rest.len(), |at| first + at);
@@ -196,7 +209,7 @@ impl FromStr for Chord {
             }
             rest = rest[end + 1..].trim_start();
         }
-        Err(format!("a chord has at most {MOST_KEYS_IN_A_CHORD} keys"))
+        Err(format!("a chord has at most {MAX_KEYS_IN_A_CHORD} keys"))
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Presence, Rect};
+use crate::{Gap, Presence, Rect};
 
 /// What stands for a password, whatever its length.
 pub const MASK: &str = "••••••••";
@@ -66,15 +66,15 @@ pub struct Tree<Handle> {
     pub nodes: Vec<(Node, Handle)>,
     /// How many nodes were passed over because they are beyond the reach.
     pub unread: usize,
-    /// Why it lacks something that is within the reach.
-    pub gap: Option<String>,
+    /// What it lacks that is within the reach. No two are of one kind.
+    pub gaps: Vec<Gap>,
     /// Whether the application is known to be still building it.
     pub is_coming: bool,
 }
 
 impl<Handle> Default for Tree<Handle> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), unread: 0, gap: None, is_coming: false }
+        Self { nodes: Vec::new(), unread: 0, gaps: Vec::new(), is_coming: false }
     }
 }
 
@@ -84,11 +84,17 @@ impl<Handle> Tree<Handle> {
         self.nodes
             .extend(other.nodes.into_iter().map(|(node, handle)| (Node { depth: node.depth + depth, ..node }, handle)));
         self.unread += other.unread;
-        self.gap = self.gap.take().or(other.gap);
+        other.gaps.into_iter().for_each(|gap| self.add_gap(gap));
+    }
+
+    pub fn add_gap(&mut self, gap: Gap) {
+        if self.gaps.iter().all(|known| known.kind != gap.kind) {
+            self.gaps.push(gap);
+        }
     }
 
     pub fn map<Other>(self, convert: impl Fn(Handle) -> Other) -> Tree<Other> {
         let nodes = self.nodes.into_iter().map(|(node, handle)| (node, convert(handle))).collect();
-        Tree { nodes, unread: self.unread, gap: self.gap, is_coming: self.is_coming }
+        Tree { nodes, unread: self.unread, gaps: self.gaps, is_coming: self.is_coming }
     }
 }

@@ -148,3 +148,57 @@ pub struct StoredItem {
     pub name: String,
     pub value: String,
 }
+
+/// Why a run of the browser has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BrowserEnding {
+    Closed,
+    Crashed,
+    OutOfMemory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Text,
+    Html,
+}
+
+/// What a script gave.
+#[derive(Clone, Debug)]
+pub enum Evaluated {
+    Json(String),
+    Undefined,
+    /// The page went away first.
+    Interrupted,
+}
+
+/// A tab's state before an act.
+#[derive(Clone, Debug)]
+pub struct PageMark {
+    pub time: tokio::time::Instant,
+    /// How many documents the tab had loaded.
+    pub documents: u64,
+    /// How often its address had changed within a document.
+    pub moves: u64,
+}
+
+/// What an act did to its tab.
+#[derive(Debug, Default)]
+pub struct PageEffects {
+    pub navigated: bool,
+    /// Whether the next page has been asked for and has not come.
+    pub is_loading: bool,
+    pub http_status: Option<u16>,
+    /// Why the new document is an error page.
+    pub failure: Option<String>,
+    pub closed: bool,
+    pub new_tab: Option<String>,
+    pub dialog: Option<Dialog>,
+    pub download: Option<Download>,
+}
+
+impl PageEffects {
+    pub fn are_any(&self) -> bool {
+        self.navigated || self.closed || self.new_tab.is_some() || self.dialog.is_some() || self.download.is_some()
+    }
+}

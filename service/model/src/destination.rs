@@ -1,11 +1,12 @@
 //! What a client may give as the place to go to.
 
-use model::address::without_password;
-use model::text::quote;
-use model::{Error, Result};
 use url::{Host, Url};
 
-pub(crate) const SCHEMES: [&str; 8] = ["http", "https", "file", "about", "data", "blob", "chrome", "view-source"];
+use crate::address::without_password;
+use crate::text::quote;
+use crate::{Error, Result};
+
+pub const SCHEMES: [&str; 8] = ["http", "https", "file", "about", "data", "blob", "chrome", "view-source"];
 const LOCAL_SUFFIXES: [&str; 5] = [".localhost", ".local", ".internal", ".test", ".svc"];
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,27 +1,23 @@
 //! What is on the screen, front to back.
 
-mod read;
-
-use model::{Monitor, Point, Rect, Size, Window};
-
-pub(crate) use read::has_process_at;
+use crate::{Monitor, Point, Rect, Size, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+pub enum WindowKind {
     Application,
     Panel,
     Backdrop,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Managed {
-    window: Window,
-    kind: Kind,
-    viewable: bool,
+pub struct ManagedWindow {
+    pub window: Window,
+    pub kind: WindowKind,
+    pub viewable: bool,
     /// The leader of its application's windows.
-    group: Option<u32>,
+    pub group: Option<u32>,
     /// Whether it is a dialog of a toolkit that never says which are modal, as Tk and Motif don't.
-    may_be_modal: bool,
+    pub may_be_modal: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -31,17 +27,18 @@ pub struct Stack {
     /// Menus, tooltips and the like, which the window manager doesn't manage.
     pub popups: Vec<Rect>,
     /// The pop-ups that take clicks, front first, each with the X client that made it.
-    menu_makers: Vec<(Rect, u32)>,
+    pub menu_makers: Vec<(Rect, u32)>,
     /// The bits of a window's id that differ between the windows of one client.
-    id_mask: u32,
+    pub id_mask: u32,
     pub has_manager: bool,
-    managed: Vec<Managed>,
+    /// Front first.
+    pub managed: Vec<ManagedWindow>,
 }
 
 impl Stack {
     /// The applications' windows, front first.
     pub fn windows(&self) -> impl Iterator<Item = &Window> + Clone {
-        let windows = self.managed.iter().filter(|each| each.kind == Kind::Application).map(|each| &each.window);
+        let windows = self.managed.iter().filter(|each| each.kind == WindowKind::Application).map(|each| &each.window);
         windows.clone().filter(|window| !window.minimized).chain(windows.filter(|window| window.minimized))
     }
 
@@ -105,7 +102,7 @@ impl Stack {
 
     /// False if typed text would go to the backdrop or to nothing. Without a window manager, nobody can tell.
     pub fn takes_text(&self) -> bool {
-        let has_focus = |each: &Managed| each.window.focused && each.kind != Kind::Backdrop;
+        let has_focus = |each: &ManagedWindow| each.window.focused && each.kind != WindowKind::Backdrop;
         self.managed.iter().any(has_focus) || !self.menu_makers.is_empty() || !self.has_manager
     }
 
@@ -122,7 +119,7 @@ impl Stack {
         self.showing().find(|window| window.bounds.contains(point))
     }
 
-    pub(crate) fn menu_at(&self, point: Point) -> Option<Rect> {
+    pub fn menu_at(&self, point: Point) -> Option<Rect> {
         self.menu_makers.iter().map(|(area, _)| *area).find(|area| area.contains(point))
     }
 
@@ -152,17 +149,17 @@ impl Stack {
     }
 
     pub fn shows_panel_and_backdrop(&self) -> bool {
-        [Kind::Panel, Kind::Backdrop]
+        [WindowKind::Panel, WindowKind::Backdrop]
             .iter()
             .all(|kind| self.managed.iter().any(|each| each.kind == *kind && each.viewable))
     }
 
-    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+    pub fn looks_like(&self, other: &Self) -> bool {
         self.managed == other.managed && self.popups == other.popups
     }
 
     /// Where something shows that didn't show there in `earlier`.
-    pub(crate) fn new_since(&self, earlier: &Self) -> Vec<Rect> {
+    pub fn new_since(&self, earlier: &Self) -> Vec<Rect> {
         let areas =
             |stack: &Self| stack.showing().map(|window| window.bounds).chain(stack.popups.clone()).collect::<Vec<_>>();
         let known = areas(earlier);

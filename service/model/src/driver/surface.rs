@@ -1,29 +1,12 @@
 //! What the desktop and a browser tab have in common.
 
-use std::fmt;
+use std::pin::Pin;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use super::Authorized;
 use crate::{Call, Held, Input, Point, Result, Size};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Target {
-    Desktop,
-    Chromium,
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Desktop => "desktop",
-            Self::Chromium => "chromium",
-        })
-    }
-}
 
 /// Somewhere that takes real input.
 #[async_trait]
@@ -34,10 +17,10 @@ pub trait Surface: Send + Sync {
     async fn pointer(&self, call: &Call) -> Result<Point>;
 
     /// Injects `inputs` in order, without pauses.
-    async fn send(&self, call: &Call, inputs: &[Input]) -> Result<()>;
+    async fn send(&self, call: &Authorized, inputs: &[Input]) -> Result<()>;
 
-    /// Enters exactly `text`, counting it on `call` as it goes.
-    async fn type_text(&self, call: &Call, text: &[char]) -> Result<()>;
+    /// Enters exactly `text` in bursts, counting it on `call` as it goes. It stops if `between_bursts` fails.
+    async fn type_text(&self, call: &Authorized, text: &[char], between_bursts: &dyn Checkpoint) -> Result<()>;
 
     /// Waits, within reason, until the application has read the input sent so far.
     async fn catch_up(&self, call: &Call) -> Result<()>;
@@ -46,16 +29,32 @@ pub trait Surface: Send + Sync {
 
     /// Starts to observe the effect of input that is about to go to `near`, or else to the focus.
     async fn watch(&self, call: &Call, near: Option<Point>) -> Result<Box<dyn Watch>>;
+
+    /// Starts to listen at once. The future ends when anything changes, or after `limit`.
+    fn next_change(&self, limit: Duration) -> Pin<Box<dyn Future<Output = ()> + Send>>;
+}
+
+/// Says whether long input may go on. `()` always lets it.
+#[async_trait]
+pub trait Checkpoint: Sync {
+    async fn check(&self) -> Result<()>;
+}
+
+#[async_trait]
+impl Checkpoint for () {
+    async fn check(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[async_trait]
 pub trait Watch: Send + Sync {
     /// Waits until the input has been read and the area is still.
-    async fn settle(self: Box<Self>, call: &Call, patience: Patience) -> Settled;
+    async fn settle(self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled;
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct SettleLimits {
     pub limit: Duration,
     /// How long a page that the act asked for may take to arrive, on top of `limit`.
     pub for_a_page: Duration,
