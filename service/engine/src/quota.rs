@@ -6,7 +6,7 @@ use std::sync::Arc;
 use model::{Code, Result};
 use parking_lot::Mutex;
 
-pub(crate) struct Quota {
+pub struct Quota {
     what: &'static str,
     limit: u64,
     in_use: Arc<Mutex<HashMap<String, u64>>>,

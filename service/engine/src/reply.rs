@@ -2,53 +2,14 @@
 
 use std::time::Duration;
 
-use base64::prelude::*;
-use bytes::Bytes;
-use model::{Error, Pixels, Result, Size};
+use model::text::{comparable, quote};
+use model::{Error, MASK, Pixels, Point, Receiver, Secrets};
+use protocol::history::{Hit, HitWindow};
 use protocol::report::{After, Change, Content};
 use protocol::{Envelope, Report};
 use serde_json::Value;
 
-use crate::witness::Trace;
-
-pub struct Image {
-    pub mime_type: &'static str,
-    pub bytes: Bytes,
-    /// So that a batch doesn't store its steps' pictures again.
-    pub(crate) is_journalled: bool,
-}
-
-impl Image {
-    /// A JPEG with `quality`, else a PNG. It blocks.
-    pub(crate) fn encode(pixels: Pixels, size: Size, quality: Option<u8>) -> Result<Self> {
-        let pixels = picture::resize(pixels, size)?;
-        let (mime_type, bytes) = match quality {
-            Some(quality) => ("image/jpeg", picture::jpeg(&pixels, quality)?),
-            None => ("image/png", picture::png(&pixels)?),
-        };
-        Ok(Self::new(mime_type, bytes))
-    }
-
-    pub fn new(mime_type: &'static str, bytes: Vec<u8>) -> Self {
-        Self { mime_type, bytes: bytes.into(), is_journalled: false }
-    }
-
-    /// As the best JPEG that fits, with the same size so that its frame still holds. It blocks.
-    fn squeezed(self, bytes: usize) -> Option<Self> {
-        if self.bytes.len() <= bytes {
-            return Some(self);
-        }
-        let pixels = picture::from_png(&self.bytes).ok()?;
-        let each = [85, 60, 35, 15]
-            .into_iter()
-            .filter_map(|quality| Self::encode(pixels.clone(), pixels.size, Some(quality)).ok());
-        each.into_iter().find(|smaller| smaller.bytes.len() <= bytes)
-    }
-
-    pub fn base64(&self) -> String {
-        BASE64_STANDARD.encode(&self.bytes)
-    }
-}
+use crate::image::Image;
 
 #[derive(Default)]
 pub struct Reply {
@@ -57,10 +18,29 @@ pub struct Reply {
     pub error: Option<Error>,
     /// The action's name, if it has a known one.
     pub action: Option<&'static str>,
-    pub(crate) trace: Trace,
+    pub(crate) evidence: Evidence,
     lines: Vec<String>,
     /// What was seen afterwards, which is always the text's last line.
     pub(crate) last_line: Option<String>,
+}
+
+/// What a step notes for those who review, watch or replay it.
+#[derive(Default)]
+pub(crate) struct Evidence {
+    pub hits: Vec<Hit>,
+    pub origin: Option<Point>,
+    pub window: Option<HitWindow>,
+    pub before: Option<Still>,
+    pub after: Option<Still>,
+    pub receiver: Receiver,
+    /// What the step found to be secret, besides what its request says is.
+    pub secrets: Vec<String>,
+}
+
+/// A picture of the whole screen. It has no pixels if the session already has it.
+pub(crate) struct Still {
+    pub name: String,
+    pub pixels: Option<Pixels>,
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {
@@ -89,27 +69,44 @@ impl Reply {
         self
     }
 
-    pub(crate) fn say(&mut self, line: impl Into<String>) {
+    pub fn say(&mut self, line: impl Into<String>) {
         self.lines.push(line.into());
     }
 
-    pub(crate) fn note(&mut self, note: impl Into<String>) {
-        let (notes, note) = (self.report.notes.get_or_insert_default(), note.into());
+    pub fn note(&mut self, note: impl Into<String>) {
+        let notes = self.report.notes.get_or_insert_default();
+        let note = note.into();
         if !notes.contains(&note) {
             notes.push(note);
         }
     }
 
     /// `asked`, or `cap` with a note.
-    pub(crate) fn clamp(&mut self, field: &str, asked: u64, cap: u64) -> u64 {
+    pub fn clamp(&mut self, field: &str, asked: u64, cap: u64) -> u64 {
         if asked > cap {
             self.note(format!("{field} was lowered from {asked} to its cap of {cap}."));
         }
         asked.min(cap)
     }
 
+    /// Masks the request's `secret`, and those that the step has found, in all that is quoted from the application.
+    pub(crate) fn mask(&mut self, secret: &Value) {
+        let texts = [model::secrets::texts_in(secret), self.evidence.secrets.clone()].concat();
+        let mut secrets = Secrets::default();
+        texts.iter().for_each(|text| secrets.add(text));
+        // A secret that is too short to be searched for is still masked where it is all that is quoted.
+        let mask = |text: &mut String| {
+            *text = secrets.masked(text);
+            for secret in texts.iter().filter(|secret| !secret.trim().is_empty()) {
+                let is_all = comparable(text) == comparable(secret);
+                *text = if is_all { MASK.into() } else { text.replace(&quote(secret), &quote(MASK)) };
+            }
+        };
+        self.change_quoted_texts(&mask);
+    }
+
     /// Applies `change` to each text of an act's reply that can quote the request or the application.
-    pub(crate) fn change_quoted_texts(&mut self, change: &impl Fn(&mut String)) {
+    fn change_quoted_texts(&mut self, change: &impl Fn(&mut String)) {
         let report = &mut self.report;
         let mut texts: Vec<&mut String> = self.lines.iter_mut().chain(report.notes.iter_mut().flatten()).collect();
         texts.extend([&mut self.last_line, &mut report.url, &mut report.title, &mut report.href].into_iter().flatten());
@@ -137,7 +134,7 @@ impl Reply {
     }
 
     /// The text without the error.
-    pub(crate) fn account(&self) -> Vec<String> {
+    pub fn account(&self) -> Vec<String> {
         let notes = self.report.notes.iter().flatten().map(|note| format!("Note: {note}"));
         self.lines.iter().cloned().chain(notes).chain(self.last_line.clone()).collect()
     }

@@ -1,112 +1,87 @@
-//! An open session, which belongs to a token and owns the frames of the pictures that it was sent.
+//! An open session, and what the engine remembers of it from one call to the next.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
-use journal::{Journal, OpenSession};
-use model::{Frame, Result, Target};
+use model::{Frame, Point, Result, Target};
 use parking_lot::Mutex;
 use protocol::history::SessionInfo;
 use protocol::report::NodeInfo;
 use protocol::resources::Defaults;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
-
-use crate::people::Grants;
-use crate::restarts::Restarts;
-use crate::survey::Survey;
-use crate::usage::Usage;
+use tree::Row;
 
 pub struct Session {
-    pub id: String,
-    pub(crate) owner: String,
-    /// The one that a token has without asking, which never ends.
-    pub(crate) is_default: bool,
+    /// The id of its token.
+    owner: String,
+    is_default: bool,
     info: SessionInfo,
     /// A default session is stored with its first step.
     stored: OnceCell<()>,
-    frames: Mutex<Frames>,
-    most_frames: usize,
-    /// What was last read, and its rows.
-    last_read: Mutex<Option<(String, Vec<NodeInfo>)>>,
-    /// When its last picture of the whole screen was taken, and that picture's name.
-    pub(crate) last_still: Mutex<Option<(Instant, String)>>,
-    pub(crate) target_of_last_act: Mutex<Option<Target>>,
-    pub(crate) grants: Mutex<Grants>,
-    last_action: Mutex<Option<Instant>>,
-    pub(crate) survey: Mutex<Option<Arc<Survey>>>,
-    pub(crate) surveying: tokio::sync::Mutex<()>,
-    pub(crate) restarts: tokio::sync::Mutex<Restarts>,
-    pub(crate) usage: Mutex<Usage>,
+    desktop: Mutex<DesktopMemory>,
+    target_of_last_act: Mutex<Option<Target>>,
+    last_call: Mutex<Option<Instant>>,
+    surveying: tokio::sync::Mutex<()>,
 }
 
+/// What a reset makes void.
 #[derive(Default)]
-struct Frames {
-    recent: VecDeque<Frame>,
-    current: HashMap<Target, Frame>,
+struct DesktopMemory {
+    /// Newest first.
+    recent_frames: VecDeque<Frame>,
+    current_frames: HashMap<Target, Frame>,
+    /// What was last read, and its rows.
+    last_read: Option<(String, Vec<NodeInfo>)>,
+    /// When its last picture of the whole screen was taken, and that picture's name.
+    last_still: Option<(Instant, String)>,
+    survey: Option<Arc<Survey>>,
+}
+
+/// The tree behind a recorded session's last picture.
+pub(crate) struct Survey {
+    pub at: Instant,
+    pub rows: Vec<Row>,
+    /// Where the rows' top left corner is on the screen.
+    pub origin: Point,
+    pub window: u32,
 }
 
 impl Session {
-    pub(crate) fn new(
-        OpenSession { owner, is_default, info }: OpenSession,
-        is_stored: bool,
-        most_frames: usize,
-    ) -> Arc<Self> {
-        let mut usage = Usage::default();
-        usage.last_call = info.last_step_at.as_ref().filter(|_| !is_default).and_then(|time| time.parse().ok());
+    /// `is_stored` says that the journal has it already.
+    pub fn new(owner: String, is_default: bool, info: SessionInfo, is_stored: bool) -> Arc<Self> {
         Arc::new(Self {
-            usage: usage.into(),
-            restarts: Default::default(),
-            id: info.id.clone(),
             owner,
             is_default,
             info,
             stored: OnceCell::new_with(is_stored.then_some(())),
-            frames: Mutex::default(),
-            most_frames,
-            last_read: Mutex::default(),
-            last_still: Mutex::default(),
-            survey: Mutex::default(),
-            grants: Mutex::default(),
+            desktop: Mutex::default(),
             target_of_last_act: Mutex::default(),
-            last_action: Mutex::default(),
+            last_call: Mutex::default(),
             surveying: tokio::sync::Mutex::default(),
         })
     }
 
-    pub(crate) async fn store(&self, journal: &Journal) -> Result<()> {
-        let add = async || {
-            journal
-                .add_session(&OpenSession {
-                    owner: self.owner.clone(),
-                    is_default: self.is_default,
-                    info: self.info.clone(),
-                })
-                .await
-        };
-        self.stored.get_or_try_init(add).await.copied()
+    pub fn id(&self) -> &str {
+        &self.info.id
     }
 
-    pub(crate) async fn forget_the_desktop(&self) {
-        *self.restarts.lock().await = Restarts::default();
-        self.usage.lock().last_call = None;
-        (*self.frames.lock(), *self.last_read.lock(), *self.last_still.lock()) = Default::default();
-        (*self.survey.lock(), *self.grants.lock()) = Default::default();
+    pub fn owner(&self) -> &str {
+        &self.owner
     }
 
-    pub(crate) fn note_work(&self) {
-        *self.last_action.lock() = Some(Instant::now());
+    /// Whether it is the one that a token has without asking, which never ends.
+    pub fn is_default(&self) -> bool {
+        self.is_default
     }
 
-    pub(crate) fn has_worked_within(&self, time: std::time::Duration) -> bool {
-        self.last_action.lock().is_some_and(|then| then.elapsed() < time)
+    /// As it was when the session was opened or loaded.
+    pub fn info(&self) -> &SessionInfo {
+        &self.info
     }
 
-    pub(crate) fn token_name(&self) -> &str {
-        &self.info.token
-    }
-
-    pub(crate) fn is_recorded(&self) -> bool {
+    pub fn is_recorded(&self) -> bool {
         self.info.record
     }
 
@@ -114,33 +89,74 @@ impl Session {
         &self.info.defaults
     }
 
+    /// Runs `store` unless an earlier one has succeeded.
+    pub(crate) async fn store_once(&self, store: impl Future<Output = Result<()>>) -> Result<()> {
+        self.stored.get_or_try_init(|| store).await.copied()
+    }
+
+    pub fn forget_the_desktop(&self) {
+        *self.desktop.lock() = DesktopMemory::default();
+    }
+
+    pub fn note_call(&self) {
+        *self.last_call.lock() = Some(Instant::now());
+    }
+
+    pub fn has_called_within(&self, time: Duration) -> bool {
+        self.last_call.lock().is_some_and(|then| then.elapsed() < time)
+    }
+
+    pub(crate) fn target_of_last_act(&self) -> Option<Target> {
+        *self.target_of_last_act.lock()
+    }
+
+    pub(crate) fn note_act(&self, target: Target) {
+        *self.target_of_last_act.lock() = Some(target);
+    }
+
     pub(crate) fn current_frame(&self, target: Target) -> Option<Frame> {
-        self.frames.lock().current.get(&target).cloned()
+        self.desktop.lock().current_frames.get(&target).cloned()
     }
 
     pub(crate) fn target_of_last_picture(&self) -> Option<Target> {
-        self.frames.lock().recent.front().map(|frame| frame.anchor.target())
+        self.desktop.lock().recent_frames.front().map(|frame| frame.anchor.target())
     }
 
     pub(crate) fn frame(&self, id: &str) -> Option<Frame> {
-        let frames = self.frames.lock();
-        frames.recent.iter().chain(frames.current.values()).find(|frame| frame.id == id).cloned()
+        let memory = self.desktop.lock();
+        memory.recent_frames.iter().chain(memory.current_frames.values()).find(|frame| frame.id == id).cloned()
+    }
+
+    /// Returns the current frame that it replaces.
+    pub(crate) fn add_frame(&self, frame: Frame, make_current: bool, max_frames: usize) -> Option<Frame> {
+        let mut memory = self.desktop.lock();
+        memory.recent_frames.push_front(frame.clone());
+        memory.recent_frames.truncate(max_frames);
+        make_current.then(|| memory.current_frames.insert(frame.anchor.target(), frame)).flatten()
     }
 
     /// Returns the last read's rows, if it was of the same `subject`.
     pub(crate) fn swap_last_read(&self, subject: String, rows: Vec<NodeInfo>) -> Option<Vec<NodeInfo>> {
-        self.last_read
-            .lock()
-            .replace((subject.clone(), rows))
-            .filter(|(earlier, _)| *earlier == subject)
-            .map(|(_, rows)| rows)
+        let earlier = self.desktop.lock().last_read.replace((subject.clone(), rows));
+        earlier.filter(|(earlier, _)| *earlier == subject).map(|(_, rows)| rows)
     }
 
-    /// Returns the frame that it replaces.
-    pub(crate) fn remember(&self, frame: Frame, make_current: bool) -> Option<Frame> {
-        let mut frames = self.frames.lock();
-        frames.recent.push_front(frame.clone());
-        frames.recent.truncate(self.most_frames);
-        make_current.then(|| frames.current.insert(frame.anchor.target(), frame)).flatten()
+    pub(crate) fn last_still(&self) -> Option<(Instant, String)> {
+        self.desktop.lock().last_still.clone()
+    }
+
+    pub(crate) fn set_last_still(&self, taken: Instant, name: String) {
+        self.desktop.lock().last_still = Some((taken, name));
+    }
+
+    pub(crate) fn survey(&self) -> Option<Arc<Survey>> {
+        self.desktop.lock().survey.clone()
+    }
+
+    /// Does nothing while another survey is being read.
+    pub(crate) async fn renew_survey(&self, read: impl Future<Output = Option<Survey>>) {
+        let Ok(_only_one) = self.surveying.try_lock() else { return };
+        let survey = read.await.map(Arc::new);
+        self.desktop.lock().survey = survey;
     }
 }

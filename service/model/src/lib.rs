@@ -9,6 +9,7 @@ mod element;
 mod error;
 mod frame;
 mod geometry;
+mod ids;
 mod input;
 mod key;
 mod node;
@@ -30,6 +31,7 @@ pub use element::{Caret, ElementBounds, Field, FieldKind, Link, Need, Obstacle, 
 pub use error::{Code, Error, LACK_OF_MEMORY, Result};
 pub use frame::{Anchor, Frame};
 pub use geometry::{Point, Rect, Size};
+pub use ids::{random, random_id, time_text};
 pub use input::{Button, Control, Direction, Held, Input};
 pub use key::{Chord, Key, Modifier, keystrokes};
 pub use node::{MASK, Node, Reach, State, Tree};

@@ -24,10 +24,10 @@ pub trait System: Send + Sync {
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>>;
 
     /// The real path of a file or folder inside the granted folders. Errors name `field`.
-    async fn granted_path(&self, field: &str, path: &str) -> Result<String>;
+    async fn granted_path(&self, field: &'static str, path: &str) -> Result<String>;
 
     /// The same, for a file that has to exist.
-    async fn granted_file(&self, field: &str, path: &str) -> Result<String>;
+    async fn granted_file(&self, field: &'static str, path: &str) -> Result<String>;
 }
 
 pub trait InstalledApp: Send + Sync {

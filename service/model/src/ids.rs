@@ -1,0 +1,19 @@
+//! Random ids, and times as clients and the journal see them.
+
+use jiff::Timestamp;
+
+pub fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the kernel gives random bytes");
+    bytes
+}
+
+/// An id that can't be guessed, such as `s_3fa9…`.
+pub fn random_id(prefix: &str) -> String {
+    format!("{prefix}{}", hex::encode(random::<10>()))
+}
+
+/// RFC 3339 with milliseconds, so that texts sort as times do.
+pub fn time_text(time: Timestamp) -> String {
+    format!("{time:.3}")
+}

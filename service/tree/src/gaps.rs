@@ -1,0 +1,55 @@
+//! Whether the part of a tree that was not read can change a search's answer.
+
+use model::{Gap, GapKind, role};
+use protocol::args::Locator;
+
+use crate::outline::is_cell_address;
+
+/// What a long list's rows consist of.
+const ROLES_IN_LISTS: [&str; 8] = ["row", "cell", "listitem", "option", "treeitem", "text", "img", "checkbox"];
+
+fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
+    let role = wanted.role.as_deref().map(role::canonical);
+    match gap.kind {
+        GapKind::Nodes | GapKind::Window => true,
+        GapKind::ListRows => role.is_none_or(|role| ROLES_IN_LISTS.contains(&role.as_str())),
+        // Every sheet has cells out of view, so only a search for a cell is in doubt.
+        GapKind::SheetCells => match role {
+            Some(role) => role == "cell",
+            None => wanted.name.as_deref().is_some_and(|name| is_cell_address(&name.to_uppercase())),
+        },
+    }
+}
+
+/// A gap in which `wanted` may be, though it was not found.
+pub fn hiding_a_match<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
+    gaps.iter().find(|gap| may_hide(gap, wanted))
+}
+
+/// A gap in which a second match may be. Nothing in a window without a tree can be acted on, so it is no rival.
+pub fn hiding_a_rival<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
+    gaps.iter().find(|gap| gap.kind != GapKind::Window && may_hide(gap, wanted))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_gap_counts_only_for_what_it_can_hold() {
+        for (kind, wanted, counts) in [
+            (GapKind::Nodes, json!({"role": "button"}), true),
+            (GapKind::ListRows, json!({"name": "file-19999"}), true),
+            (GapKind::ListRows, json!({"role": "table cell"}), true),
+            (GapKind::ListRows, json!({"role": "dialog"}), false),
+            (GapKind::SheetCells, json!({"name": "z999"}), true),
+            (GapKind::SheetCells, json!({"role": "gridcell", "text": "Total"}), true),
+            (GapKind::SheetCells, json!({"text": "Saving"}), false),
+        ] {
+            let locator = serde_json::from_value(wanted.clone()).unwrap();
+            assert_eq!(hiding_a_match(&[kind.because("")], &locator).is_some(), counts, "{kind:?} {wanted}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Everything about trees that needs no application: pruning, matching, refs, diffs and printing.
+
+mod appearance;
+pub mod diff;
+pub mod gaps;
+mod labels;
+pub mod matching;
+pub mod outline;
+mod prune;
+pub mod refs;
+#[cfg(test)]
+mod samples;
+
+use std::ops::Range;
+
+use model::text::quote;
+use model::{Node, Presence};
+
+pub use appearance::Appearance;
+pub use prune::prune;
+
+/// A node that a person would notice. Its `depth` counts kept levels.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub node: Node,
+    /// Its place in the application's own tree.
+    pub source: usize,
+    /// Whether a modal dialog keeps input from it.
+    pub is_blocked: bool,
+    /// A hash of the text of the list row around it, or 0.
+    pub list_row: u64,
+    /// Only if it comes from pixels.
+    pub appearance: Option<Appearance>,
+}
+
+impl Row {
+    /// Such as `button "Save"`.
+    pub fn label(&self) -> String {
+        match self.appearance.as_ref().and_then(|appearance| appearance.shape) {
+            Some(shape) => format!("the {shape} at {}", self.node.bounds.centre()),
+            None => label(&self.node.role, &self.node.name),
+        }
+    }
+
+    /// Whether a default read lists it.
+    pub fn is_noticed(&self) -> bool {
+        self.node.presence == Presence::InView && !outline::is_blank(self)
+    }
+
+    /// Better matches have higher ones.
+    pub fn standing(&self) -> (bool, bool, Presence) {
+        (self.node.presence != Presence::Hidden, !self.is_blocked, self.node.presence)
+    }
+}
+
+pub fn label(role: &str, name: &str) -> String {
+    if name.is_empty() { role.into() } else { format!("{role} {}", quote(name)) }
+}
+
+/// The rows below the one at `index`.
+pub fn descendants(rows: &[Row], index: usize) -> Range<usize> {
+    let count = rows[index + 1..].iter().take_while(|row| row.node.depth > rows[index].node.depth).count();
+    index + 1..index + 1 + count
+}

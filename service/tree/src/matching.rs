@@ -1,0 +1,129 @@
+//! Which rows an `element` means.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use model::text::{comparable, fold, quote, similarity};
+use model::{State, role};
+use protocol::args::{Locator, WantedState};
+
+use crate::{Row, descendants};
+
+fn has_state(row: &Row, wanted: &WantedState) -> bool {
+    let (state, is_wanted) = wanted.meaning();
+    crate::outline::states(row).contains(&state) == is_wanted
+}
+
+/// The rows of `scope` that fit, best first and then in order. `nth` and `within` are the caller's.
+pub fn matches(rows: &[Row], scope: Range<usize>, wanted: &Locator) -> Vec<usize> {
+    let (role, name, text) = (
+        wanted.role.as_deref().map(role::canonical),
+        wanted.name.as_deref().map(comparable),
+        wanted.text.as_deref().map(fold),
+    );
+    let fits = |row: &Row| {
+        let node = &row.node;
+        // AT-SPI calls an item that opens a submenu a menu.
+        let is_submenu = node.role == "menuitem"
+            && node.states.iter().any(|state| matches!(state, State::Collapsed | State::Expanded));
+        let value = node.value.as_deref().filter(|_| !node.states.contains(&State::Password));
+        role.as_ref().is_none_or(|role| role::fits(role, &node.role) || (role == "menu" && is_submenu))
+            && name.as_ref().is_none_or(|name| *name == comparable(&node.name))
+            && text.as_ref().is_none_or(|text| {
+                fold(&node.name).contains(text) || value.is_some_and(|value| fold(value).contains(text))
+            })
+            && wanted.states.iter().flatten().all(|state| has_state(row, state))
+    };
+    let fitting: Vec<usize> = scope.filter(|index| fits(&rows[*index])).collect();
+    let prefers_innermost = text.is_some() || (role.is_none() && name.is_some());
+    let holds_another = |at: usize| {
+        let inside = descendants(rows, fitting[at]);
+        let mut others = fitting[at + 1..].iter().take_while(|other| inside.contains(other));
+        others.any(|other| rows[*other].standing() >= rows[fitting[at]].standing())
+    };
+    let mut found: Vec<usize> =
+        (0..fitting.len()).filter(|at| !(prefers_innermost && holds_another(*at))).map(|at| fitting[at]).collect();
+    found.sort_by_key(|index| Reverse(rows[*index].standing()));
+    found
+}
+
+/// The first of `found` and those that are as good, or just the `nth`.
+pub fn best<'a>(rows: &[Row], found: &'a [usize], nth: Option<u32>) -> &'a [usize] {
+    match nth {
+        Some(nth) => found.get(nth as usize - 1..nth as usize).unwrap_or_default(),
+        None => found.chunk_by(|one, next| rows[*one].standing() == rows[*next].standing()).next().unwrap_or_default(),
+    }
+}
+
+/// The rows of `scope` that are most like what was wanted.
+pub fn nearest(rows: &[Row], scope: Range<usize>, wanted: &Locator, count: usize) -> Vec<usize> {
+    let (role, words) =
+        (wanted.role.as_deref().map(role::canonical), wanted.name.as_deref().or(wanted.text.as_deref()));
+    let words = words.map(|words| (fold(words), comparable(words)));
+    let score = |row: &Row| {
+        let has_role = role.as_ref().map_or(role::is_control(&row.node.role), |role| role::fits(role, &row.node.role));
+        let likeness = words.as_ref().map_or(0.0, |(folded, name)| {
+            let holds_them = fold(&row.node.name).contains(folded);
+            similarity(name, &comparable(&row.node.name)).max(if holds_them { 0.9 } else { 0.0 })
+        });
+        likeness
+            + if has_role { 0.15 } else { 0.0 }
+            + if row.node.presence == model::Presence::InView { 0.05 } else { 0.0 }
+    };
+    let mut scored: Vec<_> = scope.map(|index| (score(&rows[index]), index)).collect();
+    scored.sort_by(|one, other| other.0.total_cmp(&one.0));
+    scored.into_iter().take(count).map(|(_, index)| index).collect()
+}
+
+/// Such as `button "Save" within dialog`.
+pub fn describe(wanted: &Locator) -> String {
+    let mut words = vec![
+        wanted
+            .reference
+            .map_or(wanted.role.as_deref().map_or("an element".into(), role::canonical), |it| format!("[{it}]")),
+    ];
+    words.extend(wanted.name.as_deref().map(quote));
+    words.extend(wanted.text.as_deref().map(|text| format!("with the text {}", quote(text))));
+    words.extend(wanted.ocr_words().map(|_| "by OCR".into()));
+    words.extend(wanted.states.iter().flatten().map(|state| format!("({state})")));
+    words.extend(wanted.nth.map(|nth| format!("number {nth}")));
+    words.extend(wanted.within.as_deref().map(|within| format!("within {}", describe(within))));
+    words.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use model::Presence;
+    use serde_json::json;
+
+    use crate::prune;
+    use crate::samples::node;
+    use super::*;
+
+    #[test]
+    fn locators_pick_the_right_rows() {
+        let mut nodes = [
+            node(0, "dialog", "Save As"),
+            node(1, "button", "Save…"),
+            node(1, "button", "Save all"),
+            node(1, "button", "save"),
+            node(1, "searchbox", "Find:"),
+            node(1, "checkbox", "Wrap"),
+        ];
+        nodes[3].presence = Presence::OutOfView;
+        let rows = prune(nodes.iter());
+        for (locator, expected) in [
+            (json!({"role": "push button", "name": " SAVE..."}), &[1][..]),
+            (json!({"role": "button", "name": "Save", "nth": 2}), &[3]),
+            (json!({"text": "save a"}), &[2]),
+            (json!({"role": "button"}), &[1, 2]),
+            (json!({"role": "entry", "name": "find"}), &[4]),
+            (json!({"states": ["unchecked"], "role": "check box"}), &[5]),
+            (json!({"states": ["checked"]}), &[]),
+            (json!({"name": "Sav"}), &[]),
+        ] {
+            let wanted: Locator = serde_json::from_value(locator.clone()).unwrap();
+            assert_eq!(best(&rows, &matches(&rows, 0..rows.len(), &wanted), wanted.nth), expected, "{locator}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! From an application's tree to what a person would notice: no layout, and no text twice.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::iter::Peekable;
+
+use model::text::comparable;
+use model::{MASK, Node, Presence, State, role};
+
+use crate::labels::merge_labels;
+use crate::{Row, descendants};
+
+/// A list row is known by its first texts; later ones tend to be clocks and counters.
+const TEXTS_OF_A_ROW: usize = 4;
+
+struct Kept {
+    row: Row,
+    children: Vec<Kept>,
+}
+
+pub fn prune<'a>(nodes: impl Iterator<Item = &'a Node>) -> Vec<Row> {
+    let mut rows = Vec::new();
+    flatten(keep_level(&mut nodes.enumerate().peekable(), 0), 0, &mut rows);
+    let mut rows = merge_labels(rows);
+    mark_blocked(&mut rows);
+    rows
+}
+
+/// The kept nodes among those that come next and are at least `depth` deep.
+fn keep_level<'a>(nodes: &mut Peekable<impl Iterator<Item = (usize, &'a Node)>>, depth: usize) -> Vec<Kept> {
+    let mut groups = Vec::new();
+    while let Some((source, node)) = nodes.next_if(|(_, node)| node.depth >= depth) {
+        groups.push(keep(source, node, keep_level(nodes, node.depth + 1)));
+    }
+    mark_plain_rows(&mut groups);
+    groups.into_iter().flatten().collect()
+}
+
+/// What stands for `node`: itself, or its children in its place.
+fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
+    let mut node = node.clone();
+    node.name = node.name.split_whitespace().collect::<Vec<_>>().join(" ");
+    node.value = node.value.filter(|value| !value.is_empty());
+    if node.states.contains(&State::Password) {
+        (node.value, children) = (node.value.map(|_| MASK.into()), Vec::new());
+    }
+    let is_plain = |child: &Kept| child.children.is_empty() && ["text", "img"].contains(&child.row.node.role.as_str());
+    children.dedup_by(|next, one| {
+        is_plain(one) && is_plain(next) && node.role == "cell" && one.row.node.name == next.row.node.name
+    });
+    let shown = |child: &&Kept| child.row.node.presence != Presence::Hidden || node.presence == Presence::Hidden;
+    if node.name.is_empty() && role::is_named_by_text(&node.role) && children.iter().filter(shown).all(is_plain) {
+        node.name =
+            children.iter().filter(shown).map(|child| child.row.node.name.as_str()).collect::<Vec<_>>().join(" ");
+    }
+    let (name, value) = (comparable(&node.name), comparable(node.value.as_deref().unwrap_or_default()));
+    let is_all_text = node.role == "text" && children.iter().all(is_plain);
+    let has_its_text = role::is_named_by_text(&node.role) || role::is_field(&node.role) || is_all_text;
+    children.retain(|child| {
+        let text = comparable(&child.row.node.name);
+        !(is_plain(child) && has_its_text && (name.contains(&text) || value.contains(&text)))
+    });
+
+    match &mut children[..] {
+        // GTK 4's drop-down shows its choice on a button.
+        [only] if node.role == "combobox" && node.value.is_none() && only.row.node.role == "button" => {
+            node.value = children.pop().map(|button| button.row.node.name).filter(|name| !name.is_empty());
+        }
+        // A name is often given to the box around a control.
+        [first] | [first, _]
+            if ["group", "toolbar"].contains(&node.role.as_str())
+                && role::is_control(&first.row.node.role)
+                && first.row.node.name.is_empty() =>
+        {
+            first.row.node.name = std::mem::take(&mut node.name);
+        }
+        _ => {}
+    }
+
+    let is_bare = node.name.is_empty() && node.value.is_none();
+    let is_layout = match node.role.as_str() {
+        "" => true,
+        "window" | "dialog" | "alertdialog" | "document" | "progressbar" | "canvas" => false,
+        role if role::is_control(role) => false,
+        // A page's label holds its field, and its text once more.
+        "text" if children.iter().any(|child| role::is_control(&child.row.node.role)) => true,
+        "text" | "img" | "iframe" | "cell" | "gridcell" | "heading" => is_bare,
+        "group" | "region" | "form" | "tabpanel" | "main" => is_bare || children.is_empty(),
+        "row" | "listitem" => is_bare && children.len() <= 1 && !node.states.contains(&State::Selected),
+        _ => is_bare && children.is_empty(),
+    };
+    let is_list_row = role::is_list_row(&node.role);
+    let mut kept = if is_layout {
+        children
+    } else {
+        vec![Kept { row: Row { node, source, is_blocked: false, list_row: 0, appearance: None }, children }]
+    };
+    if is_list_row {
+        mark_as_list_row(&mut kept);
+    }
+    kept
+}
+
+fn visit(group: &mut [Kept], each: &mut impl FnMut(&mut Row)) {
+    for kept in group {
+        each(&mut kept.row);
+        visit(&mut kept.children, each);
+    }
+}
+
+/// Buttons don't count toward a row's text, since many show only under the pointer.
+fn mark_as_list_row(group: &mut [Kept]) {
+    let (mut hasher, mut texts) = (DefaultHasher::new(), 0);
+    visit(group, &mut |row| {
+        let is_text = row.node.role != "button" && row.node.presence != Presence::Hidden && !row.node.name.is_empty();
+        if is_text && texts < TEXTS_OF_A_ROW {
+            row.node.name.hash(&mut hasher);
+            texts += 1;
+        }
+    });
+    visit(group, &mut |row| row.list_row = if row.list_row == 0 { hasher.finish() } else { row.list_row });
+}
+
+/// Many lists are plain boxes. They give themselves away by each having a control of the same name.
+fn mark_plain_rows(groups: &mut [Vec<Kept>]) {
+    let controls = |group: &[Kept]| -> Vec<(String, String)> {
+        let nodes = group.iter().filter(|_| group.len() > 1).map(|kept| &kept.row.node);
+        nodes.filter(|node| role::is_control(&node.role)).map(|node| (node.role.clone(), node.name.clone())).collect()
+    };
+    if groups.len() < 2 {
+        return;
+    }
+    let mut seen_in: HashMap<(String, String), Vec<usize>> = HashMap::new();
+    for (index, group) in groups.iter().enumerate() {
+        controls(group).into_iter().for_each(|control| seen_in.entry(control).or_default().push(index));
+    }
+    let mut rows: Vec<usize> =
+        seen_in.into_values().filter(|places| places.first() != places.last()).flatten().collect();
+    rows.sort_unstable();
+    rows.dedup();
+    rows.into_iter().for_each(|index| mark_as_list_row(&mut groups[index]));
+}
+
+fn flatten(level: Vec<Kept>, depth: usize, rows: &mut Vec<Row>) {
+    for Kept { mut row, children } in level {
+        row.node.depth = depth;
+        rows.push(row);
+        flatten(children, depth + 1, rows);
+    }
+}
+
+fn mark_blocked(rows: &mut [Row]) {
+    let is_modal = |row: &Row| row.node.states.contains(&State::Modal) && row.node.presence == Presence::InView;
+    if let Some(modal) = rows.iter().rposition(is_modal) {
+        let inside = modal..descendants(rows, modal).end;
+        (0..).zip(rows).for_each(|(index, row)| row.is_blocked = !inside.contains(&index));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use model::Rect;
+
+    use crate::samples::{labels, node, random_nodes};
+    use super::*;
+
+    #[test]
+    fn layout_and_repeated_text_go() {
+        let mut nodes = [
+            node(0, "window", "W"),
+            node(1, "", ""),
+            node(2, "", ""),
+            node(3, "button", ""),
+            node(4, "text", " Save \n as "),
+            node(2, "text", "Name:"),
+            node(2, "textbox", ""),
+            node(2, "text", "Size"),
+            node(2, "slider", "Size"),
+            node(1, "toolbar", ""),
+            node(2, "img", ""),
+        ];
+        (nodes[5].bounds, nodes[6].bounds) = (Rect::new(0, 104, 50, 16), Rect::new(60, 100, 200, 24));
+        let expected = [r#"window "W""#, r#"  button "Save as""#, r#"  textbox "Name:""#, r#"  slider "Size""#];
+        assert_eq!(labels(&prune(nodes.iter())), expected);
+    }
+
+    #[test]
+    fn every_control_is_kept_in_order_and_no_password_shows() {
+        let mut rng = fastrand::Rng::with_seed(10);
+        for _ in 0..300 {
+            let nodes = random_nodes(&mut rng);
+            let rows = prune(nodes.iter());
+            let controls: Vec<_> =
+                rows.iter().filter(|row| role::is_control(&row.node.role)).map(|row| row.source).collect();
+            assert_eq!(controls, (0..nodes.len()).filter(|at| role::is_control(&nodes[*at].role)).collect::<Vec<_>>());
+            assert!(rows.windows(2).all(|pair| pair[1].node.depth <= pair[0].node.depth + 1));
+            assert!(rows.iter().all(|row| !row.node.role.is_empty() && row.node.value.as_deref() != Some("hunter2")));
+        }
+    }
+}
