@@ -19,7 +19,8 @@ class Pieces {
   }
 
   finish() {
-    return this.pieces.map((piece) => (typeof piece === "string" ? piece.toWellFormed() : piece));
+    const pieces = this.pieces.map((piece) => (typeof piece === "string" ? piece.toWellFormed() : piece));
+    return { pieces, isCut: this.room <= 0 };
   }
 }
 

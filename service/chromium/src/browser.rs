@@ -8,7 +8,7 @@ use chromiumoxide_types::Command;
 use futures::StreamExt;
 use host::Process;
 use model::text::{quote, shorten};
-use model::{Call, Code, Error, MASK, Result, TabInfo, address};
+use model::{BrowserEnding, Call, Code, Error, MASK, Result, TabInfo, address};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::net::unix::pipe;
@@ -40,14 +40,6 @@ pub(crate) struct Running {
     stderr: Box<dyn Fn() -> String + Send + Sync>,
     /// The line of `stderr` that last told of a page's full heap. Each has its time.
     last_full_heap: Mutex<Option<String>>,
-}
-
-/// How a run of the browser came to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Closed,
-    Crashed,
-    OutOfMemory,
 }
 
 pub(crate) fn exited() -> Error {
@@ -82,9 +74,9 @@ impl Browser {
             let exit_code = timeout(CLOSE_LIMIT, own.0.process.wait()).await.ok();
             own.0.process.kill_group();
             let ending = match exit_code {
-                Some(0) => Ending::Closed,
-                _ if own.0.shared.host.memory.has_just_killed() => Ending::OutOfMemory,
-                _ => Ending::Crashed,
+                Some(0) => BrowserEnding::Closed,
+                _ if own.0.shared.host.memory.has_just_killed() => BrowserEnding::OutOfMemory,
+                _ => BrowserEnding::Crashed,
             };
             own.0.state.send_modify(|state| state.ending = Some(ending));
             own.0.shared.ends.send_replace(());
@@ -119,7 +111,7 @@ impl Browser {
         !self.0.state.borrow().has_exited
     }
 
-    /// Call it when a tab has crashed. If that was for lack of memory, it completes "The tab has crashed, because …".
+    /// If the latest crash of a tab was for lack of memory, what completes "The tab has crashed, because …".
     pub(crate) fn lack_of_memory(&self) -> Option<&'static str> {
         // DevTools reports a full JavaScript heap as any other crash.
         let complaint = (self.0.stderr)().lines().rfind(|line| line.contains(" OOM")).map(String::from);
@@ -131,10 +123,10 @@ impl Browser {
     }
 
     /// For one that is no longer alive. Its exit code may take a moment.
-    pub async fn ending(&self) -> Ending {
+    pub async fn ending(&self) -> BrowserEnding {
         let mut state = self.0.state.subscribe();
         let ended = timeout(2 * CLOSE_LIMIT, state.wait_for(|state| state.ending.is_some())).await;
-        ended.ok().and_then(|state| state.ok()?.ending).unwrap_or(Ending::Crashed)
+        ended.ok().and_then(|state| state.ok()?.ending).unwrap_or(BrowserEnding::Crashed)
     }
 
     pub(crate) async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
@@ -202,12 +194,12 @@ impl Browser {
         Ok(Tab::new(self.clone(), tab))
     }
 
-    pub fn open_tabs(&self) -> Vec<Tab> {
+    pub(crate) fn open_tabs(&self) -> Vec<Tab> {
         self.0.state.borrow().tabs.iter().map(|tab| Tab::new(self.clone(), tab)).collect()
     }
 
     /// The tab with an open dialog, the front one first.
-    pub fn tab_with_dialog(&self) -> Option<Tab> {
+    pub(crate) fn tab_with_dialog(&self) -> Option<Tab> {
         let state = self.0.state.borrow();
         state
             .front()
@@ -218,7 +210,7 @@ impl Browser {
     }
 
     /// Asks the browser, never a page, so a hung tab is listed too.
-    pub async fn tabs(&self, call: &Call) -> Result<Vec<TabInfo>> {
+    pub(crate) async fn tabs(&self, call: &Call) -> Result<Vec<TabInfo>> {
         let targets = self.ask(call, target::GetTargetsParams::default()).await?;
         let targets = targets["targetInfos"].as_array().map_or(&[][..], Vec::as_slice);
         let state = self.0.state.borrow();
@@ -238,7 +230,7 @@ impl Browser {
     }
 
     /// An empty tab, in front.
-    pub async fn new_tab(&self, call: &Call) -> Result<Tab> {
+    pub(crate) async fn new_tab(&self, call: &Call) -> Result<Tab> {
         call.note_sent();
         let created = self.ask(call, target::CreateTargetParams::new("about:blank")).await?;
         let ready = |state: &State| {

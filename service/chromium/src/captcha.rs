@@ -6,11 +6,11 @@ use model::{Call, Result};
 use serde_json::json;
 
 use crate::Tab;
-use crate::script::{Frame, in_subframe};
+use crate::script::Frame;
 
 impl Tab {
     /// Its name, such as "A reCAPTCHA", if one is in view and not yet solved.
-    pub async fn captcha(&self, call: &Call) -> Result<Option<String>> {
+    pub(crate) async fn captcha(&self, call: &Call) -> Result<Option<String>> {
         self.on_main_frame(call, |frame| look_in(call.clone(), frame)).await
     }
 }
@@ -21,14 +21,8 @@ fn look_in(call: Call, frame: Frame) -> BoxFuture<'static, Result<Option<String>
         if found.is_some() {
             return Ok(found);
         }
-        let frame = &frame;
-        let inside = frames.into_iter().map(|id| {
-            in_subframe(&call, move |call| async move {
-                let Some(child) = frame.child(&call, id).await? else { return Ok(None) };
-                look_in(call, child).await
-            })
-        });
-        Ok(try_join_all(inside).await?.into_iter().flatten().next())
+        let inside = frames.into_iter().map(|id| frame.read_child(&call, id, look_in));
+        Ok(try_join_all(inside).await?.into_iter().find_map(Option::flatten))
     }
     .boxed()
 }

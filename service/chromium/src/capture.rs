@@ -5,53 +5,24 @@ use std::time::Duration;
 use base64::prelude::*;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{self, CaptureScreenshotParams};
 use desktop::Screen;
-use model::{Call, Error, Pixels, Point, Rect, Result, Size};
-use serde::Deserialize;
+use model::{Call, Error, Pixels, Point, Rect, Result, Viewport};
 use serde_json::json;
 
 use crate::Tab;
 use crate::events::text;
 
-/// The tab strip, toolbar, bookmarks and a bar or two. More means that something else shares the window.
-const TALLEST_TOOLBARS: i32 = 200;
 /// By then a page that nobody has seen settle is taken to be painted.
 const PAINT_LIMIT: Duration = Duration::from_secs(1);
 /// More than the height of the status bubble, in the viewport's bottom left corner.
 const STATUS_HEIGHT: i32 = 32;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Viewport {
-    pub size: Size,
-    pub scroll: Point,
-    pub page: Size,
-    window: Rect,
-    pixel_ratio: f64,
-    is_visible: bool,
-    /// Now, or so lately that the link's status bubble may still be fading.
-    is_over_link: bool,
-    /// Whether there may be a status bubble for another reason, such as loading.
-    may_show_status: bool,
-}
-
-impl Viewport {
-    /// Where it is on the screen, going by what the page knows of its window.
-    pub fn origin(&self) -> Option<Point> {
-        let (window, size) = (self.window, self.size);
-        let is_plain = self.is_visible
-            && self.pixel_ratio == 1.0
-            && (0..=TALLEST_TOOLBARS).contains(&(window.height - size.height));
-        is_plain.then(|| Point::new(window.x + (window.width - size.width) / 2, window.bottom() - size.height))
-    }
-}
-
 impl Tab {
-    pub async fn viewport(&self, call: &Call) -> Result<Viewport> {
+    pub(crate) async fn viewport(&self, call: &Call) -> Result<Viewport> {
         self.run(call, "viewport", json!([])).await
     }
 
     /// Scrolls a point of the page into view, and returns where in the viewport it then is.
-    pub async fn reveal(&self, call: &Call, point: Point) -> Result<Point> {
+    pub(crate) async fn reveal(&self, call: &Call, point: Point) -> Result<Point> {
         self.touch();
         let revealed = self.run(call, "reveal", json!([point])).await?;
         self.next_frame(call).await?;
@@ -71,8 +42,7 @@ impl Tab {
         let (window, None) = (ours.next()?, ours.next()) else { return None };
         let (client, size) = (window.client, viewport.size);
         let area = Rect::new(client.x, client.bottom() - size.height, size.width, size.height);
-        let fills_the_window =
-            size.width == client.width && (0..=TALLEST_TOOLBARS).contains(&(client.height - size.height));
+        let fills_the_window = size.width == client.width && viewport.origin().is_some();
         let is_clear =
             stack.covering(window.xid, area).is_none() && !stack.popups.iter().any(|popup| popup.overlaps(area));
         (fills_the_window && is_clear && stack.is_showing(window.xid) && Rect::from(stack.size).encloses(area))
@@ -93,7 +63,7 @@ impl Tab {
     }
 
     /// `area` of the viewport. The picture has the screen's own density, which a zoom changes.
-    pub async fn capture_viewport(&self, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
+    pub(crate) async fn capture_viewport(&self, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
         let is_painted = self.read(|tab| tab.unpainted_since.is_none_or(|since| since.elapsed() > PAINT_LIMIT));
         if is_painted == Some(true)
             && !viewport.is_over_link
@@ -110,7 +80,7 @@ impl Tab {
     }
 
     /// `area` of the whole page, in view or not.
-    pub async fn capture_page(&self, call: &Call, area: Rect) -> Result<Pixels> {
+    pub(crate) async fn capture_page(&self, call: &Call, area: Rect) -> Result<Pixels> {
         let metrics = self.ask(call, page::GetLayoutMetricsParams {}).await?;
         let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
         let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| f64::from(length) * zoom);

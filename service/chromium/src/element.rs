@@ -2,20 +2,20 @@
 
 use std::fmt;
 
-use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::CallFunctionOnParams;
-use model::{Actionable, Call, Caret, Code, Field, Input, Key, Keysym, Need, Obstacle, Point, Rect, Result, Surface};
+use model::driver::Authorized;
+use model::{Call, Caret, Code, ElementBounds, Field, Input, Key, Keysym, Link, Need, Obstacle, Point, Result};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::script::Frame;
 
 #[derive(Clone)]
-pub struct Element {
-    pub(crate) frame: Frame,
-    pub(crate) id: u64,
+pub(crate) struct Element {
+    pub frame: Frame,
+    pub id: u64,
     pub description: String,
 }
 
@@ -26,23 +26,6 @@ struct Inspection {
     by: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Bounds {
-    /// In the tab's viewport.
-    pub area: Rect,
-    /// Whether a scroller or frame hides part of it.
-    pub is_clipped: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Link {
-    /// With any password masked.
-    pub href: String,
-    pub can_be_followed: bool,
-}
-
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.description)
@@ -51,7 +34,7 @@ impl fmt::Display for Element {
 
 impl Element {
     /// Calls `api.<name>` of the page scripts with this element first.
-    pub(crate) async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, others: &[Value]) -> Result<T> {
+    pub async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, others: &[Value]) -> Result<T> {
         self.frame.run(call, name, [&[self.id.into()], others].concat().into()).await
     }
 
@@ -60,8 +43,8 @@ impl Element {
         std::iter::successors(self.frame.owner.as_deref(), |owner| owner.frame.owner.as_deref()).collect()
     }
 
-    pub async fn bounds(&self, call: &Call) -> Result<Bounds> {
-        let mut bounds: Bounds = self.run(call, "bounds", &[]).await?;
+    pub async fn bounds(&self, call: &Call) -> Result<ElementBounds> {
+        let mut bounds: ElementBounds = self.run(call, "bounds", &[]).await?;
         for owner in self.owners() {
             bounds = owner.run(call, "boundsThrough", &[json!(bounds)]).await?;
         }
@@ -94,11 +77,8 @@ impl Element {
         let body: Option<u64> = frame.run(call, "editableBody", json!([])).await?;
         Ok(body.map(|id| Self { frame, id, description: self.description.clone() }))
     }
-}
 
-#[async_trait]
-impl Actionable for Element {
-    async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
+    pub async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
         let mut seen: Inspection = self.run(call, "inspect", &[json!(need)]).await?;
         for owner in self.owners() {
             let Some(point) = seen.point else { break };
@@ -112,7 +92,7 @@ impl Actionable for Element {
         }))
     }
 
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+    pub async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
         self.frame.tab.touch();
         self.run::<()>(call, "scrollIntoView", &[["center", "end", "start"][attempt % 3].into()]).await?;
         if self.frame.owner.is_some() {
@@ -123,11 +103,11 @@ impl Actionable for Element {
         Ok(())
     }
 
-    async fn let_it_move(&self, call: &Call) -> Result<()> {
+    pub async fn let_it_move(&self, call: &Call) -> Result<()> {
         self.frame.tab.next_frame(call).await.map(drop)
     }
 
-    async fn focus(&self, call: &Call, caret: Caret) -> Result<bool> {
+    pub async fn focus(&self, call: &Call, caret: Caret) -> Result<bool> {
         self.frame.tab.touch();
         if let Some(has_focus) = self.run(call, "focus", &[json!(caret)]).await? {
             return Ok(has_focus);
@@ -138,12 +118,12 @@ impl Actionable for Element {
         }
     }
 
-    async fn field(&self, call: &Call) -> Result<Field> {
+    pub async fn field(&self, call: &Call) -> Result<Field> {
         self.run(call, "control", &[]).await
     }
 
     /// Replaces the selection as an input method would, so the page's own handlers and undo see a real edit.
-    async fn set_text(&self, call: &Call, text: &str) -> Result<()> {
+    pub async fn set_text(&self, call: &Authorized, text: &str) -> Result<()> {
         if !self.focus(call, Caret::All).await? {
             return Err(
                 Code::NotActionable.error(format!("{self} does not take the focus. A modal dialog may be in the way."))
@@ -156,7 +136,7 @@ impl Actionable for Element {
         self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)
     }
 
-    async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
+    pub async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
         self.frame.tab.touch();
         let taken = self.run(call, "setValue", &[value.into()]).await;
         if !matches!(taken, Ok(false)) {
@@ -165,7 +145,7 @@ impl Actionable for Element {
         taken
     }
 
-    async fn choose(&self, call: &Call, options: &[usize]) -> Result<()> {
+    pub async fn choose(&self, call: &Call, options: &[usize]) -> Result<()> {
         self.frame.tab.touch();
         call.note_sent();
         self.run(call, "choose", &[json!(options)]).await

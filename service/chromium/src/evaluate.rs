@@ -2,7 +2,7 @@
 
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallFunctionOnParams, EvaluateParams};
 use model::text::shorten;
-use model::{Call, Code, Result};
+use model::{Call, Code, Evaluated, Result};
 use serde_json::Value;
 
 use crate::Tab;
@@ -12,15 +12,8 @@ use crate::events::text;
 const HANDLES: &str = "deskhand-evaluate";
 const LONGEST_MESSAGE: usize = 2000;
 
-pub enum Evaluated {
-    Json(String),
-    Undefined,
-    /// The document went away before there was a value.
-    Interrupted,
-}
-
 impl Tab {
-    pub async fn evaluate(&self, call: &Call, expression: &str) -> Result<Evaluated> {
+    pub(crate) async fn evaluate(&self, call: &Call, expression: &str) -> Result<Evaluated> {
         self.main_frame(call).await?;
         call.note_sent();
         let evaluated = self.evaluate_to_json(call, expression).await;

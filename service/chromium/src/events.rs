@@ -5,12 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use chromiumoxide_cdp::cdp::browser_protocol::{emulation, inspector, log, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use model::text::shorten;
-use model::{Dialog, Held, WaitUntil};
+use model::{Dialog, Held, SCHEMES, WaitUntil};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::Browser;
-use crate::destination::SCHEMES;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, State, TabState, World};

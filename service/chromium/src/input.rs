@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
     DispatchMouseEventParams, DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
@@ -10,7 +9,8 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
 use chromiumoxide_types::{Command, Method, MethodId};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all, try_join_all};
-use model::{Button, Call, Code, Control, Direction, Held, Input, Key, Modifier, Point, Result, Size, Surface, Watch};
+use model::driver::{Authorized, Checkpoint};
+use model::{Button, Call, Code, Control, Direction, Input, Key, Modifier, Point, Result};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
@@ -18,7 +18,6 @@ use crate::Tab;
 use crate::connection::Failure;
 use crate::keys::{DomKey, dom_key};
 use crate::script::{Frame, in_subframe};
-use crate::settle::PageWatch;
 use crate::state::Drag;
 
 /// What Chromium scrolls for one click of a real wheel.
@@ -40,7 +39,7 @@ struct Dispatch<'a> {
 impl<'a> Dispatch<'a> {
     fn new(tab: &'a Tab) -> Self {
         let down = tab.held.controls().into_iter().map(|(control, _)| control).collect();
-        Self { tab, down, pointer: tab.read(|tab| tab.pointer).unwrap_or_default(), clicks: 0, replies: Vec::new() }
+        Self { tab, down, pointer: tab.pointer_position(), clicks: 0, replies: Vec::new() }
     }
 
     fn push(&mut self, command: impl Command + 'static) {
@@ -225,8 +224,8 @@ impl Tab {
         };
         in_each("expectPointer").await?;
         self.ask(call, Dispatch::new(self).mouse(DispatchMouseEventType::MouseMoved)).await?;
-        let seen: Vec<Option<bool>> = in_each("sawPointer").await?;
-        if seen.iter().all(|seen| *seen == Some(false)) {
+        let seen: Vec<Option<Option<bool>>> = in_each("sawPointer").await?;
+        if seen.iter().all(|seen| seen.flatten() == Some(false)) {
             return Err(Code::NotActionable
                 .error("Chromium asks whether to open another application, and the page takes no input until then.")
                 .remedy("Answer it on the desktop target, where the key Escape declines."));
@@ -236,19 +235,12 @@ impl Tab {
         }
         Ok(())
     }
-}
 
-#[async_trait]
-impl Surface for Tab {
-    async fn size(&self, call: &Call) -> Result<Size> {
-        Ok(self.viewport(call).await?.size)
+    pub(crate) fn pointer_position(&self) -> Point {
+        self.read(|tab| tab.pointer).unwrap_or_default()
     }
 
-    async fn pointer(&self, _: &Call) -> Result<Point> {
-        Ok(self.read(|tab| tab.pointer).unwrap_or_default())
-    }
-
-    async fn send(&self, call: &Call, inputs: &[Input]) -> Result<()> {
+    pub(crate) async fn send(&self, call: &Authorized, inputs: &[Input]) -> Result<()> {
         for input in inputs {
             match input {
                 Input::Down(Control::Key(key)) if dom_key(*key, false).is_none() => {
@@ -278,13 +270,20 @@ impl Surface for Tab {
         dispatch.finish(call).await
     }
 
-    async fn type_text(&self, call: &Call, text: &[char]) -> Result<()> {
+    pub(crate) async fn type_text(
+        &self,
+        call: &Authorized,
+        text: &[char],
+        between_bursts: &dyn Checkpoint,
+    ) -> Result<()> {
         self.held.admit_text(text)?;
         self.check_for_prompt(call).await?;
         // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
-        for burst in
-            text.split_inclusive(|character| character.is_control()).flat_map(|line| line.chunks(LONGEST_BURST))
-        {
+        let lines = text.split_inclusive(|character| character.is_control());
+        for (index, burst) in lines.flat_map(|line| line.chunks(LONGEST_BURST)).enumerate() {
+            if index > 0 {
+                between_bursts.check().await?;
+            }
             self.check().and(call.check("the page"))?;
             let mut dispatch = Dispatch::new(self);
             let held = dispatch.modifiers();
@@ -298,18 +297,5 @@ impl Surface for Tab {
             dispatch.finish(call).await?;
         }
         Ok(())
-    }
-
-    /// Each event was acknowledged by the page when it was sent.
-    async fn catch_up(&self, _: &Call) -> Result<()> {
-        Ok(())
-    }
-
-    fn held(&self) -> &Held {
-        &self.held
-    }
-
-    async fn watch(&self, call: &Call, near: Option<Point>) -> Result<Box<dyn Watch>> {
-        Ok(Box::new(PageWatch::start(self.clone(), call, near).await))
     }
 }

@@ -47,11 +47,11 @@ impl Keystrokes {
 }
 
 /// Collects the keystrokes of all tabs until it is dropped. Acts take turns, so there is one at a time.
-pub struct KeystrokeLog(Browser);
+pub(crate) struct KeystrokeLog(Browser);
 
 impl Browser {
     /// It keeps one more than `expected`, so that a surplus shows.
-    pub fn log_keystrokes(&self, expected: usize) -> KeystrokeLog {
+    pub(crate) fn log_keystrokes(&self, expected: usize) -> KeystrokeLog {
         self.0.state.send_modify(|state| state.keystrokes = Keystrokes { room: expected + 1, ..Keystrokes::default() });
         KeystrokeLog(self.clone())
     }
@@ -67,10 +67,10 @@ impl KeystrokeLog {
         self.0.0.state.borrow().keystrokes.receivers.len()
     }
 
-    /// Waits for the reports on `expected` keys to `tab`, for as long as more keep coming.
+    /// Waits for the reports on `expected` keys to a tab, for as long as more keep coming.
     ///
     /// Keys from the desktop are not `acknowledged`, so they may still be on their way to the page.
-    pub async fn catch_up(&self, call: &Call, tab: &Tab, expected: usize, acknowledged: bool) {
+    pub async fn catch_up(&self, call: &Call, tab_id: &str, expected: usize, acknowledged: bool) {
         loop {
             let count = self.count();
             if count < expected && !acknowledged {
@@ -85,7 +85,8 @@ impl KeystrokeLog {
             }
             // A page that is busy answers only after the keys that it has queued.
             let soon = call.within(BUSY_LIMIT);
-            join_all(tab.frames().iter().map(|frame| frame.run::<()>(&soon, "ping", json!([])))).await;
+            let frames = self.0.tab(Some(tab_id)).as_ref().map(Tab::frames).unwrap_or_default();
+            join_all(frames.iter().map(|frame| frame.run::<()>(&soon, "ping", json!([])))).await;
             if self.count() == count {
                 return;
             }

@@ -5,8 +5,8 @@ mod captcha;
 mod capture;
 mod connection;
 mod console;
-mod destination;
 mod downloads;
+mod driver;
 mod effects;
 mod element;
 mod evaluate;
@@ -36,22 +36,15 @@ use std::time::Duration;
 use desktop::Desktop;
 use futures::{Stream, StreamExt};
 use host::Host;
-use model::{Call, Code, KeyDenylist, Result};
+use model::{Call, Code, Destination, KeyDenylist, Result};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-pub use browser::{Browser, Ending};
-pub use capture::Viewport;
-pub use destination::Destination;
-pub use effects::{Effects, Mark};
-pub use element::{Element, Link};
-pub use evaluate::Evaluated;
-pub use keystrokes::KeystrokeLog;
-pub use read::Reading;
+pub use browser::Browser;
+use element::Element;
 pub use relay::Relay;
 pub use tab::Tab;
-pub use tree::TreeOptions;
 
 const OPEN_LIMIT: Duration = Duration::from_secs(30);
 

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::page;
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
-use model::{Call, Code, Error, Result, WaitUntil};
+use model::{Call, Code, Destination, Error, Result, WaitUntil};
 use serde_json::Value;
 use url::Url;
 
+use crate::Tab;
 use crate::events::text;
 use crate::settle::STILL_FRAMES;
 use crate::state::TabState;
-use crate::{Destination, Tab};
 
 /// A page that is silent for this long, when asked to leave, is taken to be hung.
 const HUNG: Duration = Duration::from_secs(1);
@@ -22,7 +22,7 @@ impl Tab {
     }
 
     /// A tab that can leave its page: this one, with a hung script ended, or else a new one in its place.
-    pub async fn ready_to_leave(self, call: &Call) -> Result<Self> {
+    pub(crate) async fn ready_to_leave(self, call: &Call) -> Result<Self> {
         match self.read(|tab| (tab.has_crashed, tab.loading.pending.is_some())) {
             Some((true, _)) => return Ok(self),
             // DevTools holds calls to the page back until a navigation ends.
@@ -42,7 +42,7 @@ impl Tab {
         Ok(replacement)
     }
 
-    pub async fn navigate(&self, call: &Call, destination: &Destination, until: WaitUntil) -> Result<()> {
+    pub(crate) async fn navigate(&self, call: &Call, destination: &Destination, until: WaitUntil) -> Result<()> {
         let (mark, arrivals) = (self.mark(), self.read(|tab| tab.loading.arrivals).unwrap_or_default());
         let arrived = async {
             if self.set_off(call, destination).await? {

@@ -3,12 +3,14 @@
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use model::text::{quote, ranked};
-use model::{Call, Error, Point, Presence, Reach, Result};
+use model::{Call, Error, Observed, Point, Presence, Reach, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::script::{Frame, gone, in_subframe};
+use crate::script::{Frame, gone, silent_frame};
 use crate::{Element, Tab};
+
+type Matches = Observed<Vec<(Element, Presence)>>;
 
 #[derive(Deserialize)]
 struct Found {
@@ -43,21 +45,21 @@ struct Hit {
 
 impl Tab {
     /// `thorough` also finds a closed shadow root that an ordinary element gained after an earlier search.
-    pub async fn query(&self, call: &Call, selector: &str, thorough: bool) -> Result<Vec<(Element, Presence)>> {
+    pub(crate) async fn query(&self, call: &Call, selector: &str, thorough: bool) -> Result<Matches> {
         let parts: Vec<String> = selector.split(">>>").map(|part| part.trim().into()).collect();
         let mut found = self.on_main_frame(call, |frame| search(call.clone(), frame, parts.clone(), thorough)).await?;
         let mut seen = std::collections::HashSet::new();
-        found.retain(|(element, _)| seen.insert((element.frame.world.unique_id.clone(), element.id)));
+        found.value.retain(|(element, _)| seen.insert((element.frame.world.unique_id.clone(), element.id)));
         Ok(found)
     }
 
     /// Selectors that match something in the main frame, and look most like `selector`.
-    pub async fn similar_selectors(&self, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
+    pub(crate) async fn similar_selectors(&self, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
         let selectors: Vec<String> = self.run(call, "selectors", json!([])).await?;
         Ok(ranked(selector, selectors, |selector| selector, count))
     }
 
-    pub async fn element_at(&self, call: &Call, mut point: Point) -> Result<Element> {
+    pub(crate) async fn element_at(&self, call: &Call, mut point: Point) -> Result<Element> {
         let mut frame = self.main_frame(call).await?;
         loop {
             frame.open_closed_roots(call, None).await?;
@@ -71,11 +73,11 @@ impl Tab {
     }
 
     /// False while the keys go to the address bar or to one of the browser's own prompts.
-    pub async fn has_focus(&self, call: &Call) -> Result<bool> {
+    pub(crate) async fn has_focus(&self, call: &Call) -> Result<bool> {
         self.run(call, "hasFocus", json!([])).await
     }
 
-    pub async fn focused(&self, call: &Call) -> Result<Option<Element>> {
+    pub(crate) async fn focused(&self, call: &Call) -> Result<Option<Element>> {
         let mut frame = self.main_frame(call).await?;
         while let Some(hit) = frame.run::<Option<Hit>>(call, "focused", json!([])).await? {
             match if hit.is_frame { frame.child(call, hit.id).await? } else { None } {
@@ -87,31 +89,33 @@ impl Tab {
     }
 }
 
-fn search(
-    call: Call,
-    frame: Frame,
-    parts: Vec<String>,
-    thorough: bool,
-) -> BoxFuture<'static, Result<Vec<(Element, Presence)>>> {
+fn search(call: Call, frame: Frame, parts: Vec<String>, thorough: bool) -> BoxFuture<'static, Result<Matches>> {
     async move {
         frame.open_closed_roots(&call, thorough.then_some(Reach::Everything)).await?;
         let found: Option<Found> = frame.run(&call, "query", json!([parts])).await?;
         let found = found
             .ok_or_else(|| Error::invalid("selector", format!("{} is not valid CSS", quote(&parts.join(" >>> ")))))?;
-        let frame = &frame;
         let inside = found.frames.into_iter().map(|next| {
-            in_subframe(&call, move |call| async move {
-                let Some(child) = frame.child(&call, next.id).await? else { return Ok(Vec::new()) };
-                let found = search(call, child, next.parts, thorough).await?;
-                Ok(found.into_iter().map(|(element, presence)| (element, presence.min(next.presence))).collect())
+            frame.read_child(&call, next.id, move |call, child| async move {
+                let mut matches = search(call, child, next.parts, thorough).await?;
+                for (_, presence) in &mut matches.value {
+                    *presence = next.presence.min(*presence);
+                }
+                Ok(matches)
             })
         });
-        let inside: Vec<Vec<_>> = try_join_all(inside).await?;
+        let inside = try_join_all(inside).await?;
         let own = found
             .matches
             .into_iter()
             .map(|it| (Element { frame: frame.clone(), id: it.id, description: it.description }, it.presence));
-        Ok(own.chain(inside.into_iter().flatten()).collect())
+        let mut all: Matches = Observed::complete(own.collect());
+        for matches in inside {
+            let matches = matches.unwrap_or_else(|| silent_frame(Vec::new()));
+            all.value.extend(matches.value);
+            all.gap = all.gap.or(matches.gap);
+        }
+        Ok(all)
     }
     .boxed()
 }

@@ -2,19 +2,20 @@
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
-use model::{Call, Reach, Result};
+use model::{Call, Observed, Reach, Reading, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::script::{Frame, in_subframe};
+use crate::script::{Frame, silent_frame};
 use crate::{Element, Tab};
 
 const UNREAD_FRAME: &str = "[a frame that did not answer]";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
-    Text,
-    Html,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Contents {
+    pieces: Vec<Piece>,
+    is_cut: bool,
 }
 
 #[derive(Deserialize)]
@@ -25,51 +26,51 @@ enum Piece {
 }
 
 impl Tab {
-    /// Reads `element` or the whole page, and may stop once it has `enough` characters.
-    pub async fn contents(
-        &self,
-        call: &Call,
-        element: Option<&Element>,
-        reading: Reading,
-        enough: usize,
-    ) -> Result<String> {
-        // The scripts count UTF-16 units.
-        let units = enough.saturating_mul(2);
-        match element {
-            Some(element) => read(call.clone(), element.frame.clone(), Some(element.id), reading, units).await,
-            None => self.on_main_frame(call, |frame| read(call.clone(), frame, None, reading, units)).await,
-        }
+    pub(crate) async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
+        self.on_main_frame(call, |frame| read(call.clone(), frame, None, reading, enough)).await
     }
 }
 
+impl Element {
+    pub async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
+        read(call.clone(), self.frame.clone(), Some(self.id), reading, enough).await
+    }
+}
+
+/// Reads the element `id` or the whole document, and may stop once it has `enough` characters.
 fn read(
     call: Call,
     frame: Frame,
     id: Option<u64>,
     reading: Reading,
-    units: usize,
-) -> BoxFuture<'static, Result<String>> {
+    enough: usize,
+) -> BoxFuture<'static, Result<Observed<String>>> {
     async move {
         frame.open_closed_roots(&call, Some(Reach::Everything)).await?;
-        let name = if reading == Reading::Text { "text" } else { "html" };
-        let pieces: Vec<Piece> = frame.run(&call, name, json!([id, units])).await?;
-        let (call, frame) = (&call, &frame);
-        let expand = |piece| async move {
-            let id = match piece {
-                Piece::Text(text) => return Ok::<_, model::Error>(text),
-                Piece::Frame(id) => id,
-            };
-            let inside = in_subframe(call, |call| async move {
-                match frame.child(&call, id).await? {
-                    Some(child) => read(call, child, None, reading, units).await.map(Some),
-                    None => Ok(Some(String::new())),
-                }
-            });
-            Ok(inside.await?.unwrap_or_else(|| UNREAD_FRAME.into()))
+        let (script, separator) = match reading {
+            Reading::Text => ("text", "\n"),
+            Reading::Html => ("html", ""),
         };
-        let mut texts: Vec<String> = try_join_all(pieces.into_iter().map(expand)).await?;
-        texts.retain(|text| !text.is_empty());
-        Ok(texts.join(if reading == Reading::Text { "\n" } else { "" }))
+        // The scripts count UTF-16 units.
+        let units = enough.saturating_mul(2);
+        let own: Contents = frame.run(&call, script, json!([id, units])).await?;
+        let expanded = own.pieces.into_iter().map(|piece| expand(&call, &frame, piece, reading, enough));
+        let parts = try_join_all(expanded).await?;
+
+        let texts: Vec<&str> = parts.iter().map(|part| part.value.as_str()).filter(|text| !text.is_empty()).collect();
+        let inner_gap = parts.iter().find_map(|part| part.gap.clone());
+        let own_gap = own.is_cut.then(|| format!("The page has more than the {enough} characters that are read."));
+        Ok(Observed { value: texts.join(separator), gap: inner_gap.or(own_gap) })
     }
     .boxed()
+}
+
+async fn expand(call: &Call, frame: &Frame, piece: Piece, reading: Reading, enough: usize) -> Result<Observed<String>> {
+    match piece {
+        Piece::Text(text) => Ok(Observed::complete(text)),
+        Piece::Frame(id) => {
+            let inside = frame.read_child(call, id, |call, child| read(call, child, None, reading, enough)).await?;
+            Ok(inside.unwrap_or_else(|| silent_frame(UNREAD_FRAME.into())))
+        }
+    }
 }

@@ -8,7 +8,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallArgument, CallFunct
 use futures::StreamExt;
 use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
-use model::{Call, Code, Error, Reach, Result};
+use model::{Call, Code, Error, Observed, Reach, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -34,6 +34,7 @@ pub(crate) const SOURCE: &str = concat!(
     "})()",
 );
 
+pub(crate) const SILENT_FRAME: &str = "A frame did not answer.";
 const LONGEST_SUBFRAME_WAIT: Duration = Duration::from_secs(2);
 const MOST_WATCHED_FRAMES: usize = 16;
 const DEEPEST_SHADOW_NESTING: usize = 32;
@@ -88,7 +89,7 @@ impl Tab {
     }
 
     /// Starts to listen at once. The future ends when any frame changes, or after `limit`.
-    pub fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
+    pub(crate) fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
         let listen = |frame: Frame| {
             let listening = frame.by_value("nextChange", json!([limit.as_millis() as u64]));
             self.browser.0.connection.ask::<Value, _>(Some(&frame.world.session), listening)
@@ -98,7 +99,7 @@ impl Tab {
     }
 
     /// Waits for the page's next animation frame, within reason. Returns whether it came.
-    pub async fn next_frame(&self, call: &Call) -> Result<bool> {
+    pub(crate) async fn next_frame(&self, call: &Call) -> Result<bool> {
         let (soon, frame) = (call.within(LONGEST_FRAME), self.main_frame(call).await?);
         let came = tokio::select! {
             came = frame.run::<Value>(&soon, "nextFrame", json!([])) => came.is_ok(),
@@ -174,6 +175,35 @@ impl Frame {
         Ok(world.map(|world| Self { tab: self.tab.clone(), world, owner }))
     }
 
+    /// Runs `read` on the document inside the `iframe` element `id`, for only so long: a frame that is hung must not
+    /// fail the whole read. One that has no document, or has been removed, is empty. `None` if it did not answer.
+    pub async fn read_child<T: Default, Read>(
+        &self,
+        call: &Call,
+        id: u64,
+        read: impl FnOnce(Call, Self) -> Read,
+    ) -> Result<Option<T>>
+    where
+        Read: Future<Output = Result<T>>,
+    {
+        in_subframe(call, |soon| async move {
+            let outcome = match self.child(&soon, id).await {
+                Ok(Some(child)) => read(soon.clone(), child).await,
+                Ok(None) => Ok(T::default()),
+                Err(error) => Err(error),
+            };
+            match outcome {
+                Err(error) if error.code == Code::StaleRef && self.has_lost(&soon, id).await => Ok(T::default()),
+                outcome => outcome,
+            }
+        })
+        .await
+    }
+
+    async fn has_lost(&self, call: &Call, id: u64) -> bool {
+        self.child(call, id).await.is_err_and(|error| error.code == Code::StaleRef)
+    }
+
     /// DevTools' view of each element that `api.<name>` lists, with its id and any shadow root.
     pub async fn describe_each(&self, call: &Call, name: &str, arguments: Value) -> Result<Vec<Value>> {
         let options = runtime::SerializationOptions {
@@ -219,15 +249,20 @@ impl Frame {
     }
 }
 
-/// Gives a frame inside the page only so long: one that is hung or gone must not fail the whole read.
-pub(crate) async fn in_subframe<T: Default, Work>(call: &Call, work: impl FnOnce(Call) -> Work) -> Result<T>
+/// Stands for the contents of a frame that did not answer.
+pub(crate) fn silent_frame<T>(value: T) -> Observed<T> {
+    Observed { value, gap: Some(SILENT_FRAME.into()) }
+}
+
+/// Gives a frame inside the page only so long. `None` if it is hung, or if its document went away.
+pub(crate) async fn in_subframe<T, Work>(call: &Call, work: impl FnOnce(Call) -> Work) -> Result<Option<T>>
 where
     Work: Future<Output = Result<T>>,
 {
     match work(call.within(LONGEST_SUBFRAME_WAIT)).await {
         Err(error) if matches!(error.code, Code::StaleRef | Code::Timeout) => {
-            call.check("a frame to answer").map(|()| T::default())
+            call.check("a frame to answer").map(|()| None)
         }
-        outcome => outcome,
+        outcome => outcome.map(Some),
     }
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use desktop::Screen;
 use futures::future::join_all;
-use model::{Call, Patience, Point, Rect, Result, Settled, WaitUntil, Watch};
+use model::driver::{SettleLimits, Settled, Watch};
+use model::{Call, PageMark, Point, Rect, Result, WaitUntil};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use crate::Tab;
 use crate::state::{State, TabState};
-use crate::{Mark, Tab};
 
 /// Chromium runs at most two frames ahead of the screen, so after three the last change is on it.
 pub(crate) const STILL_FRAMES: u32 = 3;
@@ -36,7 +37,7 @@ struct Look {
 
 pub(crate) struct PageWatch {
     tab: Tab,
-    mark: Mark,
+    mark: PageMark,
     /// A canvas or a hover changes pixels and no nodes.
     pixels: Option<(Screen, Rect, u64)>,
     mutated: bool,
@@ -102,18 +103,18 @@ impl PageWatch {
         looks.first().is_none_or(Result::is_err) || looks.iter().flatten().any(|look| look.is_busy)
     }
 
-    async fn wait_until_still(&mut self, call: &Call, patience: Patience) -> Result<()> {
+    async fn wait_until_still(&mut self, call: &Call, limits: SettleLimits) -> Result<()> {
         let (state, started) = (self.tab.browser.0.state.subscribe(), Instant::now());
         let (for_a_page, prompt) =
-            (call.within(patience.limit + patience.for_a_page), LONGEST_PROMPT_REQUEST.min(patience.limit * 2 / 3));
-        let (mut bounded, mut still_frames) = (call.within(patience.limit), 0);
+            (call.within(limits.limit + limits.for_a_page), LONGEST_PROMPT_REQUEST.min(limits.limit * 2 / 3));
+        let (mut bounded, mut still_frames) = (call.within(limits.limit), 0);
         loop {
             if self.awaits_a_page(&state.borrow()) {
                 self.tab
                     .browser
                     .wait_for(&for_a_page, "the page", |state| (!self.awaits_a_page(state)).then_some(()))
                     .await?;
-                (bounded, still_frames, self.mutated) = (for_a_page.within(patience.limit), 0, true);
+                (bounded, still_frames, self.mutated) = (for_a_page.within(limits.limit), 0, true);
             }
             let framed = tokio::select! {
                 framed = self.tab.next_frame(&bounded) => framed,
@@ -129,7 +130,7 @@ impl PageWatch {
             let is_busy = self.look(&bounded).await | self.awaits_an_answer(&state.borrow(), prompt);
             still_frames = if is_busy { 0 } else { still_frames + 1 };
             let is_new = self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true);
-            let has_had_time = self.mutated || is_new || started.elapsed() >= FIRST_SIGN.min(patience.limit / 2);
+            let has_had_time = self.mutated || is_new || started.elapsed() >= FIRST_SIGN.min(limits.limit / 2);
             if still_frames >= STILL_FRAMES && has_had_time && !self.awaits_a_page(&state.borrow()) {
                 self.tab.update(|tab| tab.unpainted_since = tab.unpainted_since.filter(|_| !was_painted));
                 return Ok(());
@@ -145,9 +146,9 @@ impl PageWatch {
 
 #[async_trait]
 impl Watch for PageWatch {
-    async fn settle(mut self: Box<Self>, call: &Call, patience: Patience) -> Settled {
+    async fn settle(mut self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled {
         // A dialog or a closed tab is as settled as a page gets.
-        let settled = self.wait_until_still(call, patience).await.is_ok() || self.tab.check().is_err();
+        let settled = self.wait_until_still(call, limits).await.is_ok() || self.tab.check().is_err();
         for frame in self.tab.frames() {
             self.tab.browser.0.connection.tell(Some(&frame.world.session), frame.by_value("stopWatching", json!([])));
         }

@@ -4,10 +4,9 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
-use model::{Dialog, Download, Held, Point, WaitUntil};
+use model::{BrowserEnding, Dialog, Download, Held, Point, WaitUntil};
 use tokio::time::Instant;
 
-use crate::Ending;
 use crate::keystrokes::Keystrokes;
 use crate::logs::Logs;
 
@@ -15,7 +14,7 @@ use crate::logs::Logs;
 pub(crate) struct State {
     pub has_exited: bool,
     /// Known a moment after it has exited.
-    pub ending: Option<Ending>,
+    pub ending: Option<BrowserEnding>,
     /// In the order of opening.
     pub tabs: Vec<TabState>,
     /// With when each began.

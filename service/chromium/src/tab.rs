@@ -17,7 +17,7 @@ const SHOW_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Tab {
-    pub id: String,
+    pub(crate) id: String,
     pub(crate) browser: Browser,
     pub(crate) target: String,
     pub(crate) session: String,
@@ -41,11 +41,11 @@ impl Tab {
             .send_modify(|state| state.tabs.iter_mut().find(|tab| tab.id == self.id).map_or((), change));
     }
 
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.read(|_| ()).is_some()
     }
 
-    pub fn dialog(&self) -> Option<Dialog> {
+    pub(crate) fn dialog(&self) -> Option<Dialog> {
         self.read(|tab| tab.dialog.clone()).flatten()
     }
 
@@ -73,7 +73,7 @@ impl Tab {
     }
 
     /// Fails if the page can't take a call now.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         self.obstacle(&self.browser.0.state.borrow()).map_or(Ok(()), Err)
     }
 
@@ -128,16 +128,16 @@ impl Tab {
     }
 
     /// Notes that the screen may be behind what a client knows of the page.
-    pub fn touch(&self) {
+    pub(crate) fn touch(&self) {
         self.update(|tab| tab.unpainted_since = Some(Instant::now()));
     }
 
-    pub async fn info(&self, call: &Call) -> Result<TabInfo> {
+    pub(crate) async fn info(&self, call: &Call) -> Result<TabInfo> {
         let listed = self.browser.tabs(call).await?.into_iter().find(|tab| tab.id == self.id);
         listed.ok_or_else(|| Code::NoPage.error(format!("The tab {} was closed.", self.id)))
     }
 
-    pub fn is_in_front(&self) -> bool {
+    pub(crate) fn is_in_front(&self) -> bool {
         self.browser.0.state.borrow().front().is_some_and(|front| front.id == self.id && front.is_visible)
     }
 
@@ -147,7 +147,7 @@ impl Tab {
     }
 
     /// Also raises its window.
-    pub async fn bring_to_front(&self, call: &Call) -> Result<()> {
+    pub(crate) async fn bring_to_front(&self, call: &Call) -> Result<()> {
         self.browser.ask(call, target::ActivateTargetParams::new(self.target.clone())).await?;
         self.take_focus();
         // A hung or crashed page never says that it is shown.
@@ -157,7 +157,7 @@ impl Tab {
         Ok(())
     }
 
-    pub async fn close(&self, call: &Call) -> Result<()> {
+    pub(crate) async fn close(&self, call: &Call) -> Result<()> {
         let was_in_front = self.is_in_front();
         call.note_sent();
         self.browser.ask(call, target::CloseTargetParams::new(self.target.clone())).await?;
@@ -168,7 +168,7 @@ impl Tab {
         Ok(())
     }
 
-    pub async fn answer_dialog(&self, call: &Call, accept: bool, text: Option<String>) -> Result<Dialog> {
+    pub(crate) async fn answer_dialog(&self, call: &Call, accept: bool, text: Option<String>) -> Result<Dialog> {
         let open = self.read(|tab| Some((tab.dialog.clone()?, tab.prompt_default.clone()))).flatten();
         let (dialog, offered) = open.ok_or_else(|| Code::Conflict.error("No dialog is open in that tab."))?;
         let answer = page::HandleJavaScriptDialogParams { accept, prompt_text: Some(text.unwrap_or(offered)) };
@@ -179,11 +179,11 @@ impl Tab {
     }
 
     /// The newest `limit` messages, oldest first, and whether there were more.
-    pub fn console(&self, limit: usize) -> (Vec<ConsoleEntry>, bool) {
+    pub(crate) fn console(&self, limit: usize) -> (Vec<ConsoleEntry>, bool) {
         self.read(|tab| newest(tab.logs.console.iter(), limit, tab.logs.dropped_console)).unwrap_or_default()
     }
 
-    pub fn requests(&self, limit: usize) -> (Vec<NetworkEntry>, bool) {
+    pub(crate) fn requests(&self, limit: usize) -> (Vec<NetworkEntry>, bool) {
         let entries =
             |tab: &TabState| newest(tab.logs.requests.iter().map(|it| &it.entry), limit, tab.logs.dropped_requests);
         self.read(entries).unwrap_or_default()

@@ -5,26 +5,16 @@ use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersPar
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, EvaluateParams};
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
-use model::{Call, Error, Node, Presence, Reach, Rect, Result, State, Tree};
+use model::driver::PageTreeOptions;
+use model::{Call, Error, GapKind, Node, Presence, Rect, Result, State, Tree};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::events::text;
-use crate::script::{Frame, in_subframe};
+use crate::script::{Frame, SILENT_FRAME};
 use crate::{Element, Tab};
 
 const CLICK_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-
-#[derive(Clone)]
-pub struct TreeOptions {
-    pub reach: Reach,
-    pub most_nodes: usize,
-    pub longest_value: usize,
-    /// Also finds a closed shadow root that an ordinary element gained after an earlier read.
-    pub thorough: bool,
-    /// Elements to list even if they are mere layout.
-    pub wanted: Vec<Element>,
-}
 
 /// The id, depth, role, name, value, states, bounds and presence.
 type Listed = (u64, usize, String, String, Option<String>, Vec<State>, Rect, Presence);
@@ -60,50 +50,42 @@ impl Element {
 }
 
 impl Tab {
-    pub async fn tree(&self, call: &Call, options: &TreeOptions) -> Result<Tree<Element>> {
+    pub(crate) async fn tree(&self, call: &Call, options: &PageTreeOptions) -> Result<Tree<Element>> {
         self.on_main_frame(call, |frame| read(call.clone(), frame, options.clone(), Value::Null)).await
     }
 }
 
-fn read(call: Call, frame: Frame, options: TreeOptions, view: Value) -> BoxFuture<'static, Result<Tree<Element>>> {
+fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxFuture<'static, Result<Tree<Element>>> {
     async move {
         frame.open_closed_roots(&call, options.thorough.then_some(options.reach)).await?;
-        let wanted: Vec<_> = options
-            .wanted
-            .iter()
-            .filter(|element| element.frame.world == frame.world)
-            .map(|element| element.id)
-            .collect();
+        let wanted: Vec<u64> = options.wanted.iter().filter_map(|key| frame.id_in_key(key)).collect();
         let arguments = json!([{
             "reach": options.reach,
             "listeners": frame.click_listeners(&call).await?,
             "view": view,
-            "mostNodes": options.most_nodes,
-            "longestValue": options.longest_value,
+            "mostNodes": options.max_nodes,
+            "longestValue": options.max_value_chars,
             "wanted": wanted,
         }]);
         let own: Read =
             serde_json::from_str(&frame.run::<String>(&call, "tree", arguments).await?).map_err(Error::internal)?;
-        let (frame, options, nodes) = (&frame, &options, &own.nodes);
         let inner = own.frames.iter().map(|placed| {
-            in_subframe(&call, move |call| async move {
-                let Some(child) = frame.child(&call, nodes[placed.index].0).await? else {
-                    return Ok(Some(Tree::default()));
-                };
-                read(call, child, options.clone(), placed.view.clone()).await.map(Some)
-            })
+            let (id, ..) = own.nodes[placed.index];
+            frame.read_child(&call, id, |call, child| read(call, child, options.clone(), placed.view.clone()))
         });
         let mut inner = own.frames.iter().zip(try_join_all(inner).await?).peekable();
 
-        let gap =
-            own.is_cut.then(|| format!("The page has more than {} nodes, or nests too deeply.", options.most_nodes));
-        let mut tree = Tree { nodes: Vec::with_capacity(own.nodes.len()), unread: own.unread, gap, is_coming: false };
+        let mut tree = Tree { nodes: Vec::with_capacity(own.nodes.len()), unread: own.unread, ..Tree::default() };
+        if own.is_cut {
+            let reason = format!("The page has more than {} nodes, or nests too deeply.", options.max_nodes);
+            tree.add_gap(GapKind::Nodes.because(reason));
+        }
         for (index, (id, depth, role, name, value, states, bounds, presence)) in own.nodes.into_iter().enumerate() {
             let element = Element { frame: frame.clone(), id, description: String::new() };
             tree.nodes.push((Node { key: element.key(), depth, role, name, value, states, bounds, presence }, element));
             match inner.next_if(|(placed, _)| placed.index == index) {
                 Some((placed, Some(inside))) => tree.graft(placed.carry_out(inside, presence), depth + 1),
-                Some((_, None)) => tree.gap = Some("A frame did not answer.".into()),
+                Some((_, None)) => tree.add_gap(GapKind::Nodes.because(SILENT_FRAME)),
                 None => {}
             }
         }
@@ -126,6 +108,11 @@ impl Placed {
 }
 
 impl Frame {
+    /// The id in an element's key, if that element is in this document.
+    fn id_in_key(&self, key: &str) -> Option<u64> {
+        key.strip_prefix(&self.world.unique_id)?.strip_prefix('/')?.parse().ok()
+    }
+
     /// DevTools' ids of the elements that listen for clicks, which the scripts are taught to recognise.
     async fn click_listeners(&self, call: &Call) -> Result<Vec<i64>> {
         let own =

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide_cdp::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
-use model::{Call, Code, Error, Result};
+use model::driver::Authorized;
+use model::{Call, Code, Error, Input, Result};
 use serde::Deserialize;
 
 use crate::{Element, Tab};
@@ -52,19 +53,14 @@ impl Element {
     }
 
     /// Gives the files to the picker that `click` opens.
-    pub async fn give_files_through(
-        &self,
-        call: &Call,
-        files: &[String],
-        click: impl Future<Output = Result<()>>,
-    ) -> Result<()> {
+    pub async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()> {
         let tab = &self.frame.tab;
         tab.update(|tab| tab.chooser = None);
         let interception = Interception(tab, vec![tab.session.clone(), self.frame.world.session.clone()]);
         for session in &interception.1 {
             tab.try_in(call, session, SetInterceptFileChooserDialogParams::new(true)).await??;
         }
-        click.await?;
+        tab.send(call, click).await?;
         let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
         let chooser = chooser.map_err(|error| match error.code {
             Code::Timeout => {

@@ -15,7 +15,6 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
-use crate::Screen;
 use crate::connection::{X, XResult, decoded};
 use crate::worker::Worker;
 
@@ -87,6 +86,31 @@ impl Clipboard {
         };
         std::thread::Builder::new().name("x-clipboard".into()).spawn(answer).map_err(Error::internal)?;
         Ok(clipboard)
+    }
+
+    pub async fn write(&self, call: &Call, text: &str) -> Result<()> {
+        let window = self.window;
+        let shared = self.shared.clone();
+        let text = Arc::<str>::from(text);
+        let take = move |x: &mut Arc<X>| {
+            let max = x.conn.maximum_request_bytes() - REQUEST_HEAD_BYTES;
+            if text.len() > max {
+                return Err(Code::TooLarge.error(format!("text: the clipboard takes at most {max} bytes.")).into());
+            }
+            *shared.text.lock() = text;
+            // The event of this change tells the thread the server's time.
+            x.conn.change_property32(PropMode::REPLACE, window, x.atoms.TIMESTAMP, AtomEnum::INTEGER, &[])?;
+            x.confirm(x.conn.set_selection_owner(window, x.atoms.CLIPBOARD, CURRENT_TIME)?)
+        };
+        self.worker.run(call, take).await
+    }
+
+    /// Empty if there is no owner, or if it has no text. Reads never overlap, since acts take turns.
+    pub async fn read(&self, call: &Call) -> Result<String> {
+        match self.fetch(call, |x| x.atoms.UTF8_STRING).await? {
+            Some(text) => Ok(text),
+            None => Ok(self.fetch(call, |_| AtomEnum::STRING.into()).await?.unwrap_or_default()),
+        }
     }
 
     /// `None` if there is no owner, or if it has no text in the form that `target` picks.
@@ -177,31 +201,5 @@ impl Offer<'_> {
         }
         self.x.conn.change_property32(PropMode::REPLACE, to, list, asked.type_, &pairs)?;
         Ok(true)
-    }
-}
-
-impl Screen {
-    pub async fn write_clipboard(&self, call: &Call, text: &str) -> Result<()> {
-        let Clipboard { worker, window, shared, .. } = &self.0.clipboard;
-        let (window, shared, text) = (*window, shared.clone(), Arc::<str>::from(text));
-        let take = move |x: &mut Arc<X>| {
-            let most = x.conn.maximum_request_bytes() - REQUEST_HEAD_BYTES;
-            if text.len() > most {
-                return Err(Code::TooLarge.error(format!("text: the clipboard takes at most {most} bytes.")).into());
-            }
-            *shared.text.lock() = text;
-            // The event of this change tells the thread the server's time.
-            x.conn.change_property32(PropMode::REPLACE, window, x.atoms.TIMESTAMP, AtomEnum::INTEGER, &[])?;
-            x.confirm(x.conn.set_selection_owner(window, x.atoms.CLIPBOARD, CURRENT_TIME)?)
-        };
-        worker.run(call, take).await
-    }
-
-    /// Empty if there is no owner, or if it has no text. One read at a time: the caller holds the input lock.
-    pub async fn read_clipboard(&self, call: &Call) -> Result<String> {
-        match self.0.clipboard.fetch(call, |x| x.atoms.UTF8_STRING).await? {
-            Some(text) => Ok(text),
-            None => Ok(self.0.clipboard.fetch(call, |_| AtomEnum::STRING.into()).await?.unwrap_or_default()),
-        }
     }
 }

@@ -5,7 +5,9 @@ mod activity;
 mod capture;
 mod clipboard;
 mod connection;
+mod driver;
 mod inject;
+mod input;
 mod keymap;
 mod manage;
 mod monitors;
@@ -14,7 +16,6 @@ mod pulse;
 mod screen;
 mod settle;
 mod stack;
-mod surface;
 mod worker;
 
 use std::sync::Arc;
@@ -24,11 +25,9 @@ use host::{Display, Host};
 use model::{Call, Error, KeyDenylist, Result};
 use parking_lot::Mutex;
 
-pub use a11y::{Accessibles, Focus, FocusMark, Native, TreeOptions};
-pub use manage::WindowChange;
+pub use a11y::Accessibles;
 pub use person::PersonDid;
 pub use screen::{Look, Screen};
-pub use stack::Stack;
 
 /// Hands out the current connection to the X server, which is made anew after each restart.
 pub struct Desktop {
@@ -37,12 +36,12 @@ pub struct Desktop {
     connected: Mutex<Option<Screen>>,
     /// Held by the connecting thread, so that a frozen server costs one thread and not one a call.
     connecting: Arc<tokio::sync::Mutex<()>>,
-    pub accessibles: Accessibles,
+    pub accessibles: Arc<Accessibles>,
 }
 
 impl Desktop {
     pub fn new(host: Arc<Host>, denylist: Arc<KeyDenylist>) -> Arc<Self> {
-        let accessibles = Accessibles::new(host.clone());
+        let accessibles = Arc::new(Accessibles::new(host.clone()));
         Arc::new(Self { host, denylist, connected: Mutex::default(), connecting: Arc::default(), accessibles })
     }
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use model::{Call, Code, Error, Rect, Result, Window};
+use model::driver::WindowChange;
+use model::{Call, Code, Error, Result, Stack, Window};
 use tokio::time::timeout;
 use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt as _, EventMask, InputFocus, MapState};
 
@@ -29,18 +30,9 @@ fn tell_window(x: &X, window: xproto::Window, protocol: xproto::Atom, mark: u32)
     x.sync()
 }
 
-#[derive(Clone, Copy)]
-pub enum WindowChange {
-    Minimize,
-    Maximize(bool),
-    /// To these bounds, with the title bar and border.
-    Move(Rect),
-    Close,
-}
-
 impl Screen {
     /// Asks the window manager, and returns once it has dealt with the request.
-    pub async fn change_window(&self, call: &Call, window: &Window, change: WindowChange) -> Result<()> {
+    pub(crate) async fn change_window(&self, call: &Call, window: &Window, change: WindowChange) -> Result<()> {
         const ICONIC: u32 = 3;
         /// Static gravity, so that the place is the client's own; all four fields; from a pager.
         const MOVE_FLAGS: u32 = 10 | 0b1111 << 8 | FROM_A_PAGER << 12;
@@ -66,23 +58,23 @@ impl Screen {
     }
 
     /// Moves the keyboard's focus and nothing else.
-    pub async fn focus_without_raising(&self, call: &Call, window: &Window) -> Result<()> {
+    pub(crate) async fn focus_without_raising(&self, call: &Call, window: &Window) -> Result<()> {
         let xid = window.xid;
         let focus =
             move |x: &mut X| x.confirm(x.conn.set_input_focus(InputFocus::POINTER_ROOT, xid, x11rb::CURRENT_TIME)?);
         self.0.queries.run(call, focus).await?;
-        let has_it = |stack: &crate::Stack| stack.focused().filter(|focused| focused.xid == xid).map(drop);
+        let has_it = |stack: &Stack| stack.focused().filter(|focused| focused.xid == xid).map(drop);
         self.wait_for(&call.within(FOCUS_LIMIT), &format!("the {window} to take the focus"), has_it).await
     }
 
     /// Raises and focuses `window`, and returns the window that then has the focus: itself or its modal dialog.
-    pub async fn activate(&self, call: &Call, window: &Window) -> Result<Window> {
+    pub(crate) async fn activate(&self, call: &Call, window: &Window) -> Result<Window> {
         self.let_clicks_arrive(call).await?;
         let (xid, stack) = (window.xid, self.stack(call).await?);
         if !stack.has_manager {
             return Err(Error::unavailable("windowManager"));
         }
-        let in_front = |stack: &crate::Stack| {
+        let in_front = |stack: &Stack| {
             let front =
                 stack.front().filter(|front| front.xid == xid || (front.is_modal && stack.belongs_to(front, xid)))?;
             stack.is_showing(front.xid).then(|| front.clone())
@@ -103,7 +95,7 @@ impl Screen {
 
     /// The window manager takes each press first, one at a time. Keys sent meanwhile would overtake them, a move would
     /// shift their releases, and X would merge a further press of the button with the one before.
-    pub async fn let_clicks_arrive(&self, call: &Call) -> Result<()> {
+    pub(crate) async fn let_clicks_arrive(&self, call: &Call) -> Result<()> {
         let mut in_transit = self.0.presses_in_transit.subscribe();
         call.bound("the window manager", in_transit.wait_for(|presses| *presses == 0)).await.map(drop)
     }
@@ -139,7 +131,7 @@ impl Screen {
     }
 
     /// Waits until the window's application has read all events sent before. False if the window takes no pings.
-    pub async fn ping(&self, call: &Call, window: &Window) -> Result<bool> {
+    pub(crate) async fn ping(&self, call: &Call, window: &Window) -> Result<bool> {
         match self.send_ping(call, window).await? {
             Some(mark) => self.await_pong(call, window, mark).await.map(|()| true),
             None => Ok(false),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use host::Display;
-use model::{Call, Error, Result, Surface};
+use model::{Call, Error, Result};
 use tokio::sync::oneshot;
 use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt as _, EventMask, WindowClass, WindowWrapper};
 

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use host::Display;
-use model::{Call, Held, KeyDenylist, Monitor, Pixels, Point, Rect, Result, Size};
+use model::{Call, Held, KeyDenylist, Monitor, Pixels, Point, Rect, Result, Size, Stack};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -15,9 +15,9 @@ use crate::capture::Camera;
 use crate::clipboard::Clipboard;
 use crate::connection::{X, XResult};
 use crate::inject::Injector;
+use crate::input::LastClick;
 use crate::monitors;
-use crate::stack::{self, Stack};
-use crate::surface::LastClick;
+use crate::stack;
 use crate::worker::Worker;
 
 /// A title or state can change with no event on the root and nothing drawn.
@@ -103,12 +103,11 @@ impl Screen {
     }
 
     pub async fn stack(&self, call: &Call) -> Result<Stack> {
-        self.0.queries.run(call, |x| Stack::read(x)).await
+        self.0.queries.run(call, |x| stack::read(x)).await
     }
 
-    /// Changes whenever a window is made the active one.
-    pub fn activations(&self) -> u64 {
-        self.0.activity.borrow().activations
+    pub(crate) async fn size(&self, call: &Call) -> Result<Size> {
+        self.0.queries.run(call, |x| x.size()).await
     }
 
     /// The screen's size and its monitors, for those who need no windows.
@@ -116,19 +115,19 @@ impl Screen {
         self.0.queries.run(call, |x| x.size().and_then(|size| Ok((size, monitors::read(x, size)?)))).await
     }
 
-    pub async fn has_process_at(&self, call: &Call, point: Point, pid: u32) -> Result<bool> {
+    pub(crate) async fn has_process_at(&self, call: &Call, point: Point, pid: u32) -> Result<bool> {
         self.0.queries.run(call, move |x| stack::has_process_at(x, point, pid)).await
     }
 
     /// Starts to listen at once. The future ends when anything is drawn or a window changes, or after `limit`.
-    pub fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
+    pub(crate) fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
         let mut activity = self.0.activity.clone();
         activity.mark_unchanged();
         async move { drop(timeout(limit, activity.changed()).await) }
     }
 
     /// Looks at the windows after each event until `found` gives something. `awaited` completes "waiting for …".
-    pub async fn wait_for<T>(
+    pub(crate) async fn wait_for<T>(
         &self,
         call: &Call,
         awaited: &str,

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use model::{Call, Patience, Point, Rect, Result, Settled, Watch, Window};
+use model::driver::{SettleLimits, Settled, Watch};
+use model::{Call, Point, Rect, Result, Stack, Window};
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Screen, Stack};
+use crate::Screen;
 
 /// Two frames at 60 Hz.
 const STILL: Duration = Duration::from_millis(34);
@@ -96,21 +97,10 @@ impl ScreenWatch {
     }
 }
 
-impl Screen {
-    pub fn has_drawn_since(&self, moment: Instant, area: Rect) -> bool {
-        self.0.activity.borrow().last_drawn_in(&[area]).is_some_and(|drawn| drawn >= moment)
-    }
-
-    /// Like `Surface::watch`, for a window that need not be in front.
-    pub async fn watch_window(&self, call: &Call, xid: u32) -> Result<Box<dyn Watch>> {
-        Ok(Box::new(ScreenWatch::start(self.clone(), call, None, Some(xid)).await?))
-    }
-}
-
 #[async_trait]
 impl Watch for ScreenWatch {
-    async fn settle(self: Box<Self>, call: &Call, patience: Patience) -> Settled {
-        let settled = self.wait_until_still(&call.within(patience.limit)).await.is_ok();
+    async fn settle(self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled {
+        let settled = self.wait_until_still(&call.within(limits.limit)).await.is_ok();
         Settled { settled, changed: self.has_changed(&Call::detached(LAST_LOOK)).await.unwrap_or(false) }
     }
 }

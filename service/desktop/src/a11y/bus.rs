@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use host::Host;
-use model::{Accessibility, Call, Error, Result};
+use model::{Accessibility, Call, Result};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -17,10 +17,12 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, Type};
 use zbus::{Address, Connection};
 
 use super::focus::{self, Announced};
+use super::reply::{Reply, bus_failure, is_no_reply};
 
 pub(crate) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 pub(crate) const REGISTRY: &str = "org.a11y.atspi.Registry";
 const DBUS: &str = "org.freedesktop.DBus";
+const DBUS_PATH: &str = "/org/freedesktop/DBus";
 /// For the buses and the registry, and for an application to name its socket.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 
@@ -62,6 +64,29 @@ impl Peer {
         let destination = self.socket.is_none().then_some(self.name.as_str());
         self.connection.call_method(destination, path, Some(interface), member, arguments).await?.body().deserialize()
     }
+
+    /// The same, with each kind of failure told apart.
+    pub async fn exchange<T: DeserializeOwned + Type>(
+        &self,
+        path: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Reply<T> {
+        let is_direct = self.socket.is_some();
+        if self.connection.is_closed() {
+            return if is_direct { Reply::WasGone } else { Reply::NotSent(bus_failure("the connection has closed")) };
+        }
+        match self.call(path, method, arguments).await {
+            Ok(value) => Reply::Answer(value),
+            Err(error) if !is_direct && is_no_reply(&error) && self.has_left_the_bus().await => Reply::WentAway,
+            Err(error) => Reply::of_error(&error, is_direct),
+        }
+    }
+
+    async fn has_left_the_bus(&self) -> bool {
+        let bus = Self::on_bus(&self.connection, DBUS);
+        bus.call(DBUS_PATH, "org.freedesktop.DBus.NameHasOwner", &self.name).await == Ok(false)
+    }
 }
 
 const MOST_SPENT_CONNECTIONS: usize = 64;
@@ -99,7 +124,7 @@ impl Accessibles {
     }
 
     /// How the tree of each of these processes is reached, proven by a call that it answered.
-    pub async fn reach(&self, call: &Call, pids: &[u32]) -> HashMap<u32, Accessibility> {
+    pub(crate) async fn reach(&self, call: &Call, pids: &[u32]) -> HashMap<u32, Accessibility> {
         let listed = self.applications(call).await.unwrap_or_default();
         let each = listed.into_iter().filter(|(pid, _)| pids.contains(pid)).map(|(pid, on_bus)| async move {
             let answer = async {
@@ -130,9 +155,8 @@ impl Accessibles {
             *self.bus.lock() = Some(bus.clone());
             self.list(&bus).await
         };
-        let unavailable = |cause: String| Error::unavailable("accessibilityBus").also(format!("({cause})"));
         let listed = call.bound("the accessibility bus", timeout(ANSWER_LIMIT, list)).await?;
-        listed.map_err(|late| unavailable(late.to_string()))?.map_err(|error| unavailable(error.to_string()))
+        listed.map_err(bus_failure)?.map_err(bus_failure)
     }
 
     async fn list(&self, bus: &Connection) -> zbus::Result<Vec<(u32, Peer)>> {
@@ -142,7 +166,7 @@ impl Accessibles {
         self.announced.lock().forget_departed(&roots);
         let each = roots.iter().map(|(name, _)| async move {
             let method = "org.freedesktop.DBus.GetConnectionUnixProcessID";
-            let pid = Peer::on_bus(bus, DBUS).call("/org/freedesktop/DBus", method, name).await.ok()?;
+            let pid = Peer::on_bus(bus, DBUS).call(DBUS_PATH, method, name).await.ok()?;
             Some((pid, Peer { pid: Some(pid), ..Peer::on_bus(bus, name) }))
         });
         let mut listed: Vec<_> = join_all(each).await.into_iter().flatten().collect();
@@ -163,7 +187,7 @@ impl Accessibles {
         if on_bus.socket.is_some() {
             return Some(on_bus);
         }
-        if let Some(known) = self.peers.lock().get(&on_bus.name) {
+        if let Some(known) = self.peers.lock().get(&on_bus.name).filter(|known| !known.connection.is_closed()) {
             return Some(known.clone());
         }
         let connect = async {

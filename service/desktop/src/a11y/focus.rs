@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use atspi::{Role, State};
 use futures::StreamExt;
+use model::driver::FocusMark;
 use model::{Call, Result, Window};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
@@ -33,12 +34,8 @@ pub(crate) struct Announcements {
     flushes: Option<mpsc::Sender<oneshot::Sender<()>>>,
 }
 
-/// A moment among the announcements.
-#[derive(Clone, Copy)]
-pub struct FocusMark(u64);
-
-pub struct Focus {
-    pub role: String,
+pub(crate) struct Focus {
+    pub role: &'static str,
     pub name: String,
     pub is_password: bool,
     object: Object,
@@ -75,14 +72,14 @@ impl Focus {
         let (kind, name) = futures::try_join!(object.role(call), object.name(call))?;
         let role = kind.aria(states, "window");
         let name = if name.is_empty() { object.name_from_elsewhere(call, role).await? } else { name };
-        Ok(Self { role: role.into(), name, is_password: kind.is(&[Role::PasswordText]), object })
+        Ok(Self { role, name, is_password: kind.is(&[Role::PasswordText]), object })
     }
 
     pub async fn text(&self, call: &Call) -> Option<String> {
         self.object.text(call, usize::MAX, false).await.ok()?
     }
 
-    /// Call it after a ping. Whether the keys up to the text `typed` have been handled.
+    /// Whether an application that has answered a ping has also handled the keys up to the text `typed`.
     pub async fn has_read(&self, call: &Call, typed: &str) -> bool {
         let root = Object::new(self.object.app.clone(), ROOT.into());
         let Ok(toolkit) = root.property::<String>(call, "Application.ToolkitName").await else { return false };
@@ -126,24 +123,29 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
 }
 
 impl Accessibles {
-    pub fn focus_mark(&self) -> FocusMark {
+    pub(crate) fn focus_mark(&self) -> FocusMark {
         FocusMark(self.announced.lock().count)
     }
 
     /// The control that has the focus in `window`.
-    pub async fn focused(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
+    pub(crate) async fn focused(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
         self.focused_in(call, window, &self.peers_of(call, window).await?).await
     }
 
     /// The same, once all that its application has announced so far has arrived.
-    pub async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
+    pub(crate) async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Focus>> {
         let peers = self.peers_of(call, window).await?;
         self.await_announcements(call, &peers).await?;
         self.focused_in(call, window, &peers).await
     }
 
     /// Each control that has taken the focus since `mark`, and last the one that has it. `None` if any is unknown.
-    pub async fn focused_since(&self, call: &Call, window: &Window, mark: FocusMark) -> Result<Option<Vec<Focus>>> {
+    pub(crate) async fn focused_since(
+        &self,
+        call: &Call,
+        window: &Window,
+        mark: FocusMark,
+    ) -> Result<Option<Vec<Focus>>> {
         let peers = self.peers_of(call, window).await?;
         self.await_announcements(call, &peers).await?;
         let Some(mut announced) = self.announced.lock().since(mark) else { return Ok(None) };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use atspi::State as NativeState;
 use futures::TryStreamExt;
 use futures::stream::FuturesOrdered;
-use model::{Node, Point, Presence, Rect, Result, State, Tree};
+use model::{Gap, GapKind, Node, Point, Presence, Reach, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::Object;
@@ -18,12 +18,46 @@ const PROBE_STEP: i32 = 6;
 const FEWEST_CELLS_OF_A_SHEET: i32 = 1 << 24;
 const MOST_HEADERS: i32 = 100;
 
+fn is_sheet(count: i32) -> bool {
+    !(0..FEWEST_CELLS_OF_A_SHEET).contains(&count)
+}
+
 impl Walk {
+    /// What is in view of a table with `count` children. For a wider reach, the rest is a gap.
     pub async fn read_grid(self: &Arc<Self>, table: &Object, count: i32, place: &Place) -> Result<Tree<Native>> {
-        let Some(area) = place.clip else { return Ok(Tree::default()) };
-        let is_sheet = !(0..FEWEST_CELLS_OF_A_SHEET).contains(&count);
+        let beyond_view = async {
+            if self.options.reach == Reach::InView {
+                return Ok(None);
+            }
+            self.gap_beyond_view(table, count).await.map(Some)
+        };
+        let (in_view, beyond_view) = futures::try_join!(self.read_cells_in_view(table, count, place), beyond_view)?;
+        let mut tree = in_view.unwrap_or_else(|| unread_grid(count, place));
+        if let Some(gap) = beyond_view {
+            tree.add_gap(gap);
+        }
+        Ok(tree)
+    }
+
+    async fn gap_beyond_view(&self, table: &Object, count: i32) -> Result<Gap> {
+        if is_sheet(count) {
+            return Ok(GapKind::SheetCells.because("Of a spreadsheet, only the cells in view can be read."));
+        }
+        // A table's children are its cells and headers.
+        let items = table.property::<i32>(&self.call, "Table.NRows").await?.filter(|rows| *rows > 0).unwrap_or(count);
+        Ok(GapKind::ListRows.because(format!("A list has {items} items, and only those in view can be read.")))
+    }
+
+    /// `None` if no cell is found on the screen.
+    async fn read_cells_in_view(
+        self: &Arc<Self>,
+        table: &Object,
+        count: i32,
+        place: &Place,
+    ) -> Result<Option<Tree<Native>>> {
+        let Some(area) = place.clip else { return Ok(None) };
         let rows = self.scan(table, Point::new(area.x + area.width.min(40) / 2, area.y + 1), area, true).await?;
-        let Some(last) = rows.last().and_then(|row| row.intersection(area)) else { return Ok(Tree::default()) };
+        let Some(last) = rows.last().and_then(|row| row.intersection(area)) else { return Ok(None) };
         let columns = self.scan(table, Point::new(area.x + 1, last.centre().y), area, false).await?;
         let places = rows
             .iter()
@@ -34,14 +68,14 @@ impl Walk {
         });
         let cells: Vec<_> =
             cells.collect::<FuturesOrdered<_>>().try_filter_map(async |cell| Ok(cell)).try_collect().await?;
-        if is_sheet {
+        if is_sheet(count) {
             let each: FuturesOrdered<_> =
                 cells.into_iter().map(|(cell, bounds)| self.sheet_cell(table, cell, bounds, place)).collect();
             let mut nodes: Vec<(Node, Native)> = each.try_collect().await?;
             // A merged cell is at several places.
             let mut seen = std::collections::HashSet::new();
             nodes.retain(|(node, _)| seen.insert(node.key.clone()));
-            return Ok(Tree { nodes, ..Tree::default() });
+            return Ok(Some(Tree { nodes, ..Tree::default() }));
         }
         let mut shown = Vec::new();
         for column in
@@ -52,7 +86,7 @@ impl Walk {
         shown.extend(cells.into_iter().map(|(cell, _)| cell));
         let unread = (count as usize).saturating_sub(shown.len());
         let tree = self.visit_all(shown, place, false).await?;
-        Ok(Tree { unread: tree.unread + unread, ..tree })
+        Ok(Some(Tree { unread: tree.unread + unread, ..tree }))
     }
 
     /// The bounds of the children along a line, down or across.
@@ -93,9 +127,19 @@ impl Walk {
             bounds,
             presence: Presence::InView,
         };
-        let (around, screen) = (place.around.clone(), self.options.desktop.clone());
-        Ok((node, Native { object, kind, role, around, fraction: None, description: String::new(), screen }))
+        Ok((node, Native { fraction: None, ..self.handle(object, kind, role, place) }))
     }
+}
+
+/// For a table that has no cell to be found on the screen. If the table itself is in view, that is a gap at any reach.
+fn unread_grid(count: i32, place: &Place) -> Tree<Native> {
+    let (gap, unread) = if is_sheet(count) {
+        (GapKind::SheetCells.because("A spreadsheet's cells could not be read."), 0)
+    } else {
+        (GapKind::ListRows.because("A long list's items could not be read."), count as usize)
+    };
+    let gaps = if place.clip.is_some() { vec![gap] } else { Vec::new() };
+    Tree { unread, gaps, ..Tree::default() }
 }
 
 /// Toolkits list a table's cells flat. This puts each row's under a `row`, which stands for its widest cell.

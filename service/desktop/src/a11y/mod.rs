@@ -6,6 +6,8 @@ mod focus;
 mod grid;
 mod native;
 mod object;
+mod operate;
+mod reply;
 mod roles;
 mod scroll;
 mod walk;
@@ -13,6 +15,5 @@ mod windows;
 mod words;
 
 pub use bus::Accessibles;
-pub use focus::{Focus, FocusMark};
-pub use native::Native;
-pub use windows::TreeOptions;
+pub(crate) use focus::Focus;
+pub(crate) use native::Native;

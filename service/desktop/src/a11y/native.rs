@@ -1,24 +1,18 @@
-//! One control of an application: checking that it can be hit, and operating it through accessibility.
+//! One control of an application: what it holds, and whether it can be hit.
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use atspi::{Role, State};
-use model::{
-    Actionable, Call, Caret, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result, Surface,
-};
+use model::driver::Authorized;
+use model::{Call, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result};
 use serde_json::Value;
 
-use super::object::{App, Object, States};
+use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
 use crate::{Accessibles, Screen};
 
-/// Actions that do what a click would, best first.
-const PRESSES: [&str; 9] = ["click", "press", "toggle", "jump", "check", "uncheck", "select", "showmenu", "activate"];
-/// An action that opens a modal dialog may not answer until that closes.
-const ACTION_LIMIT: Duration = Duration::from_millis(500);
 const SCROLL_ANYWHERE: u32 = 6;
 pub(super) const FRAME: Duration = Duration::from_millis(17);
 const MOST_OPTIONS: usize = 2000;
@@ -33,13 +27,14 @@ pub(crate) struct Surroundings {
 }
 
 #[derive(Clone)]
-pub struct Native {
-    pub(crate) object: Object,
-    pub(crate) kind: Kind,
-    pub(crate) role: &'static str,
-    pub(crate) around: Arc<Surroundings>,
-    pub(crate) fraction: Option<f64>,
-    pub(crate) screen: Screen,
+pub(crate) struct Native {
+    pub object: Object,
+    pub kind: Kind,
+    pub role: &'static str,
+    pub around: Arc<Surroundings>,
+    pub fraction: Option<f64>,
+    pub screen: Screen,
+    pub accessibles: Arc<Accessibles>,
     pub description: String,
 }
 
@@ -49,30 +44,13 @@ impl fmt::Display for Native {
     }
 }
 
-/// Only a refusal means that nothing changed: an application acts before it answers, and may never answer.
-fn note_change(call: &Call, is_taken: Result<bool>, what: &str) -> Result<()> {
-    if matches!(is_taken, Ok(false)) {
-        return Err(Code::Unsupported.error(format!("The application does not let accessibility {what}.")));
-    }
-    call.note_sent();
-    is_taken.map(drop)
-}
-
 impl Native {
-    pub fn window(&self) -> u32 {
-        self.around.window
+    pub fn gone(&self) -> Error {
+        Code::StaleRef.error(format!("{self} is no longer there."))
     }
 
-    pub fn key(&self) -> String {
-        self.object.key()
-    }
-
-    pub fn role(&self) -> &'static str {
-        self.role
-    }
-
-    async fn states(&self, call: &Call) -> Result<States> {
-        self.object.states(call).await?.ok_or_else(|| Code::StaleRef.error(format!("{self} is no longer there.")))
+    pub async fn states(&self, call: &Call) -> Result<States> {
+        self.object.states(call).await?.ok_or_else(|| self.gone())
     }
 
     pub async fn is_disabled(&self, call: &Call) -> Result<bool> {
@@ -99,31 +77,6 @@ impl Native {
         chain.map(|(scroller, _)| scroller).collect()
     }
 
-    /// Does what a click would. Returns the call that it used, or `None` if the control refuses.
-    pub async fn press(&self, call: &Call, accessibles: &Accessibles) -> Result<Option<String>> {
-        let mut actions = Vec::new();
-        for index in 0..self.object.property::<i32>(call, "Action.NActions").await?.unwrap_or_default().min(32) {
-            actions.push(
-                self.object.ask::<String>(call, "Action.GetName", &index).await?.unwrap_or_default().to_lowercase(),
-            );
-        }
-        // To a field or a row, activating is Enter and not a click.
-        let fitting =
-            if matches!(self.role, "textbox" | "cell" | "option" | "listitem") { &PRESSES[..8] } else { &PRESSES };
-        let Some(index) = fitting.iter().find_map(|press| actions.iter().position(|action| action == press)) else {
-            return Ok(None);
-        };
-        // GTK reads nothing more from a connection while its call runs a dialog, so the action gets one of its own.
-        let peer = accessibles.another_connection(&self.object.app.peer).await;
-        let object = Object { app: App::new(peer, self.object.app.name.clone(), false), ..self.object.clone() };
-        let done = object.ask::<bool>(&call.within(ACTION_LIMIT), "Action.DoAction", &(index as i32)).await;
-        if matches!(done, Ok(None | Some(false))) {
-            return Ok(None);
-        }
-        call.note_sent();
-        Ok(Some(format!("Action.{}", actions[index])))
-    }
-
     /// A list's or combo box's options, which may be in a menu of its own.
     async fn options(&self, call: &Call) -> Result<Vec<Object>> {
         if self.object.property::<i32>(call, "Accessible.ChildCount").await?.unwrap_or_default() as usize > MOST_OPTIONS
@@ -138,31 +91,20 @@ impl Native {
         }
         Ok(if self.role == "combobox" { Vec::new() } else { children })
     }
-}
 
-impl Object {
-    /// Its number, and the least and the most that it can be.
-    pub(super) async fn range(&self, call: &Call) -> Result<Option<(f64, f64, f64)>> {
-        let [now, least, most] = ["Value.CurrentValue", "Value.MinimumValue", "Value.MaximumValue"]
-            .map(|name| self.property::<f64>(call, name));
-        let (now, least, most) = futures::try_join!(now, least, most)?;
-        Ok(now.zip(least.zip(most)).map(|(now, (least, most))| (now, least, most)))
-    }
-}
-
-#[async_trait]
-impl Actionable for Native {
-    async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
+    pub async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
         // A correction can't fit both LibreOffice's own widgets and the GTK ones among them, so it is made to learn its place.
         if self.object.app.needs_the_pointer()
-            && let Some(window) = self.screen.stack(call).await?.window(self.window())
+            && let Some(window) = self.screen.stack(call).await?.window(self.around.window)
         {
-            self.screen.send(&Call::detached(call.remaining()), &[Input::Move(window.client.centre())]).await?;
+            // The move is no part of the act, so it is not counted on its call.
+            let own_call = Authorized::assume(Call::detached(call.remaining()));
+            self.screen.send(&own_call, &[Input::Move(window.client.centre())]).await?;
             self.screen.ping(call, window).await?;
         }
         let (states, bounds, stack) =
             futures::try_join!(self.states(call), self.object.bounds(call), self.screen.stack(call))?;
-        let window = stack.all().find(|window| window.xid == self.window());
+        let window = stack.all().find(|window| window.xid == self.around.window);
         let window = window.ok_or_else(|| Code::StaleRef.error(format!("The window of {self} has closed.")))?;
         if need.enabled && is_disabled(states) {
             return Ok(Err(Obstacle::Disabled));
@@ -212,7 +154,7 @@ impl Actionable for Native {
         Ok(cover.map_or(Ok(point), |cover| Err(Obstacle::Covered(Some(cover)))))
     }
 
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+    pub async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
         // GTK has no such call, and others accept it without moving, so later attempts use the bars.
         if self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0 {
             for scroller in self.scrollers() {
@@ -222,33 +164,11 @@ impl Actionable for Native {
         call.pause(3 * FRAME).await
     }
 
-    async fn let_it_move(&self, call: &Call) -> Result<()> {
+    pub async fn let_it_move(&self, call: &Call) -> Result<()> {
         call.pause(FRAME).await
     }
 
-    async fn focus(&self, call: &Call, caret: Caret) -> Result<bool> {
-        if self.states(call).await?.has(State::Focused) {
-            return Ok(true);
-        }
-        if self.object.ask(call, "Component.GrabFocus", &()).await? != Some(true) {
-            return Ok(false);
-        }
-        let soon = call.within(ACTION_LIMIT);
-        while !self.states(call).await?.has(State::Focused) {
-            if soon.pause(Duration::from_millis(5)).await.is_err() {
-                return Ok(false);
-            }
-        }
-        // Taking the focus selects a field's text, which typing would then replace.
-        if caret == Caret::End
-            && let Some(length) = self.object.property::<i32>(call, "Text.CharacterCount").await?
-        {
-            self.object.ask::<bool>(call, "Text.SetCaretOffset", &length).await?;
-        }
-        Ok(true)
-    }
-
-    async fn field(&self, call: &Call) -> Result<Field> {
+    pub async fn field(&self, call: &Call) -> Result<Field> {
         let (states, object) = (self.states(call).await?, &self.object);
         let mut field = Field {
             is_password: self.kind.is(&[Role::PasswordText]),
@@ -286,32 +206,5 @@ impl Actionable for Native {
             _ => (FieldKind::Other, Value::Null),
         };
         Ok(field)
-    }
-
-    async fn set_text(&self, call: &Call, text: &str) -> Result<()> {
-        let answer = self.object.ask(call, "EditableText.SetTextContents", &text).await;
-        let changed = note_change(call, answer.map(|taken| taken == Some(true)), "set its text");
-        if !changed.as_ref().is_err_and(|error| error.code == Code::Unsupported) {
-            self.screen.note_edit();
-        }
-        changed
-    }
-
-    async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
-        let number = value.parse().map_err(Error::internal)?;
-        note_change(call, self.object.set_number(call, number).await, "set its number").map(|()| true)
-    }
-
-    async fn choose(&self, call: &Call, options: &[usize]) -> Result<()> {
-        let is_list = self.role != "combobox";
-        if is_list {
-            // A list may refuse this and still let its options be chosen.
-            self.object.ask::<bool>(call, "Selection.ClearSelection", &()).await.inspect_err(|_| call.note_sent())?;
-        }
-        for option in options {
-            let answer = self.object.ask(call, "Selection.SelectChild", &(*option as i32)).await;
-            note_change(call, answer.map(|taken| taken == Some(true)), "choose among its options")?;
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! One accessible object, and the AT-SPI calls that we make on it. Each has a deadline.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use atspi::{RelationType, Role, State};
@@ -12,11 +13,13 @@ use tokio::sync::Semaphore;
 use zbus::zvariant::{DynamicType, OwnedValue, Type, Value};
 
 use super::bus::{Peer, Reference};
+use super::reply::Reply;
 
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 /// Enough to keep the application busy, and few enough to leave it time for its own work.
 const MOST_OPEN_CALLS: usize = 96;
+const AWAITED: &str = "the application's tree";
 const NULL: &str = "/org/a11y/atspi/null";
 const SCREEN_COORDINATES: u32 = 0;
 const WINDOW_COORDINATES: u32 = 1;
@@ -100,28 +103,38 @@ impl Object {
         method: &str,
         arguments: &(impl Serialize + DynamicType + Sync),
     ) -> Result<Option<T>> {
-        self.ask_any(call, &format!("org.a11y.atspi.{method}"), arguments).await
+        self.request(call, method, arguments).await.value()
     }
 
-    async fn ask_any<T: DeserializeOwned + Type>(
+    /// The same for a change, whose caller has to know whether it was sent.
+    pub async fn request<T: DeserializeOwned + Type>(
         &self,
         call: &Call,
         method: &str,
         arguments: &(impl Serialize + DynamicType + Sync),
-    ) -> Result<Option<T>> {
+    ) -> Reply<T> {
+        self.exchange(call, &format!("org.a11y.atspi.{method}"), arguments).await
+    }
+
+    async fn exchange<T: DeserializeOwned + Type>(
+        &self,
+        call: &Call,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType + Sync),
+    ) -> Reply<T> {
         let _turn = self.app.open_calls.acquire().await;
-        call.check("the application's tree")?;
-        match call
-            .within(call.patience(ANSWER_LIMIT))
-            .bound("the application's tree", self.app.peer.call(&self.path, method, arguments))
-            .await
-        {
-            Ok(answer) => Ok(answer.ok()),
-            Err(error) => call.check("the application's tree").and(Err(if error.code == Code::Timeout {
-                App::frozen(&self.app.name)
-            } else {
-                error
-            })),
+        if let Err(error) = call.check(AWAITED) {
+            return Reply::NotSent(error);
+        }
+        let has_left = AtomicBool::new(false);
+        let exchange = async {
+            has_left.store(true, Relaxed);
+            self.app.peer.exchange(&self.path, method, arguments).await
+        };
+        match call.within(call.patience(ANSWER_LIMIT)).bound(AWAITED, exchange).await {
+            Ok(reply) => reply,
+            Err(error) if !has_left.load(Relaxed) => Reply::NotSent(error),
+            Err(_) => Reply::Unanswered(call.check(AWAITED).err().unwrap_or_else(|| App::frozen(&self.app.name))),
         }
     }
 
@@ -129,13 +142,22 @@ impl Object {
     pub async fn property<T: TryFrom<OwnedValue>>(&self, call: &Call, name: &str) -> Result<Option<T>> {
         let (interface, name) = name.split_once('.').expect("a property with its interface");
         let arguments = (format!("org.a11y.atspi.{interface}"), name);
-        let value: Option<OwnedValue> = self.ask_any(call, "org.freedesktop.DBus.Properties.Get", &arguments).await?;
+        let value: Option<OwnedValue> =
+            self.exchange(call, "org.freedesktop.DBus.Properties.Get", &arguments).await.value()?;
         Ok(value.and_then(|value| value.try_into().ok()))
     }
 
-    pub async fn set_number(&self, call: &Call, number: f64) -> Result<bool> {
+    pub async fn set_number(&self, call: &Call, number: f64) -> Reply<()> {
         let arguments = ("org.a11y.atspi.Value", "CurrentValue", Value::from(number));
-        Ok(self.ask_any::<()>(call, "org.freedesktop.DBus.Properties.Set", &arguments).await?.is_some())
+        self.exchange(call, "org.freedesktop.DBus.Properties.Set", &arguments).await
+    }
+
+    /// Its number, and the least and the most that it can be.
+    pub async fn range(&self, call: &Call) -> Result<Option<(f64, f64, f64)>> {
+        let [now, min, max] = ["Value.CurrentValue", "Value.MinimumValue", "Value.MaximumValue"]
+            .map(|name| self.property::<f64>(call, name));
+        let (now, min, max) = futures::try_join!(now, min, max)?;
+        Ok(now.zip(min.zip(max)).map(|(now, (min, max))| (now, min, max)))
     }
 
     /// `None` for an object that is gone.

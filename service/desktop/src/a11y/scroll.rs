@@ -1,7 +1,8 @@
 //! Scrolling a control into view by its scrollers' bars, for toolkits that have no call for it.
 
 use atspi::{Role, State};
-use model::{Call, Direction, Input, Rect, Result, Surface};
+use model::driver::Authorized;
+use model::{Call, Direction, Input, Rect, Result};
 
 use super::native::{FRAME, Native};
 use super::object::Object;
@@ -31,7 +32,7 @@ impl Native {
                         self.fraction.filter(|_| is_vertical && most - least < f64::from(distance.abs() - view.height));
                     let wanted =
                         by_rows.map_or(now + f64::from(distance), |fraction| least + (most - least) * fraction);
-                    bar.set_number(call, wanted.clamp(least, most.max(least))).await?;
+                    bar.set_number(call, wanted.clamp(least, most.max(least))).await.value()?;
                 }
                 None => self.turn_wheel(call, place, own, distance).await?,
             }
@@ -46,14 +47,14 @@ impl Native {
         let pages =
             (0..MOST_PAGES).map(|page| least + f64::from(page) * f64::from(view.height)).take_while(|at| *at < most);
         for position in guess.into_iter().chain(pages).chain([most]) {
-            bar.set_number(call, position).await?;
+            bar.set_number(call, position).await.value()?;
             // It lays the contents out anew in its next frame.
             call.pause(2 * FRAME).await?;
             if self.object.states(call).await?.is_some_and(|states| states.has(State::Showing)) {
                 return Ok(());
             }
         }
-        bar.set_number(call, now).await.map(drop)
+        bar.set_number(call, now).await.value().map(drop)
     }
 
     /// Over the bar itself, where the wheel can change no other control.
@@ -66,7 +67,9 @@ impl Native {
         };
         let turn = async |clicks: u32| {
             let wheel = [Input::Wheel(direction)].repeat(clicks.min(MOST_WHEEL_CLICKS) as usize);
-            self.screen.send(call, &[vec![Input::Move(bar.centre())], wheel].concat()).await?;
+            self.screen
+                .send(&Authorized::assume(call.clone()), &[vec![Input::Move(bar.centre())], wheel].concat())
+                .await?;
             self.screen.catch_up(call).await?;
             call.pause(3 * FRAME).await?;
             self.object.bounds(call).await

@@ -8,15 +8,16 @@ use atspi::{Role, State as NativeState};
 use futures::future::BoxFuture;
 use futures::stream::FuturesOrdered;
 use futures::{FutureExt, TryStreamExt};
+use model::driver::WindowTreeOptions;
 use model::text::comparable;
-use model::{Call, Error, Node, Presence, Reach, Rect, Result, Tree};
+use model::{Call, Error, GapKind, Node, Presence, Reach, Rect, Result, Stack, Tree};
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::native::{Native, Surroundings};
 use super::object::{Object, States};
 use super::roles::{self, Kind};
-use super::windows::TreeOptions;
+use crate::{Accessibles, Screen};
 
 const DEEPEST_NESTING: usize = 200;
 /// A container with more children is read by looking at what is on the screen.
@@ -25,7 +26,11 @@ const MOST_CHILDREN: i32 = 12_000;
 
 pub(crate) struct Walk {
     pub call: Call,
-    pub options: TreeOptions,
+    pub options: WindowTreeOptions,
+    accessibles: Arc<Accessibles>,
+    screen: Screen,
+    whole_screen: Rect,
+    popups: Vec<Rect>,
     /// A menu is the child of its item, and of a window of its own too.
     seen: Mutex<HashSet<Arc<str>>>,
     visited: AtomicUsize,
@@ -46,8 +51,36 @@ pub(crate) struct Place {
 }
 
 impl Walk {
-    pub fn new(call: Call, options: TreeOptions) -> Arc<Self> {
-        Arc::new(Self { call, options, seen: Mutex::default(), visited: 0.into() })
+    pub fn new(
+        call: Call,
+        accessibles: Arc<Accessibles>,
+        screen: Screen,
+        stack: &Stack,
+        options: WindowTreeOptions,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            call,
+            options,
+            accessibles,
+            screen,
+            whole_screen: stack.size.into(),
+            popups: stack.popups.clone(),
+            seen: Mutex::default(),
+            visited: 0.into(),
+        })
+    }
+
+    pub fn handle(&self, object: Object, kind: Kind, role: &'static str, place: &Place) -> Native {
+        Native {
+            object,
+            kind,
+            role,
+            around: place.around.clone(),
+            fraction: place.fraction,
+            screen: self.screen.clone(),
+            accessibles: self.accessibles.clone(),
+            description: String::new(),
+        }
     }
 
     /// Each node is a task of its own, so a deep tree needs no deep stack, and an answer wakes only who asked.
@@ -58,9 +91,9 @@ impl Walk {
     }
 
     async fn read_if_in_reach(self: &Arc<Self>, object: Object, place: Place) -> Result<Tree<Native>> {
-        if self.visited.fetch_add(1, Relaxed) >= self.options.most_nodes || place.nesting > DEEPEST_NESTING {
-            let gap = format!("The tree has more than {} nodes, or nests too deeply.", self.options.most_nodes);
-            return Ok(Tree { gap: Some(gap), ..Tree::default() });
+        if self.visited.fetch_add(1, Relaxed) >= self.options.max_nodes || place.nesting > DEEPEST_NESTING {
+            let reason = format!("The tree has more than {} nodes, or nests too deeply.", self.options.max_nodes);
+            return Ok(Tree { gaps: vec![GapKind::Nodes.because(reason)], ..Tree::default() });
         }
         if !self.seen.lock().insert(object.path.clone()) {
             return Ok(Tree::default());
@@ -93,9 +126,7 @@ impl Walk {
         }
         let object = match &place.above {
             Some(parent) if kind.is(&[Role::RootPane]) => object.aligned_with(&self.call, parent).await?,
-            _ if is_gtk4 && kind.is(&[Role::Filler]) => {
-                object.aligned_with_popup(&self.call, &self.options.popups).await?
-            }
+            _ if is_gtk4 && kind.is(&[Role::Filler]) => object.aligned_with_popup(&self.call, &self.popups).await?,
             _ if place.parent == "treegrid" && kind.is(&[Role::TableCell]) => {
                 object.with_its_whole_cell(&self.call).await?
             }
@@ -189,7 +220,7 @@ impl Walk {
             around = Arc::new(Surroundings { window: around.window, floats: floats || around.floats, scroller });
         }
         let clip = match bounds {
-            _ if floats => Some(self.options.screen),
+            _ if floats => Some(self.whole_screen),
             Some(bounds) if is_scroller => place.clip.and_then(|clip| clip.intersection(bounds)),
             _ => place.clip,
         };
@@ -231,15 +262,7 @@ impl Walk {
             bounds: bounds.unwrap_or_default(),
             presence,
         };
-        let native = Native {
-            object,
-            kind,
-            role,
-            around: place.around,
-            fraction: place.fraction,
-            description: String::new(),
-            screen: self.options.desktop.clone(),
-        };
+        let native = self.handle(object, kind, role, &place);
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
         tree.graft(below, 1);
         Ok(tree)

@@ -5,26 +5,15 @@ use std::sync::Arc;
 
 use atspi::{Role, State as NativeState};
 use futures::future::try_join_all;
-use model::{Call, Presence, Reach, Rect, Result, State, Tree, Window};
+use model::driver::WindowTreeOptions;
+use model::{Call, GapKind, Presence, Rect, Result, Stack, State, Tree, Window};
 
 use super::bus::ROOT;
 use super::native::{Native, Surroundings};
 use super::object::{App, Object, States};
 use super::roles::Kind;
 use super::walk::{Place, Walk};
-use crate::{Accessibles, Screen, Stack};
-
-#[derive(Clone)]
-pub struct TreeOptions {
-    pub desktop: Screen,
-    pub screen: Rect,
-    pub popups: Vec<Rect>,
-    pub reach: Reach,
-    pub most_nodes: usize,
-    pub longest_value: usize,
-    /// Reads only menus, and of those only the ones on this path.
-    pub menu_path: Option<Vec<String>>,
-}
+use crate::{Accessibles, Screen};
 
 /// A child of the application's root.
 struct TopLevel {
@@ -63,12 +52,13 @@ impl TopLevel {
 
 impl Accessibles {
     /// The tree of `family`, front first. `Err` inside says why there is none.
-    pub async fn tree(
-        &self,
+    pub(crate) async fn tree(
+        self: &Arc<Self>,
         call: &Call,
+        screen: Screen,
         stack: &Stack,
         family: &[Window],
-        options: &TreeOptions,
+        options: &WindowTreeOptions,
     ) -> Result<Result<Tree<Native>, String>> {
         let mut pids: Vec<_> = family.iter().map(|window| window.pid).collect();
         pids.sort_unstable();
@@ -97,13 +87,15 @@ impl Accessibles {
             }));
         };
 
-        let (walk, mut tree) = (Walk::new(call.clone(), options.clone()), Tree::default());
+        let walk = Walk::new(call.clone(), self.clone(), screen, stack, options.clone());
+        let whole_screen = Rect::from(stack.size);
+        let mut tree = Tree::default();
         let place = |window: &Window, floats: bool| Place {
             around: Arc::new(Surroundings { window: window.xid, floats, scroller: None }),
             clip: if floats {
-                Some(options.screen)
+                Some(whole_screen)
             } else {
-                window.client.intersection(options.screen).or(Some(window.client))
+                window.client.intersection(whole_screen).or(Some(window.client))
             },
             parent: "",
             presence: Presence::InView,
@@ -113,7 +105,12 @@ impl Accessibles {
             fraction: None,
         };
         for window in family {
-            let Some(level) = pairs.remove(&window.xid) else { continue };
+            let Some(level) = pairs.remove(&window.xid) else {
+                if stack.is_showing(window.xid) {
+                    tree.add_gap(GapKind::Window.because(format!("The {window} offers no accessibility tree.")));
+                }
+                continue;
+            };
             let shows_pages = level.is_chromium && !window.is_dialog && options.menu_path.is_none();
             let mut branch = walk.visit(level.seen_from(window), place(window, false)).await?;
             if let Some((root, _)) = branch.nodes.first_mut() {

@@ -22,7 +22,7 @@ impl Walk {
         name: &mut String,
         is_childless: bool,
     ) -> Result<Option<String>> {
-        let (call, longest) = (&self.call, self.options.longest_value);
+        let (call, longest) = (&self.call, self.options.max_value_chars);
         let value = match role {
             "textbox" if kind.is(&[Role::PasswordText]) => {
                 object.line(call).await?.filter(|text| !text.is_empty()).map(|_| MASK.into())

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
-use model::{Button, Call, Control, Held, Input, Key, Point, Result, Size, Surface, Watch};
+use model::driver::{Authorized, Checkpoint};
+use model::{Button, Call, Control, Input, Key, Point, Result};
 use tokio::time::Instant;
 
 use crate::Screen;
-use crate::settle::ScreenWatch;
 
 /// Chromium's double-click time, which is the longest among the toolkits, and a margin.
 const DOUBLE_CLICK: Duration = Duration::from_millis(520);
@@ -79,7 +78,7 @@ impl Screen {
         *self.0.last_edit.lock() = Some(Instant::now());
     }
 
-    /// Call it before an Enter.
+    /// Holds an Enter back until a dialog has checked the text that was just entered.
     async fn let_dialog_check_its_field(&self, call: &Call) -> Result<()> {
         let is_recent = self.0.last_edit.lock().take().is_some_and(|edited| edited.elapsed() < 5 * EDIT_CHECK);
         if is_recent && self.stack(call).await?.front().is_some_and(|window| window.is_dialog) {
@@ -108,19 +107,12 @@ impl Screen {
         }
         Ok(None)
     }
-}
 
-#[async_trait]
-impl Surface for Screen {
-    async fn size(&self, call: &Call) -> Result<Size> {
-        self.0.queries.run(call, |x| x.size()).await
-    }
-
-    async fn pointer(&self, call: &Call) -> Result<Point> {
+    pub(crate) async fn pointer(&self, call: &Call) -> Result<Point> {
         self.0.input.run(call, |input| input.pointer()).await
     }
 
-    async fn send(&self, call: &Call, inputs: &[Input]) -> Result<()> {
+    pub(crate) async fn send(&self, call: &Authorized, inputs: &[Input]) -> Result<()> {
         let (first, keys) = inputs.split_at(
             inputs
                 .iter()
@@ -138,15 +130,29 @@ impl Surface for Screen {
         Ok(())
     }
 
-    async fn type_text(&self, call: &Call, mut text: &[char]) -> Result<()> {
+    pub(crate) async fn type_text(
+        &self,
+        call: &Authorized,
+        text: &[char],
+        between_bursts: &dyn Checkpoint,
+    ) -> Result<()> {
         self.let_clicks_arrive(call).await?;
-        if let [line @ .., '\n'] = text {
-            if line.last().is_some_and(|last| *last != '\n') {
-                self.type_text(call, line).await?;
-                text = &['\n'];
+        match text {
+            [line @ .., '\n'] if line.last().is_some_and(|last| *last != '\n') => {
+                self.type_in_bursts(call, line, between_bursts).await?;
+                self.let_dialog_check_its_field(call).await?;
+                between_bursts.check().await?;
+                self.type_in_bursts(call, &['\n'], between_bursts).await
             }
-            self.let_dialog_check_its_field(call).await?;
+            [.., '\n'] => {
+                self.let_dialog_check_its_field(call).await?;
+                self.type_in_bursts(call, text, between_bursts).await
+            }
+            _ => self.type_in_bursts(call, text, between_bursts).await,
         }
+    }
+
+    async fn type_in_bursts(&self, call: &Call, mut text: &[char], between_bursts: &dyn Checkpoint) -> Result<()> {
         let mut unanswered = None;
         while !text.is_empty() {
             let (own_call, some) = (call.clone(), text[..text.len().min(LONGEST_BURST)].to_vec());
@@ -170,23 +176,18 @@ impl Surface for Screen {
                     None => {}
                 }
             }
+            if !text.is_empty() {
+                between_bursts.check().await?;
+            }
         }
         Ok(())
     }
 
-    async fn catch_up(&self, call: &Call) -> Result<()> {
+    pub(crate) async fn catch_up(&self, call: &Call) -> Result<()> {
         self.let_clicks_arrive(call).await?;
         match self.stack(call).await?.focused() {
             Some(window) if self.ping(call, window).await? => Ok(()),
             _ => call.pause(BLIND_PAUSE).await,
         }
-    }
-
-    fn held(&self) -> &Held {
-        &self.0.held
-    }
-
-    async fn watch(&self, call: &Call, near: Option<Point>) -> Result<Box<dyn Watch>> {
-        Ok(Box::new(ScreenWatch::start(self.clone(), call, near, None).await?))
     }
 }

@@ -1,12 +1,11 @@
 //! Reading the stack from the server, and from the window manager's EWMH properties.
 
 use model::text::shorten;
-use model::{Monitor, Point, Rect, Size, Window};
+use model::{ManagedWindow, Monitor, Point, Rect, Size, Stack, Window, WindowKind};
 use x11rb::connection::Connection;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, MapState, WindowClass};
 
-use super::{Kind, Managed, Stack};
 use crate::connection::{Property, X, XResult};
 use crate::monitors;
 
@@ -14,41 +13,31 @@ const LONGEST_TITLE: usize = 1000;
 /// A flag of WM_HINTS.
 const HAS_A_GROUP: u32 = 1 << 6;
 
-impl Stack {
-    pub(crate) fn read(x: &X) -> XResult<Self> {
-        let [stacked, listed, active, manager] = [
-            x.atoms._NET_CLIENT_LIST_STACKING,
-            x.atoms._NET_CLIENT_LIST,
-            x.atoms._NET_ACTIVE_WINDOW,
-            x.atoms._NET_SUPPORTING_WM_CHECK,
-        ]
-        .map(|name| x.property(x.root, name));
-        let size = x.size()?;
-        let (monitors, active) = (monitors::read(x, size)?, active?.word());
-        // A dead manager's properties stay on the root, but its own window is gone.
-        let manager = manager?.word().map(|window| x.property(window, x.atoms._NET_SUPPORTING_WM_CHECK)).transpose()?;
-        // xfwm4 writes the stacking list only once it has had to restack.
-        let (mut clients, mut listed) = (stacked?.words(), listed?.words());
-        listed.retain(|xid| !clients.contains(xid));
-        clients.append(&mut listed);
-        let asked: Vec<_> =
-            clients.into_iter().rev().map(|xid| ask(x, xid, active, &monitors)).collect::<XResult<_>>()?;
-        let managed = asked.into_iter().filter_map(|answer| answer()).collect();
-        let has_manager = manager.and_then(|check| check.word()).is_some();
-        let all = popups(x, size)?;
-        let (menus, id_mask) = (all.iter().filter(|(.., is_passive)| !is_passive), x.conn.setup().resource_id_mask);
-        let menu_makers: Vec<_> = menus.map(|(area, xid, _)| (*area, xid & !id_mask)).collect();
-        Ok(Self {
-            size,
-            popups: all.into_iter().map(|(area, ..)| area).collect(),
+pub(crate) fn read(x: &X) -> XResult<Stack> {
+    let stacked = x.property(x.root, x.atoms._NET_CLIENT_LIST_STACKING)?;
+    let listed = x.property(x.root, x.atoms._NET_CLIENT_LIST)?;
+    let active = x.property(x.root, x.atoms._NET_ACTIVE_WINDOW)?;
+    let manager = x.property(x.root, x.atoms._NET_SUPPORTING_WM_CHECK)?;
+    let size = x.size()?;
+    let monitors = monitors::read(x, size)?;
+    let active = active.word();
+    // A dead manager's properties stay on the root, but its own window is gone.
+    let manager = manager.word().map(|window| x.property(window, x.atoms._NET_SUPPORTING_WM_CHECK)).transpose()?;
+    // xfwm4 writes the stacking list only once it has had to restack.
+    let mut clients = stacked.words();
+    let mut listed = listed.words();
+    listed.retain(|xid| !clients.contains(xid));
+    clients.append(&mut listed);
+    let asked: Vec<_> = clients.into_iter().rev().map(|xid| ask(x, xid, active, &monitors)).collect::<XResult<_>>()?;
+    let managed = asked.into_iter().filter_map(|answer| answer()).collect();
+    let has_manager = manager.and_then(|check| check.word()).is_some();
 
-            menu_makers,
-            id_mask,
-            monitors,
-            has_manager,
-            managed,
-        })
-    }
+    let popups = popups(x, size)?;
+    let id_mask = x.conn.setup().resource_id_mask;
+    let menus = popups.iter().filter(|(.., is_passive)| !is_passive);
+    let menu_makers = menus.map(|(area, xid, _)| (*area, xid & !id_mask)).collect();
+    let popups = popups.into_iter().map(|(area, ..)| area).collect();
+    Ok(Stack { size, popups, menu_makers, id_mask, monitors, has_manager, managed })
 }
 
 /// Whether the process `pid` made a window that is under `point`. Far cheaper than reading the stack.
@@ -77,7 +66,7 @@ fn ask<'a>(
     xid: xproto::Window,
     active: Option<u32>,
     monitors: &'a [Monitor],
-) -> XResult<impl FnOnce() -> Option<Managed> + 'a> {
+) -> XResult<impl FnOnce() -> Option<ManagedWindow> + 'a> {
     let atoms = &x.atoms;
     let (geometry, attributes) = (x.conn.get_geometry(xid)?, x.conn.get_window_attributes(xid)?);
     let origin = x.conn.translate_coordinates(xid, x.root, 0, 0)?;
@@ -121,10 +110,13 @@ fn ask<'a>(
             is_splash: types.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH),
             owner,
         };
-        let kinds =
-            [(atoms._NET_WM_WINDOW_TYPE_DOCK, Kind::Panel), (atoms._NET_WM_WINDOW_TYPE_DESKTOP, Kind::Backdrop)];
-        let kind = kinds.into_iter().find(|(atom, _)| types.contains(atom)).map_or(Kind::Application, |(_, kind)| kind);
-        Some(Managed {
+        let kinds = [
+            (atoms._NET_WM_WINDOW_TYPE_DOCK, WindowKind::Panel),
+            (atoms._NET_WM_WINDOW_TYPE_DESKTOP, WindowKind::Backdrop),
+        ];
+        let kind =
+            kinds.into_iter().find(|(atom, _)| types.contains(atom)).map_or(WindowKind::Application, |(_, kind)| kind);
+        Some(ManagedWindow {
             window,
             kind,
             group,
