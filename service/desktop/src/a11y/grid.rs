@@ -32,7 +32,8 @@ impl Walk {
             self.gap_beyond_view(table, count).await.map(Some)
         };
         let (in_view, beyond_view) = futures::try_join!(self.read_cells_in_view(table, count, place), beyond_view)?;
-        let mut tree = in_view.unwrap_or_else(|| unread_grid(count, place));
+        let all_unread = if is_sheet(count) { 0 } else { count as usize };
+        let mut tree = in_view.unwrap_or(Tree { unread: all_unread, ..Tree::default() });
         if let Some(gap) = beyond_view {
             tree.add_gap(gap);
         }
@@ -129,17 +130,6 @@ impl Walk {
         };
         Ok((node, Native { fraction: None, ..self.handle(object, kind, role, place) }))
     }
-}
-
-/// For a table that has no cell to be found on the screen. If the table itself is in view, that is a gap at any reach.
-fn unread_grid(count: i32, place: &Place) -> Tree<Native> {
-    let (gap, unread) = if is_sheet(count) {
-        (GapKind::SheetCells.because("A spreadsheet's cells could not be read."), 0)
-    } else {
-        (GapKind::ListRows.because("A long list's items could not be read."), count as usize)
-    };
-    let gaps = if place.clip.is_some() { vec![gap] } else { Vec::new() };
-    Tree { unread, gaps, ..Tree::default() }
 }
 
 /// Toolkits list a table's cells flat. This puts each row's under a `row`, which stands for its widest cell.

@@ -50,6 +50,11 @@ pub(crate) struct Place {
     pub fraction: Option<f64>,
 }
 
+/// Thunar's icon and compact views are a blank panel, whatever the folder holds.
+fn is_view_without_items(kind: Kind, below: &Tree<Native>) -> bool {
+    kind.is(&[Role::DirectoryPane]) && matches!(&below.nodes[..], [(only, _)] if only.role == "group")
+}
+
 impl Walk {
     pub fn new(
         call: Call,
@@ -242,10 +247,16 @@ impl Walk {
         let is_closed_list =
             role == "combobox" && states.has(NativeState::Expandable) && !states.has(NativeState::Expanded);
         let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
-        let below = match is_big {
-            true => self.read_container(&object, role, inside).await?,
-            false => self.visit_all(children, &inside, false).await?,
+        let mut below = if is_big {
+            self.read_container(&object, role, inside).await?
+        } else {
+            self.visit_all(children, &inside, false).await?
         };
+        if self.options.reach > Reach::InView && is_view_without_items(kind, &below) {
+            below.add_gap(
+                GapKind::ListRows.because("This view of a folder does not offer its files. A list view does."),
+            );
+        }
 
         let is_named_inside = !model::role::is_field(role)
             && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
