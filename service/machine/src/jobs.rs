@@ -1,0 +1,212 @@
+//! Shell commands, and the background ones that each token can ask about.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use engine::{Context, Quota, Reply, Services, StopReason};
+use host::{Ending, JobReport, ShellCommand};
+use model::driver::System;
+use model::text::quote;
+use model::{CANCELLED, Code, Error, Result, random_id};
+use parking_lot::Mutex;
+use protocol::history::StepKind;
+use protocol::resources::{Exec, Job};
+use protocol::{Caller, Feature, parse_body};
+use serde_json::Value;
+
+use crate::platform::Platform;
+
+const DEFAULT_TIMEOUT_MS: u64 = 60_000;
+const EXIT_CODE_AFTER_SIGKILL: i32 = 137;
+
+pub struct Jobs {
+    running: Quota,
+    /// Oldest first.
+    background: Mutex<Vec<BackgroundJob>>,
+    services: Arc<Services>,
+    system: Arc<dyn System>,
+    platform: Arc<dyn Platform>,
+}
+
+struct BackgroundJob {
+    id: String,
+    owner: String,
+    job: host::Job,
+}
+
+/// Ends a command whose client has left.
+struct CancelOnDrop(host::Job);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if self.0.is_running() {
+            self.0.cancel();
+        }
+    }
+}
+
+impl Jobs {
+    pub(crate) fn new(services: Arc<Services>, system: Arc<dyn System>, platform: Arc<dyn Platform>) -> Arc<Self> {
+        let running = Quota::new("commands running", services.config.limits.max_jobs);
+        Arc::new(Self { running, background: Mutex::default(), services, system, platform })
+    }
+
+    /// Dropping the future ends the command, unless it runs in the background.
+    pub async fn exec(&self, context: &Context, body: Value) -> Reply {
+        let services = &self.services;
+        let request = match parse_command(context, &body) {
+            Ok(request) => request,
+            Err(error) => return services.journal.refuse(context, StepKind::Command, "exec", &body, error).await,
+        };
+        let _tracked = services.lifecycle.track_call();
+        let entry = services.journal.open_command(context, &body).await;
+        let outcome = match entry.check() {
+            Ok(()) => self.run(context, request).await,
+            Err(error) => Err(error),
+        };
+        let mut reply = outcome.unwrap_or_else(|error| services.with_cause(error).into());
+        services.restarts.note_for_command(&context.session, &mut reply).await;
+        entry.close(&mut reply).await;
+        reply
+    }
+
+    /// Journals a command that its door has turned away.
+    pub async fn refuse(&self, context: &Context, body: &Value, error: Error) -> Reply {
+        let journal = &self.services.journal;
+        if parse_command(context, body).is_err() {
+            return journal.refuse(context, StepKind::Command, "exec", body, error).await;
+        }
+        let mut reply = Reply::from(error);
+        journal.open_command(context, body).await.close(&mut reply).await;
+        reply
+    }
+
+    async fn run(&self, context: &Context, request: Exec) -> Result<Reply> {
+        let services = &self.services;
+        services.config.check_uri(request.uri.as_deref())?;
+        services.lifecycle.check_open()?;
+        let cancel = services.lifecycle.cancellation();
+        let _stoppable = services.running.add(context, "exec", StopReason::Takeover, &cancel);
+        context.session.note_call();
+        services.permit_shell(context, "exec", &request.command).await?;
+
+        let limits = &services.config.limits;
+        let mut reply = Reply::default();
+        let timeout_ms = request.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS.min(limits.max_exec_ms));
+        let timeout_ms = reply.clamp("timeoutMs", timeout_ms, limits.max_exec_ms);
+        let permit = self.running.take(&context.caller.id)?;
+        let command = ShellCommand {
+            script: request.command,
+            cwd: request.cwd,
+            env: request.env.unwrap_or_default(),
+            stdin: request.stdin,
+            timeout: Duration::from_millis(timeout_ms),
+            most_output: limits.max_output_bytes as usize,
+        };
+        let job = self.platform.host()?.start_command(command).await?;
+
+        if request.background == Some(true) {
+            let id = self.add_to_background(&context.caller.id, job.clone());
+            tokio::spawn(async move {
+                job.finish().await;
+                drop(permit);
+            });
+            reply.say(format!("Started as {id}. It is ended after {timeout_ms} ms, if it still runs."));
+            reply.report.ok = true;
+            reply.report.id = Some(id);
+            return Ok(reply);
+        }
+        let job = CancelOnDrop(job);
+        let report = cancel.run_until_cancelled(job.0.finish()).await.ok_or_else(|| self.aborted())?;
+        let may_lack_memory =
+            report.exit_code == Some(EXIT_CODE_AFTER_SIGKILL) || report.ending == Some(Ending::TimedOut);
+        if may_lack_memory && let Some(shortage) = self.system.memory_shortage() {
+            reply.note(shortage);
+        }
+        add_to_reply(report, &mut reply);
+        Ok(reply)
+    }
+
+    fn aborted(&self) -> Error {
+        let is_stopping = self.services.lifecycle.is_stopping();
+        let cause = if is_stopping { "" } else { " A person took control, or the machine was reset." };
+        Code::Aborted.error(format!("{CANCELLED}{cause} The command was ended.")).detail("sent", true)
+    }
+
+    /// Returns its id. The owner's oldest finished jobs make room.
+    fn add_to_background(&self, owner: &str, job: host::Job) -> String {
+        let id = random_id("j_");
+        let max_finished = self.services.config.limits.max_jobs as usize;
+        let is_finished = |listed: &BackgroundJob| listed.owner == owner && !listed.job.is_running();
+        let mut background = self.background.lock();
+        let excess = background.iter().filter(|listed| is_finished(listed)).count().saturating_sub(max_finished);
+        background.extract_if(.., |listed| is_finished(listed)).take(excess).for_each(drop);
+        background.push(BackgroundJob { id: id.clone(), owner: owner.into(), job });
+        id
+    }
+
+    fn find(&self, caller: &Caller, id: &str) -> Result<host::Job> {
+        match self.background.lock().iter().find(|listed| listed.id == id && listed.owner == caller.id) {
+            Some(listed) => Ok(listed.job.clone()),
+            None => Err(Code::NotFound.error(format!("There is no background command {}.", quote(id)))),
+        }
+    }
+
+    pub fn get(&self, caller: &Caller, id: &str) -> Result<Job> {
+        Ok(resource(id, self.find(caller, id)?.report()))
+    }
+
+    pub async fn cancel(&self, caller: &Caller, id: &str) -> Result<Job> {
+        let job = self.find(caller, id)?;
+        job.cancel();
+        Ok(resource(id, job.finish().await))
+    }
+
+    /// The background jobs of one token, or of all.
+    pub(crate) fn cancel_running(&self, owner: Option<&str>) {
+        for listed in self.background.lock().iter() {
+            if listed.job.is_running() && owner.is_none_or(|owner| owner == listed.owner) {
+                listed.job.cancel();
+            }
+        }
+    }
+
+    pub(crate) fn forget(&self) {
+        self.background.lock().clear();
+    }
+}
+
+fn parse_command(context: &Context, body: &Value) -> Result<Exec> {
+    context.caller.require(Feature::Exec)?;
+    parse_body(body.clone())
+}
+
+fn add_to_reply(job: JobReport, reply: &mut Reply) {
+    reply.say(format!("The command {}.", job.outcome()));
+    for (name, output) in [("stdout", &job.stdout), ("stderr", &job.stderr)] {
+        if !output.is_empty() {
+            reply.say(format!("{name}:\n{}", output.strip_suffix('\n').unwrap_or(output)));
+        }
+    }
+    let report = &mut reply.report;
+    report.ok = job.succeeded();
+    report.exit_code = job.exit_code;
+    report.timed_out = Some(job.ending == Some(Ending::TimedOut));
+    report.stdout = Some(job.stdout);
+    report.stderr = Some(job.stderr);
+    report.truncated = Some(job.truncated);
+}
+
+fn resource(id: &str, job: JobReport) -> Job {
+    Job {
+        id: id.into(),
+        running: job.ending.is_none(),
+        ok: job.succeeded(),
+        exit_code: job.exit_code,
+        timed_out: job.ending == Some(Ending::TimedOut),
+        cancelled: job.ending == Some(Ending::Cancelled),
+        stdout: job.stdout,
+        stderr: job.stderr,
+        truncated: job.truncated,
+    }
+}

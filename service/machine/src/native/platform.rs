@@ -1,0 +1,157 @@
+//! The real desktop's start, reset and end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chromium::Chromium;
+use desktop::Desktop;
+use host::{ComponentStatus, Host, OpenSnapshot};
+use model::driver::Surface;
+use model::{Call, Error, Input, Result};
+use protocol::resources::Memory;
+use tokio::time::{Instant, sleep};
+
+use super::film::ScreenFilm;
+use crate::platform::{Description, Film, FilmOptions, Platform};
+
+const START_LIMIT: Duration = Duration::from_secs(90);
+const RECHECK: Duration = Duration::from_millis(10);
+const PROBE_LIMIT: Duration = Duration::from_secs(2);
+
+pub(super) struct NativePlatform {
+    host: Arc<Host>,
+    desktop: Arc<Desktop>,
+    chromium: Arc<Chromium>,
+    /// Whether the chromium target is on.
+    has_browser: bool,
+}
+
+fn internal(error: anyhow::Error) -> Error {
+    Error::internal(format!("{error:#}"))
+}
+
+impl NativePlatform {
+    pub fn new(host: Arc<Host>, desktop: Arc<Desktop>, chromium: Arc<Chromium>, has_browser: bool) -> Self {
+        Self { host, desktop, chromium, has_browser }
+    }
+
+    async fn finish_interrupted_reset(&self) -> Result<()> {
+        let Some(name) = self.host.unfinished_reset() else { return Ok(()) };
+        if self.host.check_resettable().is_err() {
+            return Ok(());
+        }
+        let snapshot = match name {
+            Some(name) => self.host.open_snapshot("snapshot", &name).await.ok(),
+            None => None,
+        };
+        self.host.reset(snapshot).await
+    }
+}
+
+#[async_trait]
+impl Platform for NativePlatform {
+    async fn start(&self) {
+        if let Err(error) = self.finish_interrupted_reset().await {
+            tracing::warn!(%error, "could not finish the last run's reset");
+        }
+        tokio::spawn(self.host.clone().supervise());
+    }
+
+    async fn await_desktop(&self) -> Result<()> {
+        let started = Instant::now();
+        if self.has_browser {
+            self.chromium.take_requests(self.host.browser_requests().await.map_err(internal)?);
+        }
+        self.host.trust_authorities().await.map_err(internal)?;
+        while let Err(error) = self.check_desktop().await {
+            if self.host.is_attached() {
+                let message = format!("display: {error} deskhand needs an X11 display and its cookie (XAUTHORITY).");
+                return Err(Error::internal(message));
+            }
+            if started.elapsed() > START_LIMIT {
+                return Err(error.also("The desktop did not come up."));
+            }
+            // Reading the windows over and over would slow the programs that are starting.
+            if let Some(screen) = self.desktop.current() {
+                screen.next_change(4 * RECHECK).await;
+            }
+            sleep(RECHECK).await;
+        }
+        self.host.run_hooks().await.map_err(internal)
+    }
+
+    /// A running process need not be a working one, so this asks the X server.
+    async fn check_desktop(&self) -> Result<()> {
+        if let Some(down) = self.host.components().iter().find(|component| component.pid.is_none()) {
+            return Err(Error::unavailable(down.name));
+        }
+        let call = Call::detached(PROBE_LIMIT);
+        let no_server = |error| Error::unavailable("xServer").also(error);
+        let screen = self.desktop.screen(&call).await.map_err(no_server)?;
+        let stack = screen.stack(&call).await.map_err(no_server)?;
+        if self.host.is_attached() {
+            Ok(())
+        } else if !stack.has_manager {
+            Err(Error::unavailable("windowManager"))
+        } else if !stack.shows_panel_and_backdrop() {
+            Err(Error::unavailable("panel"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check_resettable(&self) -> Result<()> {
+        self.host.check_resettable()
+    }
+
+    fn has_separate_user(&self) -> bool {
+        self.host.user.separate
+    }
+
+    async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {
+        let restored = self.host.reset(snapshot).await;
+        self.chromium.forget();
+        restored
+    }
+
+    async fn shut_down(&self) {
+        self.chromium.shut_down().await;
+        self.desktop.shut_down().await;
+    }
+
+    fn components(&self) -> Vec<ComponentStatus> {
+        self.host.components()
+    }
+
+    fn browser_starts(&self) -> u32 {
+        self.chromium.starts()
+    }
+
+    fn describe(&self) -> Description {
+        let host = &self.host;
+        let usage = host.memory.usage();
+        Description {
+            display: host.display().borrow().as_ref().map(|display| display.name.clone()),
+            memory: usage.map(|usage| Memory { used_bytes: usage.used_bytes, limit_bytes: usage.limit_bytes }),
+            browser_sandbox: host.browser_is_sandboxed(),
+            granted_folders: host.granted_folders().iter().map(|folder| folder.to_string_lossy().into()).collect(),
+        }
+    }
+
+    async fn relay_input(&self, call: &Call, inputs: &[Input]) -> Result<()> {
+        self.desktop.screen(call).await?.relay(call, inputs).await
+    }
+
+    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>> {
+        Ok(Arc::new(ScreenFilm::start(self.desktop.clone(), options).await?))
+    }
+
+    fn host(&self) -> Result<&Host> {
+        Ok(&self.host)
+    }
+
+    fn chromium(&self) -> Result<&Chromium> {
+        Ok(&self.chromium)
+    }
+}

@@ -1,0 +1,93 @@
+//! What a machine needs of its desktop beyond the engine's drivers. `native` has the real one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chromium::Chromium;
+use host::{ComponentStatus, Host, OpenSnapshot};
+use jiff::Timestamp;
+use model::{Call, Error, Input, Result};
+use protocol::args::VideoFormat;
+use protocol::resources::Memory;
+
+#[async_trait]
+pub trait Platform: Send + Sync {
+    /// Starts the desktop's processes, once.
+    async fn start(&self);
+
+    /// Waits until a desktop that is starting can be driven, and runs its hooks.
+    async fn await_desktop(&self) -> Result<()>;
+
+    /// Asks the desktop whether it can be driven now.
+    async fn check_desktop(&self) -> Result<()>;
+
+    fn check_resettable(&self) -> Result<()>;
+
+    /// Whether the desktop runs as a user who can't read the service's files.
+    fn has_separate_user(&self) -> bool;
+
+    /// Ends all that runs, gives the desktop a new home, and lets it start again.
+    async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()>;
+
+    async fn shut_down(&self);
+
+    /// The desktop's processes, without the browser.
+    fn components(&self) -> Vec<ComponentStatus>;
+
+    /// Since the last reset.
+    fn browser_starts(&self) -> u32;
+
+    fn describe(&self) -> Description;
+
+    /// Sends a person's input as it is, without the pauses that keep an agent's clicks apart.
+    async fn relay_input(&self, call: &Call, inputs: &[Input]) -> Result<()>;
+
+    /// Returns once the first frame is in the file.
+    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>>;
+
+    /// For commands, files, snapshots and the live view. A platform without processes refuses.
+    fn host(&self) -> Result<&Host>;
+
+    /// For logins and the CDP relay. A platform without processes refuses.
+    fn chromium(&self) -> Result<&Chromium>;
+}
+
+/// The part of a machine's health that only its platform knows.
+#[derive(Default)]
+pub struct Description {
+    pub display: Option<String>,
+    pub memory: Option<Memory>,
+    pub browser_sandbox: bool,
+    pub granted_folders: Vec<String>,
+}
+
+pub struct FilmOptions {
+    pub file: PathBuf,
+    pub format: VideoFormat,
+    pub fps: u32,
+    pub max_bytes: u64,
+}
+
+/// A video of the screen that is being written.
+#[async_trait]
+pub trait Film: Send + Sync {
+    /// The wall time of the video's time 0.
+    fn started_at(&self) -> Timestamp;
+
+    /// Afterwards the file reaches up to now.
+    async fn flush(&self);
+
+    /// Resolves when the file is finished, as it is at the size cap or on a full disk.
+    async fn ended(&self);
+
+    async fn finish(&self) -> Filmed;
+}
+
+#[derive(Clone, Default)]
+pub struct Filmed {
+    pub duration: Duration,
+    /// Why the film stopped early. The file plays up to there.
+    pub cut_short: Option<Error>,
+}
