@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures::{StreamExt, stream};
+use http::answer::streamed;
+use http::body::header;
 use model::{Error, Result};
 use protocol::history::EventsQuery;
 
-use crate::answer::streamed;
-use crate::body::header;
 use crate::handlers::Call;
 
 impl Call {

@@ -9,6 +9,8 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use engine::{Engine, VideoFile};
 use futures::{StreamExt, stream};
+use http::answer::streamed;
+use http::pages::PAGE;
 use journal::FileKind;
 use model::Result;
 use protocol::history::{EXPORT_FORMAT, EXPORT_VERSION, ExportHeader, SessionInfo, Step, StepsQuery};
@@ -17,9 +19,7 @@ use tokio_util::io::{ReaderStream, SyncIoBridge};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::answer::streamed;
 use crate::handlers::Call;
-use crate::open::PAGE;
 
 const CHUNK_BYTES: usize = 256 * 1024;
 

@@ -4,6 +4,8 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::Response;
 use host::{Entry, Opened};
+use http::answer::{plain, streamed};
+use http::body::Chunks;
 use jiff::Timestamp;
 use model::Result;
 use protocol::resources::{Deleted, FileEntry, FileQuery, Listing, Stored};
@@ -11,8 +13,7 @@ use serde_json::json;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
-use crate::answer::{plain, streamed, summarised};
-use crate::body::Chunks;
+use crate::answer::summarised;
 use crate::handlers::Call;
 
 const CHUNK_BYTES: usize = 256 * 1024;

@@ -9,6 +9,9 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use engine::{Context, Engine, Work};
+use http::answer::{plain, refusal, refusal_by};
+use http::body::{Chunks, header, json, json_of, parameters};
+use http::tokens::Bearer;
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
 use protocol::history::{Removed, StepKind};
@@ -19,11 +22,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::answer::{Summary, enveloped, plain, refusal, summarised};
-use crate::body::{Chunks, header, json, json_of, parameters};
-use crate::router::{Api, refusal_by};
+use crate::answer::{Summary, enveloped, summarised};
+use crate::router::Api;
 use crate::tickets::Opens;
-use crate::tokens::Bearer;
 
 pub(crate) struct Call {
     pub api: Arc<Api>,

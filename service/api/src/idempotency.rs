@@ -11,18 +11,16 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use chacha20poly1305::aead::{Aead, AeadInPlace};
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit};
+use http::answer::{DidNothing, refusal_by};
+use http::body::{Chunks, has_export, header, is_a_form};
+use http::tokens::{Hash, hash, secret_in};
 use journal::Claim;
 use model::{Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::Route;
 use sha2::{Digest, Sha256};
 
-use crate::answer::DidNothing;
-use crate::body::{Chunks, header};
 use crate::handlers::Call;
-use crate::replay::is_a_form;
-use crate::router::refusal_by;
-use crate::tokens::{Hash, hash, secret_in};
 
 const LONGEST_KEY_BYTES: usize = 255;
 const NONCE_BYTES: usize = 12;
@@ -82,7 +80,7 @@ impl Call {
         let session = header(&self.parts, "x-deskhand-session").unwrap_or_default();
         let digest = body.digest(Sha256::new_with_prefix(format!("{} {} {session}\n", route.method(), self.parts.uri)));
         // Once it has all arrived, a dropped connection can't stop the call.
-        if !route.takes_a_file() && !crate::replay::has_export(&self.parts) {
+        if !route.takes_a_file() && !has_export(&self.parts) {
             match body.buffer().await {
                 Ok(sent) => self.sent = Some(sent),
                 Err(error) => return self.turn_away(error).await,

@@ -8,13 +8,13 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_RANGE, RANGE};
 use axum::http::{Request, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
+use http::answer::{plain, refusal, streamed};
+use http::body::header;
 use model::{Code, Error, Result};
 use protocol::history::{Frames, VideoFrame};
 use protocol::live::{NewRecordingTicket, Ticket, TicketQuery};
 use tower_http::services::ServeFile;
 
-use crate::answer::{plain, refusal, streamed};
-use crate::body::header;
 use crate::handlers::Call;
 use crate::tickets::{Opens, not_valid};
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use http::tokens::{Expiry, Hash, hash, new_secret};
 use jiff::{SignedDuration, Timestamp};
 use model::text::quote;
 use model::{Code, Error, Result};
@@ -9,7 +10,6 @@ use protocol::Caller;
 use protocol::tokens::{MadeToken, NewToken, TokenInfo, TokenList};
 
 use crate::router::Api;
-use crate::tokens::{Expiry, Hash, hash, new_secret};
 
 const MOST_TOKENS: usize = 10_000;
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use axum::response::Response;
 use engine::{Context, Engine, Session};
+use http::answer::{DidNothing, plain};
 use model::{Code, Download, Error, Rect, Result, Size};
 use parking_lot::Mutex;
 use protocol::action::{SPECS, Spec};
@@ -16,7 +17,6 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::answer::{DidNothing, plain};
 use crate::handlers::Call;
 
 /// What each session's model has been told, for as long as the session is open.

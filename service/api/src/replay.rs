@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use axum::body::{Body, Bytes};
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
-use axum::http::request::Parts;
 use axum::response::Response;
 use engine::Source;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
+use http::answer::plain;
+use http::body::{Chunks, has_export, is_a_form, json, json_of, too_large};
 use model::{Code, Error, Result};
 use protocol::history::Replay;
 use protocol::{Feature, parse_body};
@@ -19,24 +20,10 @@ use serde_json::json;
 use sha2::Digest;
 use tokio::io::AsyncWriteExt;
 
-use crate::answer::plain;
-use crate::body::{Chunks, header, json, json_of, too_large};
 use crate::handlers::Call;
 
 /// More than the parser has read of an export before it hands that on.
 const READ_AHEAD_BYTES: u64 = 1 << 20;
-
-fn is_of_type(parts: &Parts, kind: &str) -> bool {
-    header(parts, "content-type").is_some_and(|given| given.to_ascii_lowercase().starts_with(kind))
-}
-
-pub fn has_export(parts: &Parts) -> bool {
-    ["application/zip", "application/octet-stream", "multipart/form-data"].iter().any(|kind| is_of_type(parts, kind))
-}
-
-pub(crate) fn is_a_form(parts: &Parts) -> bool {
-    is_of_type(parts, "multipart/form-data")
-}
 
 fn bad_form(cause: impl std::fmt::Display) -> Error {
     Error::invalid("body", format!("is not a valid form: {cause}"))

@@ -1,41 +1,29 @@
-//! From the table of routes to a router. Every request passes its route's guard here, before its body is used.
+//! A machine's router. Every request passes its route's guard here, before its body is used.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Path, Request};
-use axum::http::header::{ALLOW, CACHE_CONTROL, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::Response;
-use axum::routing::{MethodFilter, on};
 use engine::Engine;
-use model::text::{nearest, quote};
+use http::answer::refusal_by;
+use http::body::{Chunks, has_export, header, parameters};
+use http::pages::{self, Config};
+use http::routing::{finished, routed};
+use http::tokens::{Bearer, Tokens};
 use model::{Code, Result};
 use protocol::{Guard, Route};
 use tokio::time::Instant;
-use url::Url;
 
-use crate::Tokens;
-use crate::answer::{ActionName, enveloped, keeping_pictures_counted, refusal};
-use crate::body::{Chunks, header, parameters};
+use crate::answer::keeping_pictures_counted;
 use crate::handlers::Call;
 use crate::idempotency::Keys;
 use crate::leases::Leases;
 use crate::mcp::running::Running;
 use crate::providers::Memories;
 use crate::tickets::{Opens, Tickets};
-use crate::tokens::Bearer;
-
-pub struct Config {
-    /// The address that clients reach the service's root at.
-    pub public_url: Option<Url>,
-    /// The origins that may embed the viewer.
-    pub embed_origins: Vec<String>,
-    pub novnc: PathBuf,
-}
 
 pub(crate) struct Api {
     pub engine: Arc<Engine>,
@@ -63,33 +51,11 @@ pub async fn router(engine: Arc<Engine>, tokens: Tokens, config: Config) -> Resu
     Ok(routed(move |route, request| api.clone().answer(route, request)))
 }
 
-pub fn routed<F: Future<Output = Response> + Send + 'static>(
-    answer: impl Fn(Route, Request) -> F + Clone + Send + Sync + 'static,
-) -> Router {
-    let routes = Route::ALL.iter().fold(Router::new(), |router, &route| {
-        let method =
-            Method::from_bytes(route.method().as_bytes()).ok().and_then(|method| MethodFilter::try_from(method).ok());
-        let answer = answer.clone();
-        let handler = move |request: Request| answer(route, request);
-        router.route(route.path(), on(method.expect("a method"), handler))
-    });
-    routes.fallback(no_route).method_not_allowed_fallback(no_route)
-}
-
-/// A refusal in the form that the route answers in.
-pub fn refusal_by(route: Route, error: model::Error, started: Instant) -> Response {
-    match route {
-        Route::Mcp => crate::mcp::refusal::of_request(error),
-        _ if route.is_enveloped() => enveloped(error.into(), started),
-        _ => refusal(error),
-    }
-}
-
 impl Api {
     async fn answer(self: Arc<Self>, route: Route, request: Request) -> Response {
         let (started, (mut parts, body)) = (Instant::now(), request.into_parts());
         let limits = &self.engine.config.limits;
-        let is_a_file = route.takes_a_file() || (route == Route::RunReplay && crate::replay::has_export(&parts));
+        let is_a_file = route.takes_a_file() || (route == Route::RunReplay && has_export(&parts));
         let body = Chunks::new(body, if is_a_file { limits.max_file_bytes } else { limits.max_body_bytes });
         let path = Path::<HashMap<String, String>>::from_request_parts(&mut parts, &())
             .await
@@ -120,6 +86,14 @@ impl Api {
         };
         let response = answered.await.unwrap_or_else(|error| refusal_by(route, error, started));
         finished(route, token, response, started)
+    }
+
+    /// Answers a route that needs no token.
+    pub async fn open(&self, route: Route, name: &str) -> Result<Response> {
+        if route == Route::Readiness {
+            self.engine.check_ready().await?;
+        }
+        pages::page(&self.config, route, name).await
     }
 
     fn identify(&self, route: Route, parts: &Parts) -> Result<(Bearer, Option<Opens>)> {
@@ -183,52 +157,4 @@ impl Call {
         }
         Ok(entered)
     }
-}
-
-/// Adds the headers that every answer has, and logs it.
-pub fn finished(route: Route, token: Option<String>, mut response: Response, started: Instant) -> Response {
-    let headers = response.headers_mut();
-    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if response.status() == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    }
-    // Gateways ask these two all the time.
-    if route.guard() != Guard::Open && !matches!(route, Route::ListMachines | Route::GetOwnToken) {
-        log(route, token, &response, started);
-    }
-    response
-}
-
-/// Never a path, a query, a body or an error's message: any of them can hold a secret.
-fn log(route: Route, token: Option<String>, response: &Response, started: Instant) {
-    tracing::info!(
-        method = route.method(),
-        route = route.path(),
-        action = response.extensions().get::<ActionName>().map(|name| name.0),
-        token,
-        status = response.status().as_u16(),
-        error = response.extensions().get::<Code>().map(|code| format!("{code:?}")),
-        ms = started.elapsed().as_micros() as f64 / 1000.0,
-        "request",
-    );
-}
-
-async fn no_route(request: Request) -> Response {
-    let asked = format!("{} {}", request.method(), request.uri().path());
-    let routes: Vec<_> = Route::ALL.iter().map(|route| format!("{} {}", route.method(), route.path())).collect();
-    let same_path =
-        routes.iter().map(String::as_str).find(|route| route.ends_with(&format!(" {}", request.uri().path())));
-    let closest = same_path.or_else(|| nearest(&asked, routes.iter().map(String::as_str))).unwrap_or_default();
-    let mut response = refusal(
-        Code::NotFound
-            .error(format!("There is no route {}. The nearest is {closest}.", quote(&asked)))
-            .remedy("/openapi.yaml lists the routes."),
-    );
-    // That is how MCP says that there is no stream to open and no session to end.
-    if request.uri().path() == Route::Mcp.path() {
-        *response.status_mut() = StatusCode::METHOD_NOT_ALLOWED;
-        response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
-    }
-    response
 }

@@ -4,6 +4,9 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::Response;
 use host::{OpenSnapshot, StoredSnapshot};
+use http::SAVED_AT_HEADER;
+use http::answer::{plain, streamed};
+use http::body::{Chunks, header};
 use jiff::Timestamp;
 use model::{Code, Error, Result};
 use protocol::cluster::{NewSnapshot, Reset, Snapshot, SnapshotList, WasReset};
@@ -11,12 +14,8 @@ use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use tokio_util::io::ReaderStream;
 
-use crate::answer::{plain, streamed, summarised};
-use crate::body::{Chunks, header};
+use crate::answer::summarised;
 use crate::handlers::Call;
-
-/// On a gateway's copy of a snapshot: when the original was saved.
-pub const SAVED_AT_HEADER: &str = "x-deskhand-saved-at";
 
 impl Call {
     pub async fn reset(&self, Reset { snapshot }: Reset) -> Result<Response> {

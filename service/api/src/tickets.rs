@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::VideoFile;
+use http::tokens::{Bearer, Hash, hash, new_secret};
 use jiff::Timestamp;
 use model::{Code, Result};
 use parking_lot::Mutex;
 use protocol::live::LiveMode;
-
-use crate::tokens::{Bearer, Hash, hash, new_secret};
 
 const MOST_OF_ONE_TOKEN: usize = 1000;
 /// Each holds a copy of a video on the disk. A further one pushes out the oldest.

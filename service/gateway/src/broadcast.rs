@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use api::shared::{Chunks, plain};
 use axum::body::{Body, Bytes};
 use axum::response::Response;
 use futures::future::join_all;
 use futures::{StreamExt, stream};
+use http::answer::plain;
+use http::body::Chunks;
 use model::text::counted;
 use model::{Code, Error, Result};
 use serde_json::{Value, json};

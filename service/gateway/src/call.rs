@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use api::shared::{Chunks, finished, header, page, parameters, refusal_by};
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequestParts, Path, Request};
 use axum::http::header::CONNECTION;
@@ -11,6 +10,10 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use futures::StreamExt;
+use http::answer::refusal_by;
+use http::body::{Chunks, header, parameters};
+use http::pages::page;
+use http::routing::finished;
 use model::{Code, Result};
 use protocol::{Guard, Route};
 use serde_json::Value;

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use api::shared::{Chunks, hash, plain};
 use axum::body::Body;
 use axum::http::header::{AUTHORIZATION, CONNECTION, CONTENT_LENGTH, EXPECT, HOST, UPGRADE};
 use axum::http::{HeaderMap, HeaderValue, Request, StatusCode};
 use axum::response::Response;
 use futures::TryStreamExt;
+use http::answer::plain;
+use http::body::Chunks;
+use http::tokens::hash;
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use model::{Error, Result};

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use api::shared::{Hash, OWN_NAMES, hash, secret_in};
 use axum::body::Body;
 use axum::response::Response;
+use http::tokens::{Hash, OWN_NAMES, hash, secret_in};
 use model::{Code, Result};
 use protocol::cluster::OwnToken;
 use protocol::{Caller, Feature, Route};

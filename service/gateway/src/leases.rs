@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use api::shared::hash;
 use axum::response::Response;
 use futures::{StreamExt, stream};
+use http::tokens::hash;
 use model::{Code, Result};
 use protocol::Route;
 

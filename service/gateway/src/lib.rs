@@ -22,10 +22,9 @@ mod unnamed;
 use std::sync::Arc;
 use std::time::Duration;
 
-use api::Tokens;
-use api::shared::Hash;
 use axum::Router;
 use axum::http::HeaderValue;
+use http::tokens::{Hash, Tokens};
 use model::KeyDenylist;
 use protocol::cluster::Snapshot;
 use tokio::sync::Semaphore;
@@ -51,7 +50,7 @@ pub struct Config {
     pub tokens: Tokens,
     pub denylist: Arc<KeyDenylist>,
     pub max_body_bytes: u64,
-    pub pages: api::Config,
+    pub pages: http::pages::Config,
 }
 
 pub struct Gateway {
@@ -83,7 +82,7 @@ impl Gateway {
 
     pub fn router(self: &Arc<Self>) -> Router {
         let gateway = self.clone();
-        api::shared::routed(move |route, request| gateway.clone().answer(route, request))
+        http::routing::routed(move |route, request| gateway.clone().answer(route, request))
     }
 
     /// Waits for the calls that are under way, but not for event streams or WebSockets.

@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use api::shared::{hash, parameters, plain};
 use axum::response::Response;
 use futures::StreamExt;
+use http::answer::plain;
+use http::body::parameters;
+use http::tokens::hash;
 use model::{Code, Error, Result};
 use protocol::history::NewestFirst;
 use protocol::{parse_body, query_as_body};

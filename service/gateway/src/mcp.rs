@@ -1,7 +1,7 @@
 //! The little of MCP that routing takes. Machines speak the rest.
 
-use api::shared::plain;
 use axum::response::Response;
+use http::answer::plain;
 use model::{Code, Error};
 use protocol::Route;
 use serde_json::{Value, json};

@@ -1,8 +1,8 @@
 //! The machines as last polled, for people and for Prometheus.
 
-use api::shared::plain;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use http::answer::plain;
 use serde_json::json;
 
 use crate::Gateway;

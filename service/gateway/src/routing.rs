@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use api::shared::{Hash, has_export, hash};
 use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use futures::StreamExt;
+use http::body::has_export;
+use http::tokens::{Hash, hash};
 use model::text::quote;
 use model::{Code, Error, Result};
 use protocol::Route;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use api::shared::SAVED_AT_HEADER;
 use axum::body::Body;
 use axum::http::{HeaderValue, Method};
 use futures::StreamExt;
+use http::SAVED_AT_HEADER;
 use model::text::quote;
 use model::{Code, Error, Result};
 use protocol::Route;

@@ -89,8 +89,8 @@ fn certificates(file: &Path) -> anyhow::Result<Vec<String>> {
     Ok(found)
 }
 
-pub(crate) fn api(pages: &PageSettings) -> api::Config {
-    api::Config {
+pub(crate) fn pages(pages: &PageSettings) -> http::pages::Config {
+    http::pages::Config {
         public_url: pages.public_url.clone(),
         embed_origins: pages.embed_origins.clone(),
         novnc: pages.novnc.clone(),

@@ -59,7 +59,7 @@ pub(crate) fn run(settings: Settings, unknown_variables: &[String]) -> anyhow::R
         let gateway = Gateway::start(config).await;
         tracing::info!("ready");
         tokio::select! {
-            () = api::serve(listener, gateway.router()) => {}
+            () = http::serve(listener, gateway.router()) => {}
             () = stop => {}
         }
         tokio::time::timeout(Duration::from_millis(settings.drain_ms), gateway.drain()).await.ok();
@@ -84,6 +84,6 @@ fn config(settings: &Settings) -> anyhow::Result<gateway::Config> {
         tokens,
         denylist: Arc::new(KeyDenylist::with(&settings.deny_keys)),
         max_body_bytes: settings.max_body_bytes,
-        pages: configs::api(&settings.pages),
+        pages: configs::pages(&settings.pages),
     })
 }

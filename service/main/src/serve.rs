@@ -60,7 +60,7 @@ async fn serve(
     settings: &Settings,
     claim: &Claim,
     host: Arc<Host>,
-    (tokens, secrets): (api::Tokens, tokens::Secrets),
+    (tokens, secrets): (http::tokens::Tokens, tokens::Secrets),
     listener: TcpListener,
     stay: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
@@ -87,7 +87,7 @@ async fn serve(
     // Without it, as on a full disk, clients go by the settings.
     std::fs::write(&address_file, listener.local_addr()?.to_string()).ok();
     tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
-    tokio::spawn(api::serve(listener, api::router(engine.clone(), tokens, configs::api(&settings.pages)).await?));
+    tokio::spawn(http::serve(listener, api::router(engine.clone(), tokens, configs::pages(&settings.pages)).await?));
 
     let outcome = tokio::select! {
         Err(error) = start(&engine) => Err(error),

@@ -6,8 +6,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use api::Tokens;
 use clap::Args;
+use http::tokens::{Tokens, new_secret};
 use protocol::Feature;
 
 use crate::settings::{DataSetting, Settings};
@@ -127,7 +127,7 @@ fn configured(name: &str, value: &Option<String>, file: &Option<PathBuf>) -> any
 fn generate(data: &Path, file: &Path) -> std::io::Result<()> {
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(data)?;
     let mut draft = tempfile::NamedTempFile::new_in(data)?;
-    writeln!(draft, "{}", api::new_secret())?;
+    writeln!(draft, "{}", new_secret())?;
     draft.as_file().sync_all()?;
     match draft.persist_noclobber(file) {
         Err(refused) if refused.error.kind() != ErrorKind::AlreadyExists => Err(refused.error),

@@ -10,10 +10,11 @@ use model::{Code, Error, Result};
 use protocol::history::{FramesQuery, StepKind};
 use protocol::tools::{ReadFile, WriteFile};
 use protocol::{Feature, parse_body};
+use rmcp::model::ResourceContents;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncSeekExt};
 
-use super::result::MOST_PICTURE_BYTES;
+use super::result::MAX_PICTURE_BYTES;
 use super::{RECORDINGS, Server};
 
 const TEXT_BYTES_AT_ONCE: u64 = 40_000;
@@ -89,7 +90,7 @@ impl Server {
                 file.seek(SeekFrom::Start(offset.min(size))).await.map_err(Error::internal)?;
                 (&mut file).take(TEXT_BYTES_AT_ONCE).read_to_end(&mut bytes).await.map_err(Error::internal)?;
                 let kind = PICTURES.into_iter().find(|(start, _)| offset == 0 && bytes.starts_with(start));
-                if let Some((_, mime_type)) = kind.filter(|_| size <= MOST_PICTURE_BYTES as u64) {
+                if let Some((_, mime_type)) = kind.filter(|_| size <= MAX_PICTURE_BYTES as u64) {
                     file.take(size).read_to_end(&mut bytes).await.map_err(Error::internal)?;
                     let mut reply = Reply::saying(format!("A picture of {size} bytes."));
                     reply.images.push(Image::new(mime_type, bytes));
@@ -125,23 +126,23 @@ impl Server {
     }
 
     /// The video, or frames of it if it would not fit one message.
-    pub(super) async fn recording_contents(&self, uri: &str) -> Result<Vec<Value>> {
+    pub(super) async fn recording_contents(&self, uri: &str) -> Result<Vec<ResourceContents>> {
         let name = uri
             .strip_prefix(RECORDINGS)
             .ok_or_else(|| Code::NotFound.error(format!("There is no resource {}.", quote(uri))))?;
         let _permit =
             self.context.caller.require(Feature::Read).and_then(|()| self.engine.open_stream(&self.context.caller))?;
         let recording = self.engine.journal.recording(self.context.caller.confined_to(), name).await?;
-        if recording.duration_ms.is_none() || recording.bytes > MOST_PICTURE_BYTES as u64 {
-            let frames = self.read_frames(name).await?.with_pictures_within(MOST_PICTURE_BYTES).await.images;
+        if recording.duration_ms.is_none() || recording.bytes > MAX_PICTURE_BYTES as u64 {
+            let frames = self.read_frames(name).await?.with_pictures_within(MAX_PICTURE_BYTES).await.images;
             return Ok(frames
                 .iter()
-                .map(|frame| json!({"uri": uri, "mimeType": frame.mime_type, "blob": frame.base64()}))
+                .map(|frame| ResourceContents::blob(frame.base64(), uri).with_mime_type(frame.mime_type))
                 .collect());
         }
         let video = tokio::fs::read(self.engine.journal.path_of(name)).await.map_err(Error::internal)?;
         let kind = format!("video/{}", recording.format.extension());
-        Ok(vec![json!({"uri": uri, "mimeType": kind, "blob": BASE64_STANDARD.encode(video)})])
+        Ok(vec![ResourceContents::blob(BASE64_STANDARD.encode(video), uri).with_mime_type(kind)])
     }
 }
 

@@ -1,7 +1,6 @@
 //! MCP over Streamable HTTP, without MCP sessions: each request stands alone, in any revision.
 
 mod files;
-pub(crate) mod refusal;
 mod result;
 pub(crate) mod running;
 
@@ -12,29 +11,32 @@ use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::{HeaderValue, Request};
 use axum::response::Response;
 use engine::{Context, Engine};
+use http::body::{Chunks, header};
+use http::json_rpc;
 use model::text::quote;
 use model::{Code, Error, Result};
 use protocol::history::{Door, NewestFirst};
 use protocol::{Feature, tools};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, ClientJsonRpcMessage, ErrorCode, ListResourceTemplatesResult,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
-    ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, ClientJsonRpcMessage, ErrorCode, Implementation,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceTemplate,
+    ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::body::{Chunks, header};
 use crate::handlers::Call;
 
 const RECORDINGS: &str = "data://machine-core/recordings/";
+const INSTRUCTIONS: &str =
+    "A Linux desktop with a browser. Read its tree, act by name, batch steps, and look at pixels last.";
 
 type Answer<T> = std::result::Result<T, ErrorData>;
 
@@ -56,9 +58,9 @@ impl Call {
         {
             return Err(Code::Disabled.error(format!("MCP takes no calls from pages at {}.", quote(&origin))));
         }
-        let message = match crate::body::json(body).await {
+        let message = match http::body::json(body).await {
             Err(error) if error.code == Code::InvalidRequest => {
-                return Ok(refusal::with_code(ErrorCode::PARSE_ERROR, error));
+                return Ok(json_rpc::refusal(ErrorCode::PARSE_ERROR, error));
             }
             message => message?,
         };
@@ -95,25 +97,12 @@ impl Call {
     }
 }
 
-fn shaped<T: DeserializeOwned>(value: Value) -> Answer<T> {
-    serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
-}
-
-/// What differs by token, and changes, must not be cached.
-fn uncached<T: DeserializeOwned>(mut value: Value) -> Answer<T> {
-    (value["resultType"], value["ttlMs"], value["cacheScope"]) = ("complete".into(), 0.into(), "private".into());
-    shaped(value)
-}
-
+/// Lists and resources differ by token and change, so each says that it must not be cached.
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let info = json!({
-            "protocolVersion": ServerConfig::default().protocol_version,
-            "capabilities": {"tools": {}, "resources": {}},
-            "serverInfo": {"name": "deskhand", "version": env!("CARGO_PKG_VERSION")},
-            "instructions": "A Linux desktop with a browser. Read its tree, act by name, batch steps, and look at pixels last.",
-        });
-        shaped(info).unwrap_or_default()
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+            .with_server_info(Implementation::new("deskhand", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -121,7 +110,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Answer<ListToolsResult> {
-        uncached(json!({"tools": tools::list(&self.context.caller, &self.engine.config.targets)}))
+        let described = tools::list(&self.context.caller, &self.engine.config.targets);
+        let tools: Vec<Tool> = serde_json::from_value(described.into())
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(ListToolsResult::with_all_items(tools).with_ttl_ms(0).with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
@@ -142,7 +134,7 @@ impl ServerHandler for Server {
         let cancelled = || ErrorData::internal_error("The call was cancelled.", None);
         let run = request.ct.run_until_cancelled(self.cancelled.run_until_cancelled(run));
         let reply = run.await.flatten().ok_or_else(cancelled)??;
-        shaped(result::of(reply, started).await).map(CallToolResponse::Complete)
+        Ok(CallToolResponse::Complete(result::of(reply, started).await))
     }
 
     async fn list_resources(
@@ -150,17 +142,21 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Answer<ListResourcesResult> {
-        let (caller, page) =
-            (&self.context.caller, NewestFirst { limit: None, before: page.and_then(|page| page.cursor) });
+        let caller = &self.context.caller;
+        let mut result = ListResourcesResult::default().with_ttl_ms(0).with_cache_scope(CacheScope::Private);
         if !caller.has(Feature::Read) {
-            return uncached(json!({"resources": []}));
+            return Ok(result);
         }
-        let list = self.engine.journal.recordings(caller.confined_to(), &page).await.map_err(refusal::of_method)?;
-        let resources = list.recordings.iter().map(|it| {
-            json!({"uri": format!("{RECORDINGS}{}", it.name), "name": it.name, "size": it.bytes,
-                   "mimeType": format!("video/{}", it.format.extension()), "description": format!("The screen from {}.", it.started_at)})
-        });
-        uncached(json!({"resources": resources.collect::<Vec<_>>(), "nextCursor": list.next}))
+        let page = NewestFirst { limit: None, before: page.and_then(|page| page.cursor) };
+        let list = self.engine.journal.recordings(caller.confined_to(), &page).await.map_err(json_rpc::method_error)?;
+        result.resources.extend(list.recordings.iter().map(|recording| {
+            Resource::new(format!("{RECORDINGS}{}", recording.name), &recording.name)
+                .with_size(recording.bytes)
+                .with_mime_type(format!("video/{}", recording.format.extension()))
+                .with_description(format!("The screen from {}.", recording.started_at))
+        }));
+        result.next_cursor = list.next;
+        Ok(result)
     }
 
     async fn list_resource_templates(
@@ -168,7 +164,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Answer<ListResourceTemplatesResult> {
-        uncached(json!({"resourceTemplates": [{"uriTemplate": format!("{RECORDINGS}{{name}}"), "name": "recording"}]}))
+        let template = ResourceTemplate::new(format!("{RECORDINGS}{{name}}"), "recording");
+        Ok(ListResourceTemplatesResult::with_all_items(vec![template])
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
     }
 
     async fn read_resource(
@@ -176,7 +175,8 @@ impl ServerHandler for Server {
         wanted: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Answer<ReadResourceResponse> {
-        let contents = self.recording_contents(&wanted.uri).await.map_err(refusal::of_method)?;
-        uncached(json!({"contents": contents})).map(ReadResourceResponse::Complete)
+        let contents = self.recording_contents(&wanted.uri).await.map_err(json_rpc::method_error)?;
+        let result = ReadResourceResult::new(contents).with_ttl_ms(0).with_cache_scope(CacheScope::Private);
+        Ok(ReadResourceResponse::Complete(result))
     }
 }

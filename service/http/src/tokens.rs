@@ -16,10 +16,10 @@ use tokio_util::sync::CancellationToken;
 pub const OWN_NAMES: [&str; 5] = ["admin", "drive", "read", "lease", "desk"];
 
 pub type Hash = [u8; 32];
-pub(crate) type Expiry = watch::Receiver<Option<Timestamp>>;
+pub type Expiry = watch::Receiver<Option<Timestamp>>;
 
 #[derive(Clone)]
-pub(crate) struct Bearer {
+pub struct Bearer {
     pub caller: Caller,
     /// Ends its calls and streams.
     pub revoked: CancellationToken,
@@ -35,7 +35,9 @@ pub fn hash(secret: &[u8]) -> Hash {
 
 /// For a token or a ticket. The journal masks whatever has this form.
 pub fn new_secret() -> String {
-    host::random_id("dh_") + &host::random_id("")
+    let mut bytes = [0; 20];
+    getrandom::fill(&mut bytes).expect("the kernel gives random bytes");
+    format!("dh_{}", hex::encode(bytes))
 }
 
 /// Our own header comes first, because a router in between may use `Authorization` for itself.
@@ -56,7 +58,7 @@ impl Tokens {
     }
 
     /// Returns what tells of its expiry, and is closed once it is revoked.
-    pub(crate) fn insert(&self, sha256: Hash, caller: Caller, expires: Option<Timestamp>) -> Result<Expiry> {
+    pub fn insert(&self, sha256: Hash, caller: Caller, expires: Option<Timestamp>) -> Result<Expiry> {
         let (mut known, (expires, expiry)) = (self.0.write(), watch::channel(expires));
         if OWN_NAMES.contains(&caller.name.as_str()) || known.values().any(|other| other.caller.name == caller.name) {
             return Err(Code::Conflict
@@ -67,11 +69,11 @@ impl Tokens {
         Ok(expiry)
     }
 
-    pub(crate) fn remove(&self, id: &str) {
+    pub fn remove(&self, id: &str) {
         self.0.write().extract_if(|_, bearer| bearer.caller.id == id).for_each(|(_, bearer)| bearer.revoked.cancel());
     }
 
-    pub(crate) fn set_expiry(&self, id: &str, expires: Option<Timestamp>) {
+    pub fn set_expiry(&self, id: &str, expires: Option<Timestamp>) {
         self.0
             .read()
             .values()
@@ -79,7 +81,7 @@ impl Tokens {
             .for_each(|bearer| bearer.expires.send_modify(|it| *it = expires));
     }
 
-    pub(crate) fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.0.read().len()
     }
 
@@ -87,7 +89,7 @@ impl Tokens {
         self.identify(headers).map(|bearer| bearer.caller)
     }
 
-    pub(crate) fn identify(&self, headers: &HeaderMap) -> Result<Bearer> {
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Bearer> {
         let secret = secret_in(headers).ok_or_else(|| Code::Unauthorized.error("The request has no token."))?;
         let bearer = self.0.read().get(&hash(secret)).cloned();
         let is_current = |bearer: &Bearer| bearer.expires.borrow().is_none_or(|expires| Timestamp::now() < expires);

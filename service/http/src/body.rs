@@ -129,3 +129,18 @@ pub fn header(parts: &Parts, name: &str) -> Option<String> {
         .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
         .filter(|value| !value.is_empty())
 }
+
+fn has_content_type(parts: &Parts, content_type: &str) -> bool {
+    header(parts, "content-type").is_some_and(|given| given.to_ascii_lowercase().starts_with(content_type))
+}
+
+/// Whether a request for a replay brings an exported session, and not only JSON.
+pub fn has_export(parts: &Parts) -> bool {
+    has_content_type(parts, "application/zip")
+        || has_content_type(parts, "application/octet-stream")
+        || is_a_form(parts)
+}
+
+pub fn is_a_form(parts: &Parts) -> bool {
+    has_content_type(parts, "multipart/form-data")
+}

@@ -1,6 +1,6 @@
 //! The routes that need no token: probes, the OpenAPI document, and the pages' own files.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
@@ -10,24 +10,24 @@ use model::text::quote;
 use model::{Code, Error, Result};
 use protocol::Route;
 use protocol::resources::Alive;
+use url::Url;
 
 use crate::answer::plain;
-use crate::router::{Api, Config};
 
-pub(crate) static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
+/// The files of the review page, the viewer and `/docs`.
+pub static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 static OPENAPI: LazyLock<String> = LazyLock::new(protocol::openapi::yaml);
 static OPENAPI_JSON: LazyLock<String> = LazyLock::new(|| protocol::openapi::document().to_string());
 
 const POLICY: &str =
     "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; base-uri 'none'; form-action 'none'";
 
-impl Api {
-    pub async fn open(&self, route: Route, name: &str) -> Result<Response> {
-        if route == Route::Readiness {
-            self.engine.check_ready().await?;
-        }
-        page(&self.config, route, name).await
-    }
+pub struct Config {
+    /// The address that clients reach the service's root at.
+    pub public_url: Option<Url>,
+    /// The origins that may embed the viewer.
+    pub embed_origins: Vec<String>,
+    pub novnc: PathBuf,
 }
 
 /// What an open route answers when all is well.
