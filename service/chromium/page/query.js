@@ -1,7 +1,7 @@
 // Finding elements by CSS selector.
 
-const MOST_MATCHES = 200;
-const MOST_SUGGESTIONS = 1500;
+const MAX_MATCHES = 200;
+const MAX_SUGGESTIONS = 1500;
 
 // Each of `parts` is looked for inside what the one before it found. The service goes on in the frames.
 function search(scope, parts, found) {
@@ -30,7 +30,7 @@ api.query = (parts) => {
   search(document, parts, found);
   const byPresence = Object.groupBy(found.matches, presenceOf);
   const matches = Object.entries(byPresence).flatMap(([presence, elements]) =>
-    elements.slice(0, MOST_MATCHES).map((element) => ({ id: idOf(element), description: describe(element), presence })),
+    elements.slice(0, MAX_MATCHES).map((element) => ({ id: idOf(element), description: describe(element), presence })),
   );
   const frames = found.frames.map(([frame, rest]) => ({ id: idOf(frame), parts: rest, presence: presenceOf(frame) }));
   return { matches, frames };
@@ -40,7 +40,7 @@ api.query = (parts) => {
 api.selectors = () => {
   const elements = selectAll(document, "[id], [name], [class], a, button, input, select, textarea");
   const selectors = new Set(elements.filter((element) => element.checkVisibility()).map(selectorFor));
-  return [...selectors].slice(0, MOST_SUGGESTIONS).map((selector) => clip(selector, 200));
+  return [...selectors].slice(0, MAX_SUGGESTIONS).map((selector) => clip(selector, 200));
 };
 
 api.link = (id) => {

@@ -53,7 +53,7 @@ const ROLE_OF_INPUT = new Map(
 const LAYOUT_ROLES = /^(none|presentation|generic|paragraph|rowgroup|separator|scrollbar|banner|contentinfo|application|document)$/;
 const NAMED_BY_CONTENT = /^(button|link|heading|tab|option|menuitem.*|checkbox|radio|switch|columnheader|rowheader|tooltip)$/;
 const FIELD_ROLES = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
-const LONGEST_NAME = 300;
+const MAX_NAME_CHARS = 300;
 
 function roleOf(element) {
   const given = element.getAttribute("role")?.trim().split(/\s+/)[0].toLowerCase();
@@ -106,7 +106,7 @@ function* namesOf(element, role, isHidden) {
 
 function nameOf(element, role, isHidden) {
   const name = namesOf(element, role, isHidden).find((each) => each?.trim());
-  return name ? clip(squeeze(name), LONGEST_NAME) : "";
+  return name ? clip(squeeze(name), MAX_NAME_CHARS) : "";
 }
 
 function valueShownBy(element, role, longest) {

@@ -3,8 +3,8 @@
 const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summary, [role], [contenteditable]";
 const CLICK_EVENTS_SEEN_ON = `:not(${NATIVE_CONTROLS}, html, body, head *, script, style, option, label, form, svg *)`;
 const ROWS = /^(row|listitem|option|treeitem)$/;
-const DEEPEST_NESTING = 250;
-const LONGEST_HANDLER_TEXT = 200;
+const MAX_NESTING = 250;
+const MAX_HANDLER_TEXT_CHARS = 200;
 const backendIds = new WeakMap();
 let awaitingIds = [];
 
@@ -39,8 +39,8 @@ class TreeReader {
   range = new Range();
   focused = document.activeElement === document.body ? null : focusedElement();
 
-  constructor({ reach, listeners, view, mostNodes, longestValue, wanted }) {
-    Object.assign(this, { reach, mostNodes, longestValue });
+  constructor({ reach, listeners, view, maxNodes, maxValueChars, wanted }) {
+    Object.assign(this, { reach, maxNodes, maxValueChars });
     this.listeners = new Set(listeners);
     this.wanted = new Set(wanted.map((id) => nodeOfId.get(id)?.deref()));
     this.view = view ? overlap(view, viewportBox()) : viewportBox();
@@ -58,7 +58,7 @@ class TreeReader {
   }
 
   add(node, depth, role, name, value, states, box, presence) {
-    this.isCut ||= this.nodes.length >= this.mostNodes;
+    this.isCut ||= this.nodes.length >= this.maxNodes;
     if (!this.isCut) this.nodes.push([idOf(node), depth, role, name, value, states, plainRect(box), presence]);
   }
 
@@ -68,7 +68,7 @@ class TreeReader {
     const text = run && squeeze(run.text);
     if (!text) return;
     if (!this.isInReach(run.presence, run.place)) this.unread += 1;
-    else this.add(run.node, run.depth, "text", clip(text, this.longestValue), null, [], run.box, run.presence);
+    else this.add(run.node, run.depth, "text", clip(text, this.maxValueChars), null, [], run.box, run.presence);
   }
 
   readText(node, depth, place) {
@@ -91,7 +91,7 @@ class TreeReader {
   takesClicks(element, style, place) {
     if (place.isNamed || !matches(element, CLICK_EVENTS_SEEN_ON)) return false;
     const isMarked = this.listeners.has(backendIds.get(element)) || (style.cursor === "pointer" && !place.hasPointer);
-    if (!isMarked || element.querySelector(NATIVE_CONTROLS) || element.textContent.length > LONGEST_HANDLER_TEXT) return false;
+    if (!isMarked || element.querySelector(NATIVE_CONTROLS) || element.textContent.length > MAX_HANDLER_TEXT_CHARS) return false;
     return ![...element.querySelectorAll("*")].some((inner) => this.listeners.has(backendIds.get(inner)));
   }
 
@@ -127,7 +127,7 @@ class TreeReader {
 
   readElement(element, depth, place) {
     if (this.isCut || matches(element, "script, style, noscript, template, head, input[type=hidden]")) return;
-    if (depth > DEEPEST_NESTING) {
+    if (depth > MAX_NESTING) {
       this.isCut = true;
       return;
     }
@@ -152,7 +152,8 @@ class TreeReader {
     const presence = place.isTiny ? "hidden" : this.presenceOf(box.width * box.height > 0 ? box : (boxesOf(element)[0] ?? box), own);
     const isRead = role !== "" && this.isInReach(presence, place);
     if (isRead) {
-      const [name, value] = [nameOf(element, role, own.isHidden), valueShownBy(element, role, this.longestValue)];
+      const name = nameOf(element, role, own.isHidden);
+      const value = valueShownBy(element, role, this.maxValueChars);
       const isFigure = role === "img" && name === "";
       if (!isFigure) this.add(element, depth, role, name, value, statesOf(element, role, this.focused), box, presence);
       if (isFrame(element) && !this.isCut) this.addFrame(element, box, own, presence);
@@ -195,7 +196,7 @@ api.tree = (options) => {
   const root = document.body ?? document.documentElement;
   const isTop = root && window === window.top;
   const whole = new DOMRect(0, 0, innerWidth, innerHeight);
-  if (isTop) reader.add(document.documentElement, 0, "document", clip(document.title, LONGEST_NAME), null, [], whole, "inView");
+  if (isTop) reader.add(document.documentElement, 0, "document", clip(document.title, MAX_NAME_CHARS), null, [], whole, "inView");
   if (root) reader.readElement(root, isTop ? 1 : 0, { clip: reader.view, positionedClip: reader.view });
   reader.endRun();
   const { nodes, frames, unread, isCut } = reader;

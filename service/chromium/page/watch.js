@@ -3,7 +3,7 @@
 // A node that keeps changing this far from the pointer is an animation, not an answer.
 const NEARBY = 400;
 const CHANGES_OF_AN_ANIMATION = 3;
-const LONGEST_WATCH_MS = 60_000;
+const MAX_WATCH_MS = 60_000;
 const EVENTS = ["input", "change", "scroll", "toggle", "focusin", "selectionchange"];
 const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
 const animated = new WeakSet();
@@ -31,7 +31,7 @@ class Watch {
     const observer = new MutationObserver((records) => {
       for (const record of records) this.sinceLastLook.add(record.target);
     });
-    const signal = AbortSignal.any([this.ended.signal, AbortSignal.timeout(LONGEST_WATCH_MS)]);
+    const signal = AbortSignal.any([this.ended.signal, AbortSignal.timeout(MAX_WATCH_MS)]);
     for (const root of rootsBelow(document)) {
       observer.observe(root, EVERY_MUTATION);
       for (const name of EVENTS) root.addEventListener(name, (event) => this.count(event), { capture: true, signal });

@@ -22,9 +22,9 @@ use crate::relay::Relays;
 use crate::state::State;
 use crate::{Shared, Tab};
 
-const LARGEST_MESSAGE_BYTES: usize = 512 << 20;
+const MAX_MESSAGE_BYTES: usize = 512 << 20;
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
-const LONGEST_ADDRESS: usize = 8000;
+const MAX_ADDRESS_CHARS: usize = 8000;
 
 #[derive(Clone)]
 pub struct Browser(pub(crate) Arc<Running>);
@@ -68,7 +68,10 @@ impl Browser {
                 () = own.read(started.messages) => {}
                 _ = own.0.process.wait() => {}
             }
-            own.0.state.send_modify(|state| (state.has_exited, state.tabs) = (true, Vec::new()));
+            own.0.state.send_modify(|state| {
+                state.has_exited = true;
+                state.tabs.clear();
+            });
             own.0.connection.close();
             own.0.relays.close();
             let exit_code = timeout(CLOSE_LIMIT, own.0.process.wait()).await.ok();
@@ -87,7 +90,7 @@ impl Browser {
     }
 
     async fn read(&self, pipe: pipe::Receiver) {
-        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], Vec::new(), LARGEST_MESSAGE_BYTES);
+        let codec = AnyDelimiterCodec::new_with_max_length(vec![0], Vec::new(), MAX_MESSAGE_BYTES);
         let mut messages = FramedRead::with_capacity(pipe, codec, 64 * 1024);
         while let Some(Ok(bytes)) = messages.next().await {
             match serde_json::from_slice::<Incoming>(&bytes) {
@@ -140,7 +143,8 @@ impl Browser {
         awaited: &str,
         mut found: impl FnMut(&State) -> Option<T>,
     ) -> Result<T> {
-        let (mut state, mut value) = (self.0.state.subscribe(), None);
+        let mut state = self.0.state.subscribe();
+        let mut value = None;
         let has_come = state.wait_for(|state| {
             value = found(state);
             value.is_some() || state.has_exited
@@ -223,7 +227,7 @@ impl Browser {
             if let Some(password) = address::password_in(url) {
                 title = title.replace(&format!(":{password}@"), &format!(":{MASK}@"));
             }
-            let url = shorten(&address::without_password(url), LONGEST_ADDRESS);
+            let url = shorten(&address::without_password(url), MAX_ADDRESS_CHARS);
             Some(TabInfo { id: tab.id.clone(), title, url, active: front == Some(&tab.id) })
         });
         Ok(described.collect())

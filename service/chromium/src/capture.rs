@@ -39,8 +39,12 @@ impl Tab {
         let stack = screen.stack(call).await.ok()?;
         let mut ours =
             stack.windows().filter(|window| window.pid == Some(self.browser.pid()) && window.client == viewport.window);
-        let (window, None) = (ours.next()?, ours.next()) else { return None };
-        let (client, size) = (window.client, viewport.size);
+        let window = ours.next()?;
+        if ours.next().is_some() {
+            return None;
+        }
+        let client = window.client;
+        let size = viewport.size;
         let area = Rect::new(client.x, client.bottom() - size.height, size.width, size.height);
         let fills_the_window = size.width == client.width && viewport.origin().is_some();
         let is_clear =

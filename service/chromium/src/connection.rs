@@ -17,7 +17,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio::sync::{mpsc, oneshot};
 
-const MOST_UNSENT: usize = 8192;
+const MAX_UNSENT_MESSAGES: usize = 8192;
 /// Chromium's refusal of a relayed command may name no session, and must not pass for the reply to one of ours. Clients
 /// count from 1, and ids are signed and 32 bits wide.
 const FIRST_ID: u32 = 1 << 30;
@@ -93,7 +93,7 @@ impl Drop for Forget {
 
 impl Connection {
     pub fn open(mut pipe: pipe::Sender) -> Arc<Self> {
-        let (outgoing, mut unsent) = mpsc::channel::<Vec<u8>>(MOST_UNSENT);
+        let (outgoing, mut unsent) = mpsc::channel::<Vec<u8>>(MAX_UNSENT_MESSAGES);
         tokio::spawn(async move {
             let mut messages = Vec::new();
             while unsent.recv_many(&mut messages, 64).await > 0 && pipe.write_all(&messages.concat()).await.is_ok() {
@@ -109,7 +109,8 @@ impl Connection {
         session: Option<&str>,
         command: C,
     ) -> impl Future<Output = Result<T, Failure>> + use<T, C> {
-        let (id, (reply, replied)) = (self.next_id(), oneshot::channel());
+        let id = self.next_id();
+        let (reply, replied) = oneshot::channel();
         if let Some(awaited) = self.awaited.lock().as_mut() {
             awaited.insert(id, Awaited { session: session.map(Into::into), reply });
         }
@@ -173,7 +174,8 @@ pub(crate) fn parse<T: DeserializeOwned>(raw: &RawValue) -> serde_json::Result<T
 
 fn without_lone_surrogates(json: &str) -> String {
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut mended, mut at) = (json.to_owned(), 0);
+    let mut mended = json.to_owned();
+    let mut at = 0;
     while let Some(escape) = json.get(at..).and_then(|rest| rest.find('\\')).map(|offset| at + offset) {
         at = match (unit_at(escape), unit_at(escape + 6)) {
             (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => escape + 12,

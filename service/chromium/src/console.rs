@@ -31,7 +31,8 @@ pub(crate) fn message(arguments: &[Value]) -> String {
 }
 
 fn filled(format: &str, values: &mut impl Iterator<Item = String>) -> String {
-    let (mut line, mut rest) = (String::new(), format.chars().peekable());
+    let mut line = String::new();
+    let mut rest = format.chars().peekable();
     while let Some(character) = rest.next() {
         match rest.next_if(|kind| character == '%' && "%csdifoO".contains(*kind)) {
             None | Some('%') => line.push(character),

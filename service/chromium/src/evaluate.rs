@@ -10,7 +10,7 @@ use crate::console::show;
 use crate::events::text;
 
 const HANDLES: &str = "deskhand-evaluate";
-const LONGEST_MESSAGE: usize = 2000;
+const MAX_MESSAGE_CHARS: usize = 2000;
 
 impl Tab {
     pub(crate) async fn evaluate(&self, call: &Call, expression: &str) -> Result<Evaluated> {
@@ -67,5 +67,5 @@ fn result_of(mut reply: Value) -> Result<Value> {
     }
     let thrown =
         if details["exception"].is_null() { text(&details["text"]).into() } else { show(&details["exception"]) };
-    Err(Code::ScriptError.error(format!("The script threw: {}", shorten(&thrown, LONGEST_MESSAGE))))
+    Err(Code::ScriptError.error(format!("The script threw: {}", shorten(&thrown, MAX_MESSAGE_CHARS))))
 }

@@ -14,7 +14,7 @@ use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, State, TabState, World};
 
-const LONGEST_DIALOG_MESSAGE: usize = 5000;
+const MAX_DIALOG_CHARS: usize = 5000;
 
 pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -63,7 +63,8 @@ impl Browser {
     }
 
     fn attach(&self, state: &mut State, parent: Option<&str>, event: &Value) {
-        let (session, info) = (text(&event["sessionId"]), &event["targetInfo"]);
+        let session = text(&event["sessionId"]);
+        let info = &event["targetInfo"];
         let shared = &self.0.shared;
         match (text(&info["type"]), parent) {
             ("page", None) if text(&info["url"]).starts_with("devtools://") => state.inspectors.push(session.into()),
@@ -71,7 +72,8 @@ impl Browser {
                 if info["subtype"].is_null() && state.tabs.iter().all(|tab| tab.target != info["targetId"]) =>
             {
                 let id = format!("t{}", shared.tabs_opened.fetch_add(1, Relaxed) + 1);
-                let (held, target) = (Held::new(shared.denylist.clone()), text(&info["targetId"]).into());
+                let held = Held::new(shared.denylist.clone());
+                let target = text(&info["targetId"]).into();
                 let mut tab = TabState::new(id, target, session.into(), held, shared.config.most_entries);
                 tab.url = text(&info["url"]).into();
                 state.tabs.push(tab);
@@ -100,7 +102,8 @@ impl Browser {
 
     fn set_up(&self, session: &str) {
         self.follow_requests_and_children(session);
-        let (connection, session) = (&self.0.connection, Some(session));
+        let connection = &self.0.connection;
+        let session = Some(session);
         connection.tell(session, page::EnableParams::default());
         connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
         connection.tell(session, inspector::EnableParams {});
@@ -111,7 +114,8 @@ impl Browser {
             connection.tell(session, binding);
         }
         let script = page::AddScriptToEvaluateOnNewDocumentParams::new(SOURCE);
-        let (world_name, run_immediately) = (Some(WORLD.into()), Some(true));
+        let world_name = Some(WORLD.into());
+        let run_immediately = Some(true);
         connection
             .tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
         if let Some(language) = &self.0.shared.config.language {
@@ -155,7 +159,9 @@ impl Browser {
             "Inspector.targetCrashed" => {
                 tab.worlds.retain(|_, world| world.session != session);
                 if session == tab.session {
-                    (tab.has_crashed, tab.dialog, tab.loading.pending) = (true, None, None);
+                    tab.has_crashed = true;
+                    tab.dialog = None;
+                    tab.loading.pending = None;
                     tab.lack_of_memory = self.lack_of_memory();
                 } else {
                     self.0.connection.end_session(session);
@@ -163,7 +169,7 @@ impl Browser {
             }
             "Inspector.targetReloadedAfterCrash" if session == tab.session => tab.has_crashed = false,
             "Page.javascriptDialogOpening" => {
-                let message = shorten(text(&event["message"]), LONGEST_DIALOG_MESSAGE);
+                let message = shorten(text(&event["message"]), MAX_DIALOG_CHARS);
                 tab.dialog = Some(Dialog { kind: text(&event["type"]).into(), message });
                 tab.prompt_default = text(&event["defaultPrompt"]).into();
             }
@@ -207,7 +213,8 @@ impl Browser {
                 loading.is_error_page = frame["unreachableUrl"].is_string();
                 let address = &frame[if loading.is_error_page { "unreachableUrl" } else { "url" }];
                 tab.url = format!("{}{}", text(address), text(&frame["urlFragment"]));
-                (loading.pending, loading.reached) = (None, Some(WaitUntil::Commit));
+                loading.pending = None;
+                loading.reached = Some(WaitUntil::Commit);
                 loading.loader = text(&frame["loaderId"]).into();
                 loading.documents += 1;
                 loading.has_painted = false;
@@ -217,7 +224,8 @@ impl Browser {
             }
             "Page.navigatedWithinDocument" => {
                 loading.moves += u64::from(tab.url != event["url"]);
-                (tab.url, loading.pending) = (text(&event["url"]).into(), None);
+                tab.url = text(&event["url"]).into();
+                loading.pending = None;
             }
             "Page.lifecycleEvent" if event["loaderId"] == *loading.loader || loading.documents == 0 => {
                 let stages = [
@@ -230,7 +238,8 @@ impl Browser {
                 loading.has_painted |= event["name"] == "firstPaint";
             }
             "Page.frameStoppedLoading" => {
-                (loading.pending, loading.reached) = (None, loading.reached.max(Some(WaitUntil::Load)))
+                loading.pending = None;
+                loading.reached = loading.reached.max(Some(WaitUntil::Load));
             }
             _ => {}
         }

@@ -22,7 +22,7 @@ use crate::state::Drag;
 
 /// What Chromium scrolls for one click of a real wheel.
 const WHEEL_PIXELS: f64 = 120.0;
-const LONGEST_BURST: usize = 32;
+const MAX_BURST_CHARS: usize = 32;
 const SHIFT: i64 = 8;
 /// A prompt that has not come by then never will.
 const PROMPT_LIMIT: Duration = Duration::from_secs(5);
@@ -89,7 +89,8 @@ impl<'a> Dispatch<'a> {
     }
 
     fn button(&mut self, kind: DispatchMouseEventType, button: Button) {
-        let (button, click_count) = (Some(cdp_button(button).0), Some(self.clicks.max(1)));
+        let button = Some(cdp_button(button).0);
+        let click_count = Some(self.clicks.max(1));
         self.push(DispatchMouseEventParams { button, click_count, ..self.mouse(kind) });
     }
 
@@ -158,7 +159,8 @@ impl<'a> Dispatch<'a> {
                     Direction::Left => (-1.0, 0.0),
                     Direction::Right => (1.0, 0.0),
                 };
-                let (delta_x, delta_y) = (Some(across * WHEEL_PIXELS), Some(down * WHEEL_PIXELS));
+                let delta_x = Some(across * WHEEL_PIXELS);
+                let delta_y = Some(down * WHEEL_PIXELS);
                 self.push(DispatchMouseEventParams {
                     delta_x,
                     delta_y,
@@ -280,7 +282,7 @@ impl Tab {
         self.check_for_prompt(call).await?;
         // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
         let lines = text.split_inclusive(|character| character.is_control());
-        for (index, burst) in lines.flat_map(|line| line.chunks(LONGEST_BURST)).enumerate() {
+        for (index, burst) in lines.flat_map(|line| line.chunks(MAX_BURST_CHARS)).enumerate() {
             if index > 0 {
                 between_bursts.check().await?;
             }

@@ -11,7 +11,7 @@ use url::Url;
 use crate::console::{message, show};
 use crate::events::text;
 
-const LONGEST_TEXT: usize = 2000;
+const MAX_TEXT_CHARS: usize = 2000;
 
 pub(crate) struct Request {
     id: String,
@@ -123,7 +123,7 @@ impl Logs {
         };
         let entry = ConsoleEntry {
             level: level.into(),
-            text: shorten(message, LONGEST_TEXT),
+            text: shorten(message, MAX_TEXT_CHARS),
             url: place["url"].as_str().filter(|url| !url.is_empty()).map(without_credentials),
             line: place["lineNumber"].as_u64().map(|line| line as u32 + 1),
         };
@@ -136,12 +136,12 @@ fn status(response: &Value) -> Option<u16> {
 }
 
 fn without_credentials(address: &str) -> String {
-    let Ok(mut url) = Url::parse(address) else { return shorten(address, LONGEST_TEXT) };
+    let Ok(mut url) = Url::parse(address) else { return shorten(address, MAX_TEXT_CHARS) };
     if url.scheme() == "data" {
         return address.split(',').next().map(|kind| format!("{},…", shorten(kind, 100))).unwrap_or_default();
     }
     url.set_username("").and(url.set_password(None)).ok();
-    shorten(&model::address::masked(url.as_str()), LONGEST_TEXT)
+    shorten(&model::address::masked(url.as_str()), MAX_TEXT_CHARS)
 }
 
 #[cfg(test)]

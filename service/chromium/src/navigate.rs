@@ -14,7 +14,7 @@ use crate::settle::STILL_FRAMES;
 use crate::state::TabState;
 
 /// A page that is silent for this long, when asked to leave, is taken to be hung.
-const HUNG: Duration = Duration::from_secs(1);
+const HANG_LIMIT: Duration = Duration::from_secs(1);
 
 impl Tab {
     pub(crate) fn start_loading(&self, url: &Url) {
@@ -30,7 +30,7 @@ impl Tab {
             _ => self.check()?,
         }
         for _ in 0..2 {
-            match self.try_in(&call.within(HUNG), &self.session, runtime::EvaluateParams::new("0")).await {
+            match self.try_in(&call.within(HANG_LIMIT), &self.session, runtime::EvaluateParams::new("0")).await {
                 Err(error) if error.code == Code::Timeout => call.check("the page to answer")?,
                 Err(error) if error.code != Code::NoPage => return Err(error),
                 _ => return Ok(self),
@@ -43,9 +43,10 @@ impl Tab {
     }
 
     pub(crate) async fn navigate(&self, call: &Call, destination: &Destination, until: WaitUntil) -> Result<()> {
-        let (mark, arrivals) = (self.mark(), self.read(|tab| tab.loading.arrivals).unwrap_or_default());
+        let mark = self.mark();
+        let arrivals = self.read(|tab| tab.loading.arrivals).unwrap_or_default();
         let arrived = async {
-            if self.set_off(call, destination).await? {
+            if self.start_navigation(call, destination).await? {
                 // A step through history may keep the address, or move only a frame.
                 let is_step = matches!(destination, Destination::Back | Destination::Forward);
                 let has_moved = |TabState { loading, .. }: &TabState| {
@@ -62,7 +63,8 @@ impl Tab {
             }
             Ok::<_, Error>(())
         };
-        let (arrived, effects) = (arrived.await, self.effects_since(&mark));
+        let arrived = arrived.await;
+        let effects = self.effects_since(&mark);
         match (arrived, effects.failure) {
             (_, Some(cause)) => Err(failed(&cause)),
             (Err(error), _) if error.code == Code::Timeout && effects.navigated => Err(error
@@ -86,7 +88,7 @@ impl Tab {
     }
 
     /// Returns whether the tab is on its way to another document or address.
-    async fn set_off(&self, call: &Call, destination: &Destination) -> Result<bool> {
+    async fn start_navigation(&self, call: &Call, destination: &Destination) -> Result<bool> {
         self.update(|tab| tab.has_crashed = false);
         let step = match destination {
             Destination::Url(url) => return self.request(call, url).await,
@@ -110,7 +112,8 @@ impl Tab {
     }
 
     async fn request(&self, call: &Call, url: &Url) -> Result<bool> {
-        let (mark, was_there) = (self.mark(), self.read(|tab| tab.url == url.as_str()) == Some(true));
+        let mark = self.mark();
+        let was_there = self.read(|tab| tab.url == url.as_str()) == Some(true);
         call.note_sent();
         let reply: Value = self.ask(call, page::NavigateParams::new(url.as_str())).await?;
         if reply["isDownload"] == true {
@@ -130,7 +133,7 @@ impl Tab {
                         (tab.loading.documents > mark.documents && tab.loading.reached >= Some(WaitUntil::Load))
                             .then_some(())
                     };
-                    self.wait_for(&call.within(HUNG), "the error page", shown).await.ok();
+                    self.wait_for(&call.within(HANG_LIMIT), "the error page", shown).await.ok();
                 }
                 match self.read(|tab| tab.logs.outcome(text(&reply["loaderId"])).cloned()).flatten() {
                     Some(Ok(status)) => {
@@ -145,8 +148,8 @@ impl Tab {
 
 fn failed(cause: &str) -> Error {
     let error = Code::NavigationFailed.error(format!("The page could not be loaded: {cause}.")).detail("cause", cause);
-    match cause.starts_with("net::ERR_CERT_") {
-        true => error.remedy("If the site is to be trusted, add its authority with the setting ca_certificates."),
-        false => error,
+    if cause.starts_with("net::ERR_CERT_") {
+        return error.remedy("If the site is to be trusted, add its authority with the setting ca_certificates.");
     }
+    error
 }

@@ -15,8 +15,8 @@ use crate::connection::{Incoming, parse};
 use crate::events::text;
 
 /// A client that falls this far behind is cut off, so that it slows nobody.
-const MOST_UNREAD_MESSAGES: usize = 4096;
-const MOST_UNREAD_BYTES: usize = 256 << 20;
+const MAX_UNREAD_MESSAGES: usize = 4096;
+const MAX_UNREAD_BYTES: usize = 256 << 20;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const NO_SUCH_SESSION: i32 = -32001;
@@ -71,7 +71,7 @@ impl Relays {
         let relayed =
             if session == client.root { without_session(bytes) } else { String::from_utf8_lossy(bytes).into() };
         client.unread_bytes += relayed.len();
-        if client.unread_bytes > MOST_UNREAD_BYTES || client.messages.try_send(relayed).is_err() {
+        if client.unread_bytes > MAX_UNREAD_BYTES || client.messages.try_send(relayed).is_err() {
             clients.remove(index);
         }
         true
@@ -93,7 +93,7 @@ pub struct Relay {
 impl Browser {
     pub async fn relay(&self, call: &Call) -> Result<Relay> {
         let root = text(&self.ask(call, target::AttachToBrowserTargetParams {}).await?["sessionId"]).to_owned();
-        let (sender, messages) = mpsc::channel(MOST_UNREAD_MESSAGES);
+        let (sender, messages) = mpsc::channel(MAX_UNREAD_MESSAGES);
         self.0.relays.0.lock().push(Client {
             root: root.clone(),
             sessions: [root.clone()].into(),

@@ -35,11 +35,11 @@ pub(crate) const SOURCE: &str = concat!(
 );
 
 pub(crate) const SILENT_FRAME: &str = "A frame did not answer.";
-const LONGEST_SUBFRAME_WAIT: Duration = Duration::from_secs(2);
-const MOST_WATCHED_FRAMES: usize = 16;
-const DEEPEST_SHADOW_NESTING: usize = 32;
+const MAX_SUBFRAME_WAIT: Duration = Duration::from_secs(2);
+const MAX_WATCHED_FRAMES: usize = 16;
+const MAX_SHADOW_NESTING: usize = 32;
 /// A page that is hidden, or may run no scripts, never calls back.
-const LONGEST_FRAME: Duration = Duration::from_millis(250);
+const MAX_ANIMATION_FRAME_WAIT: Duration = Duration::from_millis(250);
 
 /// One document in one frame.
 #[derive(Clone)]
@@ -83,7 +83,7 @@ impl Tab {
     pub(crate) fn frames(&self) -> Vec<Frame> {
         let worlds = self.read(|tab| {
             let others = tab.worlds.iter().filter(|(frame, _)| **frame != tab.target).map(|(_, world)| world);
-            tab.worlds.get(&tab.target).into_iter().chain(others).take(MOST_WATCHED_FRAMES).cloned().collect::<Vec<_>>()
+            tab.worlds.get(&tab.target).into_iter().chain(others).take(MAX_WATCHED_FRAMES).cloned().collect::<Vec<_>>()
         });
         worlds.into_iter().flatten().map(|world| Frame { tab: self.clone(), world, owner: None }).collect()
     }
@@ -100,7 +100,8 @@ impl Tab {
 
     /// Waits for the page's next animation frame, within reason. Returns whether it came.
     pub(crate) async fn next_frame(&self, call: &Call) -> Result<bool> {
-        let (soon, frame) = (call.within(LONGEST_FRAME), self.main_frame(call).await?);
+        let soon = call.within(MAX_ANIMATION_FRAME_WAIT);
+        let frame = self.main_frame(call).await?;
         let came = tokio::select! {
             came = frame.run::<Value>(&soon, "nextFrame", json!([])) => came.is_ok(),
             _ = self.wait_for(&soon, "", |tab| (!tab.is_visible).then_some(())) => false,
@@ -223,7 +224,7 @@ impl Frame {
 
     /// Hands the scripts the closed shadow roots of elements that are new, and of all those within the reach `again`.
     pub async fn open_closed_roots(&self, call: &Call, mut again: Option<Reach>) -> Result<()> {
-        for _ in 0..DEEPEST_SHADOW_NESTING {
+        for _ in 0..MAX_SHADOW_NESTING {
             let hosts = self.describe_each(call, "possibleHosts", json!([std::mem::take(&mut again)])).await?;
             let roots: Vec<_> = hosts
                 .iter()
@@ -259,7 +260,7 @@ pub(crate) async fn in_subframe<T, Work>(call: &Call, work: impl FnOnce(Call) ->
 where
     Work: Future<Output = Result<T>>,
 {
-    match work(call.within(LONGEST_SUBFRAME_WAIT)).await {
+    match work(call.within(MAX_SUBFRAME_WAIT)).await {
         Err(error) if matches!(error.code, Code::StaleRef | Code::Timeout) => {
             call.check("a frame to answer").map(|()| None)
         }

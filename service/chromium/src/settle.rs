@@ -19,7 +19,7 @@ pub(crate) const STILL_FRAMES: u32 = 3;
 /// How long a page that has not changed yet may take, for handlers on a short timer.
 const FIRST_SIGN: Duration = Duration::from_millis(120);
 /// A request that is open for longer is taken for a long poll. A short `settleMs` lowers it.
-const LONGEST_PROMPT_REQUEST: Duration = Duration::from_secs(1);
+const MAX_PROMPT_REQUEST: Duration = Duration::from_secs(1);
 /// A window that was asked for and has not come by then was blocked.
 const WINDOW_LIMIT: Duration = Duration::from_millis(500);
 /// One frame that is slow to answer doesn't hold the others up.
@@ -29,7 +29,7 @@ const NEARBY: i32 = 400;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Look {
+struct FrameActivity {
     is_busy: bool,
     mutated: bool,
     changed: bool,
@@ -54,7 +54,8 @@ impl PageWatch {
             Some((screen.clone(), area, screen.fingerprint(&call, area).await.ok()?))
         };
         let start_each = watch.tab.frames().into_iter().enumerate().map(|(index, frame)| {
-            let (call, point) = (&call, point.filter(|_| index == 0));
+            let call = &call;
+            let point = point.filter(|_| index == 0);
             async move { frame.run::<Value>(call, "watch", json!([point])).await }
         });
         let (pixels, _) = tokio::join!(pixels, join_all(start_each));
@@ -95,8 +96,11 @@ impl PageWatch {
     /// Whether anything moved since the last look.
     async fn look(&mut self, call: &Call) -> bool {
         let call = &call.within(ANSWER_LIMIT);
-        let each =
-            self.tab.frames().into_iter().map(|frame| async move { frame.run::<Look>(call, "look", json!([])).await });
+        let each = self
+            .tab
+            .frames()
+            .into_iter()
+            .map(|frame| async move { frame.run::<FrameActivity>(call, "look", json!([])).await });
         let looks = join_all(each).await;
         self.mutated |= looks.iter().flatten().any(|look| look.mutated);
         self.changed |= looks.iter().flatten().any(|look| look.changed);
@@ -104,17 +108,21 @@ impl PageWatch {
     }
 
     async fn wait_until_still(&mut self, call: &Call, limits: SettleLimits) -> Result<()> {
-        let (state, started) = (self.tab.browser.0.state.subscribe(), Instant::now());
-        let (for_a_page, prompt) =
-            (call.within(limits.limit + limits.for_a_page), LONGEST_PROMPT_REQUEST.min(limits.limit * 2 / 3));
-        let (mut bounded, mut still_frames) = (call.within(limits.limit), 0);
+        let state = self.tab.browser.0.state.subscribe();
+        let started = Instant::now();
+        let for_a_page = call.within(limits.limit + limits.for_a_page);
+        let prompt = MAX_PROMPT_REQUEST.min(limits.limit * 2 / 3);
+        let mut bounded = call.within(limits.limit);
+        let mut still_frames = 0;
         loop {
             if self.awaits_a_page(&state.borrow()) {
                 self.tab
                     .browser
                     .wait_for(&for_a_page, "the page", |state| (!self.awaits_a_page(state)).then_some(()))
                     .await?;
-                (bounded, still_frames, self.mutated) = (for_a_page.within(limits.limit), 0, true);
+                bounded = for_a_page.within(limits.limit);
+                still_frames = 0;
+                self.mutated = true;
             }
             let framed = tokio::select! {
                 framed = self.tab.next_frame(&bounded) => framed,

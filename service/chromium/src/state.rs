@@ -114,7 +114,7 @@ impl State {
 }
 
 impl TabState {
-    pub fn new(id: String, target: String, session: String, held: Held, most_entries: usize) -> Self {
+    pub fn new(id: String, target: String, session: String, held: Held, max_entries: usize) -> Self {
         Self {
             id,
             target,
@@ -132,7 +132,7 @@ impl TabState {
             loading: Loading::default(),
             asked_for_window: None,
             asked_for_application: None,
-            logs: Logs::new(most_entries),
+            logs: Logs::new(max_entries),
             held: Arc::new(held),
             pointer: Point::default(),
             drag: Drag::None,

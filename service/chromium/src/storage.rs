@@ -17,9 +17,9 @@ use url::Url;
 use crate::Browser;
 use crate::events::text;
 
-const MOST_ORIGINS: usize = 1000;
+const MAX_ORIGINS: usize = 1000;
 /// Chromium's own cap.
-const LONGEST_COOKIE_LIFE: Duration = Duration::from_secs(400 * 86_400);
+const MAX_COOKIE_LIFE: Duration = Duration::from_secs(400 * 86_400);
 
 /// A page that nobody sees, whose every request is answered with an empty document. It lends us any origin.
 struct HiddenPage<'a> {
@@ -75,8 +75,9 @@ fn web_origin(address: &str) -> Option<String> {
 
 impl Browser {
     pub(crate) fn note_origin(&self, address: &str) {
-        let (Some(origin), mut origins) = (web_origin(address), self.0.shared.origins.lock()) else { return };
-        if origins.len() >= MOST_ORIGINS {
+        let Some(origin) = web_origin(address) else { return };
+        let mut origins = self.0.shared.origins.lock();
+        if origins.len() >= MAX_ORIGINS {
             origins.clear();
         }
         if origins.insert(origin.clone()) {
@@ -90,7 +91,7 @@ impl Browser {
         let noted = self.0.shared.host.noted_origins().await.unwrap_or_default();
         let mut origins = self.0.shared.origins.lock().clone();
         for origin in noted.iter().filter_map(|line| web_origin(line)) {
-            if origins.len() < MOST_ORIGINS {
+            if origins.len() < MAX_ORIGINS {
                 origins.insert(origin);
             }
         }
@@ -110,7 +111,7 @@ impl Browser {
 
     /// Gives a date to the cookies that would go when the browser closes, as many logins' do.
     pub async fn keep_session_cookies(&self, call: &Call) -> Result<()> {
-        let expires = (UNIX_EPOCH.elapsed().unwrap_or_default() + LONGEST_COOKIE_LIFE).as_secs_f64();
+        let expires = (UNIX_EPOCH.elapsed().unwrap_or_default() + MAX_COOKIE_LIFE).as_secs_f64();
         let dateless = self.cookies(call).await?.into_iter().filter(|cookie| cookie.expires < 0.0);
         let cookies = dateless.map(|cookie| Cookie { expires, ..cookie }).collect();
         self.import_storage(call, &StorageState { cookies, origins: Vec::new() }).await

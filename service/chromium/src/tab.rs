@@ -152,7 +152,10 @@ impl Tab {
         self.take_focus();
         // A hung or crashed page never says that it is shown.
         self.wait_for(&call.within(SHOW_LIMIT), "the tab to show", |tab| tab.is_visible.then_some(())).await.ok();
-        self.update(|tab| (tab.is_visible, tab.came_to_front) = (true, Some(Instant::now())));
+        self.update(|tab| {
+            tab.is_visible = true;
+            tab.came_to_front = Some(Instant::now());
+        });
         self.touch();
         Ok(())
     }

@@ -63,8 +63,8 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
             "reach": options.reach,
             "listeners": frame.click_listeners(&call).await?,
             "view": view,
-            "mostNodes": options.max_nodes,
-            "longestValue": options.max_value_chars,
+            "maxNodes": options.max_nodes,
+            "maxValueChars": options.max_value_chars,
             "wanted": wanted,
         }]);
         let own: Read =

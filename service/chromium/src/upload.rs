@@ -21,10 +21,10 @@ struct FileInput {
 }
 
 fn check_count(files: &[String], takes_several: bool) -> Result<()> {
-    match files.len() > 1 && !takes_several {
-        true => Err(Error::invalid("paths", "this input takes only one file")),
-        false => Ok(()),
+    if files.len() > 1 && !takes_several {
+        return Err(Error::invalid("paths", "this input takes only one file"));
     }
+    Ok(())
 }
 
 /// Keeps the real picker away only while it lives, so that an ordinary click still opens it.

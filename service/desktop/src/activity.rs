@@ -14,8 +14,8 @@ use x11rb::protocol::xproto::{
 
 use crate::connection::{X, XResult};
 
-const KEPT_DAMAGE: usize = 512;
-const KEPT_PONGS: usize = 32;
+const MAX_DAMAGE_AREAS: usize = 512;
+const MAX_PONGS: usize = 32;
 
 pub(crate) struct Activity {
     damage: VecDeque<(Instant, Rect)>,
@@ -39,7 +39,7 @@ impl Activity {
     pub fn last_drawn_in(&self, areas: &[Rect]) -> Option<Instant> {
         let drawn = self.damage.iter().rev().find(|(_, drawn)| areas.iter().any(|area| area.overlaps(*drawn)));
         // What a full list has dropped might have been there.
-        drawn.or(self.damage.front().filter(|_| self.damage.len() == KEPT_DAMAGE)).map(|(when, _)| *when)
+        drawn.or(self.damage.front().filter(|_| self.damage.len() == MAX_DAMAGE_AREAS)).map(|(when, _)| *when)
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn observe(x: X) -> XResult<(watch::Receiver<Activity>, xproto::Windo
     let read_events = move || {
         while let (Ok(event), false) = (x.conn.wait_for_event(), sender.is_closed()) {
             sender.send_modify(|activity| {
-                let queued = std::iter::from_fn(|| x.conn.poll_for_event().ok().flatten()).take(KEPT_DAMAGE);
+                let queued = std::iter::from_fn(|| x.conn.poll_for_event().ok().flatten()).take(MAX_DAMAGE_AREAS);
                 [event].into_iter().chain(queued).for_each(|event| record(activity, &x, probe, event));
             });
         }
@@ -78,7 +78,7 @@ pub(crate) fn observe(x: X) -> XResult<(watch::Receiver<Activity>, xproto::Windo
 fn record(activity: &mut Activity, x: &X, probe: xproto::Window, event: Event) {
     match event {
         Event::DamageNotify(damage) => {
-            if activity.damage.len() == KEPT_DAMAGE {
+            if activity.damage.len() == MAX_DAMAGE_AREAS {
                 activity.damage.pop_front();
             }
             activity.damage.push_back((Instant::now(), rect(damage.area)));
@@ -86,7 +86,7 @@ fn record(activity: &mut Activity, x: &X, probe: xproto::Window, event: Event) {
         Event::ClientMessage(message) if message.type_ == x.atoms.WM_PROTOCOLS => {
             let [protocol, mark, ..] = message.data.as_data32();
             if protocol == x.atoms._NET_WM_PING {
-                activity.pongs.truncate(KEPT_PONGS);
+                activity.pongs.truncate(MAX_PONGS);
                 activity.pongs.push_front(mark);
             }
         }

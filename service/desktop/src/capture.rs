@@ -15,7 +15,7 @@ use x11rb::protocol::xproto::ImageFormat;
 
 use crate::connection::{X, XResult};
 
-const MOST_IDLE_SEGMENTS: usize = 2;
+const MAX_IDLE_SEGMENTS: usize = 2;
 
 struct Segment {
     id: shm::Seg,
@@ -23,44 +23,49 @@ struct Segment {
 }
 
 /// Lends a segment to a picture, which saves copying it.
-struct Lease {
+struct SegmentLoan {
     segment: Option<Segment>,
     length: usize,
     idle: Arc<Mutex<Vec<Segment>>>,
 }
 
-impl AsRef<[u8]> for Lease {
+impl AsRef<[u8]> for SegmentLoan {
     fn as_ref(&self) -> &[u8] {
         self.segment.as_ref().map_or(&[], |segment| &segment.memory[..self.length])
     }
 }
 
-impl Drop for Lease {
+impl Drop for SegmentLoan {
     fn drop(&mut self) {
         self.idle.lock().extend(self.segment.take());
     }
 }
 
-pub(crate) struct Camera {
+pub(crate) struct Capturer {
     x: X,
     idle: Arc<Mutex<Vec<Segment>>>,
 }
 
-impl Camera {
+impl Capturer {
     pub fn new(x: X) -> XResult<Self> {
         x.conn.xfixes_query_version(5, 0)?.reply()?;
         Ok(Self { x, idle: Arc::default() })
     }
 
     pub fn capture(&self, area: Rect, with_cursor: bool) -> XResult<Pixels> {
-        let (conn, screen) = (&self.x.conn, self.x.size()?);
+        let conn = &self.x.conn;
+        let screen = self.x.size()?;
         if !Rect::from(screen).encloses(area) {
             return Err(Code::OutOfBounds.error(format!("{area} is not inside the screen of {screen}.")).into());
         }
         let segment = self.segment(screen.area() as usize * 4)?;
-        let (id, length) = (segment.id, area.size().area() as usize * 4);
-        let lease = Lease { segment: Some(segment), length, idle: self.idle.clone() };
-        let (x, y, width, height) = (area.x as i16, area.y as i16, area.width as u16, area.height as u16);
+        let id = segment.id;
+        let length = area.size().area() as usize * 4;
+        let loan = SegmentLoan { segment: Some(segment), length, idle: self.idle.clone() };
+        let x = area.x as i16;
+        let y = area.y as i16;
+        let width = area.width as u16;
+        let height = area.height as u16;
         let image =
             conn.shm_get_image(self.x.root, x, y, width, height, !0, ImageFormat::Z_PIXMAP.into(), id, 0)?.reply()?;
         if image.size as usize != length || image.depth == 30 {
@@ -70,7 +75,7 @@ impl Camera {
             ))
             .into());
         }
-        let pixels = Pixels { size: area.size(), data: Bytes::from_owner(lease) };
+        let pixels = Pixels { size: area.size(), data: Bytes::from_owner(loan) };
         let Some(cursor) = (if with_cursor { self.cursor_image()? } else { None }) else { return Ok(pixels) };
         let place = Rect::new(cursor.x.into(), cursor.y.into(), cursor.width.into(), cursor.height.into());
         let place = place.moved(-area.x - i32::from(cursor.xhot), -area.y - i32::from(cursor.yhot));
@@ -100,7 +105,7 @@ impl Camera {
     fn segment(&self, length: usize) -> XResult<Segment> {
         let mut idle = self.idle.lock();
         while let Some(segment) = idle.pop() {
-            if segment.memory.len() == length && idle.len() < MOST_IDLE_SEGMENTS {
+            if segment.memory.len() == length && idle.len() < MAX_IDLE_SEGMENTS {
                 return Ok(segment);
             }
             self.x.conn.shm_detach(segment.id)?;

@@ -18,9 +18,9 @@ use x11rb::{CURRENT_TIME, NONE};
 use crate::connection::{X, XResult, decoded};
 use crate::worker::Worker;
 
-const LARGEST_TEXT_BYTES: usize = 64 << 20;
+const MAX_TEXT_BYTES: usize = 64 << 20;
 const REQUEST_HEAD_BYTES: usize = 32;
-const MOST_TARGETS_AT_ONCE: usize = 64;
+const MAX_TARGETS_AT_ONCE: usize = 64;
 /// Reads take turns with this many properties, so that a late answer to one is not taken for the next one's.
 const INBOXES: u32 = 8;
 const AWAITED: &str = "the clipboard's owner";
@@ -56,8 +56,10 @@ struct Offer<'a> {
 
 impl Clipboard {
     pub fn start(x: X) -> XResult<Self> {
-        let (x, shared) = (Arc::new(x), Arc::new(Shared::default()));
-        let (window, events) = (x.conn.generate_id()?, CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE));
+        let x = Arc::new(x);
+        let shared = Arc::new(Shared::default());
+        let window = x.conn.generate_id()?;
+        let events = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
         x.confirm(x.conn.create_window(0, window, x.root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &events)?)?;
         let worker = Worker::start("x-clipboard", x.clone())?;
         let clipboard = Self { worker, window, shared: shared.clone(), fetches: 0.into() };
@@ -116,7 +118,8 @@ impl Clipboard {
     /// `None` if there is no owner, or if it has no text in the form that `target` picks.
     async fn fetch(&self, call: &Call, target: fn(&X) -> Atom) -> Result<Option<String>> {
         let inbox = u32::from(AtomEnum::CUT_BUFFER0) + self.fetches.fetch_add(1, Relaxed) % INBOXES;
-        let (window, (reader, mut arrivals)) = (self.window, mpsc::channel(64));
+        let window = self.window;
+        let (reader, mut arrivals) = mpsc::channel(64);
         *self.shared.reader.lock() = Some(reader);
         let ask = move |x: &mut Arc<X>| {
             x.conn.delete_property(window, inbox)?;
@@ -124,12 +127,12 @@ impl Clipboard {
             Ok((target(x), x.atoms))
         };
         let (target, atoms) = self.worker.run(call, ask).await?;
-        let most_words = LARGEST_TEXT_BYTES as u32 / 4 + 1;
-        let take = move |x: &mut Arc<X>| {
-            Ok(x.conn.get_property(true, window, inbox, AtomEnum::ANY, 0, most_words)?.reply()?)
-        };
+        let max_words = MAX_TEXT_BYTES as u32 / 4 + 1;
+        let take =
+            move |x: &mut Arc<X>| Ok(x.conn.get_property(true, window, inbox, AtomEnum::ANY, 0, max_words)?.reply()?);
         // A long text comes in chunks, each after we took the one before, and ends with an empty one.
-        let (mut bytes, mut comes_in_chunks) = (Vec::new(), false);
+        let mut bytes = Vec::new();
+        let mut comes_in_chunks = false;
         loop {
             match call.bound(AWAITED, arrivals.recv()).await?.ok_or_else(|| Error::unavailable("xServer"))? {
                 Arrival::Refused(refused) if refused == target => return Ok(None),
@@ -140,8 +143,8 @@ impl Clipboard {
             let part = self.worker.run(call, take).await?;
             if part.type_ == atoms.INCR {
                 comes_in_chunks = true;
-            } else if bytes.len() + part.value.len() > LARGEST_TEXT_BYTES {
-                return Err(Code::TooLarge.error(format!("The clipboard holds more than {LARGEST_TEXT_BYTES} bytes.")));
+            } else if bytes.len() + part.value.len() > MAX_TEXT_BYTES {
+                return Err(Code::TooLarge.error(format!("The clipboard holds more than {MAX_TEXT_BYTES} bytes.")));
             } else if comes_in_chunks && !part.value.is_empty() {
                 bytes.extend(part.value);
             } else {
@@ -162,7 +165,8 @@ impl Offer<'_> {
             NONE => (target, self.give(requestor, target, target)?),
             _ => (property, self.give(requestor, target, property)?),
         };
-        let (response_type, property) = (xproto::SELECTION_NOTIFY_EVENT, if is_given { property } else { NONE });
+        let response_type = xproto::SELECTION_NOTIFY_EVENT;
+        let property = if is_given { property } else { NONE };
         let answer = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
         self.x.conn.send_event(false, requestor, EventMask::NO_EVENT, answer)?;
         Ok(self.x.conn.flush()?)
@@ -170,7 +174,8 @@ impl Offer<'_> {
 
     /// Puts the text in the form `target` on the requestor's window. False if it has no such form.
     fn give(&self, to: xproto::Window, target: Atom, property: Atom) -> XResult<bool> {
-        let (X { conn, atoms, .. }, latin1) = (self.x, AtomEnum::STRING.into());
+        let X { conn, atoms, .. } = self.x;
+        let latin1 = AtomEnum::STRING.into();
         let texts = [atoms.UTF8_STRING, atoms.PLAIN_TEXT, atoms.TEXT, latin1];
         let stored = if target == atoms.TARGETS {
             let offered = [&[atoms.TARGETS, atoms.MULTIPLE, atoms.TIMESTAMP][..], &texts].concat();
@@ -195,7 +200,7 @@ impl Offer<'_> {
         let Some(asked) = self.x.property(to, list)?.reply() else { return Ok(false) };
         let mut pairs: Vec<Atom> = asked.value32().into_iter().flatten().collect();
         for (index, [target, property]) in pairs.as_chunks_mut().0.iter_mut().enumerate() {
-            if index >= MOST_TARGETS_AT_ONCE || !self.give(to, *target, *property)? {
+            if index >= MAX_TARGETS_AT_ONCE || !self.give(to, *target, *property)? {
                 *target = NONE;
             }
         }

@@ -11,7 +11,7 @@ use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt, GetPropertyReply};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
-const LONGEST_PROPERTY_WORDS: u32 = 16 * 1024;
+const MAX_PROPERTY_WORDS: u32 = 16 * 1024;
 
 x11rb::atom_manager! {
     pub(crate) Atoms: AtomsCookie {
@@ -114,7 +114,7 @@ impl X {
     }
 
     pub fn property(&self, window: xproto::Window, name: impl Into<xproto::Atom>) -> XResult<Property<'_>> {
-        Ok(Property(self.conn.get_property(false, window, name, AtomEnum::ANY, 0, LONGEST_PROPERTY_WORDS)?))
+        Ok(Property(self.conn.get_property(false, window, name, AtomEnum::ANY, 0, MAX_PROPERTY_WORDS)?))
     }
 
     /// Waits until the server has carried out a request that has no reply. x11rb's `check` alone skips its round trip if
@@ -164,8 +164,9 @@ impl Property<'_> {
 
 /// ICCCM's STRING is Latin-1.
 pub(crate) fn decoded(kind: xproto::Atom, text: &[u8]) -> String {
-    match kind == u32::from(AtomEnum::STRING) {
-        true => text.iter().copied().map(char::from).collect(),
-        false => String::from_utf8_lossy(text).into(),
+    if kind == u32::from(AtomEnum::STRING) {
+        text.iter().copied().map(char::from).collect()
+    } else {
+        String::from_utf8_lossy(text).into()
     }
 }

@@ -47,7 +47,8 @@ impl Injector {
 
     /// Brackets our input, for the thread that looks out for a person's.
     fn mark(&self, is_injecting: bool) -> XResult<()> {
-        let (conn, name) = (&self.x.conn, self.x.atoms.TARGETS);
+        let conn = &self.x.conn;
+        let name = self.x.atoms.TARGETS;
         match self.marks {
             Some(window) if is_injecting => {
                 drop(conn.change_property(PropMode::REPLACE, window, name, name, 8, 0, &[])?)
@@ -194,7 +195,8 @@ impl Injector {
 
     /// Runs `choose` on the current keymap, then binds what it borrowed.
     fn plan<T>(&mut self, choose: impl FnOnce(&mut Planner) -> T) -> XResult<T> {
-        let (first, last) = (self.x.conn.setup().min_keycode, self.x.conn.setup().max_keycode);
+        let first = self.x.conn.setup().min_keycode;
+        let last = self.x.conn.setup().max_keycode;
         let keymap = self.x.conn.get_keyboard_mapping(first, last - first + 1)?.reply()?;
         let keymap = (first..=last).zip(keymap.keysyms.chunks(keymap.keysyms_per_keycode.into()));
         let mut planner = Planner::new(keymap, &mut self.borrowed, self.keycodes_down.values().copied().collect());

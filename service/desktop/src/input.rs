@@ -14,7 +14,7 @@ const DOUBLE_CLICK: Duration = Duration::from_millis(520);
 const TRIPLE_CLICK: Duration = Duration::from_millis(820);
 const DOUBLE_CLICK_DISTANCE: f64 = 8.0;
 /// Between bursts the application catches up, and the call can be cancelled.
-const LONGEST_BURST: usize = 128;
+const MAX_BURST_CHARS: usize = 128;
 /// GTK's file chooser enables its default button 150 ms after an edit, and drops an Enter that comes sooner.
 const EDIT_CHECK: Duration = Duration::from_millis(200);
 /// All that can be done for a window that answers no ping.
@@ -38,7 +38,8 @@ fn is_press(input: &Input) -> bool {
 impl Screen {
     /// Sends inputs in which no key follows a press.
     async fn inject(&self, call: &Call, inputs: &[Input]) -> Result<()> {
-        let (click, last) = (self.click_in(call, inputs).await?, *self.0.last_click.lock());
+        let click = self.click_in(call, inputs).await?;
+        let last = *self.0.last_click.lock();
         if let (Some((button, place, _)), Some(last)) = (click, last)
             && button == last.button
             && place.distance(last.place) <= DOUBLE_CLICK_DISTANCE
@@ -62,7 +63,8 @@ impl Screen {
         // Not even a frozen window manager may keep a key from being let go.
         self.let_clicks_arrive(&call.within(call.remaining() / 2)).await.ok();
         for may_wait in [true, false].into_iter().filter(|_| !inputs.is_empty()) {
-            let (own_call, inputs) = (call.clone(), inputs.to_vec());
+            let own_call = call.clone();
+            let inputs = inputs.to_vec();
             if self.0.input.run(call, move |input| input.send(&own_call, &inputs, may_wait)).await? {
                 break;
             }
@@ -155,7 +157,8 @@ impl Screen {
     async fn type_in_bursts(&self, call: &Call, mut text: &[char], between_bursts: &dyn Checkpoint) -> Result<()> {
         let mut unanswered = None;
         while !text.is_empty() {
-            let (own_call, some) = (call.clone(), text[..text.len().min(LONGEST_BURST)].to_vec());
+            let own_call = call.clone();
+            let some = text[..text.len().min(MAX_BURST_CHARS)].to_vec();
             let burst = self.0.input.run(call, move |input| input.type_some(&own_call, &some)).await?;
             text = &text[burst.characters..];
             self.note_edit();

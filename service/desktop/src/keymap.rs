@@ -28,7 +28,8 @@ pub(crate) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new<'k>(keymap: impl Iterator<Item = (u8, &'k [u32])>, borrowed: &'a mut Borrowed, down: Vec<u8>) -> Self {
-        let (mut layout, mut unused) = (Vec::new(), Vec::new());
+        let mut layout = Vec::new();
+        let mut unused = Vec::new();
         for (keycode, keysyms) in keymap {
             let levels = [0, 1].map(|level| keysyms.get(level).copied().unwrap_or(0));
             // Someone may have loaded another layout since.

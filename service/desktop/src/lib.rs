@@ -60,7 +60,8 @@ impl Desktop {
         }
         let display = self.display()?;
         let turn = call.bound("the X server", self.connecting.clone().lock_owned()).await?;
-        let (desktop, (done, connected)) = (self.clone(), tokio::sync::oneshot::channel());
+        let desktop = self.clone();
+        let (done, connected) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
             let screen = desktop.current().map_or_else(|| Screen::connect(&display, desktop.denylist.clone()), Ok);
             *desktop.connected.lock() = screen.as_ref().ok().cloned();

@@ -40,13 +40,15 @@ impl Screen {
         let request = move |x: &mut X| match change {
             WindowChange::Minimize => tell_manager(x, xid, x.atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0]),
             WindowChange::Maximize(is_on) => {
-                let (across, down) = (x.atoms._NET_WM_STATE_MAXIMIZED_HORZ, x.atoms._NET_WM_STATE_MAXIMIZED_VERT);
+                let across = x.atoms._NET_WM_STATE_MAXIMIZED_HORZ;
+                let down = x.atoms._NET_WM_STATE_MAXIMIZED_VERT;
                 tell_manager(x, xid, x.atoms._NET_WM_STATE, [is_on.into(), across, down, FROM_A_PAGER, 0])
             }
             WindowChange::Move(to) => {
-                let (left, top) = (to.x + client.x - bounds.x, to.y + client.y - bounds.y);
-                let (width, height) =
-                    (to.width + client.width - bounds.width, to.height + client.height - bounds.height);
+                let left = to.x + client.x - bounds.x;
+                let top = to.y + client.y - bounds.y;
+                let width = to.width + client.width - bounds.width;
+                let height = to.height + client.height - bounds.height;
                 let place = [MOVE_FLAGS, left as u32, top as u32, width.max(1) as u32, height.max(1) as u32];
                 tell_manager(x, xid, x.atoms._NET_MOVERESIZE_WINDOW, place)
             }
@@ -70,7 +72,8 @@ impl Screen {
     /// Raises and focuses `window`, and returns the window that then has the focus: itself or its modal dialog.
     pub(crate) async fn activate(&self, call: &Call, window: &Window) -> Result<Window> {
         self.let_clicks_arrive(call).await?;
-        let (xid, stack) = (window.xid, self.stack(call).await?);
+        let xid = window.xid;
+        let stack = self.stack(call).await?;
         if !stack.has_manager {
             return Err(Error::unavailable("windowManager"));
         }
@@ -116,7 +119,8 @@ impl Screen {
 
     /// Waits, briefly, until the window manager has handled what was sent before. Returns whether it did.
     pub(crate) async fn sync_with_manager(&self, call: &Call) -> Result<bool> {
-        let (probe, mut activity) = (self.0.probe, self.0.activity.clone());
+        let probe = self.0.probe;
+        let mut activity = self.0.activity.clone();
         let before = activity.borrow().manager_replies;
         let ask = move |x: &mut X| {
             let question = x.atoms._NET_REQUEST_FRAME_EXTENTS;
@@ -141,7 +145,8 @@ impl Screen {
     /// Returns the ping's mark, if the window takes pings.
     pub(crate) async fn send_ping(&self, call: &Call, window: &Window) -> Result<Option<u32>> {
         // The top bit keeps our marks apart from the times in the window manager's pings, for X's first 24 days.
-        let (xid, mark) = (window.xid, self.0.pings.fetch_add(1, Relaxed) | 1 << 31);
+        let xid = window.xid;
+        let mark = self.0.pings.fetch_add(1, Relaxed) | 1 << 31;
         let send = move |x: &mut X| {
             let answers = x.property(xid, x.atoms.WM_PROTOCOLS)?.words().contains(&x.atoms._NET_WM_PING);
             if answers { tell_window(x, xid, x.atoms._NET_WM_PING, mark).map(|()| true) } else { Ok(false) }
@@ -151,7 +156,8 @@ impl Screen {
 
     pub(crate) async fn await_pong(&self, call: &Call, window: &Window, mark: u32) -> Result<()> {
         let xid = window.xid;
-        let (mut activity, awaited) = (self.0.activity.clone(), format!("the {window} to read its input"));
+        let mut activity = self.0.activity.clone();
+        let awaited = format!("the {window} to read its input");
         let is_gone = move |x: &mut X| {
             Ok(!x.conn.get_window_attributes(xid)?.reply().is_ok_and(|window| window.map_state == MapState::VIEWABLE))
         };

@@ -6,12 +6,12 @@ use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _};
 
 use crate::connection::{X, XResult};
 
-const USUAL_DPI: f64 = 96.0;
+const DEFAULT_DPI: f64 = 96.0;
 
 /// Never empty: the primary first, then left to right.
 pub(crate) fn read(x: &X, screen: Size) -> XResult<Vec<Monitor>> {
-    let (listed, resources) =
-        (x.conn.randr_get_monitors(x.root, true)?, x.property(x.root, AtomEnum::RESOURCE_MANAGER)?);
+    let listed = x.conn.randr_get_monitors(x.root, true)?;
+    let resources = x.property(x.root, AtomEnum::RESOURCE_MANAGER)?;
     let whole = Rect::from(screen);
     let dpi = resources
         .text()
@@ -26,7 +26,7 @@ pub(crate) fn read(x: &X, screen: Size) -> XResult<Vec<Monitor>> {
         found.push((true, "screen".into(), whole));
     }
     found.sort_by_key(|(primary, _, bounds)| (!primary, bounds.x, bounds.y));
-    let scale = dpi.unwrap_or(USUAL_DPI) / USUAL_DPI;
+    let scale = dpi.unwrap_or(DEFAULT_DPI) / DEFAULT_DPI;
     let describe = |(rank, (_, name, bounds)): (u32, (bool, String, Rect))| Monitor {
         id: name.clone(),
         rank,

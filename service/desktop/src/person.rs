@@ -15,7 +15,7 @@ use x11rb::protocol::xproto::{self, ConnectionExt as _, CreateWindowAux, EventMa
 use crate::Screen;
 use crate::connection::{X, XResult};
 
-const MOST_UNREAD: usize = 256;
+const MAX_UNREAD_EVENTS: usize = 256;
 
 /// It never says which key.
 #[derive(Debug)]
@@ -44,7 +44,8 @@ struct Listener {
 impl Screen {
     /// Ends with the connection.
     pub async fn person(&self, call: &Call) -> Result<mpsc::Receiver<PersonDid>> {
-        let (display, (sender, doings)) = (self.0.display.clone(), mpsc::channel(MOST_UNREAD));
+        let display = self.0.display.clone();
+        let (sender, doings) = mpsc::channel(MAX_UNREAD_EVENTS);
         let start = move |injector: &mut crate::inject::Injector| {
             let mut listener = Listener::new(X::connect(&display)?)?;
             injector.marks = Some(listener.marks);
@@ -72,7 +73,8 @@ impl Listener {
             x.root,
             &[xinput::EventMask { deviceid: xinput::Device::ALL.into(), mask: vec![mask] }],
         )?;
-        let (marks, watched) = (x.conn.generate_id()?, CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE));
+        let marks = x.conn.generate_id()?;
+        let watched = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
         x.confirm(x.conn.create_window(0, marks, x.root, 0, 0, 1, 1, 0, WindowClass::INPUT_OUTPUT, 0, &watched)?)?;
         Ok(Self {
             pointer: x.pointer()?,

@@ -23,7 +23,8 @@ impl Desktop {
 
     /// On a connection of its own, since acts count the window manager's answers on theirs.
     pub async fn ask_the_manager(&self, call: &Call) -> Result<()> {
-        let (display, (done, answered)) = (self.display()?, oneshot::channel());
+        let display = self.display()?;
+        let (done, answered) = oneshot::channel();
         std::thread::spawn(move || {
             let outcome = ask_for_frame_extents(&display, || done.is_closed());
             done.send(outcome.map_err(|fault| fault.0)).ok();
@@ -34,7 +35,8 @@ impl Desktop {
 
 fn ask_for_frame_extents(display: &Display, is_given_up: impl Fn() -> bool) -> XResult<()> {
     let x = X::connect(display)?;
-    let (class, plain) = (WindowClass::INPUT_OUTPUT, Default::default());
+    let class = WindowClass::INPUT_OUTPUT;
+    let plain = Default::default();
     let unmapped = WindowWrapper::create_window(&x.conn, 0, x.root, 0, 0, 1, 1, 0, class, 0, &plain)?;
     let question = ClientMessageEvent::new(32, unmapped.window(), x.atoms._NET_REQUEST_FRAME_EXTENTS, [0; 5]);
     x.conn.send_event(false, x.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, question)?;

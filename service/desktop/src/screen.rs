@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::activity::{self, Activity};
-use crate::capture::Camera;
+use crate::capture::Capturer;
 use crate::clipboard::Clipboard;
 use crate::connection::{X, XResult};
 use crate::inject::Injector;
@@ -21,9 +21,9 @@ use crate::stack;
 use crate::worker::Worker;
 
 /// A title or state can change with no event on the root and nothing drawn.
-const LONGEST_UNWATCHED: Duration = Duration::from_millis(100);
+const MAX_RECHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// Keeps a wait from spinning while a video plays.
-const SHORTEST_RECHECK: Duration = Duration::from_millis(2);
+const MIN_RECHECK_INTERVAL: Duration = Duration::from_millis(2);
 
 #[derive(Clone)]
 pub struct Screen(pub(crate) Arc<Connections>);
@@ -39,9 +39,9 @@ pub(crate) struct Connections {
     pub display: Display,
     pub input: Worker<Injector>,
     pub queries: Worker<X>,
-    camera: Worker<Camera>,
-    /// So that no screenshot waits behind a film.
-    film_camera: Worker<Camera>,
+    capturer: Worker<Capturer>,
+    /// So that no screenshot waits behind a video's frame.
+    video_capturer: Worker<Capturer>,
     pub clipboard: Clipboard,
     pub activity: watch::Receiver<Activity>,
     /// An unmapped window of ours.
@@ -63,8 +63,8 @@ impl Screen {
                 display: display.clone(),
                 input: Worker::start("x-input", Injector::new(X::connect(display)?, held.clone())?)?,
                 queries: Worker::start("x-queries", X::connect(display)?)?,
-                camera: Worker::start("x-capture", Camera::new(X::connect(display)?)?)?,
-                film_camera: Worker::start("x-film", Camera::new(X::connect(display)?)?)?,
+                capturer: Worker::start("x-capture", Capturer::new(X::connect(display)?)?)?,
+                video_capturer: Worker::start("x-video", Capturer::new(X::connect(display)?)?)?,
                 clipboard: Clipboard::start(X::connect(display)?)?,
                 activity,
                 probe,
@@ -79,27 +79,27 @@ impl Screen {
     }
 
     pub(crate) fn is_alive(&self) -> bool {
-        let Connections { input, queries, camera, activity, .. } = &*self.0;
-        activity.has_changed().is_ok() && input.is_alive() && queries.is_alive() && camera.is_alive()
+        let Connections { input, queries, capturer, activity, .. } = &*self.0;
+        activity.has_changed().is_ok() && input.is_alive() && queries.is_alive() && capturer.is_alive()
     }
 
     pub async fn capture(&self, call: &Call, area: Rect, with_cursor: bool) -> Result<Pixels> {
-        self.0.camera.run(call, move |camera| camera.capture(area, with_cursor)).await
+        self.0.capturer.run(call, move |capturer| capturer.capture(area, with_cursor)).await
     }
 
     pub async fn fingerprint(&self, call: &Call, area: Rect) -> Result<u64> {
-        self.0.camera.run(call, move |camera| Ok(picture::fingerprint(&camera.capture(area, false)?))).await
+        self.0.capturer.run(call, move |capturer| Ok(picture::fingerprint(&capturer.capture(area, false)?))).await
     }
 
     /// Far cheaper than a picture. The pointer is asked for, since neither its moves nor its shapes are damage.
     pub async fn look(&self, call: &Call) -> Result<Look> {
-        let cursor = self.0.film_camera.run(call, |camera| camera.cursor()).await?;
+        let cursor = self.0.video_capturer.run(call, |capturer| capturer.cursor()).await?;
         Ok(Look { last_change: self.0.activity.borrow().last_change(), cursor })
     }
 
     /// The whole screen, with the pointer.
     pub async fn film_frame(&self, call: &Call) -> Result<Pixels> {
-        self.0.film_camera.run(call, |camera| camera.capture_screen_with_cursor()).await
+        self.0.video_capturer.run(call, |capturer| capturer.capture_screen_with_cursor()).await
     }
 
     pub async fn stack(&self, call: &Call) -> Result<Stack> {
@@ -135,12 +135,13 @@ impl Screen {
     ) -> Result<T> {
         let search = async {
             loop {
-                let change = self.next_change(LONGEST_UNWATCHED);
-                if let Some(value) = found(&self.stack(&Call::detached(call.remaining() + LONGEST_UNWATCHED)).await?) {
+                let change = self.next_change(MAX_RECHECK_INTERVAL);
+                if let Some(value) = found(&self.stack(&Call::detached(call.remaining() + MAX_RECHECK_INTERVAL)).await?)
+                {
                     return Ok(value);
                 }
                 change.await;
-                sleep(SHORTEST_RECHECK).await;
+                sleep(MIN_RECHECK_INTERVAL).await;
             }
         };
         call.bound(awaited, search).await?

@@ -49,8 +49,11 @@ impl ScreenWatch {
         if let Some(receiver) = &self.receiver {
             self.screen.ping(call, receiver).await?;
         }
-        let (mut read, mut areas, mut windows_seen) = (Instant::now(), vec![self.near], self.started);
-        let (mut activity, mut confirmed) = (self.screen.0.activity.clone(), None);
+        let mut read = Instant::now();
+        let mut areas = vec![self.near];
+        let mut windows_seen = self.started;
+        let mut activity = self.screen.0.activity.clone();
+        let mut confirmed = None;
         loop {
             let (windows_changed, drawn) = {
                 let activity = activity.borrow_and_update();

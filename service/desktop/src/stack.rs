@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, MapState, Wind
 use crate::connection::{Property, X, XResult};
 use crate::monitors;
 
-const LONGEST_TITLE: usize = 1000;
+const MAX_TITLE_CHARS: usize = 1000;
 /// A flag of WM_HINTS.
 const HAS_A_GROUP: u32 = 1 << 6;
 
@@ -68,22 +68,32 @@ fn ask<'a>(
     monitors: &'a [Monitor],
 ) -> XResult<impl FnOnce() -> Option<ManagedWindow> + 'a> {
     let atoms = &x.atoms;
-    let (geometry, attributes) = (x.conn.get_geometry(xid)?, x.conn.get_window_attributes(xid)?);
+    let geometry = x.conn.get_geometry(xid)?;
+    let attributes = x.conn.get_window_attributes(xid)?;
     let origin = x.conn.translate_coordinates(xid, x.root, 0, 0)?;
     let maker = ask_for_maker(x, xid)?;
-    let (name, old_name) = (x.property(xid, atoms._NET_WM_NAME)?, x.property(xid, AtomEnum::WM_NAME)?);
-    let (class, owner) = (x.property(xid, AtomEnum::WM_CLASS)?, x.property(xid, AtomEnum::WM_TRANSIENT_FOR)?);
-    let (frame, shadow) = (x.property(xid, atoms._NET_FRAME_EXTENTS)?, x.property(xid, atoms._GTK_FRAME_EXTENTS)?);
-    let (states, types) = (x.property(xid, atoms._NET_WM_STATE)?, x.property(xid, atoms._NET_WM_WINDOW_TYPE)?);
-    let (pid, hints) = (x.property(xid, atoms._NET_WM_PID)?, x.property(xid, AtomEnum::WM_HINTS)?);
+    let name = x.property(xid, atoms._NET_WM_NAME)?;
+    let old_name = x.property(xid, AtomEnum::WM_NAME)?;
+    let class = x.property(xid, AtomEnum::WM_CLASS)?;
+    let owner = x.property(xid, AtomEnum::WM_TRANSIENT_FOR)?;
+    let frame = x.property(xid, atoms._NET_FRAME_EXTENTS)?;
+    let shadow = x.property(xid, atoms._GTK_FRAME_EXTENTS)?;
+    let states = x.property(xid, atoms._NET_WM_STATE)?;
+    let types = x.property(xid, atoms._NET_WM_WINDOW_TYPE)?;
+    let pid = x.property(xid, atoms._NET_WM_PID)?;
+    let hints = x.property(xid, AtomEnum::WM_HINTS)?;
     Ok(move || {
-        let (geometry, origin) = (geometry.reply().ok()?, origin.reply().ok()?);
+        let geometry = geometry.reply().ok()?;
+        let origin = origin.reply().ok()?;
         let client = Rect::new(origin.dst_x.into(), origin.dst_y.into(), geometry.width.into(), geometry.height.into());
         let bounds = grown(grown(client, &frame.words(), 1), &shadow.words(), -1);
         let share = |monitor: &&Monitor| monitor.bounds.intersection(bounds).map_or(0, |part| part.size().area());
-        let (states, types, class) = (states.words(), types.words(), class.text().unwrap_or_default());
-        let mut class = class.split('\0').map(|name| shorten(name, LONGEST_TITLE));
-        let (owner, pid) = (owner.word().filter(|owner| ![x.root, xid].contains(owner)), pid.word());
+        let states = states.words();
+        let types = types.words();
+        let class = class.text().unwrap_or_default();
+        let mut class = class.split('\0').map(|name| shorten(name, MAX_TITLE_CHARS));
+        let owner = owner.word().filter(|owner| ![x.root, xid].contains(owner));
+        let pid = pid.word();
         // The toolkits that follow EWMH all name their process.
         let may_be_modal = pid.is_none() && (types.is_empty() || types.contains(&atoms._NET_WM_WINDOW_TYPE_DIALOG));
         let group = match hints.words()[..] {
@@ -92,7 +102,7 @@ fn ask<'a>(
         };
         let window = Window {
             id: xid.to_string(),
-            title: shorten(&name.text().or_else(|| old_name.text()).unwrap_or_default(), LONGEST_TITLE),
+            title: shorten(&name.text().or_else(|| old_name.text()).unwrap_or_default(), MAX_TITLE_CHARS),
             instance: class.next().unwrap_or_default(),
             app: class.next().unwrap_or_default(),
             pid: pid.or_else(maker),
@@ -139,7 +149,8 @@ fn popups(x: &X, screen: Size) -> XResult<Vec<(Rect, u32, bool)>> {
         asked.push((child, x.conn.get_window_attributes(child)?, x.conn.get_geometry(child)?));
     }
     let popups = asked.into_iter().rev().filter_map(|(child, attributes, geometry)| {
-        let (window, at) = (attributes.reply().ok()?, geometry.reply().ok()?);
+        let window = attributes.reply().ok()?;
+        let at = geometry.reply().ok()?;
         let is_popup = window.override_redirect
             && window.map_state == MapState::VIEWABLE
             && window.class == WindowClass::INPUT_OUTPUT;

@@ -30,7 +30,8 @@ impl<State: Send + 'static> Worker<State> {
         call: &Call,
         work: impl FnOnce(&mut State) -> XResult<T> + Send + 'static,
     ) -> Result<T> {
-        let (own_call, (done, result)) = (call.clone(), oneshot::channel());
+        let own_call = call.clone();
+        let (done, result) = oneshot::channel();
         let job: Job<State> = Box::new(move |state| {
             if !done.is_closed() {
                 done.send(own_call.check(AWAITED).and_then(|()| work(state).map_err(|fault| fault.0))).ok();

@@ -89,7 +89,7 @@ impl Peer {
     }
 }
 
-const MOST_SPENT_CONNECTIONS: usize = 64;
+const MAX_SPENT_CONNECTIONS: usize = 64;
 
 pub struct Accessibles {
     host: Arc<Host>,
@@ -208,7 +208,7 @@ impl Accessibles {
         let connection = timeout(ANSWER_LIMIT, connect).await.ok().flatten();
         let mut spent = self.spent.lock();
         spent.extend(connection.clone());
-        if spent.len() > MOST_SPENT_CONNECTIONS {
+        if spent.len() > MAX_SPENT_CONNECTIONS {
             spent.pop_front();
         }
         connection.map_or_else(|| peer.clone(), |connection| Peer { connection, ..peer.clone() })

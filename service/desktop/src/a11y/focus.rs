@@ -16,7 +16,7 @@ use super::bus::{Peer, REGISTRY, ROOT, Reference};
 use super::object::{App, Object, States};
 use crate::Accessibles;
 
-const MOST_UNREAD_EVENTS: usize = 256;
+const MAX_UNREAD_EVENTS: usize = 256;
 const MAX_RECENT_EVENTS: usize = 1024;
 /// Browsers' toolkits, which answer a ping before the page, in another process, has read the keys.
 const RELAYING_TOOLKITS: [&str; 2] = ["Gecko", "Chromium"];
@@ -93,7 +93,7 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
     let mut events = MessageStream::for_match_rule(
         rule.member("StateChanged")?.arg(0, "focused")?.build(),
         bus,
-        Some(MOST_UNREAD_EVENTS),
+        Some(MAX_UNREAD_EVENTS),
     )
     .await?;
     let (flush, mut flushes) = mpsc::channel(1);
@@ -109,7 +109,8 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
                 }
             };
             let Some(Ok(event)) = event else { break };
-            let (header, body) = (event.header(), event.body());
+            let header = event.header();
+            let body = event.body();
             let is_gained = body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1.into()));
             if let (Some(sender), Some(path), true) = (header.sender(), header.path(), is_gained) {
                 announced.lock().add(sender.to_string(), path.as_str().into());
@@ -173,7 +174,8 @@ impl Accessibles {
             for on_bus in peers {
                 on_bus.call::<u32>(ROOT, "org.a11y.atspi.Accessible.GetRole", &()).await.ok();
             }
-            let (flushes, (done, flushed)) = (self.announced.lock().flushes.clone(), oneshot::channel());
+            let flushes = self.announced.lock().flushes.clone();
+            let (done, flushed) = oneshot::channel();
             flushes?.send(done).await.ok()?;
             flushed.await.ok()
         };

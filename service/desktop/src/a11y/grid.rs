@@ -15,11 +15,11 @@ use super::walk::{Place, Walk};
 /// How far to move on where there is no child.
 const PROBE_STEP: i32 = 6;
 /// Only a spreadsheet has so many cells, or a count that has overflowed.
-const FEWEST_CELLS_OF_A_SHEET: i32 = 1 << 24;
-const MOST_HEADERS: i32 = 100;
+const MIN_SHEET_CELLS: i32 = 1 << 24;
+const MAX_HEADERS: i32 = 100;
 
 fn is_sheet(count: i32) -> bool {
-    !(0..FEWEST_CELLS_OF_A_SHEET).contains(&count)
+    !(0..MIN_SHEET_CELLS).contains(&count)
 }
 
 impl Walk {
@@ -79,8 +79,7 @@ impl Walk {
             return Ok(Some(Tree { nodes, ..Tree::default() }));
         }
         let mut shown = Vec::new();
-        for column in
-            0..table.property::<i32>(&self.call, "Table.NColumns").await?.unwrap_or_default().min(MOST_HEADERS)
+        for column in 0..table.property::<i32>(&self.call, "Table.NColumns").await?.unwrap_or_default().min(MAX_HEADERS)
         {
             shown.extend(table.related(&self.call, "Table.GetColumnHeader", &column).await?);
         }
@@ -98,9 +97,10 @@ impl Walk {
                 Some(child) => child.bounds(&self.call).await?.filter(|bounds| found.last() != Some(bounds)),
                 None => None,
             };
-            match is_down {
-                true => point.y = bounds.map_or(0, |bounds| bounds.bottom() + 2).max(point.y + PROBE_STEP),
-                false => point.x = bounds.map_or(0, |bounds| bounds.right() + 2).max(point.x + PROBE_STEP),
+            if is_down {
+                point.y = bounds.map_or(0, |bounds| bounds.bottom() + 2).max(point.y + PROBE_STEP);
+            } else {
+                point.x = bounds.map_or(0, |bounds| bounds.right() + 2).max(point.x + PROBE_STEP);
             }
             found.extend(bounds);
         }
@@ -117,7 +117,8 @@ impl Walk {
             .filter(|(_, native)| states.is_some_and(|states| states.has(*native)))
             .map(|(state, _)| state)
             .collect();
-        let (role, kind) = ("gridcell", Kind::Known(atspi::Role::TableCell));
+        let role = "gridcell";
+        let kind = Kind::Known(atspi::Role::TableCell);
         let node = Node {
             key: format!("{}/{name}", table.key()),
             depth: 0,
@@ -139,7 +140,9 @@ pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
         return flat;
     }
     let mut tree = Tree { nodes: Vec::with_capacity(flat.nodes.len()), ..flat };
-    let (mut row, mut cells_in_row, mut is_in_row) = (0, 0, false);
+    let mut row = 0;
+    let mut cells_in_row = 0;
+    let mut is_in_row = false;
     for (mut node, native) in flat.nodes {
         if node.depth == 0 {
             let is_placed = |bounds: Rect| bounds != Rect::default();
@@ -154,14 +157,16 @@ pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
                     states: Vec::new(),
                     ..node.clone()
                 };
-                (row, cells_in_row) = (tree.nodes.len(), 0);
+                row = tree.nodes.len();
+                cells_in_row = 0;
                 tree.nodes.push((whole, native.clone()));
             }
             is_in_row = is_cell(&node);
             if is_in_row {
                 let (whole, stand_in) = &mut tree.nodes[row];
                 if node.bounds.width > whole.bounds.width {
-                    (whole.bounds, *stand_in) = (node.bounds, native.clone());
+                    whole.bounds = node.bounds;
+                    *stand_in = native.clone();
                 }
                 whole.presence = whole.presence.max(node.presence);
                 if node.states.contains(&State::Selected) {

@@ -15,7 +15,7 @@ use crate::{Accessibles, Screen};
 
 const SCROLL_ANYWHERE: u32 = 6;
 pub(super) const FRAME: Duration = Duration::from_millis(17);
-const MOST_OPTIONS: usize = 2000;
+const MAX_OPTIONS: usize = 2000;
 
 /// What lies around a control.
 pub(crate) struct Surroundings {
@@ -79,7 +79,7 @@ impl Native {
 
     /// A list's or combo box's options, which may be in a menu of its own.
     async fn options(&self, call: &Call) -> Result<Vec<Object>> {
-        if self.object.property::<i32>(call, "Accessible.ChildCount").await?.unwrap_or_default() as usize > MOST_OPTIONS
+        if self.object.property::<i32>(call, "Accessible.ChildCount").await?.unwrap_or_default() as usize > MAX_OPTIONS
         {
             return Ok(Vec::new());
         }
@@ -169,7 +169,8 @@ impl Native {
     }
 
     pub async fn field(&self, call: &Call) -> Result<Field> {
-        let (states, object) = (self.states(call).await?, &self.object);
+        let states = self.states(call).await?;
+        let object = &self.object;
         let mut field = Field {
             is_password: self.kind.is(&[Role::PasswordText]),
             takes_secrets: self.kind.is(&[Role::PasswordText]),
@@ -179,8 +180,8 @@ impl Native {
         let is_toggle = model::role::is_toggle(self.role) || self.kind.is(&[Role::ToggleButton]);
         (field.kind, field.value) = match self.role {
             _ if is_toggle => (FieldKind::Toggle, (states.has(State::Checked) || states.has(State::Pressed)).into()),
-            "slider" | "spinbutton" if let Some((now, least, most)) = object.range(call).await? => {
-                field.range = Some((least, most));
+            "slider" | "spinbutton" if let Some((now, min, max)) = object.range(call).await? => {
+                field.range = Some((min, max));
                 (FieldKind::Range, ((now * 1e6).round() / 1e6).into())
             }
             "textbox" | "spinbutton" | "gridcell" => {

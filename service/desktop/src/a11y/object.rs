@@ -18,13 +18,13 @@ use super::reply::Reply;
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 /// Enough to keep the application busy, and few enough to leave it time for its own work.
-const MOST_OPEN_CALLS: usize = 96;
+const MAX_OPEN_CALLS: usize = 96;
 const AWAITED: &str = "the application's tree";
 const NULL: &str = "/org/a11y/atspi/null";
 const SCREEN_COORDINATES: u32 = 0;
 const WINDOW_COORDINATES: u32 = 1;
 /// GTK puts what is not on the screen at the lowest integer.
-const FARTHEST: i32 = 1 << 28;
+const MAX_COORDINATE: i32 = 1 << 28;
 
 /// An application, as seen from one of its windows.
 pub(crate) struct App {
@@ -39,7 +39,7 @@ pub(crate) struct App {
 
 impl App {
     pub fn new(peer: Peer, name: String, is_gtk4: bool) -> Arc<Self> {
-        Arc::new(Self { peer, name, is_gtk4, offset: Mutex::default(), open_calls: Semaphore::new(MOST_OPEN_CALLS) })
+        Arc::new(Self { peer, name, is_gtk4, offset: Mutex::default(), open_calls: Semaphore::new(MAX_OPEN_CALLS) })
     }
 
     /// Whether its positions are wrong until the pointer moves over it. Asking ends the correction.
@@ -225,7 +225,8 @@ impl Object {
     pub fn shifted(&self, dx: i32, dy: i32) -> Self {
         let App { peer, name, is_gtk4, offset, .. } = &*self.app;
         let Point { x, y } = *offset.lock();
-        let (offset, open_calls) = (Point::new(x + dx, y + dy).into(), Semaphore::new(MOST_OPEN_CALLS));
+        let offset = Point::new(x + dx, y + dy).into();
+        let open_calls = Semaphore::new(MAX_OPEN_CALLS);
         self.through(Arc::new(App { peer: peer.clone(), name: name.clone(), is_gtk4: *is_gtk4, offset, open_calls }))
     }
 
@@ -236,8 +237,8 @@ impl Object {
         let (left, wider) = self.error;
         let area = extents.map(|((x, y, width, height),)| Rect::new(x, y, width.saturating_add(wider), height));
         let is_real = |area: &Rect| {
-            [area.x, area.y].iter().all(|at| (-FARTHEST..FARTHEST).contains(at))
-                && [area.width, area.height].iter().all(|length| (1..FARTHEST).contains(length))
+            [area.x, area.y].iter().all(|at| (-MAX_COORDINATE..MAX_COORDINATE).contains(at))
+                && [area.width, area.height].iter().all(|length| (1..MAX_COORDINATE).contains(length))
         };
         Ok(area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)))
     }
@@ -255,10 +256,10 @@ impl Object {
         self.ask(call, "Text.GetText", &(0, -1)).await
     }
 
-    /// At most `longest` characters, from the start or up to the end.
-    pub async fn text(&self, call: &Call, longest: usize, is_tail: bool) -> Result<Option<String>> {
+    /// At most `max_chars` characters, from the start or up to the end.
+    pub async fn text(&self, call: &Call, max_chars: usize, is_tail: bool) -> Result<Option<String>> {
         let Some(length) = self.property::<i32>(call, "Text.CharacterCount").await? else { return Ok(None) };
-        let wanted = length.min(longest.try_into().unwrap_or(i32::MAX));
+        let wanted = length.min(max_chars.try_into().unwrap_or(i32::MAX));
         self.ask(call, "Text.GetText", &if is_tail { (length - wanted, length) } else { (0, wanted) }).await
     }
 }

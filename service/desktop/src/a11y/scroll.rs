@@ -7,8 +7,8 @@ use model::{Call, Direction, Input, Rect, Result};
 use super::native::{FRAME, Native};
 use super::object::Object;
 
-const MOST_PAGES: u32 = 500;
-const MOST_WHEEL_CLICKS: u32 = 500;
+const MAX_PAGES: u32 = 500;
+const MAX_WHEEL_CLICKS: u32 = 500;
 
 impl Native {
     /// Moves `scroller`'s bars so that the control is in its middle.
@@ -20,19 +20,21 @@ impl Native {
                 self.look_for_it(call, &bar, view).await?;
             }
             let Some(own) = self.object.bounds(call).await? else { continue };
-            let distance = match is_vertical {
-                true if own.y < view.y || own.bottom() > view.bottom() => own.centre().y - view.centre().y,
-                false if !(view.x..view.right()).contains(&own.centre().x) => own.centre().x - view.centre().x,
-                _ => continue,
+            let (is_in_view, distance) = if is_vertical {
+                (own.y >= view.y && own.bottom() <= view.bottom(), own.centre().y - view.centre().y)
+            } else {
+                ((view.x..view.right()).contains(&own.centre().x), own.centre().x - view.centre().x)
             };
+            if is_in_view {
+                continue;
+            }
             match bar.range(call).await? {
-                Some((now, least, most)) => {
+                Some((now, min, max)) => {
                     // A list's bar may count rows and not pixels.
                     let by_rows =
-                        self.fraction.filter(|_| is_vertical && most - least < f64::from(distance.abs() - view.height));
-                    let wanted =
-                        by_rows.map_or(now + f64::from(distance), |fraction| least + (most - least) * fraction);
-                    bar.set_number(call, wanted.clamp(least, most.max(least))).await.value()?;
+                        self.fraction.filter(|_| is_vertical && max - min < f64::from(distance.abs() - view.height));
+                    let wanted = by_rows.map_or(now + f64::from(distance), |fraction| min + (max - min) * fraction);
+                    bar.set_number(call, wanted.clamp(min, max.max(min))).await.value()?;
                 }
                 None => self.turn_wheel(call, place, own, distance).await?,
             }
@@ -42,11 +44,11 @@ impl Native {
 
     /// GTK 3 gives no place for what is scrolled away, so this pages through until it has one, from the best guess on.
     async fn look_for_it(&self, call: &Call, bar: &Object, view: Rect) -> Result<()> {
-        let Some((now, least, most)) = bar.range(call).await? else { return Ok(()) };
-        let guess = self.fraction.map(|fraction| least + (most - least) * fraction);
+        let Some((now, min, max)) = bar.range(call).await? else { return Ok(()) };
+        let guess = self.fraction.map(|fraction| min + (max - min) * fraction);
         let pages =
-            (0..MOST_PAGES).map(|page| least + f64::from(page) * f64::from(view.height)).take_while(|at| *at < most);
-        for position in guess.into_iter().chain(pages).chain([most]) {
+            (0..MAX_PAGES).map(|page| min + f64::from(page) * f64::from(view.height)).take_while(|at| *at < max);
+        for position in guess.into_iter().chain(pages).chain([max]) {
             bar.set_number(call, position).await.value()?;
             // It lays the contents out anew in its next frame.
             call.pause(2 * FRAME).await?;
@@ -66,7 +68,7 @@ impl Native {
             (false, false) => Direction::Left,
         };
         let turn = async |clicks: u32| {
-            let wheel = [Input::Wheel(direction)].repeat(clicks.min(MOST_WHEEL_CLICKS) as usize);
+            let wheel = [Input::Wheel(direction)].repeat(clicks.min(MAX_WHEEL_CLICKS) as usize);
             self.screen
                 .send(&Authorized::assume(call.clone()), &[vec![Input::Move(bar.centre())], wheel].concat())
                 .await?;

@@ -19,10 +19,10 @@ use super::object::{Object, States};
 use super::roles::{self, Kind};
 use crate::{Accessibles, Screen};
 
-const DEEPEST_NESTING: usize = 200;
+const MAX_NESTING: usize = 200;
 /// A container with more children is read by looking at what is on the screen.
-const MOST_CHILDREN_IN_VIEW: i32 = 300;
-const MOST_CHILDREN: i32 = 12_000;
+const MAX_CHILDREN_IN_VIEW: i32 = 300;
+const MAX_CHILDREN: i32 = 12_000;
 
 pub(crate) struct Walk {
     pub call: Call,
@@ -96,7 +96,7 @@ impl Walk {
     }
 
     async fn read_if_in_reach(self: &Arc<Self>, object: Object, place: Place) -> Result<Tree<Native>> {
-        if self.visited.fetch_add(1, Relaxed) >= self.options.max_nodes || place.nesting > DEEPEST_NESTING {
+        if self.visited.fetch_add(1, Relaxed) >= self.options.max_nodes || place.nesting > MAX_NESTING {
             let reason = format!("The tree has more than {} nodes, or nests too deeply.", self.options.max_nodes);
             return Ok(Tree { gaps: vec![GapKind::Nodes.because(reason)], ..Tree::default() });
         }
@@ -148,7 +148,8 @@ impl Walk {
         is_showing: bool,
         place: Place,
     ) -> Result<Tree<Native>> {
-        let (call, mut role) = (&self.call, kind.aria(states, place.parent));
+        let call = &self.call;
+        let mut role = kind.aria(states, place.parent);
         let is_scroller = kind.is(&[
             Role::ScrollPane,
             Role::DocumentWeb,
@@ -209,7 +210,8 @@ impl Walk {
 
         if kind.is(&[Role::ToggleButton]) && object.toggles(call).await? {
             // GTK 3 has no role for a switch, and calls an unnamed one "Switch".
-            (role, name) = ("switch", if name == "Switch" { String::new() } else { name });
+            role = "switch";
+            name = if name == "Switch" { String::new() } else { name };
         }
         if role == "button" && name.is_empty() {
             children = object.children(call).await?;
@@ -305,10 +307,11 @@ impl Walk {
     /// A list or table, which may have a billion children.
     async fn read_container(self: &Arc<Self>, container: &Object, role: &str, place: Place) -> Result<Tree<Native>> {
         let count = container.property::<i32>(&self.call, "Accessible.ChildCount").await?.unwrap_or_default();
-        let most = if self.options.reach == Reach::InView { MOST_CHILDREN_IN_VIEW } else { MOST_CHILDREN };
-        let tree = match (0..=most).contains(&count) {
-            true => self.visit_all(container.children(&self.call).await?, &place, true).await?,
-            false => self.read_grid(container, count, &place).await?,
+        let max_children = if self.options.reach == Reach::InView { MAX_CHILDREN_IN_VIEW } else { MAX_CHILDREN };
+        let tree = if (0..=max_children).contains(&count) {
+            self.visit_all(container.children(&self.call).await?, &place, true).await?
+        } else {
+            self.read_grid(container, count, &place).await?
         };
         let columns = match role {
             "table" | "treegrid" | "tree" => container.property::<i32>(&self.call, "Table.NColumns").await?,

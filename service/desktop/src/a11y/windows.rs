@@ -50,6 +50,10 @@ impl TopLevel {
     }
 }
 
+fn has_no_tree(window: &Window) -> String {
+    format!("The {window} offers no accessibility tree.")
+}
+
 impl Accessibles {
     /// The tree of `family`, front first. `Err` inside says why there is none.
     pub(crate) async fn tree(
@@ -63,7 +67,8 @@ impl Accessibles {
         let mut pids: Vec<_> = family.iter().map(|window| window.pid).collect();
         pids.sort_unstable();
         pids.dedup();
-        let (mut pairs, mut floating) = (HashMap::new(), Vec::new());
+        let mut pairs = HashMap::new();
+        let mut floating = Vec::new();
         for pid in pids {
             let windows: Vec<_> = stack.all().filter(|window| window.pid == pid).collect();
             let mut levels = self.top_levels(call, windows[0]).await?;
@@ -79,12 +84,11 @@ impl Accessibles {
         }
         let Some(front) = family.iter().find(|window| pairs.contains_key(&window.xid)) else {
             let window = &family[0];
-            return Ok(Err(match self.is_older_than_the_bus(window.pid) {
-                true => format!(
-                    "The {window} offers no accessibility tree. The accessibility bus has restarted since its application started: close that and start it again."
-                ),
-                false => format!("The {window} offers no accessibility tree."),
-            }));
+            let mut absence = has_no_tree(window);
+            if self.is_older_than_the_bus(window.pid) {
+                absence += " The accessibility bus has restarted since its application started: close that and start it again.";
+            }
+            return Ok(Err(absence));
         };
 
         let walk = Walk::new(call.clone(), self.clone(), screen, stack, options.clone());
@@ -107,7 +111,7 @@ impl Accessibles {
         for window in family {
             let Some(level) = pairs.remove(&window.xid) else {
                 if stack.is_showing(window.xid) {
-                    tree.add_gap(GapKind::Window.because(format!("The {window} offers no accessibility tree.")));
+                    tree.add_gap(GapKind::Window.because(has_no_tree(window)));
                 }
                 continue;
             };

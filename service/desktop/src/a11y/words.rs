@@ -22,13 +22,14 @@ impl Walk {
         name: &mut String,
         is_childless: bool,
     ) -> Result<Option<String>> {
-        let (call, longest) = (&self.call, self.options.max_value_chars);
+        let call = &self.call;
+        let max_chars = self.options.max_value_chars;
         let value = match role {
             "textbox" if kind.is(&[Role::PasswordText]) => {
                 object.line(call).await?.filter(|text| !text.is_empty()).map(|_| MASK.into())
             }
             "textbox" if states.has(NativeState::SingleLine) => object.line(call).await?,
-            "textbox" | "terminal" => object.text(call, longest, role == "terminal").await?,
+            "textbox" | "terminal" => object.text(call, max_chars, role == "terminal").await?,
             "spinbutton" | "slider" | "progressbar" | "meter" => object.number_as_text(call, role).await?,
             "combobox" => {
                 // GTK and Qt name a combo box after its choice, and leave its real name to its label.
@@ -37,7 +38,7 @@ impl Walk {
                 if is_choice { Some(std::mem::take(name)) } else { chosen }
             }
             "text" | "cell" | "option" | "heading" if name.is_empty() && is_childless => {
-                *name = object.text(call, longest, false).await?.unwrap_or_default().replace(EMBEDDED, "");
+                *name = object.text(call, max_chars, false).await?.unwrap_or_default().replace(EMBEDDED, "");
                 None
             }
             _ => None,
