@@ -7,11 +7,9 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use engine::{Engine, VideoFile};
 use futures::{StreamExt, stream};
-use http::answer::streamed;
 use http::pages::PAGE;
-use journal::FileKind;
+use machine::{Machine, VideoFile};
 use model::Result;
 use protocol::history::{EXPORT_FORMAT, EXPORT_VERSION, ExportHeader, SessionInfo, Step, StepsQuery};
 use tokio::runtime::Handle;
@@ -19,46 +17,38 @@ use tokio_util::io::{ReaderStream, SyncIoBridge};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::handlers::Call;
+use crate::request::ApiRequest;
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
 struct Export {
-    engine: Arc<Engine>,
+    machine: Arc<Machine>,
     session: SessionInfo,
     videos: Vec<(String, VideoFile)>,
 }
 
-impl Call {
-    pub async fn export(&self) -> Result<Response> {
-        let (engine, caller) = (self.engine().clone(), &self.context.caller);
-        let (permit, session) =
-            (engine.open_stream(caller)?, engine.journal.session(caller.confined_to(), self.id()).await?);
-        engine.ledger.await_pictures().await;
-        let mut videos = Vec::new();
-        for video in session.videos.iter().cloned().chain(engine.journal.videos_of(&session.id, FileKind::Clip).await?)
-        {
-            // Without room for a copy, it goes as it is: that plays, though it may not seek.
-            let as_it_is = |_| VideoFile::Finished(engine.journal.path_of(&video.name));
-            videos.push((video.name.clone(), engine.video_file(&video).await.unwrap_or_else(as_it_is)));
-        }
-        let headers = [
-            (CONTENT_TYPE, "application/zip".into()),
-            (CONTENT_DISPOSITION, format!("attachment; filename=\"{}.zip\"", session.id)),
-        ];
-        let (writer, reader) = tokio::io::duplex(CHUNK_BYTES);
-        let (writer, export) =
-            (BufWriter::with_capacity(CHUNK_BYTES, SyncIoBridge::new(writer)), Export { engine, session, videos });
-        let written = tokio::task::spawn_blocking(move || {
-            let mut zip = ZipWriter::new_stream(writer);
-            export.write(&mut zip)?;
-            zip.finish()?.flush()
-        });
-        // A failure breaks the connection, so that half a zip never passes for a whole one.
-        let ending = stream::once(async { written.await?.map(|()| Default::default()) });
-        let body = Body::from_stream(ReaderStream::with_capacity(reader, CHUNK_BYTES).chain(ending));
-        Ok(streamed((headers, body).into_response(), permit, self.bearer.revoked.clone().cancelled_owned()))
-    }
+pub(crate) async fn export(request: &ApiRequest) -> Result<Response> {
+    let machine = request.machine().clone();
+    let permit = request.open_stream()?;
+    let session = machine.history.session(request.caller(), request.id()).await?;
+    machine.services.journal.await_pictures().await;
+    let videos = machine.recordings.files_of(&session).await?;
+    let headers = [
+        (CONTENT_TYPE, "application/zip".into()),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"{}.zip\"", session.id)),
+    ];
+    let export = Export { machine, session, videos };
+    let (writer, reader) = tokio::io::duplex(CHUNK_BYTES);
+    let writer = BufWriter::with_capacity(CHUNK_BYTES, SyncIoBridge::new(writer));
+    let written = tokio::task::spawn_blocking(move || {
+        let mut zip = ZipWriter::new_stream(writer);
+        export.write(&mut zip)?;
+        zip.finish()?.flush()
+    });
+    // A failure breaks the connection, so that half a zip never passes for a whole one.
+    let ending = stream::once(async { written.await?.map(|()| Default::default()) });
+    let body = Body::from_stream(ReaderStream::with_capacity(reader, CHUNK_BYTES).chain(ending));
+    Ok(request.streamed((headers, body).into_response(), permit))
 }
 
 impl Export {
@@ -90,7 +80,8 @@ impl Export {
         self.each_step(count, |step| writeln!(zip, "{},", serde_json::to_string(&step)?))?;
         writeln!(zip, "]}};")?;
 
-        let pictures = pictures.iter().map(|name| (format!("pictures/{name}"), self.engine.journal.path_of(name)));
+        let pictures =
+            pictures.iter().map(|name| (format!("pictures/{name}"), self.machine.history.path_of_picture(name)));
         let videos = self.videos.iter().map(|(name, file)| (format!("videos/{name}"), file.path().into()));
         for (name, path) in pictures.chain(videos) {
             // It may have been swept.
@@ -104,10 +95,11 @@ impl Export {
 
     /// At most `count`, so that an export of a busy session ends. Returns how many there were.
     fn each_step(&self, count: u64, mut take: impl FnMut(Step) -> io::Result<()>) -> io::Result<u64> {
-        let (mut page, mut taken) = (StepsQuery::default(), 0);
+        let mut page = StepsQuery::default();
+        let mut taken = 0;
         loop {
             let list = Handle::current()
-                .block_on(self.engine.journal.steps(&self.session.id, &page))
+                .block_on(self.machine.history.steps(&self.session, &page))
                 .map_err(io::Error::other)?;
             for step in list.steps.into_iter().take((count - taken) as usize) {
                 take(step)?;

@@ -1,219 +1,212 @@
 //! What each route does, once its guard is passed.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use axum::body::Bytes;
 use axum::http::HeaderValue;
 use axum::http::header::CONTENT_TYPE;
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use engine::{Context, Engine, Work};
 use http::answer::{plain, refusal, refusal_by};
-use http::body::{Chunks, header, json, json_of, parameters};
-use http::tokens::Bearer;
+use http::body::{Chunks, json, json_of, parameters};
+use http::pages;
+use model::text::shorten;
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
 use protocol::history::{Removed, StepKind};
 use protocol::people::ApprovalList;
 use protocol::resources::{EndSession, Imported, ScreenshotQuery};
-use protocol::{JsonSchema, Route, parse_body, query_as_body};
-use serde::de::DeserializeOwned;
+use protocol::{Route, query_as_body};
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 use crate::answer::{Summary, enveloped, summarised};
-use crate::router::Api;
-use crate::tickets::Opens;
+use crate::request::{ApiRequest, parsed};
+use crate::state::Api;
+use crate::{cdp, events, export, files, live, mcp, media, providers, replay, snapshots};
 
-pub(crate) struct Call {
-    pub api: Arc<Api>,
-    pub route: Route,
-    pub bearer: Bearer,
-    /// What its ticket opens, if it came with one in place of a token.
-    pub ticket: Option<Opens>,
-    pub context: Context,
-    /// The parts of the route's path that are in braces.
-    pub path: HashMap<String, String>,
-    pub parts: Parts,
-    /// Its body, if that was read before its handler ran.
-    pub sent: Option<Bytes>,
-    /// Keeps a lease from being made under it.
-    pub work: Option<Work>,
-    pub started: Instant,
+const MAX_STORED_PARAMETERS: usize = 20;
+const MAX_STORED_PARAMETER_CHARS: usize = 4096;
+
+/// For a route that needs no token.
+pub(crate) async fn answer_open_route(api: &Api, route: Route, name: &str) -> Result<Response> {
+    if route == Route::Readiness {
+        api.machine.health.check_ready().await?;
+    }
+    pages::page(&api.pages, route, name).await
 }
 
-impl Call {
-    pub fn engine(&self) -> &Arc<Engine> {
-        &self.api.engine
+/// Refuses a call that no service has seen, as a step if the route's calls are steps.
+pub(crate) async fn turn_away(request: ApiRequest, error: Error) -> Response {
+    let machine = request.machine();
+    let context = &request.context;
+    let body = || json_of("body", request.buffered_body.as_ref()?).ok();
+    if request.route == Route::Act
+        && let Some(action) = body()
+    {
+        machine.engine.refuse(context, &action, error.clone()).await;
+    } else if request.route == Route::RunCommand
+        && let Some(command) = body()
+    {
+        machine.jobs.refuse(context, &command, error.clone()).await;
+    } else if let Some((kind, action)) = request.route.step() {
+        machine.services.journal.refuse(context, kind, action, &stored_request(&request), error.clone()).await;
     }
+    refusal_by(request.route, error, request.started)
+}
 
-    pub fn id(&self) -> &str {
-        self.path.get("id").map_or("", String::as_str)
-    }
-
-    pub fn query<T: JsonSchema + DeserializeOwned>(&self) -> Result<T> {
-        parse_body(query_as_body::<T>(parameters(&self.parts.uri)?)?)
-    }
-
-    /// The query and the path's parts, which is all that the journal keeps of a transfer's request.
-    fn address(&self) -> Value {
-        let query = parameters(&self.parts.uri).unwrap_or_default();
-        query
-            .into_iter()
-            .chain(self.path.clone())
-            .map(|(name, value)| (name, model::text::shorten(&value, 4096)))
-            .take(20)
-            .collect()
-    }
-
-    /// Refuses a call that the engine never saw, as a step if the route's calls are steps.
-    pub async fn turn_away(self, error: Error) -> Response {
-        let (engine, context, cause) = (self.engine(), &self.context, error.clone());
-        let sent = || json_of("body", self.sent.as_ref()?).ok();
-        if self.route == Route::Act
-            && let Some(action) = sent()
-        {
-            engine.refuse(context, &action, cause).await;
-        } else if self.route == Route::RunCommand
-            && let Some(command) = sent()
-        {
-            engine.refuse_command(context, &command, cause).await;
-        } else if let Some((kind, action)) = self.route.step() {
-            engine.ledger.refuse(context, kind, action, &self.address(), cause).await;
-        }
-        refusal_by(self.route, error, self.started)
-    }
-
-    pub async fn handle(mut self, body: Chunks) -> Response {
-        let is_journalled_by_the_engine = |kind| kind == StepKind::Action || self.route == Route::RunCommand;
-        let Some((kind, action)) = self.route.step().filter(|(kind, _)| !is_journalled_by_the_engine(*kind)) else {
-            return match self.dispatch(body).await {
-                Ok(response) => response,
-                Err(error) => self.turn_away(error).await,
-            };
+/// Runs the route's handler, inside a step if its calls are steps that no service journals.
+pub(crate) async fn handle(mut request: ApiRequest, body: Chunks) -> Response {
+    let route = request.route;
+    let step = route.step().filter(|(kind, _)| *kind != StepKind::Action && route != Route::RunCommand);
+    let Some((kind, action)) = step else {
+        return match dispatch(&mut request, body).await {
+            Ok(response) => response,
+            Err(error) => turn_away(request, error).await,
         };
-        let entry = self.engine().ledger.open(&self.context, kind, action, self.address()).await;
-        let changes_things =
-            matches!(self.route, Route::PutFile | Route::DeleteFile | Route::PutStorageState | Route::RelayCdp);
-        let answered = match entry.check() {
-            Err(error) if changes_things => Err(error),
-            _ => self.dispatch(body).await,
-        };
-        let summary = |response: &Response| response.extensions().get::<Summary>().map_or(json!({}), |it| it.0.clone());
-        entry.close_with(answered.as_ref().map(summary).map_err(Error::clone)).await;
-        answered.unwrap_or_else(refusal)
-    }
+    };
+    let entry = request.machine().services.journal.open(&request.context, kind, action, stored_request(&request)).await;
+    let changes_things = matches!(route, Route::PutFile | Route::DeleteFile | Route::PutStorageState | Route::RelayCdp);
+    let answered = match entry.check() {
+        Err(error) if changes_things => Err(error),
+        _ => dispatch(&mut request, body).await,
+    };
+    entry.close_with(answered.as_ref().map(summary_of).map_err(Error::clone)).await;
+    answered.unwrap_or_else(refusal)
+}
 
-    async fn dispatch(&mut self, body: Chunks) -> Result<Response> {
-        let (engine, caller, id) = (self.engine(), &self.context.caller, self.id());
-        let (journal, owner) = (&engine.journal, caller.confined_to());
-        match self.route {
-            Route::Liveness
-            | Route::Readiness
-            | Route::OpenApi
-            | Route::OpenApiJson
-            | Route::Docs
-            | Route::Page
-            | Route::Viewer
-            | Route::Asset
-            | Route::NoVnc => self.api.open(self.route, id).await,
-            Route::GetHealth => Ok(plain(engine.health(caller).await)),
-            Route::Metrics => {
-                Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4")], engine.metrics().await?).into_response())
-            }
-            Route::Act => Ok(enveloped(engine.act(&self.context, json(body).await?).await, self.started)),
-            Route::GetScreenshot => self.screenshot().await,
-            Route::DeclareAnthropic | Route::DeclareOpenai | Route::DeclareGemini => self.declare_tools().await,
-            Route::AnswerAnthropic | Route::AnswerOpenai | Route::AnswerGemini => {
-                self.answer_turn(json(body).await?).await
-            }
-            Route::CreateSession => engine.create_session(caller, parse_body(json(body).await?)?).await.map(plain),
-            Route::ListSessions => journal.sessions(owner, &self.query()?).await.map(plain),
-            Route::GetSession => journal.session(owner, id).await.map(plain),
-            Route::FinishSession => {
-                let end: EndSession = parse_body(json(body).await?)?;
-                engine.end_session(caller, id, end.outcome.as_deref()).await.map(plain)
-            }
-            Route::DeleteSession => engine.delete_session(id).await.map(|()| removed(id.into())),
-            Route::ListSteps => journal.steps(&journal.session(owner, id).await?.id, &self.query()?).await.map(plain),
-            Route::GetPicture => self.picture().await,
-            Route::ExportSession => self.export().await,
-            Route::RunReplay => self.replay(body).await,
-            Route::StreamEvents => self.events().await,
-            Route::ListRecordings => journal.recordings(owner, &self.query()?).await.map(plain),
-            Route::GetRecording => self.recording().await,
-            Route::GetFrames => self.frames().await,
-            Route::CreateRecordingTicket => self.recording_ticket(parse_body(json(body).await?)?).await,
-            Route::CreateLiveTicket => self.live_ticket(parse_body(json(body).await?)?),
-            Route::WatchLive => self.watch_live().await,
-            Route::RunCommand => Ok(enveloped(engine.exec(&self.context, json(body).await?).await, self.started)),
-            Route::Mcp => self.mcp(body).await,
-            Route::CreateToken => self.api.make_token(parse_body(json(body).await?)?).await.map(plain),
-            Route::ListTokens => self.api.list_tokens().await.map(plain),
-            Route::RevokeToken => self.api.revoke_token(id).await.map(removed),
-            Route::Abort => Ok(plain(engine.abort(&self.context).await)),
-            Route::GetControl => Ok(plain(&*engine.control().borrow())),
-            Route::SetControl => engine.give_control(&self.context, parse_body(json(body).await?)?).await.map(plain),
-            Route::ListApprovals => Ok(plain(ApprovalList { approvals: engine.pending_approvals() })),
-            Route::GetApproval => engine.approval(id).map(plain),
-            Route::AnswerApproval => {
-                engine.answer_approval(&self.context, id, parse_body(json(body).await?)?).await.map(plain)
-            }
-            Route::GetApprovalPicture => {
-                Ok(([(CONTENT_TYPE, "image/jpeg")], engine.approval_picture(id)?).into_response())
-            }
-            Route::GetOwnToken => Ok(plain(OwnToken {
-                name: caller.name.clone(),
-                features: caller.all_features(),
-                machine: engine.config.name.clone(),
-            })),
-            Route::ResetMachine => self.reset(parse_body(json(body).await?)?).await,
-            Route::SaveSnapshot => self.save_snapshot(parse_body(json(body).await?)?).await,
-            Route::ListSnapshots => Ok(plain(self.snapshots().await)),
-            Route::GetSnapshot => self.get_snapshot().await,
-            Route::PutSnapshot => self.put_snapshot(body).await,
-            Route::DeleteSnapshot => engine.host.delete_snapshot(id).map(|()| removed(id.into())),
-            Route::ListMachines => {
-                let is_quick = header(&self.parts, "prefer").is_some_and(|wish| wish.contains("quick"));
-                Ok(plain(MachineList { machines: vec![self.api.machine(is_quick).await] }))
-            }
-            Route::CreateLease => self.create_lease(parse_body(json(body).await?)?).await.map(plain),
-            Route::ListLeases => Ok(plain(self.list_leases())),
-            Route::RenewLease => self.renew_lease(parse_body(json(body).await?)?).await.map(plain),
-            Route::EndLease => self.end_lease().await.map(removed),
-            Route::GetJob => engine.job(caller, id).map(plain),
-            Route::CancelJob => engine.cancel_job(caller, id).await.map(plain),
-            Route::GetFile => self.get_file().await,
-            Route::PutFile => self.put_file(body).await,
-            Route::DeleteFile => self.delete_file().await,
-            Route::GetStorageState => {
-                let _permit = engine.open_stream(caller)?;
-                engine.export_storage(&self.context).await.map(plain)
-            }
-            Route::PutStorageState => {
-                let (_permit, state) = (engine.open_stream(caller)?, parse_body::<StorageState>(json(body).await?)?);
-                engine.import_storage(&self.context, &state).await?;
-                let imported = Imported { cookies: state.cookies.len(), origins: state.origins.len() };
-                Ok(summarised(&imported, plain(&imported)))
-            }
-            Route::RelayCdp => self.relay_cdp().await,
-        }
-    }
+/// The query and the path's parts, which is all that the journal keeps of a transfer's request.
+fn stored_request(request: &ApiRequest) -> Value {
+    let query = parameters(&request.parts.uri).unwrap_or_default();
+    let all = query.into_iter().chain(request.path.clone()).take(MAX_STORED_PARAMETERS);
+    all.map(|(name, value)| (name, shorten(&value, MAX_STORED_PARAMETER_CHARS))).collect()
+}
 
-    async fn screenshot(&self) -> Result<Response> {
-        let mut body = query_as_body::<ScreenshotQuery>(parameters(&self.parts.uri)?)?;
-        body["action"] = "screenshot".into();
-        if protocol::Request::parse(body.clone(), 0)?.common.target.is_none() {
-            body["target"] = "desktop".into();
+fn summary_of(response: &Response) -> Value {
+    response.extensions().get::<Summary>().map_or(json!({}), |summary| summary.0.clone())
+}
+
+async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
+    let machine = request.machine();
+    let services = &machine.services;
+    let context = &request.context;
+    let caller = request.caller();
+    let id = request.id();
+    match request.route {
+        Route::Liveness
+        | Route::Readiness
+        | Route::OpenApi
+        | Route::OpenApiJson
+        | Route::Docs
+        | Route::Page
+        | Route::Viewer
+        | Route::Asset
+        | Route::NoVnc => answer_open_route(&request.api, request.route, id).await,
+        Route::GetHealth => Ok(plain(machine.health.report(caller).await)),
+        Route::Metrics => {
+            Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4")], machine.metrics.text().await?).into_response())
         }
-        let mut reply = self.engine().act(&self.context, body).await;
-        let (Some(image), Some(frame)) = (reply.images.pop(), reply.report.frame) else {
-            return Ok(refusal(reply.error.unwrap_or_else(|| Code::Internal.error("There is no picture."))));
-        };
-        let frame = HeaderValue::try_from(frame.id).map_err(Error::internal)?;
-        Ok(([(CONTENT_TYPE, image.mime_type)], [("x-deskhand-frame", frame)], image.bytes).into_response())
+
+        Route::Act => Ok(enveloped(machine.engine.act(context, json(body).await?).await, request.started)),
+        Route::GetScreenshot => screenshot(request).await,
+        Route::DeclareAnthropic | Route::DeclareOpenai | Route::DeclareGemini => {
+            providers::declare_tools(request).await
+        }
+        Route::AnswerAnthropic | Route::AnswerOpenai | Route::AnswerGemini => {
+            providers::answer_turn(request, json(body).await?).await
+        }
+        Route::Mcp => mcp::answer(request, body).await,
+
+        Route::CreateSession => machine.sessions.create(caller, parsed(body).await?).await.map(plain),
+        Route::ListSessions => machine.history.sessions(caller, &request.query()?).await.map(plain),
+        Route::GetSession => machine.history.session(caller, id).await.map(plain),
+        Route::FinishSession => {
+            let end: EndSession = parsed(body).await?;
+            machine.sessions.end(caller, id, end.outcome.as_deref()).await.map(plain)
+        }
+        Route::DeleteSession => machine.sessions.delete(id).await.map(|()| removed(id.into())),
+        Route::ListSteps => {
+            let session = machine.history.session(caller, id).await?;
+            machine.history.steps(&session, &request.query()?).await.map(plain)
+        }
+        Route::GetPicture => media::picture(request).await,
+        Route::ExportSession => export::export(request).await,
+        Route::RunReplay => replay::replay(request, body).await,
+        Route::StreamEvents => events::stream(request).await,
+
+        Route::ListRecordings => machine.recordings.list(caller, &request.query()?).await.map(plain),
+        Route::GetRecording => media::recording(request).await,
+        Route::GetFrames => media::frames(request).await,
+        Route::CreateRecordingTicket => media::recording_ticket(request, parsed(body).await?).await,
+        Route::CreateLiveTicket => live::ticket(request, parsed(body).await?),
+        Route::WatchLive => live::watch(request).await,
+
+        Route::CreateToken => machine.tokens.create(parsed(body).await?).await.map(plain),
+        Route::ListTokens => machine.tokens.list().await.map(plain),
+        Route::RevokeToken => machine.leases.revoke_token(id).await.map(removed),
+        Route::GetOwnToken => Ok(plain(OwnToken {
+            name: caller.name.clone(),
+            features: caller.all_features(),
+            machine: services.config.name.clone(),
+        })),
+
+        Route::Abort => Ok(plain(services.abort(context).await)),
+        Route::GetControl => Ok(plain(&*services.control.subscribe().borrow())),
+        Route::SetControl => machine.takeover.give_control(context, parsed(body).await?).await.map(plain),
+        Route::ListApprovals => Ok(plain(ApprovalList { approvals: services.access.pending_approvals() })),
+        Route::GetApproval => services.access.approval(id).map(plain),
+        Route::AnswerApproval => services.access.answer(context, id, parsed(body).await?).await.map(plain),
+        Route::GetApprovalPicture => {
+            Ok(([(CONTENT_TYPE, "image/jpeg")], services.access.approval_picture(id)?).into_response())
+        }
+
+        Route::ResetMachine => snapshots::reset(request, parsed(body).await?).await,
+        Route::SaveSnapshot => snapshots::save(request, parsed(body).await?).await,
+        Route::ListSnapshots => machine.snapshots.list().await.map(plain),
+        Route::GetSnapshot => snapshots::get(request).await,
+        Route::PutSnapshot => snapshots::put(request, body).await,
+        Route::DeleteSnapshot => machine.snapshots.delete(id).map(|()| removed(id.into())),
+
+        Route::ListMachines => {
+            let this_one = machine.leases.describe_machine(request.prefers("quick")).await;
+            Ok(plain(MachineList { machines: vec![this_one] }))
+        }
+        Route::CreateLease => machine.leases.create(context, parsed(body).await?).await.map(plain),
+        Route::ListLeases => Ok(plain(machine.leases.list(caller))),
+        Route::RenewLease => machine.leases.renew(caller, id, parsed(body).await?).await.map(plain),
+        Route::EndLease => machine.leases.end(caller, id).await.map(removed),
+
+        Route::RunCommand => Ok(enveloped(machine.jobs.exec(context, json(body).await?).await, request.started)),
+        Route::GetJob => machine.jobs.get(caller, id).map(plain),
+        Route::CancelJob => machine.jobs.cancel(caller, id).await.map(plain),
+        Route::GetFile => files::get(request).await,
+        Route::PutFile => files::put(request, body).await,
+        Route::DeleteFile => files::delete(request).await,
+
+        Route::GetStorageState => {
+            let _permit = request.open_stream()?;
+            machine.logins.export(context).await.map(plain)
+        }
+        Route::PutStorageState => import_logins(request, body).await,
+        Route::RelayCdp => cdp::relay(request).await,
     }
+}
+
+async fn screenshot(request: &ApiRequest) -> Result<Response> {
+    let mut action = query_as_body::<ScreenshotQuery>(parameters(&request.parts.uri)?)?;
+    action["action"] = "screenshot".into();
+    if protocol::Request::parse(action.clone(), 0)?.common.target.is_none() {
+        action["target"] = "desktop".into();
+    }
+    let mut reply = request.machine().engine.act(&request.context, action).await;
+    let (Some(image), Some(frame)) = (reply.images.pop(), reply.report.frame) else {
+        return Ok(refusal(reply.error.unwrap_or_else(|| Code::Internal.error("There is no picture."))));
+    };
+    let frame = HeaderValue::try_from(frame.id).map_err(Error::internal)?;
+    Ok(([(CONTENT_TYPE, image.mime_type)], [("x-deskhand-frame", frame)], image.bytes).into_response())
+}
+
+async fn import_logins(request: &ApiRequest, body: Chunks) -> Result<Response> {
+    let _permit = request.open_stream()?;
+    let state: StorageState = parsed(body).await?;
+    request.machine().logins.import(&request.context, &state).await?;
+    let imported = Imported { cookies: state.cookies.len(), origins: state.origins.len() };
+    Ok(summarised(&imported, plain(&imported)))
 }
 
 fn removed(id: String) -> Response {

@@ -2,8 +2,7 @@
 //!
 //! Answers can hold secrets, so each is stored encrypted with a key that only its token and its `Idempotency-Key` give.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use axum::body::{Bytes, to_bytes};
 use axum::http::StatusCode;
@@ -12,32 +11,28 @@ use axum::response::{IntoResponse, Response};
 use chacha20poly1305::aead::{Aead, AeadInPlace};
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit};
 use http::answer::{DidNothing, refusal_by};
-use http::body::{Chunks, has_export, header, is_a_form};
+use http::body::{Chunks, has_export, is_a_form};
 use http::tokens::{Hash, hash, secret_in};
-use journal::Claim;
+use machine::{Claim, LockedKey};
 use model::{Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::Route;
 use sha2::{Digest, Sha256};
 
-use crate::handlers::Call;
+use crate::handlers::{handle, turn_away};
+use crate::replay::read_form;
+use crate::request::ApiRequest;
 
-const LONGEST_KEY_BYTES: usize = 255;
+const MAX_KEY_BYTES: usize = 255;
 const NONCE_BYTES: usize = 12;
-const LARGEST_TEXT_ANSWER_BYTES: usize = 4 << 20;
+const MAX_TEXT_ANSWER_BYTES: usize = 4 << 20;
 
-/// A lock for each key that is in use. Whoever holds it is bounded by the call's own deadline.
-#[derive(Default)]
-pub(crate) struct Keys(Mutex<HashMap<Hash, Weak<tokio::sync::Mutex<()>>>>);
-
-impl Keys {
-    fn lock_of(&self, id: Hash) -> Arc<tokio::sync::Mutex<()>> {
-        let mut locks = self.0.lock();
-        locks.retain(|_, lock| lock.strong_count() > 0);
-        let lock = locks.get(&id).and_then(Weak::upgrade).unwrap_or_default();
-        locks.insert(id, Arc::downgrade(&lock));
-        lock
-    }
+/// A call with a key, which no other call with that key overlaps.
+struct KeyedCall {
+    key: LockedKey,
+    cipher: ChaCha20Poly1305,
+    /// Of the request, as far as its body has been read.
+    digest: Arc<Mutex<Sha256>>,
 }
 
 struct Answer {
@@ -50,7 +45,7 @@ struct Answer {
 
 impl Answer {
     fn seal(&self, cipher: &ChaCha20Poly1305) -> Result<Vec<u8>> {
-        let nonce = host::random::<NONCE_BYTES>();
+        let nonce = model::random::<NONCE_BYTES>();
         // In place, since the answer may be large with pictures.
         let head =
             [&nonce[..], &self.fingerprint, &self.status.as_u16().to_be_bytes(), &[self.is_json.into()]].concat();
@@ -70,88 +65,97 @@ impl Answer {
     }
 }
 
-impl Call {
-    /// If `entered` is a refusal, only a repeat is answered.
-    pub async fn handle_once(mut self, key: &str, entered: Result<()>, mut body: Chunks) -> Response {
-        let (route, started, revoked) = (self.route, self.started, self.bearer.revoked.clone());
-        let seed = hash(&[&hash(secret_in(&self.parts.headers).unwrap_or_default()), key.as_bytes()].concat());
-        let (id, cipher) =
-            (hash(&[&seed[..], b"id"].concat()), ChaCha20Poly1305::new(&hash(&[&seed[..], b"key"].concat()).into()));
-        let session = header(&self.parts, "x-deskhand-session").unwrap_or_default();
-        let digest = body.digest(Sha256::new_with_prefix(format!("{} {} {session}\n", route.method(), self.parts.uri)));
-        // Once it has all arrived, a dropped connection can't stop the call.
-        if !route.takes_a_file() && !has_export(&self.parts) {
-            match body.buffer().await {
-                Ok(sent) => self.sent = Some(sent),
-                Err(error) => return self.turn_away(error).await,
-            }
+/// `entered` is the outcome of entering the request's session. If that failed, only a repeat is answered.
+pub(crate) async fn handle_once(mut request: ApiRequest, key: &str, entered: Result<()>, mut body: Chunks) -> Response {
+    let route = request.route;
+    let session = request.header("x-deskhand-session").unwrap_or_default();
+    let digest = body.digest(Sha256::new_with_prefix(format!("{} {} {session}\n", route.method(), request.parts.uri)));
+    // Once it has all arrived, a dropped connection can't stop the call.
+    if !route.takes_a_file() && !has_export(&request.parts) {
+        match body.buffer().await {
+            Ok(bytes) => request.buffered_body = Some(bytes),
+            Err(error) => return turn_away(request, error).await,
         }
-        if key.len() > LONGEST_KEY_BYTES {
-            return self
-                .turn_away(Error::invalid("Idempotency-Key", format!("must have at most {LONGEST_KEY_BYTES} bytes")))
-                .await;
-        }
-        let turn = self.api.keys.lock_of(id).lock_owned().await;
-        let call = async move {
-            let (_turn, journal) = (turn, self.engine().journal.clone());
-            let fingerprint = || Hash::from(digest.lock().clone().finalize());
-            match journal.claim_key(&id).await {
-                Ok(Claim::New) if let Err(refusal) = entered => {
-                    journal.release_key(&id).await?;
-                    return Ok(self.turn_away(refusal).await);
-                }
-                // That is how a gateway finds the machine that a call first ran on.
-                Ok(Claim::New) if header(&self.parts, "prefer").is_some_and(|wish| wish.contains("only-if-keyed")) => {
-                    journal.release_key(&id).await?;
-                    return Err(Code::NotFound.error("This machine has had no call with that Idempotency-Key."));
-                }
-                Ok(Claim::New) => {}
-                Ok(Claim::Unanswered) => {
-                    let message = "The service stopped during the first call with this Idempotency-Key.";
-                    return Ok(self.turn_away(Code::Interrupted.error(message)).await);
-                }
-                Ok(Claim::Answered(sealed)) => {
-                    let repeated = async {
-                        if route == Route::RunReplay && is_a_form(&self.parts) {
-                            self.read_form(body).await?;
-                        } else {
-                            while body.next().await?.is_some() {}
-                        }
-                        // A large answer is large with pictures, a third larger in base64.
-                        let bytes = sealed.as_ref().map_or(0, Vec::len);
-                        self.context.pictures.take(bytes.saturating_sub(LARGEST_TEXT_ANSWER_BYTES) / 4 * 3).map_err(
-                            |error| error.also("The first call with this key was done, and its answer is kept."),
-                        )?;
-                        again(sealed.and_then(|sealed| Answer::unseal(&sealed, &cipher)), fingerprint())
-                    };
-                    return Ok(match repeated.await {
-                        Ok(response) => response,
-                        Err(error) => self.turn_away(error).await,
-                    });
-                }
-                Err(error) => return Ok(self.turn_away(error.also("Nothing was done.")).await),
+    }
+    if key.len() > MAX_KEY_BYTES {
+        let error = Error::invalid("Idempotency-Key", format!("must have at most {MAX_KEY_BYTES} bytes"));
+        return turn_away(request, error).await;
+    }
+
+    let seed = hash(&[&hash(secret_in(&request.parts.headers).unwrap_or_default()), key.as_bytes()].concat());
+    let derive = |purpose: &[u8]| hash(&[&seed[..], purpose].concat());
+    let key = request.machine().idempotency_keys.lock(derive(b"id")).await;
+    let call = KeyedCall { key, cipher: ChaCha20Poly1305::new(&derive(b"key").into()), digest };
+    let started = request.started;
+    let revoked = request.bearer.revoked.clone();
+    let answered = match tokio::spawn(revoked.run_until_cancelled_owned(call.answer(request, entered, body))).await {
+        Ok(Some(answered)) => answered,
+        Ok(None) => Err(Code::Unauthorized.error("The token was revoked.")),
+        Err(panic) => Err(Error::internal(panic)),
+    };
+    answered.unwrap_or_else(|error| refusal_by(route, error, started))
+}
+
+impl KeyedCall {
+    async fn answer(self, request: ApiRequest, entered: Result<()>, body: Chunks) -> Result<Response> {
+        let error = match self.key.claim().await {
+            Ok(Claim::New) if let Err(ended) = entered => {
+                self.key.release().await?;
+                ended
             }
-            let (parts, answer) = self.handle(body).await.into_parts();
-            let (is_json, body) = (
-                parts.headers.contains_key(CONTENT_TYPE),
-                to_bytes(answer, usize::MAX).await.map_err(Error::internal)?,
-            );
-            let answer = Answer { fingerprint: fingerprint(), status: parts.status, is_json, body };
-            let kept = match parts.extensions.get::<DidNothing>() {
-                Some(_) => journal.release_key(&id).await,
-                None => journal.answer_key(&id, answer.seal(&cipher)?).await,
-            };
-            kept.inspect_err(|error| tracing::warn!(%error, "could not keep a keyed call's answer")).ok();
-            Ok(Response::from_parts(parts, answer.body.into()))
+            // That is how a gateway finds the machine that a call first ran on.
+            Ok(Claim::New) if request.prefers("only-if-keyed") => {
+                self.key.release().await?;
+                return Err(Code::NotFound.error("This machine has had no call with that Idempotency-Key."));
+            }
+            Ok(Claim::New) => return self.run_and_keep_answer(request, body).await,
+            Ok(Claim::Answered(sealed)) => match self.repeat_answer(&request, body, sealed).await {
+                Ok(response) => return Ok(response),
+                Err(error) => error,
+            },
+            Ok(Claim::Unanswered) => {
+                Code::Interrupted.error("The service stopped during the first call with this Idempotency-Key.")
+            }
+            Err(error) => error.also("Nothing was done."),
         };
-        let answered = tokio::spawn(revoked.run_until_cancelled_owned(call)).await.map_err(Error::internal);
-        let answered = answered
-            .and_then(|answered| answered.unwrap_or_else(|| Err(Code::Unauthorized.error("The token was revoked."))));
-        answered.unwrap_or_else(|error| refusal_by(route, error, started))
+        Ok(turn_away(request, error).await)
+    }
+
+    async fn run_and_keep_answer(&self, request: ApiRequest, body: Chunks) -> Result<Response> {
+        let (parts, body) = handle(request, body).await.into_parts();
+        let body = to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
+        let is_json = parts.headers.contains_key(CONTENT_TYPE);
+        let answer = Answer { fingerprint: self.fingerprint(), status: parts.status, is_json, body };
+        let kept = match parts.extensions.get::<DidNothing>() {
+            Some(_) => self.key.release().await,
+            None => self.key.keep_answer(answer.seal(&self.cipher)?).await,
+        };
+        if let Err(error) = kept {
+            tracing::warn!(%error, "could not keep a keyed call's answer");
+        }
+        Ok(Response::from_parts(parts, answer.body.into()))
+    }
+
+    async fn repeat_answer(&self, request: &ApiRequest, mut body: Chunks, sealed: Option<Vec<u8>>) -> Result<Response> {
+        // The body is read only for its fingerprint.
+        if request.route == Route::RunReplay && is_a_form(&request.parts) {
+            read_form(request, body).await?;
+        } else {
+            while body.next().await?.is_some() {}
+        }
+        // What makes an answer large is its pictures, which are a third larger in base64.
+        let picture_bytes = sealed.as_ref().map_or(0, Vec::len).saturating_sub(MAX_TEXT_ANSWER_BYTES) / 4 * 3;
+        let is_kept = |error: Error| error.also("The first call with this key was done, and its answer is kept.");
+        request.context.pictures.take(picture_bytes).map_err(is_kept)?;
+        response_again(sealed.and_then(|sealed| Answer::unseal(&sealed, &self.cipher)), self.fingerprint())
+    }
+
+    fn fingerprint(&self) -> Hash {
+        self.digest.lock().clone().finalize().into()
     }
 }
 
-fn again(answer: Option<Answer>, fingerprint: Hash) -> Result<Response> {
+fn response_again(answer: Option<Answer>, fingerprint: Hash) -> Result<Response> {
     let gone = || Code::Conflict.error("A call with this Idempotency-Key was done, and its answer is no longer kept.");
     let answer = answer.ok_or_else(gone)?;
     if answer.fingerprint != fingerprint {

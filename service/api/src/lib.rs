@@ -1,4 +1,4 @@
-//! A machine's HTTP and MCP routes.
+//! A machine's HTTP and MCP routes. They parse requests and shape answers, and the machine's services do the work.
 
 mod answer;
 mod cdp;
@@ -10,16 +10,19 @@ mod files;
 mod fuzzer;
 mod handlers;
 mod idempotency;
-mod leases;
+mod links;
 mod live;
 mod mcp;
+mod mcp_calls;
 mod media;
-mod minting;
 mod providers;
 mod replay;
+mod request;
 mod rfb;
 mod router;
 mod snapshots;
+mod state;
 mod tickets;
+mod vendor_memories;
 
 pub use router::router;

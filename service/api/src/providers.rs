@@ -1,73 +1,56 @@
 //! The routes that take a model's turn in its vendor's own format.
 
-use std::sync::{Arc, Weak};
-
 use axum::response::Response;
-use engine::{Context, Engine, Session};
+use engine::Context;
 use http::answer::{DidNothing, plain};
+use machine::Machine;
 use model::{Code, Download, Error, Rect, Result, Size};
-use parking_lot::Mutex;
 use protocol::action::{SPECS, Spec};
 use protocol::history::{Door, StepKind};
 use protocol::vendors::{AnthropicQuery, GeminiQuery, OpenaiQuery, TurnOutcome};
 use protocol::{Access, Envelope, Feature, Route, parse_body};
-use providers::anthropic::Memory;
-use providers::{Machine, anthropic, gemini, openai};
+use providers::{anthropic, gemini, openai};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::handlers::Call;
+use crate::request::ApiRequest;
 
-/// What each session's model has been told, for as long as the session is open.
-#[derive(Default)]
-pub(crate) struct Memories(Mutex<Vec<(Weak<Session>, Memory)>>);
-
-impl Memories {
-    fn recall(&self, session: &Arc<Session>) -> Memory {
-        let all = self.0.lock();
-        all.iter().find(|(of, _)| of.as_ptr() == Arc::as_ptr(session)).map(|(_, it)| it.clone()).unwrap_or_default()
-    }
-
-    fn keep(&self, session: &Arc<Session>, memory: Memory) {
-        let mut all = self.0.lock();
-        all.retain(|(of, _)| of.strong_count() > 0 && of.as_ptr() != Arc::as_ptr(session));
-        all.push((Arc::downgrade(session), memory));
-    }
-}
-
-struct Driver<'a> {
-    engine: &'a Arc<Engine>,
+/// The machine, as one turn sees it.
+struct Turn<'a> {
+    machine: &'a Machine,
     context: &'a Context,
     stops_at_start: u64,
 }
 
-impl Machine for Driver<'_> {
+impl providers::Machine for Turn<'_> {
     async fn act(&self, action: Value) -> Envelope {
         let started = Instant::now();
+        let engine = &self.machine.engine;
         // An abort that comes between two actions finds nothing to cancel. The model still gets its picture.
-        let is_meant =
+        let was_stopped = self.machine.services.running.stops() != self.stops_at_start;
+        let can_be_stopped =
             |spec: &Spec| action["action"] == spec.name && (spec.access == Access::Drive || spec.name == "wait");
-        let reply = if self.engine.stops() != self.stops_at_start && SPECS.iter().any(is_meant) {
+        let reply = if was_stopped && SPECS.iter().any(can_be_stopped) {
             let error = Code::Aborted.error("The turn was stopped before this action.").detail("sent", false);
-            self.engine.refuse(self.context, &action, error).await
+            engine.refuse(self.context, &action, error).await
         } else {
-            self.engine.act(self.context, action).await
+            engine.act(self.context, action).await
         };
         reply.into_envelope(started.elapsed())
     }
 
     async fn refuse(&self, kind: &'static str, block: &Value, error: Error) {
-        self.engine.ledger.refuse(self.context, StepKind::Action, kind, block, error).await;
+        self.machine.services.journal.refuse(self.context, StepKind::Action, kind, block, error).await;
     }
 
     async fn monitor(&self) -> Result<Rect> {
         self.context.caller.require(Feature::Read)?;
-        self.engine.primary_monitor().await
+        self.machine.inspector.primary_monitor().await
     }
 
     async fn viewport(&self, tab: Option<&str>) -> Option<Size> {
-        self.engine.viewport(tab).await.ok()
+        self.machine.inspector.viewport(tab).await.ok()
     }
 
     fn has_room_for(&self, picture_bytes: usize) -> bool {
@@ -75,34 +58,39 @@ impl Machine for Driver<'_> {
     }
 
     fn downloads(&self) -> Option<Vec<Download>> {
-        self.engine.browser_downloads()
+        self.machine.inspector.downloads()
     }
 }
 
-impl Call {
-    pub async fn declare_tools(&self) -> Result<Response> {
-        let (monitor, targets) = (self.engine().primary_monitor().await?, &self.engine().config.targets);
-        Ok(plain(match self.route {
-            Route::DeclareAnthropic => anthropic::declare(self.query::<AnthropicQuery>()?.tool, targets, monitor),
-            Route::DeclareOpenai => openai::declare(self.query::<OpenaiQuery>()?.tool, monitor),
-            _ => gemini::declare(self.query::<GeminiQuery>()?.environment, monitor),
-        }))
-    }
+pub(crate) async fn declare_tools(request: &ApiRequest) -> Result<Response> {
+    let monitor = request.machine().inspector.primary_monitor().await?;
+    let targets = &request.machine().services.config.targets;
+    Ok(plain(match request.route {
+        Route::DeclareAnthropic => anthropic::declare(request.query::<AnthropicQuery>()?.tool, targets, monitor),
+        Route::DeclareOpenai => openai::declare(request.query::<OpenaiQuery>()?.tool, monitor),
+        _ => gemini::declare(request.query::<GeminiQuery>()?.environment, monitor),
+    }))
+}
 
-    pub async fn answer_turn(&self, body: Value) -> Result<Response> {
-        let (driver, session) = (
-            Driver { engine: self.engine(), context: &self.context, stops_at_start: self.engine().stops() },
-            &self.context.session,
-        );
-        match self.context.door {
-            Door::Anthropic => {
-                let mut memory = self.api.memories.recall(session);
-                let results = anthropic::answer(&driver, &mut memory, &parse_body(body)?).await?;
-                self.api.memories.keep(session, memory);
-                Ok(answered(&results, &results.deskhand))
-            }
-            Door::Openai => openai::answer(&driver, &parse_body(body)?).await.map(|it| answered(&it, &it.deskhand)),
-            _ => gemini::answer(&driver, &parse_body(body)?).await.map(|it| answered(&it, &it.deskhand)),
+pub(crate) async fn answer_turn(request: &ApiRequest, body: Value) -> Result<Response> {
+    let machine = request.machine();
+    let context = &request.context;
+    let turn = Turn { machine, context, stops_at_start: machine.services.running.stops() };
+    match context.door {
+        Door::Anthropic => {
+            let memories = &request.api.vendor_memories;
+            let mut memory = memories.get(&context.session);
+            let results = anthropic::answer(&turn, &mut memory, &parse_body(body)?).await?;
+            memories.set(&context.session, memory);
+            Ok(answered(&results, &results.deskhand))
+        }
+        Door::Openai => {
+            let results = openai::answer(&turn, &parse_body(body)?).await?;
+            Ok(answered(&results, &results.deskhand))
+        }
+        _ => {
+            let results = gemini::answer(&turn, &parse_body(body)?).await?;
+            Ok(answered(&results, &results.deskhand))
         }
     }
 }

@@ -9,18 +9,18 @@ use axum::body::{Body, Bytes};
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::response::Response;
-use engine::Source;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use http::answer::plain;
 use http::body::{Chunks, has_export, is_a_form, json, json_of, too_large};
+use machine::Source;
 use model::{Code, Error, Result};
 use protocol::history::Replay;
 use protocol::{Feature, parse_body};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::Digest;
 use tokio::io::AsyncWriteExt;
 
-use crate::handlers::Call;
+use crate::request::ApiRequest;
 
 /// More than the parser has read of an export before it hands that on.
 const READ_AHEAD_BYTES: u64 = 1 << 20;
@@ -35,85 +35,88 @@ fn unreadable(error: MultipartError) -> Error {
     causes.find_map(|cause| cause.downcast_ref().cloned()).unwrap_or_else(|| bad_form(error.body_text()))
 }
 
-impl Call {
-    pub async fn replay(&self, body: Chunks) -> Result<Response> {
-        let (engine, caller) = (self.engine(), &self.context.caller);
-        let _permit = caller.require(Feature::Drive).and_then(|()| engine.open_stream(caller))?;
-        body.check_size()?;
-        let (export, options) = match has_export(&self.parts) {
-            false => (None, json(body).await?),
-            true if is_a_form(&self.parts) => self.read_form(body).await?,
-            true => (Some(self.spool(body.into_stream()).await?), json!({})),
-        };
-        let options: Replay = parse_body(options)?;
-        let source = match (export, &options.session) {
-            (Some(export), None) => {
-                tokio::task::spawn_blocking(|| steps_in(export)).await.map_err(Error::internal)??
-            }
-            (None, Some(id)) => engine.steps_to_replay(caller, id).await?,
-            (Some(_), Some(_)) => return Err(Error::invalid("session", "can't go with an export")),
-            (None, None) => return Err(Error::invalid("session", "is required, unless an export is sent")),
-        };
-        engine.replay(&self.context, source, options).await.map(plain)
-    }
+pub(crate) async fn replay(request: &ApiRequest, body: Chunks) -> Result<Response> {
+    request.caller().require(Feature::Drive)?;
+    let _permit = request.open_stream()?;
+    body.check_size()?;
+    let (export, options) = if is_a_form(&request.parts) {
+        read_form(request, body).await?
+    } else if has_export(&request.parts) {
+        (Some(spool(request, body.into_stream()).await?), json!({}))
+    } else {
+        (None, json(body).await?)
+    };
+    let options: Replay = parse_body(options)?;
+    let replays = &request.machine().replays;
+    let source = match (export, &options.session) {
+        (Some(export), None) => tokio::task::spawn_blocking(|| steps_in(export)).await.map_err(Error::internal)??,
+        (None, Some(id)) => replays.source_of(request.caller(), id).await?,
+        (Some(_), Some(_)) => return Err(Error::invalid("session", "can't go with an export")),
+        (None, None) => return Err(Error::invalid("session", "is required, unless an export is sent")),
+    };
+    replays.replay(&request.context, source, options).await.map(plain)
+}
 
-    pub(crate) async fn read_form(&self, mut body: Chunks) -> Result<(Option<File>, serde_json::Value)> {
-        // Clients draw a new boundary for each try, so only the fields tell whether a keyed call is the same.
-        let digest = body.take_digest();
-        let note = |bytes: &Bytes| digest.iter().for_each(|digest| digest.lock().update(bytes));
-        // The parser keeps all but a field's contents in memory, however long it is.
-        let (limit, spooled) = (self.engine().config.limits.max_body_bytes, Arc::new(AtomicU64::new(0)));
-        let chunks = stream::try_unfold((body, 0, spooled.clone()), move |(mut body, total, spooled)| async move {
-            // It takes all chunks that are ready before it hands any on, and can miss one that comes with the end.
-            tokio::task::yield_now().await;
-            let Some(chunk) = body.next().await? else { return Ok(None) };
-            let total = total + chunk.len() as u64;
-            if total - spooled.load(Relaxed) > limit + READ_AHEAD_BYTES {
-                let message = format!("body: the form has more than {limit} bytes besides its export.");
-                return Err(Code::TooLarge.error(message).detail("field", "body").detail("limit", limit));
-            }
-            Ok(Some((chunk, (body, total, spooled))))
-        });
-        let mut request = Request::new(Body::from_stream(chunks));
-        *request.headers_mut() = self.parts.headers.clone();
-        DefaultBodyLimit::disable().apply(&mut request);
-        let (mut form, mut export, mut options) =
-            (Multipart::from_request(request, &()).await.map_err(bad_form)?, None, json!({}));
-        while let Some(field) = form.next_field().await.map_err(unreadable)? {
-            match field.name().unwrap_or_default() {
-                "export" => {
-                    let chunks =
-                        field.inspect_ok(note).inspect_ok(|chunk| _ = spooled.fetch_add(chunk.len() as u64, Relaxed));
-                    export = Some(self.spool(chunks.map_err(unreadable)).await?);
-                }
-                "options" => {
-                    let bytes = field.bytes().await.inspect(note).map_err(unreadable)?;
-                    if bytes.len() as u64 > limit {
-                        return Err(too_large("options", limit));
-                    }
-                    options = json_of("options", &bytes)?;
-                    if !options.is_object() {
-                        return Err(Error::invalid("options", "must be a JSON object"));
-                    }
-                }
-                _ => return Err(bad_form("its fields are export and options")),
-            }
+/// Returns the export, if there is one, and the options.
+pub(crate) async fn read_form(request: &ApiRequest, mut body: Chunks) -> Result<(Option<File>, Value)> {
+    // Clients draw a new boundary for each try, so only the fields tell whether a keyed call is the same.
+    let digest = body.take_digest();
+    let add_to_digest = |bytes: &Bytes| digest.iter().for_each(|digest| digest.lock().update(bytes));
+    // The parser keeps all but a field's contents in memory, however long it is.
+    let limit = request.machine().limits().max_body_bytes;
+    let spooled = Arc::new(AtomicU64::new(0));
+    let chunks = stream::try_unfold((body, 0, spooled.clone()), move |(mut body, total, spooled)| async move {
+        // It takes all chunks that are ready before it hands any on, and can miss one that comes with the end.
+        tokio::task::yield_now().await;
+        let Some(chunk) = body.next().await? else { return Ok(None) };
+        let total = total + chunk.len() as u64;
+        if total - spooled.load(Relaxed) > limit + READ_AHEAD_BYTES {
+            let message = format!("body: the form has more than {limit} bytes besides its export.");
+            return Err(Code::TooLarge.error(message).detail("field", "body").detail("limit", limit));
         }
-        Ok((export, options))
+        Ok(Some((chunk, (body, total, spooled))))
+    });
+    let mut form_request = Request::new(Body::from_stream(chunks));
+    *form_request.headers_mut() = request.parts.headers.clone();
+    DefaultBodyLimit::disable().apply(&mut form_request);
+    let mut form = Multipart::from_request(form_request, &()).await.map_err(bad_form)?;
+    let mut export = None;
+    let mut options = json!({});
+    while let Some(field) = form.next_field().await.map_err(unreadable)? {
+        match field.name().unwrap_or_default() {
+            "export" => {
+                let chunks = field
+                    .inspect_ok(add_to_digest)
+                    .inspect_ok(|chunk| _ = spooled.fetch_add(chunk.len() as u64, Relaxed));
+                export = Some(spool(request, chunks.map_err(unreadable)).await?);
+            }
+            "options" => {
+                let bytes = field.bytes().await.inspect(add_to_digest).map_err(unreadable)?;
+                if bytes.len() as u64 > limit {
+                    return Err(too_large("options", limit));
+                }
+                options = json_of("options", &bytes)?;
+                if !options.is_object() {
+                    return Err(Error::invalid("options", "must be a JSON object"));
+                }
+            }
+            _ => return Err(bad_form("its fields are export and options")),
+        }
     }
+    Ok((export, options))
+}
 
-    /// A zip is read from its end, and may hold hours of video.
-    async fn spool(&self, chunks: impl Stream<Item = Result<Bytes>>) -> Result<File> {
-        let no_room = |error| Code::TooLarge.error(format!("The export could not be stored: {error}."));
-        let mut file =
-            tokio::fs::File::from_std(tempfile::tempfile_in(&self.engine().config.scratch).map_err(no_room)?);
-        let mut chunks = std::pin::pin!(chunks);
-        while let Some(chunk) = chunks.next().await {
-            file.write_all(&chunk?).await.map_err(no_room)?;
-        }
-        file.flush().await.map_err(no_room)?;
-        Ok(file.into_std().await)
+/// A zip is read from its end, and may hold hours of video.
+async fn spool(request: &ApiRequest, chunks: impl Stream<Item = Result<Bytes>>) -> Result<File> {
+    let no_room = |error| Code::TooLarge.error(format!("The export could not be stored: {error}."));
+    let mut file =
+        tokio::fs::File::from_std(tempfile::tempfile_in(request.machine().storage.scratch()).map_err(no_room)?);
+    let mut chunks = std::pin::pin!(chunks);
+    while let Some(chunk) = chunks.next().await {
+        file.write_all(&chunk?).await.map_err(no_room)?;
     }
+    file.flush().await.map_err(no_room)?;
+    Ok(file.into_std().await)
 }
 
 fn steps_in(export: File) -> Result<Source> {

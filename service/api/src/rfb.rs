@@ -3,7 +3,7 @@
 const VERSION_BYTES: usize = 12;
 const NO_AUTHENTICATION: u8 = 1;
 const SHARED: u8 = 1;
-const LARGEST_CLIPBOARD_BYTES: usize = 1 << 20;
+const MAX_CLIPBOARD_BYTES: usize = 1 << 20;
 /// Raw, CopyRect, RRE, Hextile, Tight and ZRLE.
 const PICTURE_ENCODINGS: [i32; 6] = [0, 1, 2, 5, 7, 16];
 const DESKTOP_SIZE: i32 = -223;
@@ -46,7 +46,9 @@ impl Parser {
     /// An error ends the connection.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<Vec<Message>, &'static str> {
         self.unread.extend(bytes);
-        let (mut unread, mut start, mut messages) = (std::mem::take(&mut self.unread), 0, Vec::new());
+        let mut unread = std::mem::take(&mut self.unread);
+        let mut start = 0;
+        let mut messages = Vec::new();
         while let Some(whole) = self.length_of(&unread[start..])?.and_then(|length| unread[start..].get(..length)) {
             messages.push(self.read(whole)?);
             start += whole.len();
@@ -67,7 +69,7 @@ impl Parser {
             (_, [4, ..]) => 8,
             (_, [5, ..]) => 6,
             (_, [6, _, _, _, a, b, c, d, ..]) => match i32::from_be_bytes([*a, *b, *c, *d]).unsigned_abs() as usize {
-                length if length > LARGEST_CLIPBOARD_BYTES => return Err("The clipboard's text is too long."),
+                length if length > MAX_CLIPBOARD_BYTES => return Err("The clipboard's text is too long."),
                 length => 8 + length,
             },
             (_, [] | [2 | 6, ..]) => return Ok(None),
@@ -141,8 +143,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..500 {
             let chosen: Vec<_> = (0..20).map(|_| rng.usize(..SAMPLES.len())).collect();
-            let (bytes, mut parser): (Vec<u8>, _) =
-                (chosen.iter().flat_map(|index| SAMPLES[*index]).copied().collect(), running());
+            let bytes: Vec<u8> = chosen.iter().flat_map(|index| SAMPLES[*index]).copied().collect();
+            let mut parser = running();
             let read: Vec<_> = bytes.chunks(rng.usize(1..30)).flat_map(|chunk| parser.feed(chunk).unwrap()).collect();
             assert_eq!(read, chosen.into_iter().map(expected).collect::<Vec<_>>());
         }
@@ -150,13 +152,15 @@ mod tests {
 
     /// The messages before the first error, and that error.
     fn read_in_pieces(bytes: &[u8], mut size: impl FnMut() -> usize) -> (Vec<Message>, Option<&'static str>) {
-        let (mut parser, mut rest, mut messages) = (Parser::default(), bytes, Vec::new());
+        let mut parser = Parser::default();
+        let mut rest = bytes;
+        let mut messages = Vec::new();
         while !rest.is_empty() {
             match parser.feed(rest.split_off(..size().min(rest.len())).unwrap()) {
                 Ok(more) => messages.extend(more),
                 Err(error) => return (messages, Some(error)),
             }
-            assert!(parser.unread.len() < 8 + LARGEST_CLIPBOARD_BYTES);
+            assert!(parser.unread.len() < 8 + MAX_CLIPBOARD_BYTES);
         }
         (messages, None)
     }

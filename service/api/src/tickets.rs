@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::VideoFile;
 use http::tokens::{Bearer, Hash, hash, new_secret};
 use jiff::Timestamp;
+use machine::VideoFile;
 use model::{Code, Result};
 use parking_lot::Mutex;
 use protocol::live::LiveMode;
 
-const MOST_OF_ONE_TOKEN: usize = 1000;
+const MAX_TICKETS_OF_ONE_TOKEN: usize = 1000;
 /// Each holds a copy of a video on the disk. A further one pushes out the oldest.
-const MOST_COPIES_OF_ONE_TOKEN: usize = 8;
+const MAX_COPIES_OF_ONE_TOKEN: usize = 8;
 
 #[derive(Clone)]
 pub(crate) enum Opens {
@@ -32,27 +32,28 @@ pub(crate) struct Tickets(Arc<Mutex<HashMap<Hash, Issued>>>);
 
 impl Tickets {
     /// Returns the ticket, and when it expires.
-    pub fn issue(&self, bearer: &Bearer, opens: Opens, life: Duration) -> Result<(String, Timestamp)> {
+    pub fn issue(&self, bearer: &Bearer, opens: Opens, ttl: Duration) -> Result<(String, Timestamp)> {
         let mut issued = self.0.lock();
         let own = || issued.iter().filter(|(_, ticket)| ticket.bearer.caller.id == bearer.caller.id);
-        if own().count() >= MOST_OF_ONE_TOKEN {
-            return Err(
-                Code::Busy.error(format!("This token already has {MOST_OF_ONE_TOKEN} tickets, which is its cap."))
-            );
+        if own().count() >= MAX_TICKETS_OF_ONE_TOKEN {
+            return Err(Code::Busy
+                .error(format!("This token already has {MAX_TICKETS_OF_ONE_TOKEN} tickets, which is its cap.")));
         }
         let copies = || own().filter(|(_, ticket)| ticket.opens.holds_a_copy());
         let oldest = copies().min_by_key(|(_, ticket)| ticket.at).map(|(key, _)| *key);
-        if let Some(oldest) = oldest.filter(|_| opens.holds_a_copy() && copies().count() >= MOST_COPIES_OF_ONE_TOKEN) {
+        if let Some(oldest) = oldest.filter(|_| opens.holds_a_copy() && copies().count() >= MAX_COPIES_OF_ONE_TOKEN) {
             issued.remove(&oldest);
         }
-        let (secret, at, all) = (new_secret(), Timestamp::now(), self.0.clone());
+        let secret = new_secret();
+        let at = Timestamp::now();
         let key = hash(secret.as_bytes());
         issued.insert(key, Issued { bearer: bearer.clone(), opens, at });
+        let all = self.0.clone();
         tokio::spawn(async move {
-            tokio::time::sleep(life).await;
+            tokio::time::sleep(ttl).await;
             all.lock().remove(&key);
         });
-        Ok((secret, at + life))
+        Ok((secret, at + ttl))
     }
 
     pub fn redeem(&self, secret: &str) -> Result<(Bearer, Opens)> {

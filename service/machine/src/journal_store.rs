@@ -28,8 +28,11 @@ impl SqliteStore {
 #[async_trait]
 impl JournalStore for SqliteStore {
     async fn add_session(&self, session: &Session) -> Result<()> {
-        let open =
-            OpenSession { owner: session.owner().into(), is_default: session.is_default(), info: session.info().clone() };
+        let open = OpenSession {
+            owner: session.owner().into(),
+            is_default: session.is_default(),
+            info: session.info().clone(),
+        };
         self.journal.add_session(&open).await
     }
 

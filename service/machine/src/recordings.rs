@@ -60,7 +60,12 @@ impl VideoFile {
 }
 
 impl Recordings {
-    pub(crate) fn new(limits: Limits, scratch: PathBuf, journal: Arc<Journal>, platform: Arc<dyn Platform>) -> Arc<Self> {
+    pub(crate) fn new(
+        limits: Limits,
+        scratch: PathBuf,
+        journal: Arc<Journal>,
+        platform: Arc<dyn Platform>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             quota: Quota::new("recordings running", limits.max_recordings),
             running: Mutex::default(),
@@ -191,7 +196,8 @@ impl Recordings {
         let mut files = Vec::new();
         for video in session.videos.iter().chain(&clips) {
             // Without room for a copy, it goes as it is: that plays, though it may not seek.
-            let file = self.file(video).await.unwrap_or_else(|_| VideoFile::Finished(self.journal.path_of(&video.name)));
+            let file =
+                self.file(video).await.unwrap_or_else(|_| VideoFile::Finished(self.journal.path_of(&video.name)));
             files.push((video.name.clone(), file));
         }
         Ok(files)

@@ -35,7 +35,9 @@ pub struct Resets {
 enum Home {
     MaybeChanged,
     /// Nothing can have touched the desktop since its reset. Without a digest, that was to the template.
-    Fresh { snapshot_digest: Option<String> },
+    Fresh {
+        snapshot_digest: Option<String>,
+    },
 }
 
 impl Home {
@@ -74,7 +76,11 @@ impl Resets {
     }
 
     /// For a reset that is not a call of its own.
-    pub(crate) async fn reset_as_step(self: &Arc<Self>, context: &Context, snapshot: Option<OpenSnapshot>) -> Result<()> {
+    pub(crate) async fn reset_as_step(
+        self: &Arc<Self>,
+        context: &Context,
+        snapshot: Option<OpenSnapshot>,
+    ) -> Result<()> {
         let (kind, action) = Route::ResetMachine.step().expect("a reset is a step");
         let request = json!({"snapshot": snapshot.as_ref().map(|snapshot| &snapshot.info.name)});
         let entry = self.services.journal.open(context, kind, action, request).await;

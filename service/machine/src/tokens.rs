@@ -75,7 +75,11 @@ impl Tokens {
     }
 
     /// `on_accepted` runs before the token is stored, so that it expires even if this future is dropped.
-    pub(crate) async fn mint(&self, info: TokenInfo, on_accepted: impl FnOnce(&TokenInfo, Expiry)) -> Result<MadeToken> {
+    pub(crate) async fn mint(
+        &self,
+        info: TokenInfo,
+        on_accepted: impl FnOnce(&TokenInfo, Expiry),
+    ) -> Result<MadeToken> {
         let token = new_secret();
         let sha256 = hash(token.as_bytes());
         on_accepted(&info, self.accept(sha256, &info)?);

@@ -49,6 +49,12 @@ impl Viewers {
 
     /// For a viewer who may control the desktop.
     pub fn input_of(&self, person: Context) -> HumanInput {
-        HumanInput::new(person, self.services.clone(), self.desktop.clone(), self.platform.clone(), self.takeover.clone())
+        HumanInput::new(
+            person,
+            self.services.clone(),
+            self.desktop.clone(),
+            self.platform.clone(),
+            self.takeover.clone(),
+        )
     }
 }

@@ -6,29 +6,34 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use host::BrowserConfig;
+use http::tokens::Tokens;
 use model::{KeyDenylist, Target};
 use percent_encoding::percent_decode_str;
 
 use crate::data::Claim;
 use crate::settings::{PageSettings, Settings};
+use crate::tokens::Secrets;
 
 const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 
-pub(crate) fn engine(
-    settings: &Settings,
-    denylist: Arc<KeyDenylist>,
-    tokens: Vec<String>,
-    data: &Claim,
-) -> engine::Config {
+pub(crate) fn machine(settings: &Settings, tokens: Tokens, secrets: Secrets, data: &Claim) -> machine::Config {
+    machine::Config {
+        engine: engine(settings, secrets),
+        tokens,
+        relay_cdp: settings.browser.cdp,
+        replaces_a_machine: data.is_inherited,
+    }
+}
+
+fn engine(settings: &Settings, secrets: Secrets) -> engine::Config {
     let people = &settings.people;
     engine::Config {
         name: settings.machine_name(),
         targets: settings.targets.clone(),
         limits: settings.limits.clone(),
-        denylist,
+        denylist: Arc::new(KeyDenylist::with(&settings.desktop.deny_keys)),
         hold_keys_across_calls: settings.desktop.hold_keys_across_calls,
         ocr_languages: settings.desktop.ocr_languages.clone(),
-        relay_cdp: settings.browser.cdp,
         rules: engine::Rules {
             access: people.access,
             allow: people.allow.clone(),
@@ -36,15 +41,13 @@ pub(crate) fn engine(
             deny: people.deny.clone(),
         },
         blocks_captchas: people.captcha == "block",
-        tokens,
-        scratch: data.folder.join("scratch"),
-        takeover_file: data.folder.join("takeover"),
-        replaces_a_machine: data.is_inherited,
+        tokens: secrets.into_values().collect(),
     }
 }
 
 pub(crate) fn host(settings: &Settings, data: PathBuf) -> anyhow::Result<host::Config> {
-    let (desktop, browser) = (&settings.desktop, &settings.browser);
+    let desktop = &settings.desktop;
+    let browser = &settings.browser;
     let browser_config = BrowserConfig {
         program: browser.chromium.clone(),
         flags: browser.chromium_flags.iter().flat_map(|flags| flags.0.clone()).collect(),

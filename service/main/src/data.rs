@@ -72,12 +72,14 @@ mod tests {
     fn a_machine_gets_its_own_folder_back_and_a_new_one_inherits_a_free_one() {
         let shared = tempfile::tempdir().unwrap();
         let claim = |name| Claim::part_of(shared.path(), name).unwrap();
-        let told = |claim: &Claim| (claim.folder.file_name().unwrap().to_str().unwrap().to_owned(), claim.is_inherited);
+        let summary =
+            |claim: &Claim| (claim.folder.file_name().unwrap().to_str().unwrap().to_owned(), claim.is_inherited);
         drop([claim("a"), claim("b")]);
         let b = claim("b");
-        assert_eq!(told(&b), ("2".into(), false));
-        let (c, d) = (claim("c"), claim("d"));
-        assert_eq!([told(&c), told(&d)], [("1".into(), true), ("3".into(), false)]);
+        assert_eq!(summary(&b), ("2".into(), false));
+        let c = claim("c");
+        let d = claim("d");
+        assert_eq!([summary(&c), summary(&d)], [("1".into(), true), ("3".into(), false)]);
         assert!(Claim::whole(&d.folder).is_err());
     }
 }

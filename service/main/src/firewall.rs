@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 
 /// Lets in only connections to `port`, and keeps `user` from that port of other machines.
 ///
-/// It takes `NET_ADMIN`, so call it before the privileges are dropped. The rules last as long as the network namespace.
+/// It needs `NET_ADMIN`, which the service then drops. The rules last as long as the network namespace.
 pub(crate) fn install(port: u16, user: Option<&str>) -> anyhow::Result<()> {
     ensure!(user.is_some(), "it needs the setting user, or the desktop could undo it");
     // The first two commands replace the rules of an earlier run.

@@ -48,8 +48,8 @@ pub(crate) fn run(settings: Settings, unknown_variables: &[String]) -> anyhow::R
     start_log(settings.server.log, unknown_variables);
     let config = config(&settings)?;
     // Each machine takes a connection or more, and the usual soft limit is 1,024.
-    let most_files = getrlimit(Resource::Nofile).maximum;
-    setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files })?;
+    let max_files = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: max_files, maximum: max_files })?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let stop = stop_signal()?;

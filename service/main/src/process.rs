@@ -6,7 +6,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-/// Comes with a signal to stop.
+/// Resolves when a signal to stop comes.
 pub(crate) type Stop = Pin<Box<dyn Future<Output = ()>>>;
 
 pub(crate) fn start_log(level: tracing::Level, unknown_variables: &[String]) {
@@ -21,9 +21,9 @@ pub(crate) fn start_log(level: tracing::Level, unknown_variables: &[String]) {
 
 /// Listens from this call on.
 pub(crate) fn stop_signal() -> std::io::Result<Stop> {
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
-    let [terminate, interrupt, hangup] = kinds.map(signal);
-    let (mut terminate, mut interrupt, mut hangup) = (terminate?, interrupt?, hangup?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(SignalKind::hangup())?;
     Ok(Box::pin(async move {
         tokio::select! {
             _ = terminate.recv() => {}

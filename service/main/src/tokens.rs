@@ -88,7 +88,8 @@ impl AdminToken {
 impl TokenSettings {
     /// Also returns each one's secret, by its name.
     pub fn load(&self, admin: Option<String>) -> anyhow::Result<(Tokens, Secrets)> {
-        let (mut tokens, mut secrets) = (Tokens::default(), Secrets::new());
+        let mut tokens = Tokens::default();
+        let mut secrets = Secrets::new();
         for (name, secret, feature) in [
             ("admin", admin, Feature::Admin),
             ("drive", configured("drive_token", &self.drive_token, &self.drive_token_file)?, Feature::Drive),

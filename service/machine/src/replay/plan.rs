@@ -73,12 +73,8 @@ pub(super) fn plan(steps: Vec<Step>, secrets: &BTreeMap<String, String>) -> Resu
             });
             continue;
         }
-        let element = step
-            .hits
-            .iter()
-            .flatten()
-            .next()
-            .and_then(|hit| Some(tree::label(hit.role.as_ref()?, hit.name.as_ref()?)));
+        let element =
+            step.hits.iter().flatten().next().and_then(|hit| Some(tree::label(hit.role.as_ref()?, hit.name.as_ref()?)));
         needed.extend(
             missing
                 .into_iter()
@@ -183,14 +179,14 @@ fn re_aim(aim: &mut Value, hit: &Hit, is_exact: bool) {
     };
     remove(aim, &["x", "y", "frame", "ref", "element"]);
     if let (Value::Object(aim), Value::Object(instead)) = (aim, instead) {
- aim.extend(instead);
-}
+        aim.extend(instead);
+    }
 }
 
 fn remove(object: &mut Value, fields: &[&str]) {
     if let Value::Object(object) = object {
-object.retain(|name, _| !fields.contains(&name.as_str()));
-}
+        object.retain(|name, _| !fields.contains(&name.as_str()));
+    }
 }
 
 fn has_ref(value: &Value) -> bool {
@@ -220,9 +216,9 @@ fn supply(request: &mut Value, step: &str, path: &str, secrets: &BTreeMap<String
         });
         match given.or_else(|| unmasked(masked?, length, secrets)) {
             Some(text) => {
- is_secret |= is_typed && value["masked"].is_null();
- *value = text.into();
-}
+                is_secret |= is_typed && value["masked"].is_null();
+                *value = text.into();
+            }
             None => missing.push(name),
         }
     }

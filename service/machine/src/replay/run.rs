@@ -167,14 +167,23 @@ impl<'a> Run<'a> {
             let actual = now.pointer(pointer);
             if let Some(expected) = then.pointer(pointer).filter(|expected| actual != Some(expected)) {
                 let field = pointer[1..].replace('/', ".");
-                return Some(Mismatch { field, expected: expected.clone(), actual: actual.cloned().unwrap_or_default() });
+                return Some(Mismatch {
+                    field,
+                    expected: expected.clone(),
+                    actual: actual.cloned().unwrap_or_default(),
+                });
             }
         }
         self.compare_titles(recorded, next, now["after"]["window"].as_str().map(String::from)).await
     }
 
     /// `actual` is the title that the step's reply gave. It has a moment to become the recorded one.
-    async fn compare_titles(&self, recorded: &Step, next: Option<&Step>, mut actual: Option<String>) -> Option<Mismatch> {
+    async fn compare_titles(
+        &self,
+        recorded: &Step,
+        next: Option<&Step>,
+        mut actual: Option<String>,
+    ) -> Option<Mismatch> {
         let after = &recorded.result.as_ref()?["after"];
         let is_certain = after["settled"] == true && self.options.ignore_titles != Some(true);
         let title = after["window"].as_str().filter(|title| is_certain && !title.contains(MASK))?;

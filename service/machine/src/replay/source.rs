@@ -83,7 +83,9 @@ impl<R: Read> JsonLines<R> {
                 return Ok(None);
             }
         }
-        serde_json::from_str(line.trim_start_matches('\u{feff}')).map(Some).map_err(|error| bad_line(self.number, error))
+        serde_json::from_str(line.trim_start_matches('\u{feff}'))
+            .map(Some)
+            .map_err(|error| bad_line(self.number, error))
     }
 }
 

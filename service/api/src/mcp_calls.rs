@@ -8,29 +8,30 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 #[derive(PartialEq)]
-pub(super) struct Name {
+pub(crate) struct McpCallId {
     pub token: String,
     pub session: Option<String>,
     pub request: Value,
 }
 
 #[derive(Default)]
-pub(crate) struct Running(Mutex<Vec<(Name, Weak<CancellationToken>)>>);
+pub(crate) struct McpCalls(Mutex<Vec<(McpCallId, Weak<CancellationToken>)>>);
 
-impl Running {
+impl McpCalls {
     /// The call is listed for as long as its token is kept.
-    pub(super) fn add(&self, name: Name) -> Arc<CancellationToken> {
-        let (mut calls, cancelled) = (self.0.lock(), Arc::default());
+    pub fn add(&self, id: McpCallId) -> Arc<CancellationToken> {
+        let cancelled = Arc::default();
+        let mut calls = self.0.lock();
         calls.retain(|(_, call)| call.strong_count() > 0);
-        calls.push((name, Arc::downgrade(&cancelled)));
+        calls.push((id, Arc::downgrade(&cancelled)));
         cancelled
     }
 
     /// Clients that share a session may use the same id, and then neither call is cancelled.
-    pub(super) fn cancel(&self, name: &Name) {
+    pub fn cancel(&self, id: &McpCallId) {
         let calls = self.0.lock();
-        let mut named = calls.iter().filter(|(other, _)| other == name).filter_map(|(_, call)| call.upgrade());
-        if let (Some(call), None) = (named.next(), named.next()) {
+        let mut matching = calls.iter().filter(|(other, _)| other == id).filter_map(|(_, call)| call.upgrade());
+        if let (Some(call), None) = (matching.next(), matching.next()) {
             call.cancel();
         }
     }
