@@ -1,7 +1,6 @@
 //! Filming the screen. A task looks for changes and takes pictures, and a thread encodes them. The task waits for
 //! each picture to be encoded, so a busy machine gets fewer frames and nothing queues up.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
