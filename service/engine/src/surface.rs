@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use model::driver::{Screen, Surface, Tab};
-use model::{Call, Error, Pixels, Rect, Result};
+use model::{Call, Error, Pixels, Rect, Result, Stack};
 
 #[derive(Clone)]
 pub(crate) enum AnySurface {
@@ -35,4 +35,10 @@ impl Deref for AnySurface {
             Self::Page(tab) => &**tab,
         }
     }
+}
+
+/// Without a window manager the list of windows is a dead one's, so this fails.
+pub(crate) async fn managed_stack(call: &Call, screen: &dyn Screen) -> Result<Stack> {
+    let stack = screen.stack(call).await?;
+    if stack.has_manager { Ok(stack) } else { Err(Error::unavailable("windowManager")) }
 }

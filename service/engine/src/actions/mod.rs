@@ -1,87 +1,113 @@
 //! What each action does, between the pipeline's gates and its settling.
+//!
+//! A read is a function of a `ReadContext`, and returns an `Output`. An act is a function of an `ActContext`, and
+//! returns its output as a `Done`.
 
 mod apps;
 mod arrange;
-pub(crate) mod background;
+mod background;
 mod choose;
+mod clipboard;
+mod conditions;
+mod drag;
 mod enter_text;
 mod fill;
-pub(crate) mod keyboard;
+mod focus;
+mod keys;
+mod menu;
+mod options;
 mod outline;
 mod page;
+mod page_reads;
+mod paging;
 mod pointer;
-mod read;
+mod record;
 mod scene;
 mod screenshot;
-pub(crate) mod wait;
-pub(crate) mod windows;
+mod typing;
+mod wait;
+mod windows;
 
-use chromium::Reading;
-use model::{Button, Error, Result, Target};
+use model::{Button, Error, Reading, Result, Target};
 use protocol::Action;
 
-use crate::step::Step;
+pub(crate) use self::screenshot::capture_if_asked;
+use crate::act::{ActContext, Done};
+use crate::read::{Output, ReadContext};
 
-impl Step<'_> {
-    pub(crate) async fn perform(&mut self) -> Result<()> {
-        self.gate_restarts().await?;
-        self.request.reference().map(|reference| self.meaning_of(reference)).transpose()?;
-        self.gate_step().await?;
-        self.refuse_pixels_where_useless()?;
-        match &self.request.action {
-            Action::Screenshot(_) => self.screenshot(&self.request.shot().unwrap_or_default(), "").await,
-            Action::ReadA11y(read) => self.read_tree(read).await,
-            Action::ReadScene(read) => self.read_scene(read).await,
-            Action::Find(find) => self.find(find).await,
-            Action::ReadText(_) if self.target == Target::Desktop => self.read_window_text().await,
-            Action::ReadText(_) => self.read(&[Reading::Text]).await,
-            Action::ReadDom(_) => self.read(&[Reading::Html]).await,
-            Action::ReadCombined(_) => self.read(&[Reading::Text, Reading::Html]).await,
-            Action::Windows(_) => self.windows().await,
-            Action::Screens(_) => self.screens().await,
-            Action::Apps(_) => self.apps().await,
-            Action::CursorPosition(_) => self.cursor_position().await,
-            Action::Tabs(_) => self.tabs().await,
-            Action::Downloads(_) => self.downloads(),
-            Action::ReadConsole(log) => self.read_console(log),
-            Action::ReadNetwork(log) => self.read_network(log),
-            Action::Wait(wait) => self.wait(wait).await,
-            Action::WaitForText(wait) => self.wait_for_text(wait).await,
-            Action::WaitForSelector(wait) => self.wait_for_selector(wait).await,
-            Action::Record(record) => self.record(record).await,
-            Action::Click(click) => self.click(click, Button::Left, 1).await,
-            Action::DoubleClick(click) => self.click(click, Button::Left, 2).await,
-            Action::RightClick(click) => self.click(click, Button::Right, 1).await,
-            Action::Move(glide) => self.hover(glide).await,
-            Action::Drag(drag) => self.drag(drag).await,
-            Action::Scroll(scroll) => self.scroll(scroll).await,
-            Action::MouseDown(press) => self.mouse_button(press, true).await,
-            Action::MouseUp(press) => self.mouse_button(press, false).await,
-            Action::ReleaseAll(_) => self.release_all().await,
-            Action::Type(typing) => self.type_text(typing).await,
-            Action::Key(press) => self.press(press).await,
-            Action::KeyDown(change) => self.change_keys(change, true).await,
-            Action::KeyUp(change) => self.change_keys(change, false).await,
-            Action::Fill(fill) => self.fill(fill).await,
-            Action::Focus(_) => self.focus().await,
-            Action::LaunchApp(launch) => self.launch_app(launch).await,
-            Action::FocusWindow(by) => self.focus_window(by).await,
-            Action::InvokeMenu(menu) => self.invoke_menu(menu).await,
-            Action::MinimizeWindow(_) => self.minimize_window().await,
-            Action::MaximizeWindow(_) => self.maximize_window().await,
-            Action::RestoreWindow(_) => self.restore_window().await,
-            Action::MoveWindow(to) => self.move_window(to).await,
-            Action::CloseWindow(_) => self.close_window().await,
-            Action::ReadClipboard(_) => self.read_clipboard().await,
-            Action::WriteClipboard(write) => self.write_clipboard(write).await,
-            Action::Navigate(to) => self.navigate(to).await,
-            Action::NewTab(tab) => self.new_tab(tab).await,
-            Action::SwitchTab(_) => self.switch_tab().await,
-            Action::CloseTab(_) => self.close_tab().await,
-            Action::Evaluate(script) => self.evaluate(script).await,
-            Action::Dialog(answer) => self.answer_dialog(answer).await,
-            Action::Upload(upload) => self.upload(upload).await,
-            Action::Batch(_) | Action::Sequence(_) => Err(Error::internal("A batch is no step.")),
+fn answer(outcome: Result<impl Output>, read: &mut ReadContext) -> Result<()> {
+    outcome.map(|output| read.attach(output))
+}
+
+fn finish(outcome: Result<Done<impl Output>>, act: &mut ActContext) -> Result<()> {
+    act.finish(outcome)
+}
+
+pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
+    match &read.request.action {
+        Action::Screenshot(_) => {
+            answer(screenshot::screenshot(read, &read.request.shot().unwrap_or_default(), "").await, read)
         }
+        Action::ReadA11y(options) => answer(outline::read_tree(read, options).await, read),
+        Action::ReadScene(options) => answer(scene::read_scene(read, options).await, read),
+        Action::Find(options) => answer(outline::find(read, options).await, read),
+        Action::ReadText(_) if read.target() == Target::Desktop => answer(outline::read_text(read).await, read),
+        Action::ReadText(_) => answer(page_reads::read_page(read, &[Reading::Text]).await, read),
+        Action::ReadDom(_) => answer(page_reads::read_page(read, &[Reading::Html]).await, read),
+        Action::ReadCombined(_) => answer(page_reads::read_page(read, &[Reading::Text, Reading::Html]).await, read),
+        Action::Windows(_) => answer(windows::windows(read).await, read),
+        Action::Screens(_) => answer(windows::screens(read).await, read),
+        Action::Apps(_) => answer(apps::apps(read).await, read),
+        Action::CursorPosition(_) => answer(windows::cursor_position(read).await, read),
+        Action::Tabs(_) => answer(page_reads::tabs(read).await, read),
+        Action::Downloads(_) => answer(page_reads::downloads(read), read),
+        Action::ReadConsole(log) => answer(page_reads::read_console(read, log), read),
+        Action::ReadNetwork(log) => answer(page_reads::read_network(read, log), read),
+        Action::Wait(wait) => answer(wait::wait(read, wait).await, read),
+        Action::WaitForText(wait) => answer(wait::wait_for_text(read, wait).await, read),
+        Action::WaitForSelector(wait) => answer(wait::wait_for_selector(read, wait).await, read),
+        Action::Record(record) => answer(record::record(read, record).await, read),
+        _ => Err(Error::internal(format!("{} is not among the reads.", read.request.spec.name))),
+    }
+}
+
+pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
+    match &act.request.action {
+        Action::Click(click) => finish(pointer::click(act, click, Button::Left, 1).await, act),
+        Action::DoubleClick(click) => finish(pointer::click(act, click, Button::Left, 2).await, act),
+        Action::RightClick(click) => finish(pointer::click(act, click, Button::Right, 1).await, act),
+        Action::Move(glide) => finish(pointer::hover(act, glide).await, act),
+        Action::Drag(drag) => finish(drag::drag(act, drag).await, act),
+        Action::Scroll(scroll) => match scroll.direction {
+            Some(direction) => finish(pointer::turn_wheel(act, scroll, direction).await, act),
+            None => finish(pointer::scroll_into_view(act).await, act),
+        },
+        Action::MouseDown(press) => finish(pointer::mouse_button(act, press, true).await, act),
+        Action::MouseUp(press) => finish(pointer::mouse_button(act, press, false).await, act),
+        Action::ReleaseAll(_) => finish(keys::release_all(act).await, act),
+        Action::Type(typing) => finish(typing::type_text(act, typing).await, act),
+        Action::Key(press) => finish(keys::press(act, press).await, act),
+        Action::KeyDown(change) => finish(keys::change_keys(act, change, true).await, act),
+        Action::KeyUp(change) => finish(keys::change_keys(act, change, false).await, act),
+        Action::Fill(fill) => finish(fill::fill(act, fill).await, act),
+        Action::Focus(_) => finish(focus::focus(act).await, act),
+        Action::LaunchApp(launch) => finish(apps::launch_app(act, launch).await, act),
+        Action::FocusWindow(by) => finish(windows::focus_window(act, by).await, act),
+        Action::InvokeMenu(menu) => finish(menu::invoke_menu(act, menu).await, act),
+        Action::MinimizeWindow(_) => finish(arrange::minimize_window(act).await, act),
+        Action::MaximizeWindow(_) => finish(arrange::maximize_window(act).await, act),
+        Action::RestoreWindow(_) => finish(arrange::restore_window(act).await, act),
+        Action::MoveWindow(to) => finish(arrange::move_window(act, to).await, act),
+        Action::CloseWindow(_) => finish(arrange::close_window(act).await, act),
+        Action::ReadClipboard(_) => finish(clipboard::read_clipboard(act).await, act),
+        Action::WriteClipboard(write) => finish(clipboard::write_clipboard(act, write).await, act),
+        Action::Navigate(to) => finish(page::navigate(act, to).await, act),
+        Action::NewTab(tab) => finish(page::new_tab(act, tab).await, act),
+        Action::SwitchTab(_) => finish(page::switch_tab(act).await, act),
+        Action::CloseTab(_) => finish(page::close_tab(act).await, act),
+        Action::Evaluate(script) => finish(page::evaluate(act, script).await, act),
+        Action::Dialog(answer) => finish(page::answer_dialog(act, answer).await, act),
+        Action::Upload(upload) => finish(page::upload(act, upload).await, act),
+        _ => Err(Error::internal(format!("{} is not among the acts.", act.request.spec.name))),
     }
 }

@@ -1,191 +1,193 @@
 //! Reading the tree: as an outline, as the rows that match, or as text.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use model::text::counted;
-use model::{Presence, Reach, Result, Target};
+use model::{Gap, GapKind, Presence, Reach, Result, Target};
 use protocol::args::{Find, Locator, ReadTree, Scope};
-use protocol::report::NodeInfo;
+use protocol::report::{Change, ChangeKind, NodeInfo};
+use tree::{descendants, diff, outline};
 
-use crate::step::Step;
-use crate::tree::{descendants, diff, outline};
-use crate::view::{Look, View, is_noticed};
+use super::paging::{Text, excerpt, row_limit};
+use crate::read::lookup::await_element;
+use crate::read::search::{all_matches, options_for, pick, search};
+use crate::read::view::{OUTLINE_VALUE_CHARS, View, ViewOptions, patient_view};
+use crate::read::{Output, ReadContext, Truncated};
+use crate::reply::Reply;
 
-const USUAL_DEPTH: u64 = 12;
-const USUAL_ROWS: u64 = 400;
+const DEFAULT_DEPTH: u64 = 12;
 
-impl Step<'_> {
-    pub(super) fn row_limit(&mut self, asked: Option<u64>) -> usize {
-        let cap = self.limits().max_tree_rows;
-        self.reply.clamp("limit", asked.unwrap_or(USUAL_ROWS.min(cap)), cap) as usize
+#[derive(Default)]
+pub(super) struct Outline {
+    pub lines: Vec<String>,
+    pub nodes: Vec<NodeInfo>,
+    /// Only in answer to `diff`.
+    pub changes: Option<Vec<Change>>,
+    pub is_cut: bool,
+}
+
+impl Output for Outline {
+    fn write(self, reply: &mut Reply) {
+        self.lines.into_iter().filter(|line| !line.is_empty()).for_each(|line| reply.say(line));
+        reply.report.nodes = Some(self.nodes);
+        reply.report.changes = self.changes;
+        Truncated(self.is_cut).write(reply);
     }
+}
 
-    /// The tree, and in it `root` with what is below it, or else everything.
-    async fn view_from(&mut self, root: Option<&Locator>, look: Look) -> Result<(View, std::ops::Range<usize>)> {
-        let view = self.patient_view(&self.look_for(root, look.clone())?).await?;
-        let (view, index) = match root.map(|root| self.pick(&view, root)).transpose()? {
-            None => {
-                let all = 0..view.rows.len();
-                return Ok((view, all));
-            }
-            Some(Ok(index)) => (view, index),
-            Some(Err(_)) => {
-                self.search(root.expect("it was picked by"), &Look { reach: Reach::Everything, ..look }).await??
-            }
-        };
-        let scope = index..descendants(&view.rows, index).end;
-        Ok((view, scope))
+/// The tree, and in it `root` with what is below it, or else everything.
+async fn view_from(read: &mut ReadContext<'_>, root: Option<&Locator>, options: ViewOptions) -> Result<(View, Range<usize>)> {
+    let view = patient_view(read, &options_for(read, root, options.clone())?).await?;
+    let Some(root) = root else {
+        let all = 0..view.rows.len();
+        return Ok((view, all));
+    };
+    let (view, index) = match pick(read, &view, root)? {
+        Ok(index) => (view, index),
+        Err(_) => search(read, root, &ViewOptions { reach: Reach::Everything, ..options }).await??,
+    };
+    let scope = index..descendants(&view.rows, index).end;
+    Ok((view, scope))
+}
+
+pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> Result<Outline> {
+    let all = wanted.all == Some(true);
+    let depth = read.clamp("depth", wanted.depth, DEFAULT_DEPTH, read.limits().max_tree_depth) as usize;
+    let limit = row_limit(read, wanted.limit);
+    let options = ViewOptions {
+        whole_app: wanted.scope == Some(Scope::App),
+        thorough: true,
+        max_value_chars: OUTLINE_VALUE_CHARS,
+        ..ViewOptions::reaching(if all { Reach::Everything } else { Reach::InView })
+    };
+    let (view, scope) = view_from(read, wanted.root.as_ref(), options).await?;
+
+    // A root that is itself out of view is read as far as it shows once it is scrolled to.
+    let root = view.rows.get(scope.start).map(|root| &root.node);
+    let top = root.map_or(0, |root| root.depth);
+    let least = root.map_or(Presence::InView, |root| root.presence);
+    let is_listed = |index: &usize| {
+        let row = &view.rows[*index];
+        all || *index == scope.start || row.is_noticed() || (least < Presence::InView && row.node.presence >= least)
+    };
+    let noticed: Vec<usize> = scope.clone().filter(is_listed).collect();
+    let shallow = noticed.iter().copied().filter(|index| view.rows[*index].node.depth < top + depth);
+    let nodes = view.numbered(read, shallow.take(limit), top)?;
+    let cut = noticed.len() - nodes.len();
+    let unseen = scope.len() - noticed.len() + if wanted.root.is_none() { view.unread } else { 0 };
+
+    let subject = format!("{:?} {:?} {all} {depth} {limit}", view.source, wanted.root);
+    let earlier = read.context.session.swap_last_read(subject, nodes.clone());
+    let wants_diff = wanted.diff == Some(true);
+    if wants_diff && earlier.is_none() {
+        read.note("This session has no earlier read of the same thing, so this is the whole outline.");
     }
-
-    pub(crate) async fn read_tree(&mut self, read: &ReadTree) -> Result<()> {
-        let (cap, all) = (self.limits().max_tree_depth, read.all == Some(true));
-        let (depth, limit) = (
-            self.reply.clamp("depth", read.depth.unwrap_or(USUAL_DEPTH.min(cap)), cap) as usize,
-            self.row_limit(read.limit),
-        );
-        let look = Look {
-            whole_app: read.scope == Some(Scope::App),
-            thorough: true,
-            longest_value: 4000,
-            ..Look::reaching(if all { Reach::Everything } else { Reach::InView })
-        };
-        let (view, scope) = self.view_from(read.root.as_ref(), look).await?;
-
-        // A root that is itself out of view is read as far as it shows once it is scrolled to.
-        let (top, least) =
-            view.rows.get(scope.start).map_or((0, Presence::InView), |root| (root.node.depth, root.node.presence));
-        let is_listed = |index: &usize| {
-            let row = &view.rows[*index];
-            all || *index == scope.start || is_noticed(row) || (least < Presence::InView && row.node.presence >= least)
-        };
-        let noticed: Vec<usize> = scope.clone().filter(is_listed).collect();
-        let shallow: Vec<usize> =
-            noticed.iter().copied().filter(|index| view.rows[*index].node.depth < top + depth).collect();
-        let nodes = self.numbered(&view, shallow.iter().copied().take(limit), top)?;
-
-        let key = format!("{:?} {:?} {all} {depth} {limit}", view.source, read.root);
-        match (self.context.session.swap_last_read(key, nodes.clone()), read.diff == Some(true)) {
-            (Some(earlier), true) => self.say_diff(&earlier, &nodes),
-            (_, wants_diff) => {
-                if wants_diff {
-                    self.reply
-                        .note("This session has no earlier read of the same thing, so this is the whole outline.");
-                }
-                self.say_rows(nodes, read.points == Some(true));
-            }
-        }
-        let (cut, unseen) = (
-            noticed.len() - shallow.len().min(limit),
-            scope.len() - noticed.len() + if read.root.is_none() { view.unread } else { 0 },
-        );
-        if cut > 0 {
-            self.reply.say(format!(
-                "{} past the limit or the depth. Narrow the read with root, or use find.",
-                counted(cut, "more row")
-            ));
-        }
-        if unseen > 0 {
-            self.reply.say(format!(
-                "{unseen} more hidden, scrolled away or blank{}.",
-                if all { "" } else { "; all lists them" }
-            ));
-        }
-        *self.reply.report.truncated.get_or_insert(false) |= cut > 0;
-        self.explain_gaps(&view);
-        Ok(())
+    let mut outline = match earlier.filter(|_| wants_diff) {
+        Some(earlier) => outline_of_changes(read, diff::diff(&earlier, &nodes)),
+        None => outline_of(read, nodes, wanted.points == Some(true)),
+    };
+    if cut > 0 {
+        let rows = counted(cut, "more row");
+        outline.lines.push(format!("{rows} past the limit or the depth. Narrow the read with root, or use find."));
+        outline.is_cut = true;
     }
-
-    fn say_diff(&mut self, earlier: &[NodeInfo], nodes: &[NodeInfo]) {
-        let changes = diff::diff(earlier, nodes);
-        let text = if changes.is_empty() {
-            "Nothing changed since the last read.".into()
-        } else {
-            self.page_of(&diff::print(&changes).join("\n"))
-        };
-        self.reply.say(text);
-        let still_there = changes.iter().filter(|change| change.change != protocol::report::ChangeKind::Removed);
-        self.reply.report.nodes = Some(still_there.map(|change| change.node.clone()).collect());
-        self.reply.report.changes = Some(changes);
+    if unseen > 0 {
+        let hint = if all { "" } else { "; all lists them" };
+        outline.lines.push(format!("{unseen} more hidden, scrolled away or blank{hint}."));
     }
+    explain_gaps(read, &view, None);
+    Ok(outline)
+}
 
-    fn say_rows(&mut self, nodes: Vec<NodeInfo>, with_points: bool) {
-        let frame = self.context.session.current_frame(self.target);
-        if with_points && frame.is_none() {
-            self.reply
-                .note("This session has no picture yet, so the points are unscaled: use them with frame: \"screen\".");
-        }
-        let lines = nodes.iter().map(|node| {
-            let centre =
-                frame.as_ref().map_or(node.bounds.centre(), |frame| frame.point_in_picture(node.bounds.centre()));
-            let point = if with_points && node.bounds.width > 0 {
-                format!(" @{},{}", centre.x, centre.y)
-            } else {
-                String::new()
-            };
-            format!("{}{}{point}", "  ".repeat(node.depth), outline::line(node))
-        });
-        let text = self.page_of(&lines.collect::<Vec<_>>().join("\n"));
-        if !text.is_empty() {
-            self.reply.say(text);
-        }
-        self.reply.report.nodes = Some(nodes);
-    }
+fn outline_of_changes(read: &mut ReadContext, changes: Vec<Change>) -> Outline {
+    let text = if changes.is_empty() {
+        "Nothing changed since the last read.".into()
+    } else {
+        excerpt(read, &diff::print(&changes).join("\n"))
+    };
+    let still_there = changes.iter().filter(|change| change.change != ChangeKind::Removed);
+    let nodes = still_there.map(|change| change.node.clone()).collect();
+    Outline { lines: vec![text], nodes, changes: Some(changes), is_cut: false }
+}
 
-    fn explain_gaps(&mut self, view: &View) {
-        if let Some(gap) = &view.gap {
-            self.reply.note(format!("The tree is incomplete. {gap}"));
-            self.reply.report.truncated = Some(true);
-        }
-        match (&view.absence, self.target) {
-            _ if view.is_by_sight => {}
-            (Some(absence), _) => self.reply.note(format!(
-                "{absence} It may draw everything itself, as Tk programs, games and remote desktops do, or still be starting. Use read_scene, which reads the pixels, or take a screenshot."
-            )),
-            (None, Target::Chromium) if view.is_empty() && view.unread == 0 => {
-                self.reply.note("The page shows no text and no controls. It may still be loading, or draw on a canvas. Use read_scene, which reads the pixels, or take a screenshot.");
-            }
-            (None, Target::Desktop) if view.seems_unfinished() => {
-                self.reply.note("The application's controls may still be coming, or it draws them itself. Read again, or use read_scene, which reads the pixels.");
-            }
-            _ => {}
-        }
+fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -> Outline {
+    let frame = read.context.session.current_frame(read.target());
+    if with_points && frame.is_none() {
+        read.note("This session has no picture yet, so the points are unscaled: use them with frame: \"screen\".");
     }
+    let line = |node: &NodeInfo| {
+        let mut line = "  ".repeat(node.depth) + &outline::line(node);
+        if with_points && node.bounds.width > 0 {
+            let centre = frame.as_ref().map_or(node.bounds.centre(), |frame| frame.point_in_picture(node.bounds.centre()));
+            line += &format!(" @{},{}", centre.x, centre.y);
+        }
+        line
+    };
+    let text = excerpt(read, &nodes.iter().map(line).collect::<Vec<_>>().join("\n"));
+    Outline { lines: vec![text], nodes, ..Outline::default() }
+}
 
-    pub(crate) async fn find(&mut self, find: &Find) -> Result<()> {
-        let (at, limit) = (&self.request.aim.element, self.row_limit(find.limit));
-        let (locator, mut look) = (at.locator(), Look { thorough: true, ..Look::reaching(Reach::Everything) });
-        if let Some(selector) = &at.selector {
-            look.wanted =
-                self.tab()?.query(&self.call, selector, true).await?.into_iter().map(|(element, _)| element).collect();
-        }
-        let view = self.patient_view(&self.look_for(locator.as_ref(), look.clone())?).await?;
-        let found = match &locator {
-            Some(locator) => {
-                let found = self.all_matches(&view, locator)?.unwrap_or_default();
-                locator.nth.map_or(found.clone(), |nth| found.into_iter().skip(nth as usize - 1).take(1).collect())
-            }
-            None => {
-                let keys: std::collections::HashSet<_> = look.wanted.iter().map(chromium::Element::key).collect();
-                (0..view.rows.len()).filter(|index| keys.contains(&view.rows[*index].node.key)).collect()
-            }
-        };
-        self.reply.say(format!("{} found.", counted(found.len(), "row")));
-        let nodes = self.numbered(&view, found.iter().copied().take(limit), usize::MAX)?;
-        self.say_rows(nodes, false);
-        *self.reply.report.truncated.get_or_insert(false) |= found.len() > limit;
-        self.explain_gaps(&view);
-        Ok(())
+/// Notes what the view lacks: of all that it could have, or of what could match `wanted`.
+fn explain_gaps(read: &mut ReadContext, view: &View, wanted: Option<&Locator>) {
+    // A sheet always has more cells, so saying so would tell nothing.
+    let any_gap = || view.gaps.iter().find(|gap| gap.kind != GapKind::SheetCells);
+    if let Some(Gap { reason, .. }) = wanted.map_or_else(any_gap, |wanted| tree::gaps::hiding_a_match(&view.gaps, wanted)) {
+        read.note(format!("The tree is incomplete. {reason}"));
+        read.attach(Truncated(true));
     }
+    match (&view.absence, read.target()) {
+        _ if view.has_pixels => {}
+        (Some(absence), _) => read.note(format!(
+            "{absence} It may draw everything itself, as Tk programs, games and remote desktops do, or still be starting. Use read_scene, which reads the pixels, or take a screenshot."
+        )),
+        (None, Target::Chromium) if view.is_empty() && view.unread == 0 => read.note(
+            "The page shows no text and no controls. It may still be loading, or draw on a canvas. Use read_scene, which reads the pixels, or take a screenshot.",
+        ),
+        (None, Target::Desktop) if view.seems_unfinished() => read.note(
+            "The application's controls may still be coming, or it draws them itself. Read again, or use read_scene, which reads the pixels.",
+        ),
+        _ => {}
+    }
+}
 
-    pub(crate) async fn read_window_text(&mut self) -> Result<()> {
-        let (at, longest_value) = (&self.request.aim.element, self.limits().max_text_chars as usize * 10);
-        if at.is_given() {
-            self.element(at).await?;
-        }
-        let (view, scope) =
-            self.view_from(at.locator().as_ref(), Look { longest_value, ..Look::reaching(Reach::Rendered) }).await?;
-        let text = self.page_of(&outline::prose(&view.rows[scope]));
-        self.reply.say(if text.is_empty() { "(There is no text.)" } else { &text });
-        self.reply.report.text = Some(text);
-        self.explain_gaps(&view);
-        Ok(())
+pub(super) async fn find(read: &mut ReadContext<'_>, find: &Find) -> Result<Outline> {
+    let at = &read.request.aim.element;
+    let limit = row_limit(read, find.limit);
+    let locator = at.locator();
+    let mut options = ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Everything) };
+    if let Some(selector) = &at.selector {
+        let matches = read.tab()?.query(&read.call, selector, true).await?;
+        options.wanted = matches.value.iter().map(|(element, _)| element.key()).collect();
     }
+    let options = options_for(read, locator.as_ref(), options)?;
+    let view = patient_view(read, &options).await?;
+    let found: Vec<usize> = match &locator {
+        Some(locator) => {
+            let found = all_matches(read, &view, locator)?.unwrap_or_default();
+            locator.nth.map_or(found.clone(), |nth| found.into_iter().skip(nth as usize - 1).take(1).collect())
+        }
+        None => {
+            let keys: HashSet<_> = options.wanted.iter().collect();
+            (0..view.rows.len()).filter(|index| keys.contains(&view.rows[*index].node.key)).collect()
+        }
+    };
+    let nodes = view.numbered(read, found.iter().copied().take(limit), usize::MAX)?;
+    let mut outline = outline_of(read, nodes, false);
+    outline.lines.insert(0, format!("{} found.", counted(found.len(), "row")));
+    outline.is_cut = found.len() > limit;
+    explain_gaps(read, &view, locator.as_ref());
+    Ok(outline)
+}
+
+/// On the desktop.
+pub(super) async fn read_text(read: &mut ReadContext<'_>) -> Result<Text> {
+    let at = &read.request.aim.element;
+    if at.is_given() {
+        await_element(read, at).await?;
+    }
+    let (view, scope) = view_from(read, at.locator().as_ref(), ViewOptions::for_text(read)).await?;
+    let text = excerpt(read, &outline::prose(&view.rows[scope]));
+    explain_gaps(read, &view, None);
+    Ok(Text { text, if_empty: "(There is no text.)" })
 }

@@ -1,20 +1,26 @@
 //! Pictures, and the frames that tie their pixels to the target.
 
-use chromium::Tab;
-use desktop::Screen;
+use std::time::Duration;
+
+use model::driver::{Screen, Tab};
 use model::text::quote;
-use model::{Actionable, Anchor, Code, Error, Frame, Monitor, Presence, Reach, Rect, Result};
-use protocol::args::{ScreenName, Shot};
+use model::{Anchor, Code, Error, Frame, Monitor, Need, Obstacle, Presence, Reach, Rect, Result, Stack, Viewport};
+use policy::rules::App;
+use protocol::args::{AtElement, Locator, ScreenName, Shot};
 use tokio::time::Instant;
 
-use super::windows::window_named;
-use crate::Image;
-use crate::people::App;
-use crate::reply::milliseconds;
-use crate::step::{Stage, Step};
-use crate::view::Look;
+use crate::image::Image;
+use crate::read::frames::{self, Area};
+use crate::read::lookup::await_element;
+use crate::read::ocr_search::needs_pixels;
+use crate::read::search::search;
+use crate::read::view::ViewOptions;
+use crate::read::windows::window_named;
+use crate::read::{Output, ReadContext, Truncated};
+use crate::reply::{Reply, milliseconds};
+use crate::surface::AnySurface;
 
-const DESKTOP_SCALE: f64 = 0.75;
+const DEFAULT_DESKTOP_SCALE: f64 = 0.75;
 
 /// What a picture is to show.
 struct Subject {
@@ -23,169 +29,194 @@ struct Subject {
     name: String,
 }
 
-impl Step<'_> {
-    /// `prefix` is the path of the options' fields.
-    pub(crate) async fn screenshot(&mut self, shot: &Shot, prefix: &str) -> Result<()> {
-        let (started, stage, options) = (Instant::now(), self.stage().await?, &shot.options);
-        let field = format!("{prefix}{}", if options.clip.is_some() { "clip" } else { "region" });
-        let region = match shot.region() {
-            Some(region) => Some(self.region(region, options.frame.as_deref(), &field).await?),
-            None => None,
-        };
-        let (subject, viewport, usual_scale) = match &stage {
-            Stage::Desktop(screen) => {
-                (self.desktop_subject(screen, shot, region.map(|(area, _)| area)).await?, None, DESKTOP_SCALE)
-            }
-            Stage::Page(tab) => {
-                self.page_subject(tab, shot, region).await.map(|(subject, viewport)| (subject, Some(viewport), 1.0))?
-            }
-        };
-        let widest = options.max_width.map_or(f64::MAX, |width| f64::from(width) / f64::from(subject.area.width));
-        let scale = options.scale.unwrap_or(usual_scale).min(widest);
-        let size = subject.area.size().scaled(scale);
-        if size.area() as u64 > self.limits().max_picture_pixels {
-            let problem =
-                format!("would make a picture of {size}, and the cap is {} pixels", self.limits().max_picture_pixels);
-            return Err(Error::invalid(&format!("{prefix}scale"), problem));
-        }
+pub(super) struct Picture {
+    image: Image,
+    frame: Frame,
+    summary: String,
+    took: Duration,
+}
 
-        let permit =
-            self.engine.pictures.permit(&self.call, size.area().max(subject.area.size().area()) as u64).await?;
-        let pixels = match (&stage, viewport, &subject.anchor) {
-            (Stage::Desktop(screen), ..) => {
-                screen.capture(&self.call, subject.area, options.cursor == Some(true)).await?
-            }
-            (Stage::Page(tab), Some(viewport), Anchor::Viewport { .. }) => {
-                tab.capture_viewport(&self.call, &viewport, subject.area).await?
-            }
-            (Stage::Page(tab), ..) => tab.capture_page(&self.call, subject.area).await?,
-        };
-        let quality = options.quality;
-        let encoding = tokio::task::spawn_blocking(move || (Image::encode(pixels, size, quality), permit).0);
-        let image = self.call.bound("the picture", encoding).await?.map_err(Error::internal)??;
-        self.context.pictures.take(image.bytes.len())?;
+impl Output for Picture {
+    fn write(self, reply: &mut Reply) {
+        reply.say(self.summary);
+        reply.images.push(self.image);
+        reply.report.width = Some(self.frame.picture.width);
+        reply.report.height = Some(self.frame.picture.height);
+        reply.report.frame = Some((&self.frame).into());
+        reply.report.timings.capture_ms = Some(milliseconds(self.took));
+    }
+}
 
-        let frame = Frame {
-            id: self.engine.sessions.next_frame_id(),
-            area: subject.area,
-            picture: size,
-            scale,
-            anchor: subject.anchor,
-        };
-        let is_kept = options.keep_frame == Some(true);
-        let replaced = self.context.session.remember(frame.clone(), !is_kept);
-        let warning = match replaced {
-            _ if is_kept => " x and y still mean pixels of the earlier picture.",
-            Some(earlier) if !earlier.maps_like(&frame) => {
-                " The frame changed: x and y on this target now mean pixels of this picture."
-            }
-            _ => "",
-        };
-        self.reply.say(format!("Picture {} of {}, {size}.{warning}", frame.id, subject.name));
-        self.reply.images.push(image);
-        let report = &mut self.reply.report;
-        (report.width, report.height, report.frame) = (Some(size.width), Some(size.height), Some((&frame).into()));
-        report.timings.capture_ms = Some(milliseconds(started.elapsed()));
-        Ok(())
+/// Adds the picture that an act's `capture` asks for. The act is done, so a failure is only noted.
+pub(crate) async fn capture_if_asked(read: &mut ReadContext<'_>) {
+    let Some(shot) = read.request.effect.shot() else { return };
+    match screenshot(read, &shot, "capture.").await {
+        Ok(picture) => read.attach(picture),
+        Err(error) => read.note(format!("There is no picture. {error}")),
+    }
+}
+
+/// `prefix` is the path of the options' fields.
+pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: &str) -> Result<Picture> {
+    let started = Instant::now();
+    let surface = read.surface().await?;
+    let options = &shot.options;
+    let field = format!("{prefix}{}", if options.clip.is_some() { "clip" } else { "region" });
+    let region = match shot.region() {
+        Some(region) => Some(frames::area(read, region, options.frame.as_deref(), &field).await?),
+        None => None,
+    };
+    let (Subject { area, anchor, name }, viewport) = match &surface {
+        AnySurface::Desktop(screen) => (desktop_subject(read, &**screen, shot, region.map(|it| it.bounds)).await?, None),
+        AnySurface::Page(tab) => page_subject(read, &**tab, shot, region).await.map(|(subject, it)| (subject, Some(it)))?,
+    };
+    let default_scale = if viewport.is_some() { 1.0 } else { DEFAULT_DESKTOP_SCALE };
+    let max_scale = options.max_width.map_or(f64::MAX, |width| f64::from(width) / f64::from(area.width));
+    let scale = options.scale.unwrap_or(default_scale).min(max_scale);
+    let size = area.size().scaled(scale);
+    let cap = read.limits().max_picture_pixels;
+    if size.area() as u64 > cap {
+        let problem = format!("would make a picture of {size}, and the cap is {cap} pixels");
+        return Err(Error::invalid(&format!("{prefix}scale"), problem));
     }
 
-    async fn desktop_subject(&mut self, screen: &Screen, shot: &Shot, region: Option<Rect>) -> Result<Subject> {
-        if let Some(wanted) = shot.element.locator() {
-            let (view, index) = self.search(&wanted, &Look::reaching(Reach::Rendered)).await??;
-            let (row, stack) = (&view.rows[index], screen.stack(&self.call).await?);
-            let area =
-                row.node.bounds.intersection(stack.size.into()).filter(|_| row.node.presence == Presence::InView);
-            let area = area.ok_or_else(|| {
-                Code::NotActionable.error(format!("{} is not in view.", row.label())).remedy("Scroll it into view.")
-            })?;
-            if let Some(cover) = view.handle(index).native().and_then(|native| stack.covering(native.window(), area)) {
-                self.reply.note(format!("The {cover} covers part of it, and shows in the picture."));
-            }
-            return Ok(Subject { area, anchor: Anchor::Screen { size: stack.size }, name: row.label() });
-        }
-        let Some(name) = &shot.window.window else {
-            let (size, monitors) = screen.layout(&self.call).await?;
-            let monitor = monitor_named(&monitors, shot.options.screen.as_ref())?;
-            let name =
-                region.map_or(format!("the screen {}", quote(&monitor.name)), |area| format!("the screen's {area}"));
-            let name = if monitors.len() == 1 && region.is_none() { "the screen".into() } else { name };
-            return Ok(Subject { area: region.unwrap_or(monitor.bounds), anchor: Anchor::Screen { size }, name });
-        };
-        let stack = screen.stack(&self.call).await?;
-        let window = window_named(&stack, name)?;
-        self.gate_picture(&self.engine.app_of(&window))?;
-        let area =
-            window.bounds.intersection(region.unwrap_or(stack.size.into())).filter(|_| stack.is_showing(window.xid));
-        let area = area.ok_or_else(|| {
-            let cause = if window.minimized {
-                "minimized"
-            } else if region.is_some() {
-                "not in that region"
-            } else {
-                "not on the screen"
-            };
-            Code::NotActionable
-                .error(format!("The {window} is {cause}."))
-                .remedy("Bring it into view with focus_window.")
-        })?;
-        if let Some(cover) = stack.covering(window.xid, area) {
-            self.reply.note(format!("The {cover} covers part of it, and shows in the picture."));
-        }
-        Ok(Subject {
-            area,
-            name: window.to_string(),
-            anchor: Anchor::Window { screen: stack.size, id: window.id, bounds: window.bounds },
-        })
-    }
+    let call = &read.call;
+    let permit = read.services.pictures.permit(call, size.area().max(area.size().area()) as u64).await?;
+    let pixels = match (&surface, viewport, &anchor) {
+        (AnySurface::Desktop(screen), ..) => screen.capture(call, area, options.cursor == Some(true)).await?,
+        (AnySurface::Page(tab), Some(viewport), Anchor::Viewport { .. }) => tab.capture_viewport(call, &viewport, area).await?,
+        (AnySurface::Page(tab), ..) => tab.capture_page(call, area).await?,
+    };
+    let quality = options.quality;
+    let encoding = tokio::task::spawn_blocking(move || {
+        let _permit = permit;
+        Image::encode(pixels, size, quality)
+    });
+    let image = call.bound("the picture", encoding).await?.map_err(Error::internal)??;
+    read.context.pictures.take(image.bytes.len())?;
 
-    async fn page_subject(
-        &mut self,
-        tab: &Tab,
-        shot: &Shot,
-        region: Option<(Rect, bool)>,
-    ) -> Result<(Subject, chromium::Viewport)> {
-        self.gate_picture(&App::browser())?;
-        if shot.element.is_given() {
-            self.gate_app(App::browser(), None).await?;
+    let frame = Frame { id: read.services.next_frame_id(), area, picture: size, scale, anchor };
+    let keeps_frame = options.keep_frame == Some(true);
+    let warning = match read.context.session.add_frame(frame.clone(), !keeps_frame, read.limits().max_frames as usize) {
+        _ if keeps_frame => " x and y still mean pixels of the earlier picture.",
+        Some(earlier) if !earlier.maps_like(&frame) => {
+            " The frame changed: x and y on this target now mean pixels of this picture."
         }
-        let mut element = None;
-        if let Some(wanted) = shot.element.locator().filter(|wanted| self.is_by_sight(wanted)) {
-            let (view, index) = self.search(&wanted, &Look::reaching(Reach::InView)).await??;
-            element = Some((view.rows[index].node.bounds, view.rows[index].label()));
-        } else if shot.element.is_given() {
-            let found = self.element(&shot.element).await?;
-            let found = found.page().ok_or_else(|| Error::internal("Not an element of a page."))?;
-            if found.bounds(&self.call).await?.is_clipped
-                && found.inspect(&self.call, crate::ready::IN_VIEW).await? != Err(model::Obstacle::Hidden)
-            {
-                found.scroll_into_view(&self.call, 0).await?;
-                self.reply
-                    .note("It was hidden in a scroller, so that was scrolled. The picture shows what is at its place.");
-            }
-            element = Some((found.bounds(&self.call).await?.area, found.to_string()));
-        }
-        let viewport = tab.viewport(&self.call).await?;
-        let (view, page) = (Rect::from(viewport.size), Rect::from(viewport.page));
-        let (mut area, is_of_page, name) = match (element, region) {
-            (Some((area, name)), _) if view.encloses(area) => (area, false, name),
-            (Some((area, name)), _) => {
-                let hidden = || Code::NotActionable.error(format!("{name} is not visible, so it has no picture."));
-                (area.moved(viewport.scroll.x, viewport.scroll.y).intersection(page).ok_or_else(hidden)?, true, name)
-            }
-            (_, Some((area, is_of_page))) => (area, is_of_page, format!("the page's {area}")),
-            _ if shot.options.full_page == Some(true) && !view.encloses(page) => (page, true, "the whole page".into()),
-            _ => (view, false, "the viewport".into()),
-        };
-        let tallest = (self.limits().max_picture_pixels / area.width.max(1) as u64).clamp(1, u16::MAX.into()) as i32;
-        if area.height > tallest && is_of_page {
-            self.reply
-                .note(format!("The picture stops at {tallest} of {} pixels in height, which is the cap.", area.height));
-            (area.height, self.reply.report.truncated) = (tallest, Some(true));
-        }
-        let (tab, size) = (tab.id.clone(), viewport.size);
-        let anchor = if is_of_page { Anchor::Page { tab, viewport: size } } else { Anchor::Viewport { tab, size } };
-        Ok((Subject { area, anchor, name }, viewport))
+        _ => "",
+    };
+    let summary = format!("Picture {} of {name}, {size}.{warning}", frame.id);
+    Ok(Picture { image, frame, summary, took: started.elapsed() })
+}
+
+async fn desktop_subject(
+    read: &mut ReadContext<'_>,
+    screen: &dyn Screen,
+    shot: &Shot,
+    region: Option<Rect>,
+) -> Result<Subject> {
+    if let Some(wanted) = shot.element.locator() {
+        return control_subject(read, screen, &wanted).await;
     }
+    if let Some(name) = &shot.window.window {
+        let stack = screen.stack(&read.call).await?;
+        return window_subject(read, &stack, name, region);
+    }
+    let (size, monitors) = screen.layout(&read.call).await?;
+    let monitor = monitor_named(&monitors, shot.options.screen.as_ref())?;
+    let name = match region {
+        Some(area) => format!("the screen's {area}"),
+        None if monitors.len() == 1 => "the screen".into(),
+        None => format!("the screen {}", quote(&monitor.name)),
+    };
+    Ok(Subject { area: region.unwrap_or(monitor.bounds), anchor: Anchor::Screen { size }, name })
+}
+
+async fn control_subject(read: &mut ReadContext<'_>, screen: &dyn Screen, wanted: &Locator) -> Result<Subject> {
+    let (view, index) = search(read, wanted, &ViewOptions::reaching(Reach::Rendered)).await??;
+    let row = &view.rows[index];
+    let stack = screen.stack(&read.call).await?;
+    let Some(area) = row.node.bounds.intersection(stack.size.into()).filter(|_| row.node.presence == Presence::InView) else {
+        return Err(Code::NotActionable.error(format!("{} is not in view.", row.label())).remedy("Scroll it into view."));
+    };
+    if let Some(native) = view.element(index).as_native() {
+        note_cover(read, &stack, native.window(), area);
+    }
+    Ok(Subject { area, anchor: Anchor::Screen { size: stack.size }, name: row.label() })
+}
+
+fn window_subject(read: &mut ReadContext, stack: &Stack, name: &str, region: Option<Rect>) -> Result<Subject> {
+    let window = window_named(stack, name)?;
+    read.gate().check_picture(&read.services.access.app_of(&window))?;
+    let area = window.bounds.intersection(region.unwrap_or(stack.size.into()));
+    let Some(area) = area.filter(|_| stack.is_showing(window.xid)) else {
+        let cause = match region {
+            _ if window.minimized => "minimized",
+            Some(_) => "not in that region",
+            None => "not on the screen",
+        };
+        let error = Code::NotActionable.error(format!("The {window} is {cause}."));
+        return Err(error.remedy("Bring it into view with focus_window."));
+    };
+    note_cover(read, stack, window.xid, area);
+    let name = window.to_string();
+    Ok(Subject { area, name, anchor: Anchor::Window { screen: stack.size, id: window.id, bounds: window.bounds } })
+}
+
+fn note_cover(read: &mut ReadContext, stack: &Stack, xid: u32, area: Rect) {
+    if let Some(cover) = stack.covering(xid, area) {
+        read.note(format!("The {cover} covers part of it, and shows in the picture."));
+    }
+}
+
+/// An element's place in the viewport, which it may be outside of, and its name.
+async fn place_in_page(read: &mut ReadContext<'_>, at: &AtElement) -> Result<(Rect, String)> {
+    read.gate().check_browser().await?;
+    if let Some(wanted) = at.locator().filter(|wanted| needs_pixels(read, wanted)) {
+        let (view, index) = search(read, &wanted, &ViewOptions::reaching(Reach::InView)).await??;
+        return Ok((view.rows[index].node.bounds, view.rows[index].label()));
+    }
+    let element = await_element(read, at).await?;
+    let element = element.as_page().ok_or_else(|| Error::internal("Not an element of a page."))?;
+    if element.bounds(&read.call).await?.is_clipped
+        && element.inspect(&read.call, Need { pointer: false, enabled: false }).await? != Err(Obstacle::Hidden)
+    {
+        element.scroll_into_view(&read.call, 0).await?;
+        read.note("It was hidden in a scroller, so that was scrolled. The picture shows what is at its place.");
+    }
+    Ok((element.bounds(&read.call).await?.area, element.to_string()))
+}
+
+async fn page_subject(
+    read: &mut ReadContext<'_>,
+    tab: &dyn Tab,
+    shot: &Shot,
+    region: Option<Area>,
+) -> Result<(Subject, Viewport)> {
+    read.gate().check_picture(&App::browser())?;
+    let element = if shot.element.is_given() { Some(place_in_page(read, &shot.element).await?) } else { None };
+    let viewport = tab.viewport(&read.call).await?;
+    let view = Rect::from(viewport.size);
+    let page = Rect::from(viewport.page);
+    let (mut area, is_of_page, name) = match (element, region) {
+        (Some((area, name)), _) if view.encloses(area) => (area, false, name),
+        (Some((area, name)), _) => {
+            let hidden = || Code::NotActionable.error(format!("{name} is not visible, so it has no picture."));
+            (area.moved(viewport.scroll.x, viewport.scroll.y).intersection(page).ok_or_else(hidden)?, true, name)
+        }
+        (_, Some(Area { bounds, is_of_page })) => (bounds, is_of_page, format!("the page's {bounds}")),
+        _ if shot.options.full_page == Some(true) && !view.encloses(page) => (page, true, "the whole page".into()),
+        _ => (view, false, "the viewport".into()),
+    };
+    let max_height = (read.limits().max_picture_pixels / area.width.max(1) as u64).clamp(1, u16::MAX.into()) as i32;
+    if area.height > max_height && is_of_page {
+        read.note(format!("The picture stops at {max_height} of {} pixels in height, which is the cap.", area.height));
+        read.attach(Truncated(true));
+        area.height = max_height;
+    }
+    let tab = tab.id().into();
+    let size = viewport.size;
+    let anchor = if is_of_page { Anchor::Page { tab, viewport: size } } else { Anchor::Viewport { tab, size } };
+    Ok((Subject { area, anchor, name }, viewport))
 }
 
 fn monitor_named<'a>(monitors: &'a [Monitor], name: Option<&ScreenName>) -> Result<&'a Monitor> {

@@ -1,0 +1,12 @@
+//! A step's way of giving input: the gates that authorize it, and the account of what arrived and what changed.
+
+mod context;
+mod delivery;
+mod layout;
+mod observation;
+pub(crate) mod ready;
+pub(crate) mod receivers;
+mod verify;
+
+pub(crate) use self::context::{ActContext, Recipient, Setup};
+pub(crate) use self::delivery::{Done, Typed};

@@ -1,0 +1,149 @@
+//! Moving the keyboard's focus to where a request aims.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use model::driver::{Authorized, Element, NativeElement, Screen};
+use model::text::quote;
+use model::{Button, Caret, Code, Input, Key, Keysym, Point, Result, Stack, Window};
+use protocol::Action;
+
+use super::background::lend_focus;
+use super::pointer::{authorize_at, click_on};
+use crate::act::ready::{self, FOR_KEYS, FOR_POINTER};
+use crate::act::{ActContext, Done, Recipient};
+use crate::surface::AnySurface;
+use crate::waiter::await_windows;
+
+/// A new window gets the focus a moment after it shows.
+const FOCUS_LIMIT: Duration = Duration::from_secs(1);
+/// For a grid's cursor to follow a click.
+const CURSOR_LIMIT: Duration = Duration::from_millis(1500);
+const MAX_CELL_CLICKS: usize = 3;
+
+/// Who gets the keys.
+pub(super) struct KeyTarget {
+    pub call: Authorized,
+    pub surface: AnySurface,
+    /// On the desktop, the one that has the focus.
+    pub window: Option<Window>,
+    /// What a reply calls it.
+    pub name: String,
+}
+
+pub(super) fn chord(keys: &[Keysym]) -> Vec<Input> {
+    Input::holding(&keys.iter().copied().map(Key).collect::<Vec<_>>(), [])
+}
+
+pub(super) async fn focus(act: &mut ActContext<'_>) -> Result<Done<String>> {
+    let (element, point) = ready::aimed_element(act, FOR_KEYS).await?;
+    let last = act.begin_last_input(None);
+    let focused = give_focus(act, &element, point, Caret::Keep).await;
+    let summary = format!("Focused {element}.");
+    Ok(if act.end_last_input(last, focused)? == Some(true) { Done::confirmed(summary) } else { Done::sent(summary) })
+}
+
+/// Moves the focus to where the request aims, and authorizes keys for what then has it.
+pub(super) async fn aim_keys(act: &mut ActContext<'_>, caret: Caret) -> Result<KeyTarget> {
+    let aim = &act.request.aim;
+    let mut field = None;
+    if aim.element.is_given() {
+        act.save_layout().await?;
+        let (element, point) = ready::aimed_element(act, FOR_KEYS).await?;
+        give_focus(act, &element, point, caret).await?;
+        field = Some(element);
+    } else if aim.is_given() {
+        let point = ready::spot(act, aim, FOR_POINTER, "").await?.point;
+        let click = Input::clicking(point, Button::Left, 1, &[]);
+        let call = authorize_at(act, point, &click).await?;
+        act.surface().await?.send(&call, &click).await?;
+    } else if act.request.in_background {
+        lend_focus(act).await?;
+    } else {
+        ready::surface_in_front(act).await?;
+    }
+    let surface = act.surface().await?;
+    let (window, place) = match &surface {
+        AnySurface::Desktop(screen) => {
+            let window = focused_window(act, screen).await?;
+            act.attach(window.clone());
+            let place = window.as_ref().map_or("the desktop, where no window has the focus".into(), Window::to_string);
+            (window, place)
+        }
+        AnySurface::Page(tab) => {
+            let info = tab.info(&act.call).await?;
+            let place = format!("page {}", quote(&info.title));
+            act.attach(info);
+            (None, place)
+        }
+    };
+    let name = field.map_or(place.clone(), |field| format!("{field} in {place}"));
+    Ok(KeyTarget { call: act.authorize(Recipient::Focus).await?, surface, window, name })
+}
+
+async fn focused_window(act: &ActContext<'_>, screen: &Arc<dyn Screen>) -> Result<Option<Window>> {
+    screen.let_clicks_arrive(&act.call).await?;
+    ready::check_still_in_front(act).await?;
+    // Text for the bare desktop would be lost. A chord may still be a shortcut of the window manager's.
+    let is_text = matches!(act.request.action, Action::Type(_));
+    let front = |stack: &Stack| (!is_text || stack.takes_text()).then(|| stack.front().cloned());
+    await_windows(&act.call, screen, FOCUS_LIMIT, front).await?.ok_or_else(|| {
+        Code::NotActionable
+            .error("No window has the focus, so the text would go nowhere.")
+            .remedy("Name a window, click into one, or open one with launch_app.")
+            .detail("waitingFor", "focus")
+    })
+}
+
+/// Returns whether it was seen to take the focus. If not, it was clicked.
+async fn give_focus(act: &mut ActContext<'_>, element: &Arc<dyn Element>, point: Point, caret: Caret) -> Result<bool> {
+    let call = act.authorize(Recipient::Element(&**element, Some(point))).await?;
+    let native = element.as_native();
+    // A spreadsheet's cursor doesn't follow the focus.
+    if let Some(cell) = native.filter(|native| native.is_grid_cell()) {
+        return click_cell(act, element, cell).await.map(|()| true);
+    }
+    if element.focus(&call, caret).await? {
+        return Ok(true);
+    }
+    // GTK 4 can't be told to move its focus, and pixels have none. A click in text is harmless.
+    let role = native.map(|native| native.role());
+    let is_pixels = native.is_none() && element.as_page().is_none();
+    if !is_pixels && !matches!(role, Some("textbox" | "terminal" | "document")) {
+        return Err(Code::NotActionable
+            .error(format!("{element} does not take the focus."))
+            .remedy("Click it, or aim at the field itself."));
+    }
+    click_on(act, element, &[], false).await?;
+    if role == Some("textbox") && caret == Caret::End {
+        let call = act.authorize(Recipient::Focus).await?;
+        act.surface().await?.send(&call, &chord(&[Keysym::Control_L, Keysym::End])).await?;
+    }
+    Ok(false)
+}
+
+/// Moves a grid's cursor to `cell`. If a click misses or is dropped, keys would overwrite another cell.
+pub(super) async fn click_cell(act: &mut ActContext<'_>, element: &Arc<dyn Element>, cell: &dyn NativeElement) -> Result<()> {
+    for _ in 0..MAX_CELL_CLICKS {
+        click_on(act, element, &[], false).await?;
+        let mut waiter = act.waiter(CURSOR_LIMIT).await?;
+        loop {
+            if cell.is_current_cell(&act.call).await? {
+                return Ok(());
+            } else if !waiter.again().await? {
+                break;
+            }
+        }
+    }
+    Err(Code::NotActionable
+        .error(format!("The cursor did not move to {cell} when it was clicked, so nothing was typed."))
+        .remedy("Close any dialog or unfinished entry, and try again."))
+}
+
+/// Authorizes keys that follow earlier ones, which may have brought another application to the front.
+pub(super) async fn authorize_more_keys(act: &mut ActContext<'_>, surface: &AnySurface) -> Result<Authorized> {
+    if act.gate().is_active() {
+        surface.catch_up(&act.call).await?;
+    }
+    act.authorize(Recipient::Focus).await
+}

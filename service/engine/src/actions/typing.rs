@@ -1,0 +1,161 @@
+//! Typing text, on either target.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use model::driver::Checkpoint;
+use model::text::counted;
+use model::{Call, Caret, Code, FieldKind, Receiver, Result, Window, keystrokes};
+use protocol::args::Type;
+use protocol::report::Via;
+
+use super::background::{Pattern, authorize_in_background};
+use super::focus::{KeyTarget, aim_keys, authorize_more_keys};
+use crate::act::receivers::{ReceiverTracker, keep_word_around_secret};
+use crate::act::{ActContext, Done, Typed, ready};
+use crate::surface::AnySurface;
+
+/// Text with more lines and tabs than this is no form, and asking after each would slow it.
+const MAX_FOLLOWED_PARTS: usize = 16;
+
+pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result<Done<(Typed, (Via, String))>> {
+    let text = keystrokes(&typing.text)?;
+    let amount = counted(text.len(), "character");
+    if act.request.in_background
+        && act.request.aim.element.is_given()
+        && let Some(field) = append_through_accessibility(act, &text).await?
+    {
+        return Ok(Done::sent((Typed(text.len()), (Via::A11y, format!("Added {amount} to {field}.")))));
+    }
+    let target = aim_keys(act, Caret::End).await?;
+    let mut tracker = match typing.secret {
+        Some(true) => None,
+        _ => Some(ReceiverTracker::start(act, &target.surface, target.window.as_ref(), &text).await),
+    };
+    let mut typist = Typist::new(&target, &text, Duration::from_millis(typing.delay_ms.unwrap_or(0)));
+    let last = act.begin_last_input(Some(text.len()));
+    let sent = type_parts(act, &mut typist, tracker.as_mut(), &text).await;
+    if let Some(tracker) = tracker {
+        tracker.finish(act, &text).await;
+    }
+    act.end_last_input(last, sent)?;
+    Ok(Done::sent((Typed(text.len()), (Via::Keyboard, format!("Typed {amount} into {}.", target.name)))))
+}
+
+/// Adds plain text to a field, and returns the field's name. `None`, with nothing done, if that takes real keys.
+async fn append_through_accessibility(act: &mut ActContext<'_>, text: &[char]) -> Result<Option<String>> {
+    let element = ready::element(act, &act.request.aim.element).await?;
+    let field = element.field(&act.call).await?;
+    let Some(native) = element.as_native() else { return Ok(None) };
+    let is_plain = field.kind == FieldKind::Text && !field.takes_secrets && !field.is_read_only;
+    if !is_plain || text.iter().any(|character| character.is_control()) || native.is_disabled(&act.call).await? {
+        return Ok(None);
+    }
+    let call = authorize_in_background(act, native).await?;
+    let whole: String = field.value.as_str().unwrap_or_default().chars().chain(text.iter().copied()).collect();
+    match act.deliver(element.set_text(&call, &whole)).await {
+        Err(error) if error.code == Code::Unsupported => return Ok(None),
+        set => set?,
+    };
+    act.attach(Pattern("EditableText".into()));
+    act.evidence().receiver = Receiver::Plain;
+    Ok(Some(element.to_string()))
+}
+
+/// After a Tab or an Enter the rest may go to another field, so the text goes in parts. A secret has no `tracker`.
+async fn type_parts(
+    act: &mut ActContext<'_>,
+    typist: &mut Typist<'_>,
+    mut tracker: Option<&mut ReceiverTracker>,
+    text: &[char],
+) -> Result<()> {
+    let parts: Vec<_> = text.split_inclusive(|character| character.is_control()).collect();
+    for part in if parts.len() <= MAX_FOLLOWED_PARTS { parts } else { vec![text] } {
+        // What a closing Tab or Enter does to the focus says nothing about where the text went.
+        let length = part.iter().rposition(|character| !character.is_control()).map_or(0, |last| last + 1);
+        let (words, ending) = part.split_at(length);
+        if !words.is_empty() {
+            if let Some(tracker) = &mut tracker {
+                tracker.before_part(act, words).await;
+            }
+            let sent = typist.send(act, words).await;
+            match &mut tracker {
+                Some(tracker) => tracker.after_part(act, words).await,
+                None => keep_word_around_secret(act, &typist.target.surface, words).await,
+            }
+            sent?;
+        }
+        typist.send(act, ending).await?;
+    }
+    Ok(())
+}
+
+/// Sends text, and stops when another application takes the focus, which keys would follow.
+struct Typist<'a> {
+    target: &'a KeyTarget,
+    delay: Duration,
+    /// One character is a command as often as not, and may well open another application.
+    guards_the_focus: bool,
+    /// The window that the current line is for. An Enter or a Tab may rightly move the focus, and so ends that.
+    window: Option<Window>,
+}
+
+impl<'a> Typist<'a> {
+    fn new(target: &'a KeyTarget, text: &[char], delay: Duration) -> Self {
+        let guards_the_focus = text.len() > 1;
+        Self { target, delay, guards_the_focus, window: target.window.clone().filter(|_| guards_the_focus) }
+    }
+
+    async fn send(&mut self, act: &mut ActContext<'_>, text: &[char]) -> Result<()> {
+        let surface = &self.target.surface;
+        // Under rules each line is authorized anew.
+        let has_gates = act.gate().is_active() && matches!(surface, AnySurface::Desktop(_));
+        let lines = text.split_inclusive(|character| has_gates && character.is_control());
+        let piece_length = if self.delay.is_zero() { usize::MAX } else { 1 };
+        for piece in lines.flat_map(|line| line.chunks(piece_length)) {
+            let mut call = self.target.call.clone();
+            if call.typed() > 0 {
+                call.pause(self.delay).await?;
+                call = authorize_more_keys(act, surface).await?;
+                self.follow_the_focus(&call).await?;
+            }
+            surface.type_text(&call, piece, &FocusGuard { call: &call, surface, window: self.window.as_ref() }).await?;
+            if piece.last().is_some_and(|last| last.is_control()) {
+                self.window = None;
+            }
+            FocusGuard { call: &call, surface, window: self.window.as_ref() }.check().await?;
+        }
+        Ok(())
+    }
+
+    /// Within a line the focus has to stay. A new line is for the window that has the focus now.
+    async fn follow_the_focus(&mut self, call: &Call) -> Result<()> {
+        let surface = &self.target.surface;
+        if let (AnySurface::Desktop(screen), None, true) = (surface, &self.window, self.guards_the_focus) {
+            self.window = screen.stack(call).await?.front().cloned();
+            return Ok(());
+        }
+        FocusGuard { call, surface, window: self.window.as_ref() }.check().await
+    }
+}
+
+/// Fails if another application than `window`'s has come to the front.
+struct FocusGuard<'a> {
+    call: &'a Call,
+    surface: &'a AnySurface,
+    window: Option<&'a Window>,
+}
+
+#[async_trait]
+impl Checkpoint for FocusGuard<'_> {
+    async fn check(&self) -> Result<()> {
+        let (AnySurface::Desktop(screen), Some(window)) = (self.surface, self.window) else { return Ok(()) };
+        let stack = screen.stack(self.call).await?;
+        match stack.front().filter(|front| front.pid != window.pid && stack.window(window.xid).is_some()) {
+            Some(other) => Err(Code::FocusChanged
+                .error(format!("The {other} came to the front during the typing, and may have got some of the text."))
+                .detail("window", other)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The checks that a step passes: before it is queued, and at each window or page that it reads or gives input to.
+
+pub(crate) mod admit;
+pub(crate) mod captcha;
+mod rules;
+
+pub(crate) use self::rules::{Gate, Purpose};

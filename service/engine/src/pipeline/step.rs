@@ -1,0 +1,75 @@
+//! Running one action, alone or as a step of a batch.
+
+use model::{Result, Target};
+use policy::rules::App;
+use protocol::live::Note;
+use protocol::{Access, Action};
+
+use crate::act::ActContext;
+use crate::actions;
+use crate::journal::Journalled;
+use crate::read::evidence::note_end;
+use crate::read::{ReadContext, preflight};
+use crate::reply::Reply;
+
+/// `front_on_arrival` is the application that was in front before the wait for the input lock, if rules apply.
+pub(super) async fn run_step(mut read: ReadContext<'_>, journalled: Journalled, front_on_arrival: Option<App>) -> Reply {
+    let ReadContext { services, context, request, .. } = read;
+    let action = request.spec.name;
+    let reads = request.access() == Access::Read;
+    services.tell_viewers(Note::Act { action, reads });
+    warn_of_the_default_target(&mut read);
+
+    let checked = preflight::check(&mut read, front_on_arrival.as_ref()).await;
+    let (mut read, outcome) = match checked {
+        Ok(()) if reads => {
+            let outcome = actions::read(&mut read).await;
+            (read, outcome)
+        }
+        Err(error) if reads => (read, Err(error)),
+        checked => run_act(ActContext::new(read, journalled), checked).await,
+    };
+
+    let error = outcome.err().map(|error| services.with_cause(error));
+    for loss in services.restarts.note_step(&context.session, request, read.target(), &read.call).await {
+        read.note(loss);
+    }
+    note_end(&mut read).await;
+    let mut reply = read.into_reply();
+    let code = error.as_ref().map(|error| error.code);
+    reply.error = error;
+    if let Some(secret) = request.secret() {
+        reply.mask(secret);
+    }
+    services.tell_viewers(Note::Done { action, ok: code.is_none(), code });
+    reply
+}
+
+async fn run_act<'a>(mut act: ActContext<'a>, checked: Result<()>) -> (ReadContext<'a>, Result<()>) {
+    let outcome = match checked {
+        Ok(()) => actions::act(&mut act).await,
+        refused => refused,
+    };
+    let (mut read, outcome) = act.close(outcome).await;
+    if outcome.is_ok() {
+        actions::capture_if_asked(&mut read).await;
+    }
+    (read, outcome)
+}
+
+/// After `launch_app`, callers often forget that an action without `target` still goes to the browser.
+fn warn_of_the_default_target(read: &mut ReadContext) {
+    let request = read.request;
+    let session = &read.context.session;
+    let is_unsaid = request.common.target.or(session.defaults().target).is_none()
+        && request.reference().is_none()
+        && request.frame().is_none();
+    let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_));
+    let has_left_the_desktop = read.target() == Target::Chromium && session.target_of_last_act() == Some(Target::Desktop);
+    if is_unsaid && !has_no_place && has_left_the_desktop {
+        read.note("This is for the browser, as is any action without a target. For the desktop, send target: \"desktop\".");
+    }
+    if request.spec.access == Access::Drive {
+        session.note_act(read.target());
+    }
+}

@@ -1,0 +1,123 @@
+//! Waiting for the one element that a selector, a ref or an `element` means.
+
+use std::sync::Arc;
+
+use model::driver::Element;
+use model::text::quote;
+use model::{Code, Error, Reach, Result};
+use protocol::args::AtElement;
+use protocol::history::Hit;
+use serde_json::json;
+use tree::refs::Source;
+
+use super::context::ReadContext;
+use super::evidence::{hit_on, note_element};
+use super::search::{MAX_CANDIDATES, MAX_NEAREST, Sought, ambiguous, incomplete, no_match, search};
+use super::view::ViewOptions;
+use crate::waiter::Waiter;
+
+pub(crate) struct Found {
+    pub element: Arc<dyn Element>,
+    pub source: Source,
+    /// Its row. One that a selector found has none.
+    pub hit: Option<Hit>,
+}
+
+/// Looks an element up anew each time, since applications replace their nodes.
+pub(crate) struct Lookup<'r> {
+    at: &'r AtElement,
+    waiter: Waiter,
+    attempts: usize,
+    is_last: bool,
+}
+
+impl<'r> Lookup<'r> {
+    pub async fn start(read: &mut ReadContext<'_>, at: &'r AtElement) -> Result<Self> {
+        let limit = read.element_wait(at.wait_ms);
+        Ok(Self { at, waiter: read.waiter(limit).await?, attempts: 0, is_last: false })
+    }
+
+    /// Whether the latest look began after the time was up, so that no other follows.
+    pub fn is_last(&self) -> bool {
+        self.is_last
+    }
+
+    pub fn waited_ms(&self) -> u128 {
+        self.waiter.waited_ms()
+    }
+
+    /// Whether `error` only says that the application is busy, and there is time left to ask again.
+    pub fn can_outwait(&self, error: &Error) -> bool {
+        error.is_of_a_busy_app() && !self.waiter.is_over()
+    }
+
+    /// The next time that the element is there. `window` pins the search to one.
+    pub async fn next(&mut self, read: &mut ReadContext<'_>, window: Option<u32>) -> Result<Found> {
+        // What a ref stood for doesn't come by waiting, so all of the tree is searched at once.
+        let is_ref = self.at.locator().is_some_and(|locator| locator.reference.is_some());
+        loop {
+            if self.attempts > 0 {
+                self.waiter.next_change().await?;
+                self.is_last = self.waiter.is_over();
+            }
+            let reach = if self.is_last || is_ref { Reach::Everything } else { Reach::Rendered };
+            let options =
+                ViewOptions { thorough: self.attempts == 1 || self.is_last, window, ..ViewOptions::reaching(reach) };
+            self.attempts += 1;
+            match look_up(read, self.at, &options).await {
+                Ok(Ok(found)) => return Ok(found),
+                Ok(Err(missing)) if missing.code == Code::StaleRef => return Err(missing),
+                Ok(Err(missing)) if self.is_last => return Err(missing.also(format!("Waited {} ms.", self.waited_ms()))),
+                Err(error) if !self.can_outwait(&error) => return Err(error),
+                Ok(Err(_)) | Err(_) => {}
+            }
+        }
+    }
+
+    /// The element, whether or not it is ready for input.
+    pub async fn finish(mut self, read: &mut ReadContext<'_>, window: Option<u32>) -> Result<Arc<dyn Element>> {
+        let found = self.next(read, window).await?;
+        note_element(read, self.at, &found, None).await;
+        Ok(found.element)
+    }
+}
+
+/// Waits until the element is there.
+pub(crate) async fn await_element(read: &mut ReadContext<'_>, at: &AtElement) -> Result<Arc<dyn Element>> {
+    Lookup::start(read, at).await?.finish(read, None).await
+}
+
+async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptions) -> Result<Sought<Found>> {
+    if let Some(selector) = &at.selector {
+        return look_up_selector(read, selector, options).await;
+    }
+    Ok(search(read, &at.locator().unwrap_or_default(), options).await?.map(|(view, index)| Found {
+        element: view.element(index),
+        hit: Some(hit_on(&view.rows, index)),
+        source: view.source,
+    }))
+}
+
+async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &ViewOptions) -> Result<Sought<Found>> {
+    let tab = read.tab()?;
+    let matches = tab.query(&read.call, selector, options.thorough).await?;
+    let best = matches.value.iter().map(|(_, presence)| *presence).max();
+    let found: Vec<_> = matches.value.into_iter().filter(|(_, presence)| Some(*presence) == best).collect();
+    match (&found[..], matches.gap) {
+        ([(element, _)], _) => Ok(Ok(Found { element: element.clone(), source: Source::Tab(tab.id().into()), hit: None })),
+        ([], Some(gap)) => Ok(Err(incomplete(&quote(selector), &gap).remedy("Wait for the frame, then try again."))),
+        ([], None) => {
+            // They cost a pass over the page, so only the look whose error is given has them.
+            let nearest = if options.reach == Reach::Everything {
+                tab.similar_selectors(&read.call, selector, MAX_NEAREST).await.unwrap_or_default()
+            } else {
+                Vec::new()
+            };
+            Ok(Err(no_match(&quote(selector), &nearest).detail("nearest", nearest)))
+        }
+        (several, _) => {
+            let each = several.iter().take(MAX_CANDIDATES).map(|(element, _)| (element.to_string(), json!({})));
+            Err(ambiguous(&quote(selector), several.len(), each.collect()))
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Finding the rows that a ref or an `element` means in a view.
+
+use std::ops::Range;
+
+use model::text::{counted, quote, ranked};
+use model::{Code, Error, Gap, GapKind, Presence, Reach, Result, Target};
+use protocol::args::Locator;
+use scene::reads_as;
+use serde_json::{Value, json};
+use tree::gaps::{hiding_a_match, hiding_a_rival};
+use tree::matching::{best, describe, matches, nearest};
+use tree::refs::{Identity, Source};
+use tree::{descendants, outline};
+
+use super::context::ReadContext;
+use super::ocr_search::{is_doubtful, is_pixels, is_text, needs_pixels, text_matches};
+use super::view::{View, ViewOptions, view};
+
+pub(super) const MAX_CANDIDATES: usize = 8;
+pub(super) const MAX_NEAREST: usize = 3;
+
+/// Either what was looked for, or the error to give if it never comes.
+pub(crate) type Sought<T> = Result<T, Error>;
+
+pub(super) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(String, Value)>) -> Error {
+    let list: Vec<_> = (1..).zip(&candidates).map(|(nth, (line, _))| format!("{nth}. {line}")).collect();
+    let numbered = (1..).zip(candidates).map(|(nth, (line, mut fields))| {
+        fields["nth"] = nth.into();
+        fields["description"] = line.into();
+        fields
+    });
+    let message = format!("{wanted} matches {}:\n{}\n", counted(count, "element"), list.join("\n"));
+    Code::Ambiguous.error(message).detail("candidates", numbered.collect::<Vec<_>>())
+}
+
+pub(super) fn incomplete(wanted: &str, reason: &str) -> Error {
+    Code::TreeIncomplete.error(format!("The search for {wanted} can't be sure. {reason}"))
+}
+
+pub(super) fn no_match(wanted: &str, nearest: &[String]) -> Error {
+    let error = Code::NoMatch.error(format!("Nothing matches {wanted}."));
+    if nearest.is_empty() { error } else { error.also(format!("The nearest are: {}.", nearest.join(", "))) }
+}
+
+/// `options`, for the window that `locator`'s ref is in, and with pixels if it needs them.
+pub(crate) fn options_for(read: &ReadContext, locator: Option<&Locator>, options: ViewOptions) -> Result<ViewOptions> {
+    let options = ViewOptions { in_pixels: locator.filter(|wanted| needs_pixels(read, wanted)).cloned(), ..options };
+    let Some(reference) = locator.and_then(Locator::anchor) else { return Ok(options) };
+    match (read.services.refs.meaning(reference)?.1, read.target()) {
+        (Source::Window(xid), Target::Desktop) => Ok(ViewOptions { window: Some(xid), whole_app: true, ..options }),
+        (Source::Tab(_), Target::Chromium) => Ok(options),
+        _ => Err(Code::Unsupported.error(format!("ref: [{reference}] is from the other target.")).detail("field", "ref")),
+    }
+}
+
+/// Reads no more of the tree than it takes to find `wanted`, up to `options.reach`.
+pub(crate) async fn search(
+    read: &mut ReadContext<'_>,
+    wanted: &Locator,
+    options: &ViewOptions,
+) -> Result<Sought<(View, usize)>> {
+    let options = options_for(read, Some(wanted), options.clone())?;
+    let mut reach = Reach::InView;
+    loop {
+        let view = match view(read, &ViewOptions { reach, ..options.clone() }).await {
+            Err(error) if error.code == Code::NoMatch => return Ok(Err(error)),
+            view => view?,
+        };
+        let found = pick(read, &view, wanted)?;
+        // A row that came along with one in view may have rivals that were not read.
+        let is_sure = |index: &usize| view.rows[*index].node.presence == Presence::InView || reach > Reach::InView;
+        if reach == options.reach || view.unread == 0 || found.as_ref().is_ok_and(is_sure) {
+            return Ok(found.map(|index| (view, index)));
+        }
+        reach = if reach == Reach::InView { Reach::Rendered } else { Reach::Everything };
+    }
+}
+
+/// Every match, best first.
+pub(crate) fn all_matches(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Vec<usize>>> {
+    if let Some(reference) = wanted.reference {
+        let identity = read.services.refs.meaning(reference)?.0;
+        return Ok(Ok(view.rows.iter().position(|row| Identity::of(row) == identity).into_iter().collect()));
+    }
+    if !view.has_pixels {
+        return Ok(rows_below(read, view, wanted)?.map(|scope| matches(&view.rows, scope, wanted)));
+    }
+    Ok(rows_lying_within(read, view, wanted)?.map(|scope| {
+        if wanted.ocr == Some(true) {
+            return text_matches(&view.rows, &scope, wanted);
+        }
+        let mut found = matches(&view.rows, 0..view.rows.partition_point(|row| row.appearance.is_none()), wanted);
+        found.retain(|index| scope.contains(index));
+        found
+    }))
+}
+
+/// The rows that `wanted.within` leaves to search.
+fn rows_below(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Range<usize>>> {
+    let Some(within) = &wanted.within else { return Ok(Ok(0..view.rows.len())) };
+    Ok(pick(read, view, within)?.map(|index| descendants(&view.rows, index)))
+}
+
+/// The same for a view with pixels, which have no children, so that `within` goes by place.
+fn rows_lying_within(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Vec<usize>>> {
+    let Some(within) = &wanted.within else { return Ok(Ok((0..view.rows.len()).collect())) };
+    let layer = |index: usize| view.seen(index).map(|seen| seen.layer.area);
+    Ok(pick(read, view, within)?.map(|outer| {
+        let is_inside = |index: &usize| {
+            view.rows[outer].node.bounds.contains(view.rows[*index].node.bounds.centre())
+                && layer(outer).zip(layer(*index)).is_none_or(|(outer, own)| outer == own)
+        };
+        (0..view.rows.len()).filter(is_inside).collect()
+    }))
+}
+
+/// The one row that `wanted` means. That it is the only one, or that there is none, takes a tree without gaps.
+pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<usize>> {
+    let found = match all_matches(read, view, wanted)? {
+        Ok(found) => found,
+        Err(missing) => return Ok(Err(missing)),
+    };
+    let is_pinned_down = wanted.reference.is_some() || wanted.nth.is_some() || wanted.within.is_some();
+    Ok(match best(&view.rows, &found, wanted.nth) {
+        [] => match hiding_a_match(&view.gaps, wanted) {
+            Some(gap) => Err(in_doubt(wanted, gap)),
+            None => Err(missing(read, view, wanted)?),
+        },
+        [only] if wanted.ocr == Some(true) && is_doubtful(&view.rows[*only]) => Err(missing(read, view, wanted)?),
+        [only] => match hiding_a_rival(&view.gaps, wanted).filter(|_| !is_pinned_down) {
+            Some(gap) => Err(in_doubt(wanted, gap)),
+            None => Ok(*only),
+        },
+        several => {
+            let shown = view.numbered(read, several.iter().copied().take(MAX_CANDIDATES), 0)?;
+            let each = shown.iter().zip(several);
+            let each = each.map(|(node, index)| (outline::line(node) + &whereabouts(view, *index), json!(node)));
+            let error = ambiguous(&describe(wanted), several.len(), each.collect());
+            return Err(error.remedy("Use one's ref, or add nth or within."));
+        }
+    })
+}
+
+fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
+    let error = incomplete(&describe(wanted), &gap.reason);
+    match gap.kind {
+        GapKind::ListRows | GapKind::SheetCells => error.remedy("Scroll to it, or use the application's own search."),
+        GapKind::Nodes | GapKind::Window => error,
+    }
+}
+
+fn missing(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Error> {
+    if let Some(reference) = wanted.reference {
+        return stale_ref(read, view, wanted, reference);
+    }
+    if let Some(words) = wanted.ocr_words() {
+        return missing_text(read, view, wanted, words);
+    }
+    if let Some(absence) = &view.absence {
+        let error = no_match(&describe(wanted), &[]).also(absence);
+        return Ok(error.remedy("Use read_scene, or point with element: {text, ocr: true}.").detail("nearest", [(); 0]));
+    }
+    let scope = rows_below(read, view, wanted)?.unwrap_or_default();
+    let nearest = view.numbered(read, nearest(&view.rows, scope, wanted, MAX_NEAREST), 0)?;
+    let lines: Vec<_> = nearest.iter().map(outline::line).collect();
+    Ok(no_match(&describe(wanted), &lines).detail("nearest", nearest))
+}
+
+fn stale_ref(read: &ReadContext, view: &View, wanted: &Locator, reference: u64) -> Result<Error> {
+    let stale = |cause: &str| Code::StaleRef.error(format!("[{reference}] is stale: {cause}."));
+    if is_pixels(read, wanted) {
+        let remedy = "Call read_scene again, or point with element: {text, ocr: true}.";
+        return Ok(stale("its pixels have changed").remedy(remedy));
+    }
+    let identity = read.services.refs.meaning(reference)?.0;
+    Ok(match view.rows.iter().find(|row| Identity::of(row).is_same_element(identity)) {
+        Some(row) => {
+            stale(&format!("its role, its name or the list row around it has changed, and it is now {}", row.label()))
+        }
+        None => stale("it is no longer there"),
+    })
+}
+
+fn missing_text(read: &ReadContext, view: &View, wanted: &Locator, words: &str) -> Result<Error> {
+    let scope = rows_lying_within(read, view, wanted)?.unwrap_or_default();
+    let texts = scope.into_iter().filter(|index| is_text(&view.rows[*index]));
+    let ranked = ranked(words, texts.map(|index| (index, &view.rows[index].node.name)), |(_, name)| name, MAX_NEAREST);
+    let nearest = view.numbered(read, ranked.into_iter().map(|(index, _)| index), 0)?;
+    let lines: Vec<_> = nearest.iter().map(outline::line).collect();
+    let error = if nearest.first().is_some_and(|first| first.scene.uncertain.is_some() && reads_as(&first.name, words)) {
+        no_match(&describe(wanted), &[])
+            .also(format!("Some text may be {}, but reads too badly to act on: {}.", quote(words), lines[0]))
+            .remedy("Check it in a screenshot, and then use its ref.")
+    } else {
+        no_match(&describe(wanted), &lines)
+    };
+    Ok(error.detail("nearest", nearest))
+}
+
+/// Tells equal candidates apart: by the first text of their row, or else by what they are in.
+fn whereabouts(view: &View, index: usize) -> String {
+    let rows = &view.rows;
+    let own = &rows[index];
+    if own.appearance.is_some() {
+        return format!(" at {}", own.node.bounds.centre());
+    }
+    let row_mates = rows[index.saturating_sub(12)..rows.len().min(index + 12)]
+        .iter()
+        .filter(|row| own.list_row != 0 && row.list_row == own.list_row);
+    let mut named = row_mates.filter(|row| !row.node.name.is_empty() && row.node.name != own.node.name);
+    let mut above =
+        (0..index).rev().filter(|at| rows[*at].node.depth < own.node.depth && !rows[*at].node.name.is_empty());
+    match (named.next(), above.find(|at| descendants(rows, *at).contains(&index))) {
+        (Some(mate), _) => format!(" beside {}", mate.label()),
+        (None, Some(parent)) => format!(" in {}", rows[parent].label()),
+        (None, None) => String::new(),
+    }
+}
