@@ -185,8 +185,9 @@ def test_a_long_line_stops_when_another_application_takes_the_focus(desktop, mak
         error = typing.answer()["error"]
     details = error["details"]
     assert (error["code"], details["sent"]) == ("focus_changed", True)
-    assert len(meant.keys()) + len(thief.keys()) <= details["typed"] < length
-    assert "Return" not in thief.keys()
+    stolen = thief.keys()
+    assert len(meant.keys()) + len(stolen) <= details["typed"] < length
+    assert "Return" not in stolen
 
 
 def test_a_change_that_ends_the_application_was_not_refused(desktop):
