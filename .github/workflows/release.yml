@@ -1,5 +1,6 @@
 # A tag such as v1.2.3 builds the image for amd64 and arm64, tests each, and publishes both under one name.
-# It takes the repository variables REGISTRY (a host), IMAGE_NAME and REGISTRY_USER, and the secret REGISTRY_PASSWORD.
+# Run scripts/release-check before tagging: of its checks, only the image's tests and the soak are repeated here.
+# The workflow takes the variables REGISTRY (a host), IMAGE_NAME and REGISTRY_USER, and the secret REGISTRY_PASSWORD.
 name: Release
 
 on:

@@ -1,10 +1,15 @@
 # shellcheck shell=bash
 # Local stand-ins for the Dockerfile's base images, for a machine that reaches packages but no image registry.
 
+debian_base=$(sed -n 's/^ARG DEBIAN_IMAGE=//p' docker/Dockerfile)
 debian_stand_in=deskhand-stand-in/debian:13
 
 has_image() {
   docker image inspect "$1" >/dev/null 2>&1
+}
+
+pull_debian_base() {
+  has_image "$debian_base" || timeout 120 docker pull "$debian_base"
 }
 
 make_debian_stand_in() {
