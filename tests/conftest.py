@@ -4,15 +4,40 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness import schedule  # noqa: E402
 from harness.service import Service  # noqa: E402
+from harness.shared_machine import SharedMachine  # noqa: E402
 from harness.web import Web  # noqa: E402
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: schedule.position(item.nodeid))
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return schedule.UnitScheduling(config, log)
+
+
+@pytest.fixture(scope="session")
+def shared_machine():
+    machine = SharedMachine()
+    yield machine
+    machine.remove()
+
+
 @pytest.fixture(scope="module")
-def service():
-    """One machine for a file's tests."""
-    with Service().running() as service:
-        yield service
+def service(request, shared_machine):
+    """One machine for a file's tests, which the files of a group in harness/schedule.py share."""
+    group = schedule.group_of(request.node.nodeid)
+    failures_before = request.session.testsfailed
+    is_reusable = False
+    try:
+        yield shared_machine.take(group)
+        # A test that failed may have left anything behind.
+        is_reusable = group is not None and request.session.testsfailed == failures_before
+    finally:
+        if not is_reusable:
+            shared_machine.remove()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import sys
 
 import requests
 
-from harness.waiting import eventually
+from harness.waiting import PATIENCE, eventually
 
 DJANGO_LOGIN = {"username": "admin", "password": "correct-horse-7"}
 
@@ -35,10 +35,11 @@ def serving(arguments, folder, environment):
         yield url
     finally:
         process.terminate()
-        try:
+        # On a busy machine JupyterLab can take long to stop, which says nothing about deskhand.
+        with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(20)
-        finally:
-            process.kill()
+        process.kill()
+        process.wait(PATIENCE)
 
 
 @contextlib.contextmanager

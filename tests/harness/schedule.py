@@ -1,0 +1,75 @@
+"""Which test files run together on one worker and one machine, and in what order."""
+
+from pathlib import PurePath
+
+from xdist.scheduler import LoadFileScheduling
+
+# The files of a group share a machine and its browser, and always run in this order. Each must also pass alone on a new
+# machine. A file that kills parts, changes settings or needs an untouched desktop belongs in no group.
+GROUPS = {
+    "page input": [
+        "browser/test_navigation.py",
+        "browser/test_dialogs.py",
+        "browser/test_transfers.py",
+        "browser/test_keyboard.py",
+        "browser/test_applications.py",
+    ],
+    "page content": [
+        "browser/test_reading.py",
+        "browser/test_workers.py",
+        "browser/test_pointer.py",
+        "scene/test_canvas.py",
+        "trees/test_pages.py",
+        "browser/test_forms.py",
+    ],
+}
+
+# Their conftest.py starts machines for the whole folder, which would start again if another file came in between.
+FOLDERS = ["cli", "gateway", "providers", "review"]
+
+# These start first, so that no worker is left with a long one when the others are done.
+SLOWEST = [
+    "trees/test_programs.py",
+    "journal/test_secret_sweep.py",
+    "trees/test_toolkits.py",
+    "generated/test_schemathesis.py",
+    "trees/test_pointing.py",
+    "journal/test_replay.py",
+    "journal/test_secrets.py",
+    "service/test_restarts.py",
+    "service/test_watchdog.py",
+    "service/test_oversized.py",
+    "service/test_supervision.py",
+]
+
+
+def relative_file(nodeid: str) -> str:
+    return nodeid.split("::")[0].removeprefix("tests/")
+
+
+def group_of(nodeid: str) -> str | None:
+    file = relative_file(nodeid)
+    return next((name for name, files in GROUPS.items() if file in files), None)
+
+
+def unit_of(nodeid: str) -> str:
+    """What one worker runs without a break: a group, a folder or a file."""
+    file = relative_file(nodeid)
+    folder = PurePath(file).parent.name
+    if folder in FOLDERS:
+        return folder
+    return group_of(nodeid) or file
+
+
+def position(nodeid: str) -> tuple[int, int]:
+    """A key for a stable sort, which keeps the order of the tests that it doesn't tell apart."""
+    first = [*GROUPS, *FOLDERS, *SLOWEST]
+    unit = unit_of(nodeid)
+    among_units = first.index(unit) if unit in first else len(first)
+    within_group = GROUPS[unit].index(relative_file(nodeid)) if unit in GROUPS else 0
+    return among_units, within_group
+
+
+class UnitScheduling(LoadFileScheduling):
+    def _split_scope(self, nodeid: str) -> str:
+        return unit_of(nodeid)
