@@ -5,16 +5,16 @@ use model::{Pixels, Rect};
 use crate::shapes::{Outline, outline_of};
 
 /// Less is a gradient, or noise from compression.
-const LEAST_STEP: u8 = 17;
+const MIN_STEP: u8 = 17;
 /// Anything taller is no line of text and no icon.
-pub(crate) const TALLEST_BLOB: i32 = 96;
+pub(crate) const MAX_BLOB_HEIGHT: i32 = 96;
 /// A straight edge this long, and longer than its blob is tall, is no part of a letter.
-const SHORTEST_RULE: i32 = 24;
+const MIN_RULE_LENGTH: i32 = 24;
 /// In a frame, straight edges from this length on are taken out, which frees the text that touches them.
-const SHORTEST_WALL: i32 = 13;
+const MIN_WALL_LENGTH: i32 = 13;
 
 /// So many pixels are compared at once.
-const STRETCH: usize = 16;
+const CHUNK_PIXELS: usize = 16;
 
 // What a pixel of the map is.
 const OVER_A_STEP: u8 = 1;
@@ -51,15 +51,18 @@ impl Edges {
         let width = pixels.size.width as usize;
         let mut edges =
             Self { map: steps(pixels), width, blobs: Vec::new(), frames: Vec::new(), level_walls: Vec::new() };
-        let (mut framed, mut underlined) = (Vec::new(), Vec::new());
+        let mut framed = Vec::new();
+        let mut underlined = Vec::new();
         for runs in connected(&edges.runs()) {
             let (outer, bounds) = extent(&runs);
             let (across, down) = edges.longest_straight(&runs);
             let outline = outline_of(&runs, outer, across, down);
             let holds_text = outline.is_some() && bounds.height >= 14 && bounds.width > 28;
-            let is_rule = across >= SHORTEST_RULE.max(bounds.height) || (down >= 18 && bounds.width <= 3);
-            if holds_text || is_rule || bounds.height > TALLEST_BLOB {
-                edges.frames.extend(holds_text.then_some(Blob { bounds, outline }));
+            let is_rule = across >= MIN_RULE_LENGTH.max(bounds.height) || (down >= 18 && bounds.width <= 3);
+            if holds_text || is_rule || bounds.height > MAX_BLOB_HEIGHT {
+                if holds_text {
+                    edges.frames.push(Blob { bounds, outline });
+                }
                 if outline.is_none() && (8..=40).contains(&bounds.height) && down < 18 {
                     edges.take_out_walls(&runs, &mut underlined);
                 } else {
@@ -80,9 +83,11 @@ impl Edges {
     fn add_remains(&mut self, mut remains: Vec<Run>, is_kept: impl Fn(Rect, i32) -> bool) {
         remains.sort_unstable_by_key(|run| (run.y, run.start));
         for runs in connected(&remains) {
-            let ((_, bounds), mass) = (extent(&runs), runs.iter().map(|run| run.end - run.start).sum());
-            let is_kept = bounds.height <= TALLEST_BLOB && is_kept(bounds, mass);
-            self.blobs.extend(is_kept.then_some(Blob { bounds, outline: None }));
+            let (_, bounds) = extent(&runs);
+            let mass = runs.iter().map(|run| run.end - run.start).sum();
+            if bounds.height <= MAX_BLOB_HEIGHT && is_kept(bounds, mass) {
+                self.blobs.push(Blob { bounds, outline: None });
+            }
         }
     }
 
@@ -91,7 +96,7 @@ impl Edges {
         let mut walls = self.level_walls.clone();
         walls.sort_unstable_by_key(|wall| wall.y);
         let room_under = |(index, top): (usize, &Rect)| {
-            let mut near = walls[index + 1..].iter().take(2000).take_while(|wall| wall.y <= top.y + TALLEST_BLOB);
+            let mut near = walls[index + 1..].iter().take(2000).take_while(|wall| wall.y <= top.y + MAX_BLOB_HEIGHT);
             let bottom =
                 near.find(|wall| wall.y > top.y && wall.x < top.centre().x && wall.right() > top.centre().x)?;
             let room = Rect::new(top.x, top.y + 1, top.width, bottom.y - top.y);
@@ -122,7 +127,9 @@ impl Edges {
                 }
                 x += row[x..].iter().take(16).take_while(|pixel| **pixel == 0).count();
                 let length = row[x..].iter().take_while(|pixel| **pixel != 0).count();
-                runs.extend((length > 0).then_some(Run { y, start: x as i32, end: (x + length) as i32 }));
+                if length > 0 {
+                    runs.push(Run { y, start: x as i32, end: (x + length) as i32 });
+                }
                 x += length;
             }
         }
@@ -134,7 +141,8 @@ impl Edges {
         for run in runs {
             let mut x = run.start;
             while x < run.end {
-                let (kind, y) = (self.at(x, run.y), run.y);
+                let y = run.y;
+                let kind = self.at(x, y);
                 if kind == OVER_A_STEP {
                     let length = (x..run.end).take_while(|x| self.at(*x, y) == kind).count() as i32;
                     found(Rect::new(x, y, length, 1));
@@ -150,16 +158,26 @@ impl Edges {
     }
 
     fn longest_straight(&self, runs: &[Run]) -> (i32, i32) {
-        let mut longest = (0, 0);
-        self.straight(runs, |line| longest = (longest.0.max(line.width), longest.1.max(line.height)));
-        longest
+        let mut across = 0;
+        let mut down = 0;
+        self.straight(runs, |line| {
+            across = across.max(line.width);
+            down = down.max(line.height);
+        });
+        (across, down)
     }
 
     fn take_out_walls(&mut self, runs: &[Run], remains: &mut Vec<Run>) {
         let mut walls = Vec::new();
-        self.straight(runs, |line| walls.extend((line.width.max(line.height) >= SHORTEST_WALL).then_some(line)));
+        self.straight(runs, |line| {
+            if line.width.max(line.height) >= MIN_WALL_LENGTH {
+                walls.push(line);
+            }
+        });
         for wall in walls {
-            self.level_walls.extend((wall.width >= SHORTEST_RULE).then_some(wall));
+            if wall.width >= MIN_RULE_LENGTH {
+                self.level_walls.push(wall);
+            }
             for y in wall.y..wall.bottom() {
                 self.map[y as usize * self.width..][wall.x as usize..wall.right() as usize].fill(WALL);
             }
@@ -169,7 +187,9 @@ impl Edges {
             let row = &self.map[run.y as usize * self.width..][run.start as usize..run.end as usize];
             for piece in row.split(|pixel| pixel & EDGE == 0) {
                 let end = start + piece.len() as i32;
-                remains.extend((end > start).then_some(Run { y: run.y, start, end }));
+                if end > start {
+                    remains.push(Run { y: run.y, start, end });
+                }
                 start = end + 1;
             }
         }
@@ -178,21 +198,23 @@ impl Edges {
 
 /// Marks the pixels whose neighbour below or to the right has another colour.
 fn steps(pixels: &Pixels) -> Vec<u8> {
-    let (width, all) = (pixels.size.width as usize, pixels.data.as_chunks::<4>().0);
+    let width = pixels.size.width as usize;
+    let all = pixels.data.as_chunks::<4>().0;
     let mut map = vec![0; all.len()];
     for (y, marks) in map.chunks_exact_mut(width).enumerate() {
         let row = &all[y * width..][..width];
         let below = all.get((y + 1) * width..(y + 2) * width).unwrap_or(row);
-        let (own, right) = (row.as_chunks().0, row[1..].as_chunks().0);
+        let own = row.as_chunks().0;
+        let right = row[1..].as_chunks().0;
         for (((marks, own), right), below) in
             marks.as_chunks_mut().0.iter_mut().zip(own).zip(right).zip(below.as_chunks().0)
         {
             // Most of a window is plain.
             if own != right || own != below {
-                *marks = steps_of::<STRETCH>(own, right, below);
+                *marks = steps_of::<CHUNK_PIXELS>(own, right, below);
             }
         }
-        for x in right.len() * STRETCH..width - 1 {
+        for x in right.len() * CHUNK_PIXELS..width - 1 {
             [marks[x]] = steps_of(&[row[x]], &[row[x + 1]], &[below[x]]);
         }
     }
@@ -205,8 +227,8 @@ fn steps_of<const N: usize>(own: &[[u8; 4]; N], right: &[[u8; 4]; N], below: &[[
     for ((channel, own), (right, below)) in
         channels.as_flattened_mut().iter_mut().zip(own.as_flattened()).zip(neighbours)
     {
-        *channel = (u8::from(own.abs_diff(*below) > LEAST_STEP) * OVER_A_STEP)
-            | (u8::from(own.abs_diff(*right) > LEAST_STEP) * BEFORE_A_STEP);
+        *channel = (u8::from(own.abs_diff(*below) > MIN_STEP) * OVER_A_STEP)
+            | (u8::from(own.abs_diff(*right) > MIN_STEP) * BEFORE_A_STEP);
     }
     channels.map(u32::from_le_bytes).map(|bits| (bits | bits >> 8 | bits >> 16) as u8)
 }
@@ -214,24 +236,25 @@ fn steps_of<const N: usize>(own: &[[u8; 4]; N], right: &[[u8; 4]; N], below: &[[
 /// The box of the runs, and of what they are the edges of: an edge is marked on the pixel before it.
 fn extent(runs: &[Run]) -> (Rect, Rect) {
     let (left, right) = runs.iter().fold((i32::MAX, 0), |(left, right), run| (left.min(run.start), right.max(run.end)));
-    let (top, bottom) = (runs[0].y, runs[runs.len() - 1].y + 1);
-    let (dx, dy) = (i32::from(right - left > 1), i32::from(bottom - top > 1));
-    (
-        Rect::new(left, top, right - left, bottom - top),
-        Rect::new(left + dx, top + dy, right - left - dx, bottom - top - dy),
-    )
+    let top = runs[0].y;
+    let bottom = runs[runs.len() - 1].y + 1;
+    let dx = i32::from(right - left > 1);
+    let dy = i32::from(bottom - top > 1);
+    let outer = Rect::new(left, top, right - left, bottom - top);
+    let inner = Rect::new(left + dx, top + dy, outer.width - dx, outer.height - dy);
+    (outer, inner)
 }
 
-/// Sets that can be joined.
-pub(crate) struct Groups(Vec<u32>);
+/// Disjoint sets, with union and find.
+pub(crate) struct UnionFind(Vec<u32>);
 
-impl Groups {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }
 
     /// Its group's first member.
-    pub fn leader(&mut self, mut member: usize) -> usize {
+    pub fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] as usize != member {
             self.0[member] = self.0[self.0[member] as usize];
             member = self.0[member] as usize;
@@ -240,31 +263,38 @@ impl Groups {
     }
 
     pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.leader(one), self.leader(other));
+        let one = self.root(one);
+        let other = self.root(other);
         self.0[one.max(other)] = one.min(other) as u32;
     }
 }
 
 /// `runs` are in reading order. Returns each blob's.
 fn connected(runs: &[Run]) -> Vec<Vec<Run>> {
-    let (mut groups, mut first_above) = (Groups::new(runs.len()), 0);
+    let mut groups = UnionFind::new(runs.len());
+    let mut first_above = 0;
     for (index, run) in runs.iter().enumerate() {
         while (runs[first_above].y, runs[first_above].end) < (run.y - 1, run.start) {
             first_above += 1;
         }
         let touching = (first_above..index).take_while(|at| runs[*at].y < run.y && runs[*at].start <= run.end);
-        touching.for_each(|above| groups.join(above, index));
+        for above in touching {
+            groups.join(above, index);
+        }
     }
     let mut sizes = vec![0; runs.len()];
-    (0..runs.len()).for_each(|index| sizes[groups.leader(index)] += 1);
-    let (mut blobs, mut numbers): (Vec<Vec<Run>>, _) = (Vec::new(), vec![0; runs.len()]);
+    for index in 0..runs.len() {
+        sizes[groups.root(index)] += 1;
+    }
+    let mut blobs: Vec<Vec<Run>> = Vec::new();
+    let mut numbers = vec![0; runs.len()];
     for (index, run) in runs.iter().enumerate() {
-        let leader = groups.leader(index);
-        if leader == index {
+        let root = groups.root(index);
+        if root == index {
             numbers[index] = blobs.len();
             blobs.push(Vec::with_capacity(sizes[index]));
         }
-        blobs[numbers[leader]].push(*run);
+        blobs[numbers[root]].push(*run);
     }
     blobs
 }

@@ -6,9 +6,9 @@ use crate::ink::Ink;
 use crate::plane::background;
 
 /// Out of 255. Another colour of text or paper moves the soft edges of letters by less.
-const MOST_DRIFT: u8 = 120;
+const MAX_DRIFT: u8 = 120;
 /// A larger patch is compared exactly or not at all.
-const MOST_INK: i64 = 40_000;
+const MAX_INK_PIXELS: i64 = 40_000;
 
 #[derive(Clone, Debug)]
 pub struct Imprint {
@@ -28,7 +28,7 @@ pub enum Likeness {
 impl Imprint {
     pub fn of(patch: &Pixels) -> Self {
         let whole = Rect::from(patch.size);
-        let ink = (patch.size.area() <= MOST_INK).then(|| Ink::of(patch, whole, background(patch, whole)));
+        let ink = (patch.size.area() <= MAX_INK_PIXELS).then(|| Ink::of(patch, whole, background(patch, whole)));
         Self { fingerprint: picture::fingerprint(patch), ink }
     }
 
@@ -40,14 +40,16 @@ impl Imprint {
         let is_redrawn = |(then, now): (&Ink, &Ink)| {
             let fits = |(dx, dy): (i32, i32)| {
                 let mut places = (1..then.height - 1).flat_map(|y| (1..then.width - 1).map(move |x| (x, y)));
-                places.all(|(x, y)| then.at(x, y).abs_diff(now.at(x + dx, y + dy)) <= MOST_DRIFT)
+                places.all(|(x, y)| then.at(x, y).abs_diff(now.at(x + dx, y + dy)) <= MAX_DRIFT)
             };
             [(0, 0), (1, 1), (-1, -1), (0, 1), (0, -1)].into_iter().any(fits)
         };
-        match self.ink.as_ref().zip(now.ink.as_ref()) {
-            _ if self.fingerprint == now.fingerprint => Likeness::Same,
-            Some(both) if is_redrawn(both) => Likeness::Recoloured,
-            _ => Likeness::Different,
+        if self.fingerprint == now.fingerprint {
+            Likeness::Same
+        } else if self.ink.as_ref().zip(now.ink.as_ref()).is_some_and(is_redrawn) {
+            Likeness::Recoloured
+        } else {
+            Likeness::Different
         }
     }
 }

@@ -4,34 +4,36 @@ use model::{Pixels, Rect, Result};
 
 use crate::edges::{Blob, Edges};
 use crate::layout::{gaps, is_squarish, lines, share_a_row};
-
 use crate::{Candidate, Form, Sight, Text, Word, panels, shapes};
 
 /// A screen full of small print has fewer. A photograph or noise may have more.
-const MOST_BLOBS: usize = 30_000;
-const MOST_LINES: usize = 2000;
+const MAX_BLOBS: usize = 30_000;
+const MAX_LINES: usize = 2000;
 /// More of one size are a spreadsheet's cells.
-const MOST_ALIKE_BOXES: usize = 20;
-const SMALLEST_ICON: i32 = 7;
+const MAX_ALIKE_BOXES: usize = 20;
+const MIN_ICON_SIZE: i32 = 7;
 
 /// `read` gives the words of each line, in the line's own pixels.
 pub(crate) fn perceive(pixels: &Pixels, read: impl FnOnce(&[Rect]) -> Result<Vec<Vec<Word>>>) -> Result<Sight> {
     let edges = Edges::of(pixels);
     let toggles = toggles(pixels, &edges);
     let is_free = |area: &Rect| !toggles.iter().any(|toggle| toggle.bounds.encloses(*area));
-    let mut lines =
-        lines(&edges, edges.blobs.iter().take(MOST_BLOBS).map(|blob| blob.bounds).filter(is_free).collect());
+    let free_blobs = edges.blobs.iter().take(MAX_BLOBS).map(|blob| blob.bounds).filter(is_free);
+    let mut lines = lines(&edges, free_blobs.collect());
     lines.sort_unstable_by_key(|line| (line.y, line.x));
-    let is_cut = edges.blobs.len() > MOST_BLOBS || lines.len() > MOST_LINES;
-    lines.truncate(MOST_LINES);
+    let is_cut = edges.blobs.len() > MAX_BLOBS || lines.len() > MAX_LINES;
+    lines.truncate(MAX_LINES);
 
-    let (mut texts, mut icons) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut icons = Vec::new();
     for (line, mut words) in lines.iter().zip(read(&lines)?) {
-        words.iter_mut().for_each(|word| word.bounds = word.bounds.moved(line.x, line.y));
-        sort_out(*line, words, &mut texts, &mut icons);
+        for word in &mut words {
+            word.bounds = word.bounds.moved(line.x, line.y);
+        }
+        split_text_from_icons(*line, words, &mut texts, &mut icons);
     }
     let texts = joined(&edges, in_reading_order(texts));
-    icons.retain(|icon| icon.width.max(icon.height) >= SMALLEST_ICON && icon.width.min(icon.height) > 3);
+    icons.retain(|icon| icon.width.max(icon.height) >= MIN_ICON_SIZE && icon.width.min(icon.height) > 3);
     let mut candidates = toggles.clone();
     candidates.extend(icons.into_iter().map(|bounds| Candidate { bounds, form: Form::Icon }));
     let filled: Vec<Rect> =
@@ -42,24 +44,25 @@ pub(crate) fn perceive(pixels: &Pixels, read: impl FnOnce(&[Rect]) -> Result<Vec
 
 fn toggles(pixels: &Pixels, edges: &Edges) -> Vec<Candidate> {
     let toggle = |blob: &Blob| {
-        let (bounds, form) = (blob.bounds, shapes::switch(pixels, *blob).or_else(|| shapes::check(pixels, *blob))?);
+        let bounds = blob.bounds;
+        let form = shapes::switch(pixels, *blob).or_else(|| shapes::check(pixels, *blob))?;
         // A large o is a circle too, and an n a square, but they have letters close by.
         let is_close = |other: Rect| {
             let is_letter = other.x < bounds.x || (other.height >= bounds.height - 1 && other.width <= bounds.height);
-            let least = if is_letter { bounds.height / 3 + 1 } else { 0 };
-            gaps(bounds, other).0 < least.max(3)
+            let min_gap = if is_letter { bounds.height / 3 + 1 } else { 0 };
+            gaps(bounds, other).0 < min_gap.max(3)
                 && share_a_row(bounds, other)
                 && !bounds.encloses(other)
                 && !other.encloses(bounds)
         };
-        let mut others = edges.blobs.iter().take(MOST_BLOBS).map(|other| other.bounds);
+        let mut others = edges.blobs.iter().take(MAX_BLOBS).map(|other| other.bounds);
         // A tiny square with no label after it is a window's button.
         let is_label = |other: Rect| share_a_row(bounds, other) && (3..=12).contains(&(other.x - bounds.right()));
         let is_toggle = !others.clone().any(is_close) && (bounds.height > 10 || others.any(is_label));
         is_toggle.then_some(Candidate { bounds, form })
     };
     let all: Vec<_> =
-        edges.blobs.iter().chain(&edges.frames).take(MOST_BLOBS).filter_map(toggle).take(MOST_LINES).collect();
+        edges.blobs.iter().chain(&edges.frames).take(MAX_BLOBS).filter_map(toggle).take(MAX_LINES).collect();
     let is_inner =
         |it: &Candidate| all.iter().any(|other| other.bounds != it.bounds && other.bounds.encloses(it.bounds));
     all.iter().copied().filter(|it| !is_inner(it)).collect()
@@ -67,20 +70,21 @@ fn toggles(pixels: &Pixels, edges: &Edges) -> Vec<Candidate> {
 
 /// The outlines that have nothing in them.
 fn empty_boxes(edges: &Edges, filled: &[Rect]) -> Vec<Rect> {
-    let (mut all, mut boxes) = (edges.rooms(), Vec::<Rect>::new());
+    let mut all = edges.rooms();
     all.extend(edges.frames.iter().map(|frame| frame.bounds));
     all.sort_by_key(|area| area.size().area());
-    for area in all.into_iter().take(MOST_LINES) {
+    let mut boxes: Vec<Rect> = Vec::new();
+    for area in all.into_iter().take(MAX_LINES) {
         if !filled.iter().chain(&boxes).any(|other| area.contains(other.centre())) {
             boxes.push(area);
         }
     }
-    let is_in_a_grid = |area: &Rect| boxes.iter().filter(|it| it.size() == area.size()).nth(MOST_ALIKE_BOXES).is_some();
+    let is_in_a_grid = |area: &Rect| boxes.iter().filter(|it| it.size() == area.size()).nth(MAX_ALIKE_BOXES).is_some();
     boxes.iter().copied().filter(|area| !is_in_a_grid(area)).collect()
 }
 
 /// Tesseract makes letters of anything, so what doesn't read well as a word is taken for a picture.
-fn sort_out(line: Rect, mut words: Vec<Word>, texts: &mut Vec<Text>, icons: &mut Vec<Rect>) {
+fn split_text_from_icons(line: Rect, mut words: Vec<Word>, texts: &mut Vec<Text>, icons: &mut Vec<Rect>) {
     let letters = |word: &Word| word.text.chars().filter(|letter| letter.is_alphanumeric()).count();
     let is_picture = |word: &Word| {
         let is_large = word.bounds.height >= 12 && word.bounds.width >= 11;
@@ -104,7 +108,8 @@ fn sort_out(line: Rect, mut words: Vec<Word>, texts: &mut Vec<Text>, icons: &mut
     let kept: Vec<Word> = words.drain(start..end).collect();
     let is_noise = kept.iter().all(|word| word.confidence < 20.0 && letters(word) < 4);
     if is_noise || kept.iter().all(|word| letters(word) == 0 && !"+-=*/%×÷".contains(&word.text)) {
-        return icons.push(line);
+        icons.push(line);
+        return;
     }
     icons.extend(words.iter().map(|word| word.bounds));
     texts.push(Text { words: kept });
@@ -127,12 +132,13 @@ fn joined(edges: &Edges, texts: Vec<Text>) -> Vec<Text> {
     let mut joined: Vec<Text> = Vec::new();
     for text in texts {
         let continues = |last: &&mut Text| {
-            let (left, right) = (last.bounds(), text.bounds());
+            let left = last.bounds();
+            let right = text.bounds();
             let letters = last.string().chars().count() + text.string().chars().count();
             let advance = (left.width + right.width) as f32 / letters as f32;
-            let widest = advance * if last.string().ends_with([',', '.', ';']) { 2.0 } else { 1.5 };
+            let max_gap = advance * if last.string().ends_with([',', '.', ';']) { 2.0 } else { 1.5 };
             share_a_row(left, right)
-                && (0.0..=widest).contains(&((right.x - left.right()) as f32))
+                && (0.0..=max_gap).contains(&((right.x - left.right()) as f32))
                 && left.height.max(right.height) <= 2 * left.height.min(right.height)
                 && !edges.has_wall(right.centre().y, left.right(), right.x)
         };
@@ -153,13 +159,16 @@ mod tests {
 
     #[test]
     fn whatever_is_seen_lies_in_the_picture_and_panels_tile_it() {
-        let (mut rng, mut things) = (fastrand::Rng::with_seed(8), 0);
+        let mut rng = fastrand::Rng::with_seed(8);
+        let mut things = 0;
         for _ in 0..400 {
             let longest = [3, 40, 300][rng.usize(..3)];
             let size = Size::new(rng.i32(1..=longest), rng.i32(1..=longest));
-            let (whole, mut data) = (Rect::from(size), vec![200; size.area() as usize * 4]);
+            let whole = Rect::from(size);
+            let mut data = vec![200; size.area() as usize * 4];
             for _ in 0..rng.usize(..60) {
-                let (side, grey) = ([3, 14, 300][rng.usize(..3)], rng.u8(..));
+                let side = [3, 14, 300][rng.usize(..3)];
+                let grey = rng.u8(..);
                 let area = Rect::new(rng.i32(-9..longest), rng.i32(-9..longest), rng.i32(1..side), rng.i32(1..side));
                 let Some(area) = area.intersection(whole) else { continue };
                 for y in area.y..area.bottom() {

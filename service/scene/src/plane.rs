@@ -15,7 +15,8 @@ pub(crate) fn brightness([blue, green, red]: Colour) -> i32 {
 
 /// Outside the picture, the nearest pixel's.
 pub(crate) fn colour_at(pixels: &Pixels, x: i32, y: i32) -> Colour {
-    let (x, y) = (x.clamp(0, pixels.size.width - 1), y.clamp(0, pixels.size.height - 1));
+    let x = x.clamp(0, pixels.size.width - 1);
+    let y = y.clamp(0, pixels.size.height - 1);
     let start = (y as usize * pixels.size.width as usize + x as usize) * 4;
     let pixel = &pixels.data[start..start + 3];
     [pixel[0], pixel[1], pixel[2]]
@@ -46,9 +47,9 @@ pub(crate) fn paper(pixels: &Pixels, area: Rect) -> Colour {
     }
     let ends = [area.y, area.bottom() - 1].map(|y| colours(pixels, Rect { y, height: 1, ..area }));
     let rim: Vec<Colour> = ends.into_iter().flatten().collect();
-    let usual = median(rim.clone());
-    let is_filled = rim.iter().filter(|colour| distance(**colour, usual) < 12).count() * 10 >= rim.len() * 8;
-    if is_filled { usual } else { surroundings(pixels, area) }
+    let typical = median(rim.clone());
+    let is_filled = rim.iter().filter(|colour| distance(**colour, typical) < 12).count() * 10 >= rim.len() * 8;
+    if is_filled { typical } else { surroundings(pixels, area) }
 }
 
 /// The colour of most of `area`, from a grid of samples.

@@ -8,7 +8,7 @@ use crate::plane::{Colour, colour_at, colours, distance, median, surroundings};
 
 const CHECK_SIZES: std::ops::RangeInclusive<i32> = 9..=28;
 /// A smaller circle is more likely an O.
-const SMALLEST_ROUND: i32 = 12;
+const MIN_ROUND_HEIGHT: i32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outline {
@@ -20,7 +20,7 @@ pub(crate) enum Outline {
 
 /// `across` and `down` are the lengths of the blob's longest straight edges.
 pub(crate) fn outline_of(runs: &[Run], outer: Rect, across: i32, down: i32) -> Option<Outline> {
-    let (width, height) = (outer.width, outer.height);
+    let Rect { width, height, .. } = outer;
     if width.min(height) <= *CHECK_SIZES.start() {
         return None;
     }
@@ -35,7 +35,7 @@ pub(crate) fn outline_of(runs: &[Run], outer: Rect, across: i32, down: i32) -> O
         (*left as f32 - expected).abs() + (*right as f32 - expected).abs()
     };
     let is_round = margins.iter().enumerate().map(error).sum::<f32>() < 2.0 * height as f32;
-    let is_round = is_round && height >= SMALLEST_ROUND;
+    let is_round = is_round && height >= MIN_ROUND_HEIGHT;
     if is_round && width > height + 1 && across >= (width - height) / 2 + 3 {
         return Some(Outline::Round);
     }
@@ -57,7 +57,8 @@ fn spread(colours: impl Iterator<Item = Colour> + Clone) -> u8 {
 
 /// Whether the blob looks like a checkbox or a radio button, and if so whether it has a mark.
 pub(crate) fn check(pixels: &Pixels, blob: Blob) -> Option<Form> {
-    let (bounds, centre) = (blob.bounds, blob.bounds.centre());
+    let bounds = blob.bounds;
+    let centre = bounds.centre();
     if blob.outline.is_none() || !CHECK_SIZES.contains(&bounds.height) || bounds.width.abs_diff(bounds.height) > 1 {
         return None;
     }
@@ -67,23 +68,25 @@ pub(crate) fn check(pixels: &Pixels, blob: Blob) -> Option<Form> {
         let place = |start: i32, way: f32| start + (radius + (radius - 2.6) * way) as i32;
         colour_at(pixels, place(bounds.x, across), place(bounds.y, down))
     });
-    let usual = median(round.clone().collect());
+    let typical = median(round.clone().collect());
     let is_small_square = blob.outline == Some(Outline::Square) && bounds.height <= 13;
-    if !is_small_square && round.filter(|colour| distance(*colour, usual) > 60).count() > 3 {
+    if !is_small_square && round.filter(|colour| distance(*colour, typical) > 60).count() > 3 {
         return None;
     }
     let inset = (bounds.height * 3 + 5) / 10;
     let core = Rect::new(bounds.x + inset, bounds.y + inset, bounds.width - 2 * inset, bounds.height - 2 * inset);
     // A radio button's dot can fill the core, and then differs from the ring around it.
-    let (middle, outside) = (colour_at(pixels, centre.x, centre.y), surroundings(pixels, bounds));
-    let has_dot = distance(middle, usual) > 50 && distance(middle, outside).max(distance(usual, outside)) > 50;
+    let middle = colour_at(pixels, centre.x, centre.y);
+    let outside = surroundings(pixels, bounds);
+    let has_dot = distance(middle, typical) > 50 && distance(middle, outside).max(distance(typical, outside)) > 50;
     let is_filled = is_small_square && distance(middle, outside).min(distance(middle, [255; 3])) > 90;
     Some(Form::Check(spread(colours(pixels, core)) > 40 || has_dot || is_filled))
 }
 
 /// Whether the blob is a pill with a round knob at one end.
 pub(crate) fn switch(pixels: &Pixels, blob: Blob) -> Option<Form> {
-    let (bounds, radius) = (blob.bounds, blob.bounds.height / 2);
+    let bounds = blob.bounds;
+    let radius = bounds.height / 2;
     let has_proportions =
         (12..=44).contains(&bounds.height) && (15..=26).contains(&(bounds.width * 10 / bounds.height));
     if blob.outline != Some(Outline::Round) || !has_proportions {

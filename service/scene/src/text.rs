@@ -5,7 +5,7 @@ use model::Rect;
 use crate::layout::union;
 
 /// Out of 100. Below it, a word is too often wrong to act on.
-const SURE: f32 = 60.0;
+const MIN_CONFIDENCE: f32 = 60.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
@@ -67,7 +67,7 @@ impl Text {
     }
 
     pub fn is_doubtful(&self) -> bool {
-        self.words.iter().any(|word| word.confidence < SURE)
+        self.words.iter().any(|word| word.confidence < MIN_CONFIDENCE)
     }
 
     /// Each stretch of words that has `wanted` in it. A match neither starts nor ends in the middle of a word or number.
