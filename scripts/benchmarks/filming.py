@@ -11,7 +11,7 @@ from benchmarks.report import Row
 from benchmarks.scene import busy_screen
 
 FPS = 8
-# As in service/recorder/src/encoder.rs.
+# As in service/media/src/encoder.rs.
 VP8 = "-c:v libvpx -deadline realtime -cpu-used -12 -lag-in-frames 0 -static-thresh 100 -qmin 16 -qmax 16 -b:v 50M"
 ENCODING = f"{VP8} -g 64 -threads 1 -pix_fmt yuv420p".split()
 WARM_UP_SECONDS = 3
@@ -31,8 +31,9 @@ def cpu_ms_a_second(pids: list[int], seconds: int) -> float:
     return (sum(map(cpu_seconds, pids)) - before) * 1000 / (time.monotonic() - started)
 
 
-def x_server_of(machine: Machine) -> int:
-    return int(subprocess.check_output(["pgrep", "--parent", str(machine.pid), "--exact", "Xvfb"], timeout=20))
+def children_of(machine: Machine, program: str) -> list[int]:
+    found = subprocess.check_output(["pgrep", "--parent", str(machine.pid), "--exact", program], timeout=20)
+    return [int(pid) for pid in found.split()]
 
 
 def frame_times(video: Path) -> list[float]:
@@ -43,7 +44,8 @@ def frame_times(video: Path) -> list[float]:
 def by_deskhand(machine: Machine, seconds: int) -> float:
     session = f"/v1/sessions/{json.loads(machine.request('POST', '/v1/sessions', {'record': True}))['id']}"
     try:
-        cost = cpu_ms_a_second([machine.pid, x_server_of(machine)], seconds)
+        pids = [machine.pid, *children_of(machine, "deskhand-media"), *children_of(machine, "Xvfb")]
+        cost = cpu_ms_a_second(pids, seconds)
     finally:
         machine.request("POST", f"{session}/end", {"outcome": "measured"})
     (video,) = json.loads(machine.request("GET", session))["videos"]
@@ -57,14 +59,14 @@ def by_ffmpeg(machine: Machine, seconds: int) -> float:
     file = machine.home / "peer.webm"
     grab = ["-f", "x11grab", "-framerate", str(FPS), "-i", machine.environment["DISPLAY"]]
     with machine.running("ffmpeg", "-y", *grab, *ENCODING, file) as ffmpeg:
-        cost = cpu_ms_a_second([ffmpeg.pid, x_server_of(machine)], seconds)
+        cost = cpu_ms_a_second([ffmpeg.pid, *children_of(machine, "Xvfb")], seconds)
         ffmpeg.communicate(b"q", timeout=60)
     require(len(frame_times(file)) >= FPS * seconds, "ffmpeg didn't keep up")
     return cost
 
 
 def still_desktop(machine: Machine, runs: int) -> list[Row]:
-    """Each is charged with its whole process and the X server, over one unbroken stretch."""
+    """Each is charged with all its processes and the X server, over one unbroken stretch."""
     seconds = runs * SECONDS_PER_RUN
     with busy_screen(machine):
         ours, peer = by_deskhand(machine, seconds), by_ffmpeg(machine, seconds)

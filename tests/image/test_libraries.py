@@ -1,6 +1,5 @@
-"""The image's FFmpeg and Tesseract, which are newer than those of the other tests, and load on first use."""
+"""The image's FFmpeg and Tesseract, which are newer than those of the other tests."""
 
-import platform
 import re
 
 import pytest
@@ -18,7 +17,6 @@ def api(plain):
     return api
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="elsewhere they are linked as usual")
 def test_no_command_needs_them_to_start():
     linked = run("docker", "run", "--rm", "--network=none", "--entrypoint=ldd", IMAGE, "/usr/local/bin/deskhand")
     assert "libc.so" in linked

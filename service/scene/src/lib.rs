@@ -1,18 +1,19 @@
 //! Pixels to nodes: text by OCR, wordless candidates, panels and states.
 //!
-//! `edges` finds blobs and outlines, `layout` groups them into lines, and only those lines go to Tesseract.
+//! `edges` finds blobs and outlines, `layout` groups them into lines, and only those lines go to Tesseract, which runs
+//! in media workers.
 
+mod cache;
 mod edges;
 mod imprint;
 mod ink;
 mod layout;
-mod memory;
 mod panels;
 mod perceive;
 mod plane;
 mod reader;
+mod recognizer;
 mod shapes;
-mod tesseract;
 mod text;
 
 use model::Rect;

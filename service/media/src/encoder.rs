@@ -4,8 +4,8 @@ use ffmpeg_next::format::Pixel;
 use ffmpeg_next::frame::Video;
 use ffmpeg_next::{Dictionary, Packet, codec, color, encoder};
 use model::{Error, Result, Size};
+use worker::messages::Format;
 
-use crate::Format;
 use crate::libav::{MILLISECOND, failure};
 
 /// A seek decodes at most this many. Counting frames and not seconds keeps a still screen's file small.

@@ -8,9 +8,9 @@ use std::path::Path;
 use ffmpeg_next::format::context::Input;
 use ffmpeg_next::{Dictionary, Packet, Rational, Rescale, codec, format, rescale};
 use model::{Code, Error, Result};
+use worker::messages::{Format, MIN_FRAME_MS};
 
-use crate::Format;
-use crate::libav::{self, MILLISECOND, SHORTEST_FRAME, failure, time_of};
+use crate::libav::{self, MILLISECOND, failure, time_of};
 
 pub struct Reader {
     input: Input,
@@ -24,7 +24,6 @@ pub fn no_picture() -> Error {
 
 impl Reader {
     pub fn open(path: &Path, format: Format) -> Result<Self> {
-        libav::prepare()?;
         let end = readable_bytes(path, format).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => Code::NotFound.error("The video's file is gone."),
             _ => Error::internal(format!("The video could not be read: {cause}.")),
@@ -37,7 +36,8 @@ impl Reader {
             [("format_whitelist", "webm,mp4"), ("codec_whitelist", "vp8,h264"), ("fpsprobesize", "0")].iter().collect();
         let input = format::input_with_dictionary(&url, options).map_err(|_| no_picture())?;
         let stream = input.stream(0).ok_or_else(no_picture)?;
-        let (parameters, time_base) = (stream.parameters().clone(), stream.time_base());
+        let parameters = stream.parameters().clone();
+        let time_base = stream.time_base();
         Ok(Self { input, parameters, time_base })
     }
 
@@ -68,7 +68,7 @@ impl Reader {
         while let Some(packet) = self.next_packet()? {
             last = Some(time_of(&packet));
         }
-        Ok(last.ok_or_else(no_picture)? + SHORTEST_FRAME)
+        Ok(last.ok_or_else(no_picture)? + MIN_FRAME_MS)
     }
 
     /// Goes to the last keyframe that isn't after `time`.
@@ -85,9 +85,11 @@ fn readable_bytes(path: &Path, format: Format) -> io::Result<u64> {
     if format == Format::Webm {
         return Ok(length);
     }
-    let (mut offset, mut readable) = (0, 0);
+    let mut offset = 0;
+    let mut readable = 0;
     let mut header = [0; 16];
     while file.read_exact_at(&mut header, offset).is_ok() {
+        // A box starts with its size and its type, of four bytes each. A size of 1 stands for the next eight bytes.
         let header = u128::from_be_bytes(header);
         let size = match (header >> 96) as u64 {
             1 => header as u64,

@@ -3,16 +3,15 @@
 use std::fs::{File, Permissions};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
-use std::time::Duration;
 
 use ffmpeg_next::format::context::Output;
 use ffmpeg_next::{Dictionary, Packet, codec, ffi, format};
 use model::{Code, Result};
 use rustix::fs::{FallocateFlags, fallocate};
 use rustix::io::Errno;
+use worker::messages::{Format, MIN_FRAME_MS};
 
-use crate::Format;
-use crate::libav::{self, MILLISECOND, SHORTEST_FRAME, failure, mux_failure, time_of, write_failure};
+use crate::libav::{self, MILLISECOND, failure, mux_failure, time_of, write_failure};
 
 /// Older WebM muxers store no frame's length. Chromium then guesses too long a one, and a seek shows an earlier frame.
 /// A stated rate gives it a short default.
@@ -26,7 +25,7 @@ const RESERVATION_STEP_BYTES: u64 = 256 * 1024;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     /// Readable up to its last packet at any moment.
-    Growing { most_bytes: u64 },
+    Growing { max_bytes: u64 },
     /// Readable only when finished, but smaller and quicker to open.
     Whole,
 }
@@ -82,14 +81,15 @@ impl Writer {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.write_held(time_of(&self.held) + SHORTEST_FRAME)?;
+        self.write_held(time_of(&self.held) + MIN_FRAME_MS)?;
         self.output.write_trailer().map_err(mux_failure)?;
         // Gives back what was reserved beyond the end.
         self.file.set_len(self.bytes()?).map_err(write_failure)
     }
 
-    pub fn length(&self) -> Duration {
-        libav::duration(self.written_until)
+    /// In milliseconds.
+    pub fn length(&self) -> i64 {
+        self.written_until
     }
 
     fn bytes(&self) -> Result<u64> {
@@ -97,15 +97,15 @@ impl Writer {
     }
 
     fn make_room_for(&mut self, packet: &Packet) -> Result<()> {
-        let Layout::Growing { most_bytes } = self.layout else { return Ok(()) };
+        let Layout::Growing { max_bytes } = self.layout else { return Ok(()) };
         self.keyframes += u64::from(packet.is_key());
         let unwritten = (self.held.size() + packet.size()) as u64;
         let needed = self.bytes()? + unwritten + OVERHEAD_BYTES + self.keyframes * INDEX_BYTES_PER_KEYFRAME;
-        if needed > most_bytes {
+        if needed > max_bytes {
             return Err(Code::TooLarge
-                .error(format!("The video reached its size cap of {most_bytes} bytes."))
+                .error(format!("The video reached its size cap of {max_bytes} bytes."))
                 .remedy("Record for a shorter time or at fewer frames a second, or raise the cap.")
-                .detail("limit", most_bytes));
+                .detail("limit", max_bytes));
         }
         if needed > self.reserved_bytes {
             let wanted = needed.next_multiple_of(RESERVATION_STEP_BYTES);

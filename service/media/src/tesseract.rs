@@ -1,45 +1,36 @@
-//! One instance of Tesseract, which reads one line at a time.
+//! The job of OCR: one instance of Tesseract, which reads one line at a time.
 
 use std::ffi::{CStr, CString, c_int};
+use std::io;
 use std::ptr::{null, null_mut};
 
-use model::{Code, Error, Result};
+use model::{Code, Error, Result, Size};
 use tesseract_sys::*;
-
-use crate::ink::Print;
+use worker::Channel;
+use worker::messages::{Line, RecognizedWord};
 
 #[link(name = "gomp")]
 unsafe extern "C" {
     safe fn omp_set_max_active_levels(levels: c_int);
 }
 
-libraries::on_demand! {
-    "libtesseract.so.5" => [
-        TessBaseAPICreate TessBaseAPIDelete TessBaseAPIGetIterator TessBaseAPIGetLoadedLanguagesAsVector
-        TessBaseAPIInit2 TessBaseAPIRecognize TessBaseAPISetImage TessBaseAPISetPageSegMode
-        TessBaseAPISetSourceResolution TessBaseAPISetVariable TessDeleteText TessDeleteTextArray
-        TessPageIteratorBoundingBox TessResultIteratorConfidence TessResultIteratorDelete
-        TessResultIteratorGetPageIterator TessResultIteratorGetUTF8Text TessResultIteratorNext
-    ],
-}
-
 const WORD: TessPageIteratorLevel = TessPageIteratorLevel_RIL_WORD;
 
-pub(crate) struct Tesseract(*mut TessBaseAPI);
-
-// SAFETY: an instance keeps nothing in thread-local storage, and `&mut self` gives it to one thread at a time.
-unsafe impl Send for Tesseract {}
-
-pub(crate) struct Reading {
-    pub text: String,
-    pub confidence: f32,
-    pub start: i32,
-    pub end: i32,
+pub fn serve(channel: &mut Channel, languages: &[String]) -> io::Result<()> {
+    let loaded = Tesseract::load(languages);
+    channel.send(&loaded.as_ref().map(|_| ()), None)?;
+    let Ok(mut tesseract) = loaded else { return Ok(()) };
+    loop {
+        let (Line { size }, memory) = channel.receive(None)?;
+        let words = crate::attached(memory, size.area() as usize).map(|grey| tesseract.read(size, grey.as_ref()));
+        channel.send(&words, None)?;
+    }
 }
 
+struct Tesseract(*mut TessBaseAPI);
+
 impl Tesseract {
-    pub fn load(languages: &[String]) -> Result<Self> {
-        load_libraries()?;
+    fn load(languages: &[String]) -> Result<Self> {
         let names = CString::new(languages.join("+")).map_err(Error::internal)?;
         let mut loaded = Vec::new();
         // SAFETY: the handle is live, every string ends in a NUL, and the list ends in a null and is freed once.
@@ -68,32 +59,33 @@ impl Tesseract {
         }
     }
 
-    pub fn read(&mut self, print: &Print) -> Vec<Reading> {
+    fn read(&mut self, size: Size, grey: &[u8]) -> Vec<RecognizedWord> {
         // Tesseract would start four spinning threads for each step of its network. This holds for the calling thread.
         omp_set_max_active_levels(0);
-        assert_eq!(print.grey.len() as i64, print.size.area());
+        assert_eq!(grey.len() as i64, size.area());
         let mut words = Vec::new();
         // SAFETY: the picture has the size given and is copied. The iterator and each text are used before being freed.
         unsafe {
-            TessBaseAPISetImage(self.0, print.grey.as_ptr(), print.size.width, print.size.height, 1, print.size.width);
+            TessBaseAPISetImage(self.0, grey.as_ptr(), size.width, size.height, 1, size.width);
             TessBaseAPISetSourceResolution(self.0, 200);
-            let results =
-                if TessBaseAPIRecognize(self.0, null_mut()) == 0 { TessBaseAPIGetIterator(self.0) } else { null_mut() };
+            if TessBaseAPIRecognize(self.0, null_mut()) != 0 {
+                return words;
+            }
+            let results = TessBaseAPIGetIterator(self.0);
             if results.is_null() {
                 return words;
             }
             loop {
                 let text = TessResultIteratorGetUTF8Text(results, WORD);
                 if !text.is_null() {
-                    let (place, [mut start, mut top, mut end, mut bottom]) =
-                        (TessResultIteratorGetPageIterator(results), [0; 4]);
-                    TessPageIteratorBoundingBox(place, WORD, &mut start, &mut top, &mut end, &mut bottom);
-                    let confidence = TessResultIteratorConfidence(results, WORD);
-                    words.push(Reading {
+                    let place = TessResultIteratorGetPageIterator(results);
+                    let [mut left, mut top, mut right, mut bottom] = [0; 4];
+                    TessPageIteratorBoundingBox(place, WORD, &mut left, &mut top, &mut right, &mut bottom);
+                    words.push(RecognizedWord {
                         text: CStr::from_ptr(text).to_string_lossy().trim().into(),
-                        confidence,
-                        start,
-                        end,
+                        confidence: TessResultIteratorConfidence(results, WORD),
+                        left,
+                        right,
                     });
                     TessDeleteText(text);
                 }
