@@ -61,7 +61,8 @@ impl Canvas {
 
 impl Screen {
     fn new(size: Size, room: Size, memory: Option<SharedMemory>) -> Result<Self> {
-        let memory = crate::attached(memory, ScreenLayout::of(size).bytes)?;
+        let bytes = ScreenLayout::of(size).bytes;
+        let memory = memory.filter(|memory| memory.as_ref().len() == bytes).ok_or_else(crate::no_pixels)?;
         let scale = f64::min(room.width as f64 / size.width as f64, room.height as f64 / size.height as f64);
         let fit = |side: i32, max: i32| ((side as f64 * scale).round() as i32).clamp(1, max) as u32;
         let fitted = Video::new(Pixel::YUV420P, fit(size.width, room.width), fit(size.height, room.height));

@@ -16,8 +16,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use model::{Error, Result};
+use worker::Channel;
 use worker::messages::{Format, Job};
-use worker::{Channel, SharedMemory};
 
 use crate::reader::Reader;
 use crate::writer::{Layout, Writer};
@@ -65,8 +65,6 @@ fn copy(from: &Path, to: &Path, format: Format) -> Result<i64> {
     Ok(writer.length())
 }
 
-/// The memory that came with a request, if it is as large as the request says.
-fn attached(memory: Option<SharedMemory>, bytes: usize) -> Result<SharedMemory> {
-    let memory = memory.filter(|memory| memory.as_ref().len() == bytes);
-    memory.ok_or_else(|| Error::internal("A request to the media worker came without its pixels."))
+fn no_pixels() -> Error {
+    Error::internal("A request to the media worker came without its pixels.")
 }

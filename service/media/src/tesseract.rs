@@ -20,9 +20,12 @@ pub fn serve(channel: &mut Channel, languages: &[String]) -> io::Result<()> {
     let loaded = Tesseract::load(languages);
     channel.send(&loaded.as_ref().map(|_| ()), None)?;
     let Ok(mut tesseract) = loaded else { return Ok(()) };
+    let mut memory = None;
     loop {
-        let (Line { size }, memory) = channel.receive(None)?;
-        let words = crate::attached(memory, size.area() as usize).map(|grey| tesseract.read(size, grey.as_ref()));
+        let (Line { size }, new_memory) = channel.receive(None)?;
+        memory = new_memory.or(memory);
+        let grey = memory.as_ref().and_then(|memory| memory.as_ref().get(..size.area() as usize));
+        let words = grey.map(|grey| tesseract.read(size, grey)).ok_or_else(crate::no_pixels);
         channel.send(&words, None)?;
     }
 }

@@ -79,7 +79,8 @@ pub struct Still {
     pub size: Size,
 }
 
-/// Comes with a line of text in black on white, a byte for each pixel. The answer is a list of `RecognizedWord`s.
+/// A line of text in black on white, a byte for each pixel. It lies at the start of the memory that came with it, or
+/// else with an earlier line. The answer is a list of `RecognizedWord`s.
 #[derive(Serialize, Deserialize)]
 pub struct Line {
     pub size: Size,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, fcntl_get_seals, memfd_create};
 
 /// Twice the largest screen that the service starts.
@@ -34,8 +34,9 @@ impl SharedMemory {
         if bytes > MAX_BYTES {
             return Err(io::Error::other(format!("{bytes} bytes of pixels are more than the limit of {MAX_BYTES}")));
         }
+        // All of it will be used, and one fault for each page would cost more than copying the pixels.
         // SAFETY: the file can't shrink, the sides take turns to write, and any bytes are valid pixels.
-        let mapping = unsafe { MmapMut::map_mut(&file) }?;
+        let mapping = unsafe { MmapOptions::new().populate().map_mut(&file) }?;
         Ok(Self { file, mapping })
     }
 
