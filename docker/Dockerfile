@@ -20,7 +20,7 @@ RUN cargo build --release --locked && rm -r service
 COPY service service
 RUN find service -name '*.rs' -exec touch {} + \
  && cargo build --release --locked \
- && mv target/release/deskhand /deskhand && rm -r target
+ && mv target/release/deskhand target/release/deskhand-media / && rm -r target
 
 # scripts/smoke-test-image builds from this line on, with a stage `build` that holds a debug build's binaries.
 FROM ${DEBIAN_IMAGE} AS runtime
@@ -65,4 +65,4 @@ ENTRYPOINT ["tini", "-s", "--", "deskhand"]
 CMD ["serve"]
 
 # Last, so that a change to the code rebuilds only this layer.
-COPY --from=build /deskhand /usr/local/bin/deskhand
+COPY --from=build /deskhand /deskhand-media /usr/local/bin/
