@@ -195,17 +195,18 @@ fn descendants() -> Vec<Listed> {
     found
 }
 
-/// Asks every descendant, and every process of `user`, to end, and kills those that haven't after `grace`.
-/// False if some are left.
+/// Asks every descendant but the media workers, and every process of `user`, to end, and kills those that haven't
+/// after `grace`. False if some are left.
 pub(crate) async fn end_all(user: Option<u32>, grace: Duration) -> bool {
     let signal_all = |signal| {
         let users_own = user
             .into_iter()
             .flat_map(|uid| all_processes().filter(move |each| !each.is_zombie && real_user_of(each.pid) == Some(uid)));
         let mut listed = descendants();
-        // A group's signal also reaches what is forked meanwhile. Each child of the service starts a session of its own.
-        let groups =
-            listed.iter().filter_map(|each| Pid::from_raw(each.group)).filter(|group| *group != process::getpgrp());
+        // The media workers are in the service's own group. They film through a reset, and end with the service.
+        listed.retain(|each| each.group != process::getpgrp().as_raw_pid());
+        // A group's signal also reaches what is forked meanwhile. Each other child starts a session of its own.
+        let groups = listed.iter().filter_map(|each| Pid::from_raw(each.group));
         for group in groups.filter(|_| signal == Signal::KILL) {
             process::kill_process_group(group, signal).ok();
         }
