@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use model::driver::{Element, NativeElement};
-use model::{Code, Error, Keysym, Reach, Result, State, keystrokes};
+use model::driver::{Authorized, Checkpoint, Element, NativeElement};
+use model::{Code, Error, Input, Keysym, Reach, Result, State, keystrokes};
 use protocol::report::Via;
 
 use super::background::Pattern;
 use super::focus::{chord, click_cell};
 use super::pointer::click_on;
+use super::typing::FocusGuard;
 use crate::act::{ActContext, Recipient};
 use crate::read::view::{ViewOptions, view};
 
@@ -50,9 +51,26 @@ async fn enter_in_field(act: &mut ActContext<'_>, control: &Arc<dyn Element>, te
     let call = act.authorize(Recipient::Focus).await?;
     let surface = act.surface().await?;
     let erase = if keys.is_empty() { chord(&[Keysym::Delete]) } else { Vec::new() };
-    surface.send(&call, &[chord(&[Keysym::Control_L, Keysym::a]), erase].concat()).await?;
-    surface.type_text(&call, &keys, &()).await?;
+    type_into(act, &call, native, &[chord(&[Keysym::Control_L, Keysym::a]), erase].concat(), &keys).await?;
     surface.catch_up(&call).await
+}
+
+/// Sends `first`, and then types `text`. Keys follow the focus, so it stops if another application takes that.
+async fn type_into(
+    act: &mut ActContext<'_>,
+    call: &Authorized,
+    control: &dyn NativeElement,
+    first: &[Input],
+    text: &[char],
+) -> Result<()> {
+    let surface = act.surface().await?;
+    let stack = act.screen().await?.stack(call).await?;
+    let guard = FocusGuard { call, surface: &surface, window: stack.window(control.window()) };
+    guard.check().await?;
+    surface.send(call, first).await?;
+    guard.check().await?;
+    surface.type_text(call, text, &guard).await?;
+    guard.check().await
 }
 
 async fn enter_in_cell(
@@ -72,14 +90,14 @@ async fn enter_in_cell(
     let surface = act.surface().await?;
     if has_lines {
         // LibreOffice stores only an entry that a key has begun, and autocorrects it unless that began a formula.
-        surface.type_text(&call, &['='], &()).await?;
+        type_into(act, &call, cell, &[], &['=']).await?;
         let set = async { cell_editor(act, cell).await?.set_text(&call, &String::from_iter(keys)).await };
         if let Err(error) = set.await {
             surface.send(&call.for_cleanup(CANCEL_LIMIT), &chord(&[Keysym::Escape])).await.ok();
             return Err(error);
         }
     } else {
-        surface.type_text(&call, &keys, &()).await?;
+        type_into(act, &call, cell, &[], &keys).await?;
         // It drops the old value if nothing was typed, and else what the application offers to complete it with.
         surface.send(&call, &chord(&[Keysym::Delete])).await?;
     }

@@ -104,6 +104,11 @@ pub(super) async fn fill(act: &mut ActContext<'_>, fill: &Fill) -> Result<Filled
         control = control.described_as(tree::label(&role, &name));
     }
     let filled = set_and_read_back(act, &call, &control, &before, &fill.value).await;
+    // Only the value that was read back shows that keys went to this field, and not to a password's.
+    if filled.is_err() && act.call.typed() > 0 {
+        let evidence = act.evidence();
+        evidence.receiver = evidence.receiver.max(Receiver::Unknown);
+    }
     filled.map_err(|error| if is_secret { without_nearest(error) } else { error })
 }
 

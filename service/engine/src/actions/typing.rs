@@ -140,10 +140,10 @@ impl<'a> Typist<'a> {
 }
 
 /// Fails if another application than `window`'s has come to the front.
-struct FocusGuard<'a> {
-    call: &'a Call,
-    surface: &'a AnySurface,
-    window: Option<&'a Window>,
+pub(super) struct FocusGuard<'a> {
+    pub call: &'a Call,
+    pub surface: &'a AnySurface,
+    pub window: Option<&'a Window>,
 }
 
 #[async_trait]
