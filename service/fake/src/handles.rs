@@ -35,6 +35,10 @@ impl Contents {
         self.world.change(|state| state.add_widget(self.form, widget));
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.world.read(|state| state.forms[&self.form].widgets.iter().any(|widget| widget.name == name))
+    }
+
     pub fn remove(&self, name: &str) {
         let id = self.widget(name).id;
         self.change(|form| form.widgets.retain(|widget| widget.id != id));
@@ -77,6 +81,10 @@ impl Contents {
     /// It answers nothing until `thaw`. Input still arrives, as it would in a real application's queue.
     pub fn freeze(&self) {
         self.world.change(|state| state.frozen.push(self.process));
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.world.read(|state| state.frozen.contains(&self.process))
     }
 
     pub fn thaw(&self) {

@@ -144,7 +144,11 @@ impl World {
         self.read(|state| state.events.clone())
     }
 
-    /// The same, and the log starts afresh.
+    pub fn event_count(&self) -> usize {
+        self.read(|state| state.events.len())
+    }
+
+    /// Returns the events, and the log starts afresh.
     pub fn take_events(&self) -> Vec<Event> {
         std::mem::take(&mut self.state.lock().events)
     }

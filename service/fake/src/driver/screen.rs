@@ -12,8 +12,9 @@ use model::{
 use tokio::time::Instant;
 
 use super::answers::is_window_frozen;
+use super::inject::Injector;
+use super::picture;
 use super::watch::{FakeWatch, Watched};
-use super::{inject, picture};
 use crate::events::EventKind;
 use crate::state::State;
 use crate::windows::{SCREEN_SIZE, monitors};
@@ -37,6 +38,14 @@ impl FakeScreen {
     /// A request whose call is over never starts.
     fn check(&self, call: &Call) -> Result<()> {
         call.check("the X server")?;
+        self.check_running()
+    }
+
+    fn injector(&self) -> Injector<'_> {
+        Injector { world: &self.world, tab: None, held: &self.held }
+    }
+
+    fn check_running(&self) -> Result<()> {
         if self.world.read(|state| state.x_server_pid == self.pid) {
             Ok(())
         } else {
@@ -79,7 +88,8 @@ impl Surface for FakeScreen {
             return Ok(());
         }
         self.check(call)?;
-        inject::send(&self.world, None, &self.held, call, inputs).await
+        self.injector().send(call, inputs).await?;
+        self.check_running()
     }
 
     async fn type_text(&self, call: &Authorized, text: &[char], between_bursts: &dyn Checkpoint) -> Result<()> {
@@ -96,7 +106,8 @@ impl Surface for FakeScreen {
             }
             self.check(call)?;
             self.held.admit_text(burst)?;
-            inject::type_burst(&self.world, None, call, burst).await;
+            self.injector().type_burst(call, burst).await;
+            self.check_running()?;
         }
         Ok(())
     }

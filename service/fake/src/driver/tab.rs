@@ -17,8 +17,9 @@ use tokio::time::Instant;
 
 use super::answers::{ask_page, browser_exited, check_page};
 use super::element::FakeElement;
+use super::inject::{Injector, take_time};
+use super::picture;
 use super::watch::{FakeWatch, Watched};
-use super::{inject, picture};
 use crate::browser::{BLANK_PAGE, TabState};
 use crate::events::EventKind;
 use crate::form::Form;
@@ -83,6 +84,10 @@ impl FakeTab {
         self.read_tab(|state, _| read(&state.forms[&self.form], state.view_of(self.form).unwrap_or_default()))
     }
 
+    fn injector(&self) -> Injector<'_> {
+        Injector { world: &self.world, tab: Some(self.form), held: &self.held }
+    }
+
     fn element(&self, widget: Option<&Widget>) -> Arc<dyn Element> {
         FakeElement::in_page(&self.world, self.form, widget)
     }
@@ -94,7 +99,7 @@ impl FakeTab {
             state.log(kind, Target::Chromium, Some(self.form), None);
             change(state);
         });
-        inject::take_time(1).await;
+        take_time(1).await;
     }
 
     /// Waits until the page has handled input. Input that closed its own tab was handled too.
@@ -134,7 +139,7 @@ impl Surface for FakeTab {
         if !inputs.iter().all(|input| matches!(input, Input::Up(_))) {
             self.check().and(call.check("the page"))?;
         }
-        inject::send(&self.world, Some(self.form), &self.held, call, inputs).await?;
+        self.injector().send(call, inputs).await?;
         self.await_input(call).await
     }
 
@@ -147,7 +152,7 @@ impl Surface for FakeTab {
                 between_bursts.check().await?;
             }
             self.check().and(call.check("the page"))?;
-            inject::type_burst(&self.world, Some(self.form), call, burst).await;
+            self.injector().type_burst(call, burst).await;
             self.await_input(call).await?;
         }
         Ok(())
