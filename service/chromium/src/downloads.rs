@@ -35,7 +35,7 @@ impl Browser {
             received_bytes: 0,
             total_bytes: None,
         };
-        push_bounded(&mut state.downloads, self.0.shared.config.most_entries, (Instant::now(), download));
+        push_bounded(&mut state.downloads, self.0.shared.config.max_entries, (Instant::now(), download));
         for tab in state.tabs.iter_mut().filter(|tab| tab.target == event["frameId"]) {
             tab.loading.pending = None;
         }

@@ -74,7 +74,7 @@ impl Browser {
                 let id = format!("t{}", shared.tabs_opened.fetch_add(1, Relaxed) + 1);
                 let held = Held::new(shared.denylist.clone());
                 let target = text(&info["targetId"]).into();
-                let mut tab = TabState::new(id, target, session.into(), held, shared.config.most_entries);
+                let mut tab = TabState::new(id, target, session.into(), held, shared.config.max_entries);
                 tab.url = text(&info["url"]).into();
                 state.tabs.push(tab);
                 self.set_up(session);

@@ -53,7 +53,7 @@ pub struct Config {
     /// The proxy's user and password.
     pub proxy_login: Option<(String, String)>,
     /// Most entries in a tab's logs, and in the list of downloads.
-    pub most_entries: usize,
+    pub max_entries: usize,
 }
 
 /// What outlasts one run of the browser.

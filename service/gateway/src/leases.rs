@@ -22,7 +22,7 @@ pub(crate) async fn lease(state: &State, incoming: &mut Incoming) -> Result<Resp
     let fleet = state.fleet.clone();
     // The order is random, which spreads callers over the machines. It is the same for one idempotency key, so
     // repeats of a request go to one machine, whichever gateways they come through.
-    let seed = incoming.key_hash().unwrap_or_else(host::random);
+    let seed = incoming.key_hash().unwrap_or_else(model::random);
     let mut machines = fleet.all();
     machines.sort_by_cached_key(|machine| hash(&[&seed, machine.name().as_bytes()].concat()));
     // Chosen before the search, and not asked again: one that is leased meanwhile may be leased to this very key.

@@ -6,10 +6,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use model::random;
 use tokio::sync::watch;
 
 use crate::config::Config;
-use crate::random::random;
 use crate::user::User;
 use crate::{home, runtime};
 

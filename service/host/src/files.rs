@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
-use model::{Code, Error, Result};
+use model::{Code, Error, Result, random_id};
 use rustix::fs::OFlags;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
 
 use crate::grants::{Granted, Grants, LastLink, refusal};
-use crate::random::random_id;
 use crate::user::User;
 
 pub enum Opened {

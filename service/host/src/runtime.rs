@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use hex::FromHex;
 use include_dir::{Dir, include_dir};
+use model::random;
 use rustix::fs::{CWD, Mode, mkfifoat};
 
 use crate::config::Config;
-use crate::random::random;
 use crate::user::User;
 
 static SHARE: Dir = include_dir!("$CARGO_MANIFEST_DIR/share");

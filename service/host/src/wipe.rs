@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, MetadataExt, Permissions, PermissionsExt};
-
-use crate::random::random_id;
+use model::random_id;
 
 /// Each level holds descriptors. What is deeper is moved up, and removed in a further round.
 const MAX_DEPTH: usize = 100;

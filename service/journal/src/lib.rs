@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use model::{Code, Error, Result};
+use model::{Code, Error, Result, time_text};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::query::Query;
 use sqlx::sqlite::{
@@ -164,11 +164,6 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 
 fn now_ms() -> i64 {
     Timestamp::now().as_millisecond()
-}
-
-/// RFC 3339 with milliseconds, so that texts sort as times do.
-pub fn time_text(time: Timestamp) -> String {
-    format!("{time:.3}")
 }
 
 fn time_of(milliseconds: i64) -> String {

@@ -106,6 +106,6 @@ pub(crate) fn chromium(settings: &Settings) -> chromium::Config {
     chromium::Config {
         language: settings.browser.language.clone(),
         proxy_login: proxy.map(|url| (decoded(url.username()), decoded(url.password().unwrap_or_default()))),
-        most_entries: settings.limits.max_entries as usize,
+        max_entries: settings.limits.max_entries as usize,
     }
 }

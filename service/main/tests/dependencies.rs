@@ -19,12 +19,15 @@ const FFMPEG: &[&str] = &["ffmpeg-sys-next"];
 const TESSERACT: &[&str] = &["tesseract-sys"];
 const SERVER: &[&str] = &["axum", "rmcp"];
 const ALL: &[&[&str]] = &[X11, CDP, SQL, FFMPEG, TESSERACT, SERVER];
+/// Only the worker's binary links C code.
+const MEDIA: &[&[&str]] = &[FFMPEG, TESSERACT];
 
 const RULES: &[Rule] = &[
     Rule {
         name: "deskhand",
         may_use: &[
-            "api", "chromium", "cli", "desktop", "engine", "gateway", "host", "http", "journal", "model", "protocol",
+            "api", "chromium", "cli", "desktop", "engine", "gateway", "host", "http", "machine", "media", "model",
+            "protocol",
         ],
         without: &[],
     },
@@ -34,21 +37,25 @@ const RULES: &[Rule] = &[
         may_use: &["host", "http", "model", "protocol"],
         without: &[X11, CDP, SQL, FFMPEG, TESSERACT],
     },
+    Rule { name: "api", may_use: &["engine", "http", "machine", "model", "protocol", "providers"], without: MEDIA },
     Rule {
-        name: "api",
-        may_use: &["engine", "host", "http", "journal", "model", "protocol", "providers"],
-        without: &[],
+        name: "machine",
+        may_use: &[
+            "chromium", "desktop", "engine", "host", "http", "journal", "model", "policy", "protocol", "recorder",
+            "tree",
+        ],
+        without: MEDIA,
     },
     Rule { name: "http", may_use: &["model", "protocol"], without: &[X11, CDP, SQL, FFMPEG, TESSERACT] },
     Rule { name: "providers", may_use: &["model", "protocol"], without: ALL },
-    Rule {
-        name: "engine",
-        may_use: &["chromium", "desktop", "host", "journal", "model", "picture", "protocol", "recorder", "scene"],
-        without: &[SERVER],
-    },
+    Rule { name: "engine", may_use: &["model", "picture", "policy", "protocol", "scene", "tree"], without: ALL },
+    Rule { name: "tree", may_use: &["model", "protocol"], without: ALL },
+    Rule { name: "policy", may_use: &["model", "protocol"], without: ALL },
     Rule { name: "journal", may_use: &["model", "protocol"], without: &[X11, CDP, FFMPEG, TESSERACT, SERVER] },
-    Rule { name: "scene", may_use: &["libraries", "model", "picture"], without: &[X11, CDP, SQL, FFMPEG, SERVER] },
-    Rule { name: "recorder", may_use: &["libraries", "model"], without: &[X11, CDP, SQL, TESSERACT, SERVER] },
+    Rule { name: "media", may_use: &["model", "worker"], without: &[X11, CDP, SQL, SERVER] },
+    Rule { name: "scene", may_use: &["model", "picture", "worker"], without: ALL },
+    Rule { name: "recorder", may_use: &["model", "worker"], without: ALL },
+    Rule { name: "worker", may_use: &["model"], without: ALL },
     Rule { name: "protocol", may_use: &["model"], without: ALL },
     Rule {
         name: "chromium",
@@ -56,8 +63,8 @@ const RULES: &[Rule] = &[
         without: &[SQL, FFMPEG, TESSERACT, SERVER],
     },
     Rule { name: "desktop", may_use: &["host", "model", "picture"], without: &[CDP, SQL, FFMPEG, TESSERACT, SERVER] },
+    Rule { name: "fake", may_use: &["model"], without: ALL },
     Rule { name: "host", may_use: &["model"], without: ALL },
-    Rule { name: "libraries", may_use: &["model"], without: ALL },
     Rule { name: "picture", may_use: &["model"], without: ALL },
     Rule { name: "model", may_use: &[], without: ALL },
 ];

@@ -19,9 +19,7 @@ fn label_distance(label: Rect, field: &Node) -> Option<i32> {
     match () {
         () if is_level && role::is_toggle(&field.role) && (0..=MAX_GAP_ABOVE).contains(&after) => Some(0),
         () if is_level && (-2..=MAX_GAP_BESIDE).contains(&before) => Some(before.max(1)),
-        () if (-2..=MAX_GAP_ABOVE).contains(&above) && (label.x - at.x).abs() <= 24 => {
-            Some(MAX_GAP_BESIDE + above)
-        }
+        () if (-2..=MAX_GAP_ABOVE).contains(&above) && (label.x - at.x).abs() <= 24 => Some(MAX_GAP_BESIDE + above),
         () => None,
     }
 }

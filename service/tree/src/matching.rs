@@ -96,9 +96,9 @@ mod tests {
     use model::Presence;
     use serde_json::json;
 
+    use super::*;
     use crate::prune;
     use crate::samples::node;
-    use super::*;
 
     #[test]
     fn locators_pick_the_right_rows() {

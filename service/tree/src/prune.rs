@@ -161,8 +161,8 @@ fn mark_blocked(rows: &mut [Row]) {
 mod tests {
     use model::Rect;
 
-    use crate::samples::{labels, node, random_nodes};
     use super::*;
+    use crate::samples::{labels, node, random_nodes};
 
     #[test]
     fn layout_and_repeated_text_go() {

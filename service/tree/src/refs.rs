@@ -100,9 +100,9 @@ mod tests {
     use std::sync::Arc;
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+    use super::*;
     use crate::prune;
     use crate::samples::node;
-    use super::*;
 
     /// A list that shows four of many items in recycled widgets, as real rows or as plain boxes.
     fn list(first_item: usize, row_role: &str) -> Vec<(Row, usize)> {

@@ -129,7 +129,8 @@ impl<'a> ActContext<'a> {
             Recipient::Element(element, _) if let Some(native) = element.as_native() => {
                 let stack = screen.stack(&self.call).await?;
                 let window = stack.all().find(|window| window.xid == native.window());
-                let window = window.ok_or_else(|| Code::StaleRef.error(format!("The window of {native} has closed.")))?;
+                let window =
+                    window.ok_or_else(|| Code::StaleRef.error(format!("The window of {native} has closed.")))?;
                 gate.check_window(&stack, window).await
             }
             Recipient::Element(_, point) => gate.check_input(&self.call, &*screen, point).await,

@@ -41,7 +41,9 @@ impl SavedLayout {
             screen.activate(&call, window).await?;
         }
         match before.iter().find(|window| window.focused) {
-            Some(focused) => screen.focus_without_raising(&call, stack.modal_over(focused.xid).unwrap_or(focused)).await,
+            Some(focused) => {
+                screen.focus_without_raising(&call, stack.modal_over(focused.xid).unwrap_or(focused)).await
+            }
             None => Ok(()),
         }
     }

@@ -98,7 +98,8 @@ impl Observation {
 async fn settle(read: &ReadContext<'_>, watch: Box<dyn Watch>) -> (Settled, Duration) {
     let started = Instant::now();
     let has_loaded = matches!(read.request.action, Action::Navigate(_) | Action::NewTab(_));
-    let for_a_page = if read.request.effect.settle_ms.is_some() || has_loaded { Duration::ZERO } else { NEXT_PAGE_LIMIT };
+    let for_a_page =
+        if read.request.effect.settle_ms.is_some() || has_loaded { Duration::ZERO } else { NEXT_PAGE_LIMIT };
     (watch.settle(&read.call, SettleLimits { limit: read.settle_limit(), for_a_page }).await, started.elapsed())
 }
 

@@ -288,7 +288,8 @@ fn check_front(stack: &Stack, xid: u32) -> Result<()> {
 
 /// An element that is found in pixels needs its window in front and drawn before it can be looked for.
 async fn show_pixels(act: &mut ActContext<'_>, at: &AtElement) -> Result<()> {
-    let Some(wanted) = at.locator().filter(|wanted| act.target() == Target::Desktop && needs_pixels(act, wanted)) else {
+    let Some(wanted) = at.locator().filter(|wanted| act.target() == Target::Desktop && needs_pixels(act, wanted))
+    else {
         return Ok(());
     };
     let screen = act.screen().await?;

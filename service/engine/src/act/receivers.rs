@@ -82,7 +82,9 @@ async fn focused_field(read: &ReadContext<'_>, tab: &dyn Tab) -> Option<Field> {
 /// What would get a key that is pressed now.
 pub(crate) async fn receiver(read: &ReadContext<'_>, surface: &AnySurface) -> Receiver {
     match keyboard_focus(read, surface).await {
-        KeyboardFocus::Page(tab) => focused_field(read, &*tab).await.as_ref().map_or(Receiver::Unknown, receiver_of_field),
+        KeyboardFocus::Page(tab) => {
+            focused_field(read, &*tab).await.as_ref().map_or(Receiver::Unknown, receiver_of_field)
+        }
         KeyboardFocus::Control(.., focus) => receiver_of(&*focus),
         KeyboardFocus::Silent | KeyboardFocus::Unknown => Receiver::Unknown,
     }

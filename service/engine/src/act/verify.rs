@@ -22,7 +22,8 @@ pub(super) struct TreeSnapshot {
 
 impl TreeSnapshot {
     pub async fn take(read: &ReadContext<'_>, window: Option<u32>) -> Self {
-        let options = ViewOptions { window, max_value_chars: OUTLINE_VALUE_CHARS, ..ViewOptions::reaching(Reach::InView) };
+        let options =
+            ViewOptions { window, max_value_chars: OUTLINE_VALUE_CHARS, ..ViewOptions::reaching(Reach::InView) };
         let view = match view(&mut read.aside(), &options).await {
             // The act closed the window.
             Err(error) if matches!(error.code, Code::NoMatch | Code::StaleRef) => {
@@ -31,7 +32,8 @@ impl TreeSnapshot {
             Ok(view) if !view.is_empty() && view.gaps.iter().all(|gap| gap.kind != GapKind::Nodes) => view,
             _ => return Self { nodes: None, window },
         };
-        let mut nodes = view.numbered(read, (0..view.rows.len()).filter(|index| view.rows[*index].is_noticed()), 0).ok();
+        let mut nodes =
+            view.numbered(read, (0..view.rows.len()).filter(|index| view.rows[*index].is_noticed()), 0).ok();
         // Any click takes the focus, whether or not it does anything.
         if matches!(read.request.action, Action::Click(_) | Action::DoubleClick(_) | Action::RightClick(_)) {
             nodes.iter_mut().flatten().for_each(|node| node.states.retain(|state| *state != State::Focused));

@@ -19,7 +19,9 @@ const ACCESSIBILITY_LIMIT: Duration = Duration::from_secs(1);
 const HANDOVER_LIMIT: Duration = Duration::from_secs(1);
 
 pub(super) fn owns(app: &dyn InstalledApp, window: &Window) -> bool {
-    app.classes().iter().any(|class| class.eq_ignore_ascii_case(&window.app) || class.eq_ignore_ascii_case(&window.instance))
+    app.classes()
+        .iter()
+        .any(|class| class.eq_ignore_ascii_case(&window.app) || class.eq_ignore_ascii_case(&window.instance))
 }
 
 impl Output for Vec<App> {
@@ -57,7 +59,8 @@ pub(super) async fn apps(read: &ReadContext<'_>) -> Result<Vec<App>> {
         let app = &mut apps[index];
         app.running = true;
         app.windows.push(window.id.clone());
-        app.accessibility.get_or_insert(window.pid.and_then(|pid| reach.get(&pid).copied()).unwrap_or(Accessibility::None));
+        app.accessibility
+            .get_or_insert(window.pid.and_then(|pid| reach.get(&pid).copied()).unwrap_or(Accessibility::None));
     }
     apps.sort_by_key(|app| (!app.running, app.name.to_lowercase()));
     Ok(apps)
@@ -153,7 +156,8 @@ pub(super) async fn launch_app(act: &mut ActContext<'_>, launch: &LaunchApp) -> 
 
     let name = app.name();
     let window = await_windows(&call, &screen, Duration::MAX, |stack| launch.outcome(stack)).await?;
-    let window = window.ok_or_else(|| Code::Timeout.error(format!("Timed out waiting for {name} to show a window.")))??;
+    let window =
+        window.ok_or_else(|| Code::Timeout.error(format!("Timed out waiting for {name} to show a window.")))??;
     let window = if act.request.in_background {
         act.restore_layout().await?;
         screen.stack(&call).await?.window(window.xid).cloned().unwrap_or(window)

@@ -102,7 +102,12 @@ pub(super) async fn restore_window(act: &mut ActContext<'_>) -> Result<Done<(Str
 pub(super) async fn move_window(act: &mut ActContext<'_>, to: &MoveWindow) -> Result<Done<(String, Window)>> {
     let mut arranged = Arranged::of_request(act).await?;
     let place = |now: Rect| {
-        Rect::new(to.x.unwrap_or(now.x), to.y.unwrap_or(now.y), to.width.unwrap_or(now.width), to.height.unwrap_or(now.height))
+        Rect::new(
+            to.x.unwrap_or(now.x),
+            to.y.unwrap_or(now.y),
+            to.width.unwrap_or(now.width),
+            to.height.unwrap_or(now.height),
+        )
     };
     let size = arranged.before.size;
     let asked = place(arranged.window.bounds);
@@ -143,11 +148,13 @@ pub(super) async fn close_window(act: &mut ActContext<'_>) -> Result<Done<((Stri
         if stack.window(window.xid).is_none() {
             return Some((format!("Closed {window}."), Closed(true)));
         }
-        let is_its_question = |other: &&Window| before.window(other.xid).is_none() && stack.belongs_to(other, window.xid);
+        let is_its_question =
+            |other: &&Window| before.window(other.xid).is_none() && stack.belongs_to(other, window.xid);
         let question = stack.windows().find(is_its_question)?;
         Some((format!("The {window} is still open, and shows the {question}."), Closed(false)))
     };
     let answer = await_windows(&call, &screen, CLOSE_LIMIT, answer).await?;
-    let answer = answer.unwrap_or_else(|| (format!("The {window} was asked to close, and is still open."), Closed(false)));
+    let answer =
+        answer.unwrap_or_else(|| (format!("The {window} was asked to close, and is still open."), Closed(false)));
     Ok(Done::confirmed((answer, screen.stack(&call).await?.window(window.xid).cloned())))
 }

@@ -21,7 +21,10 @@ impl Output for Pattern {
 }
 
 /// The element's own window is observed, which need not be the one in front.
-pub(super) async fn authorize_in_background(act: &mut ActContext<'_>, native: &dyn NativeElement) -> Result<Authorized> {
+pub(super) async fn authorize_in_background(
+    act: &mut ActContext<'_>,
+    native: &dyn NativeElement,
+) -> Result<Authorized> {
     act.aim_at_background_window(native.window());
     act.authorize(Recipient::Element(native, None)).await
 }

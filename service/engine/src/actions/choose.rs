@@ -85,7 +85,9 @@ pub(super) async fn choose_in_tree(
     let entry = descendants(&view.rows, index).find(|at| is_combo && view.rows[*at].node.role == "textbox");
     match (known, entry) {
         (Err(_), Some(entry)) => enter_text(act, &view.element(entry), &names[0]).await?,
-        (Err(error), None) if is_combo && field.options.iter().any(|(label, ..)| !label.is_empty()) => return Err(error),
+        (Err(error), None) if is_combo && field.options.iter().any(|(label, ..)| !label.is_empty()) => {
+            return Err(error);
+        }
         (Ok(options), _) if select(act, &**control, &options, &names).await? => act.attach(Pattern("Selection".into())),
         _ if is_combo => open_and_click(act, control, &view, &names[0]).await?,
         _ => click_each(act, &view, index, &names).await?,
@@ -138,7 +140,8 @@ fn option_at(read: &ReadContext, view: &View, index: usize) -> Arc<dyn Element> 
 async fn click_each(act: &mut ActContext<'_>, view: &View, list: usize, names: &[String]) -> Result<()> {
     let options = options_in(&view.rows, descendants(&view.rows, list));
     let row_of = |name: &String| {
-        let mut fitting = options.iter().filter(|(_, text)| comparable(text) == comparable(name)).map(|(index, _)| *index);
+        let mut fitting =
+            options.iter().filter(|(_, text)| comparable(text) == comparable(name)).map(|(index, _)| *index);
         let first = fitting.next().ok_or_else(|| none_among(name, &options))?;
         // A row goes by its first cell, which is the one to click.
         Ok(fitting.next().filter(|inner| descendants(&view.rows, first).contains(inner)).unwrap_or(first))

@@ -70,7 +70,9 @@ impl<'a> Condition<'a> {
                 tab.contents(&read.call, Reading::Text, enough).await?.has(|page| has(page, text))
             }
             (Self::Text(text), AnySurface::Desktop(_)) => {
-                let Some(view) = view_if_open(read, &ViewOptions::for_text(read)).await? else { return Ok(Finding::False) };
+                let Some(view) = view_if_open(read, &ViewOptions::for_text(read)).await? else {
+                    return Ok(Finding::False);
+                };
                 let gap = view.gap_for(&Locator { text: Some(text.to_string()), ..Locator::default() });
                 Observed { value: outline::prose(&view.rows), gap }.has(|prose| has(prose, text))
             }
@@ -83,10 +85,13 @@ impl<'a> Condition<'a> {
                 read.stack().await?.windows().any(|window| has(&window.title, title)).into()
             }
             (Self::Title(title), AnySurface::Page(tab)) => has(&tab.info(&read.call).await?.title, title).into(),
-            (Self::Url(url), AnySurface::Page(tab)) => tab.info(&read.call).await?.url.contains(&without_password(url)).into(),
-            (Self::Url(url), AnySurface::Desktop(_)) => {
-                front_tab_url(read, &read.call).await.is_some_and(|address| address.contains(&without_password(url))).into()
+            (Self::Url(url), AnySurface::Page(tab)) => {
+                tab.info(&read.call).await?.url.contains(&without_password(url)).into()
             }
+            (Self::Url(url), AnySurface::Desktop(_)) => front_tab_url(read, &read.call)
+                .await
+                .is_some_and(|address| address.contains(&without_password(url)))
+                .into(),
         })
     }
 }
@@ -114,14 +119,17 @@ impl fmt::Display for Condition<'_> {
 /// `None` if the window is not there, and so has nothing in it.
 async fn view_if_open(read: &mut ReadContext<'_>, options: &ViewOptions) -> Result<Option<View>> {
     match view(read, options).await {
-        Err(error) if read.target() == Target::Desktop && matches!(error.code, Code::NoMatch | Code::StaleRef) => Ok(None),
+        Err(error) if read.target() == Target::Desktop && matches!(error.code, Code::NoMatch | Code::StaleRef) => {
+            Ok(None)
+        }
         view => view.map(Some),
     }
 }
 
 async fn count_matches(read: &mut ReadContext<'_>, until: &Until) -> Result<Observed<usize>> {
     let wanted = &until.element;
-    let options = options_for(read, Some(wanted), ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Rendered) })?;
+    let options =
+        options_for(read, Some(wanted), ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Rendered) })?;
     let Some(view) = view_if_open(read, &options).await? else { return Ok(Observed::complete(0)) };
     let (found, gap) = match (all_matches(read, &view, wanted)?, wanted.within.as_deref()) {
         (Ok(found), _) => (found, view.gap_for(wanted)),

@@ -109,7 +109,8 @@ async fn enter_in_cell(
 async fn cell_editor(act: &mut ActContext<'_>, cell: &dyn NativeElement) -> Result<Arc<dyn Element>> {
     let mut waiter = act.waiter(EDITOR_LIMIT).await?;
     loop {
-        let view = view(act, &ViewOptions { window: Some(cell.window()), ..ViewOptions::reaching(Reach::InView) }).await?;
+        let view =
+            view(act, &ViewOptions { window: Some(cell.window()), ..ViewOptions::reaching(Reach::InView) }).await?;
         let mut nodes = view.rows.iter().map(|row| &row.node);
         if let Some(editor) = nodes.position(|node| node.role == "textbox" && node.states.contains(&State::Focused)) {
             return Ok(view.element(editor));

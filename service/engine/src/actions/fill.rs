@@ -233,7 +233,8 @@ async fn set(
         FieldKind::Range => {
             let (least, most) = field.range.unwrap_or((f64::MIN, f64::MAX));
             let takes = format!("a number from {least} to {most}");
-            let number = scalar(value, &**control, &takes)?.parse().ok().filter(|number| (least..=most).contains(number));
+            let number =
+                scalar(value, &**control, &takes)?.parse().ok().filter(|number| (least..=most).contains(number));
             let number: f64 = number.ok_or_else(|| invalid(&takes))?;
             match control.as_native() {
                 Some(_) => act.attach(Pattern("Value".into())),

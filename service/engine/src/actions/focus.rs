@@ -123,7 +123,11 @@ async fn give_focus(act: &mut ActContext<'_>, element: &Arc<dyn Element>, point:
 }
 
 /// Moves a grid's cursor to `cell`. If a click misses or is dropped, keys would overwrite another cell.
-pub(super) async fn click_cell(act: &mut ActContext<'_>, element: &Arc<dyn Element>, cell: &dyn NativeElement) -> Result<()> {
+pub(super) async fn click_cell(
+    act: &mut ActContext<'_>,
+    element: &Arc<dyn Element>,
+    cell: &dyn NativeElement,
+) -> Result<()> {
     for _ in 0..MAX_CELL_CLICKS {
         click_on(act, element, &[], false).await?;
         let mut waiter = act.waiter(CURSOR_LIMIT).await?;

@@ -52,7 +52,11 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     Ok(Done::sent((Via::Keyboard, format!("Pressed {name}{times} in {place}."))))
 }
 
-pub(super) async fn change_keys(act: &mut ActContext<'_>, change: &KeyChange, down: bool) -> Result<Done<(Via, String)>> {
+pub(super) async fn change_keys(
+    act: &mut ActContext<'_>,
+    change: &KeyChange,
+    down: bool,
+) -> Result<Done<(Via, String)>> {
     let chord = &change.key.0;
     let KeyTarget { call, surface, name: place, .. } = aim_keys(act, Caret::Keep).await?;
     let name = name_of(act, &surface, chord).await;
@@ -67,7 +71,11 @@ pub(super) struct Released(Vec<Control>);
 impl Output for Released {
     fn write(self, reply: &mut Reply) {
         let names: Vec<_> = self.0.iter().map(Control::to_string).collect();
-        reply.say(if names.is_empty() { "Nothing was held.".into() } else { format!("Released: {}.", names.join(", ")) });
+        reply.say(if names.is_empty() {
+            "Nothing was held.".into()
+        } else {
+            format!("Released: {}.", names.join(", "))
+        });
         reply.report.released = Some(names);
     }
 }

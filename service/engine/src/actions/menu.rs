@@ -90,7 +90,8 @@ fn no_such_item(read: &ReadContext, view: &View, items: &[usize], level: usize, 
     let closest = nearest(&rows, 0..rows.len(), &wanted, 3).into_iter().map(|at| items[at]);
     let closest = view.numbered(read, closest, usize::MAX)?;
     let names: Vec<_> = closest.iter().map(|node| quote(&node.name)).collect();
-    let message = format!("path[{level}]: the menu has no item {}. The nearest are: {}.", quote(name), names.join(", "));
+    let message =
+        format!("path[{level}]: the menu has no item {}. The nearest are: {}.", quote(name), names.join(", "));
     Ok(Code::NoMatch.error(message).detail("field", format!("path[{level}]")).detail("nearest", closest))
 }
 

@@ -37,7 +37,11 @@ impl Output for Outline {
 }
 
 /// The tree, and in it `root` with what is below it, or else everything.
-async fn view_from(read: &mut ReadContext<'_>, root: Option<&Locator>, options: ViewOptions) -> Result<(View, Range<usize>)> {
+async fn view_from(
+    read: &mut ReadContext<'_>,
+    root: Option<&Locator>,
+    options: ViewOptions,
+) -> Result<(View, Range<usize>)> {
     let view = patient_view(read, &options_for(read, root, options.clone())?).await?;
     let Some(root) = root else {
         let all = 0..view.rows.len();
@@ -119,7 +123,8 @@ fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -
     let line = |node: &NodeInfo| {
         let mut line = "  ".repeat(node.depth) + &outline::line(node);
         if with_points && node.bounds.width > 0 {
-            let centre = frame.as_ref().map_or(node.bounds.centre(), |frame| frame.point_in_picture(node.bounds.centre()));
+            let centre =
+                frame.as_ref().map_or(node.bounds.centre(), |frame| frame.point_in_picture(node.bounds.centre()));
             line += &format!(" @{},{}", centre.x, centre.y);
         }
         line
@@ -132,7 +137,9 @@ fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -
 fn explain_gaps(read: &mut ReadContext, view: &View, wanted: Option<&Locator>) {
     // A sheet always has more cells, so saying so would tell nothing.
     let any_gap = || view.gaps.iter().find(|gap| gap.kind != GapKind::SheetCells);
-    if let Some(Gap { reason, .. }) = wanted.map_or_else(any_gap, |wanted| tree::gaps::hiding_a_match(&view.gaps, wanted)) {
+    if let Some(Gap { reason, .. }) =
+        wanted.map_or_else(any_gap, |wanted| tree::gaps::hiding_a_match(&view.gaps, wanted))
+    {
         read.note(format!("The tree is incomplete. {reason}"));
         read.attach(Truncated(true));
     }

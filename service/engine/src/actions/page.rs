@@ -115,7 +115,10 @@ pub(super) async fn close_tab(act: &mut ActContext<'_>) -> Result<Done<Option<St
 }
 
 pub(super) enum ScriptResult {
-    Value { json: String, value: Value },
+    Value {
+        json: String,
+        value: Value,
+    },
     /// The part of its JSON that was asked for.
     Excerpt(String),
     Undefined,

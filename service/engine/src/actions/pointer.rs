@@ -95,7 +95,8 @@ async fn refuse_to_click_a_range(read: &ReadContext<'_>, element: &dyn Element) 
     }
     let field = element.field(&read.call).await?;
     let Some((least, most)) = field.range else { return Ok(()) };
-    let message = format!("{element} holds a number from {least} to {most}, now {}. A click can't choose one.", field.value);
+    let message =
+        format!("{element} holds a number from {least} to {most}, now {}. A click can't choose one.", field.value);
     Err(Code::NotActionable
         .error(message)
         .remedy("Set it with fill.")
@@ -200,7 +201,11 @@ pub(super) async fn scroll_into_view(act: &mut ActContext<'_>) -> Result<Done<St
     Ok(Done::confirmed(format!("Scrolled {} into view.", spot.name)))
 }
 
-pub(super) async fn mouse_button(act: &mut ActContext<'_>, press: &MouseButton, down: bool) -> Result<Done<(Via, String)>> {
+pub(super) async fn mouse_button(
+    act: &mut ActContext<'_>,
+    press: &MouseButton,
+    down: bool,
+) -> Result<Done<(Via, String)>> {
     let aim = &act.request.aim;
     let button = Control::Button(press.button.unwrap_or_default());
     let Spot { point, name, .. } = ready::spot(act, aim, if down { FOR_POINTER } else { IN_VIEW }, "").await?;

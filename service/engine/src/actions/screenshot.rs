@@ -67,8 +67,12 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
         None => None,
     };
     let (Subject { area, anchor, name }, viewport) = match &surface {
-        AnySurface::Desktop(screen) => (desktop_subject(read, &**screen, shot, region.map(|it| it.bounds)).await?, None),
-        AnySurface::Page(tab) => page_subject(read, &**tab, shot, region).await.map(|(subject, it)| (subject, Some(it)))?,
+        AnySurface::Desktop(screen) => {
+            (desktop_subject(read, &**screen, shot, region.map(|it| it.bounds)).await?, None)
+        }
+        AnySurface::Page(tab) => {
+            page_subject(read, &**tab, shot, region).await.map(|(subject, it)| (subject, Some(it)))?
+        }
     };
     let default_scale = if viewport.is_some() { 1.0 } else { DEFAULT_DESKTOP_SCALE };
     let max_scale = options.max_width.map_or(f64::MAX, |width| f64::from(width) / f64::from(area.width));
@@ -84,7 +88,9 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
     let permit = read.services.pictures.permit(call, size.area().max(area.size().area()) as u64).await?;
     let pixels = match (&surface, viewport, &anchor) {
         (AnySurface::Desktop(screen), ..) => screen.capture(call, area, options.cursor == Some(true)).await?,
-        (AnySurface::Page(tab), Some(viewport), Anchor::Viewport { .. }) => tab.capture_viewport(call, &viewport, area).await?,
+        (AnySurface::Page(tab), Some(viewport), Anchor::Viewport { .. }) => {
+            tab.capture_viewport(call, &viewport, area).await?
+        }
         (AnySurface::Page(tab), ..) => tab.capture_page(call, area).await?,
     };
     let quality = options.quality;
@@ -135,8 +141,11 @@ async fn control_subject(read: &mut ReadContext<'_>, screen: &dyn Screen, wanted
     let (view, index) = search(read, wanted, &ViewOptions::reaching(Reach::Rendered)).await??;
     let row = &view.rows[index];
     let stack = screen.stack(&read.call).await?;
-    let Some(area) = row.node.bounds.intersection(stack.size.into()).filter(|_| row.node.presence == Presence::InView) else {
-        return Err(Code::NotActionable.error(format!("{} is not in view.", row.label())).remedy("Scroll it into view."));
+    let Some(area) = row.node.bounds.intersection(stack.size.into()).filter(|_| row.node.presence == Presence::InView)
+    else {
+        return Err(Code::NotActionable
+            .error(format!("{} is not in view.", row.label()))
+            .remedy("Scroll it into view."));
     };
     if let Some(native) = view.element(index).as_native() {
         note_cover(read, &stack, native.window(), area);

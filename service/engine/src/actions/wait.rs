@@ -38,7 +38,8 @@ impl Output for FrontWindow {
     fn write(self, reply: &mut Reply) {
         let has_changed = self.before.map(|window| window.xid) != self.now.as_ref().map(|window| window.xid);
         if has_changed {
-            reply.say(self.now.map_or("No window is in front now.".into(), |now| format!("The {now} is now in front.")));
+            reply
+                .say(self.now.map_or("No window is in front now.".into(), |now| format!("The {now} is now in front.")));
         }
         reply.report.front_window_changed = Some(has_changed);
     }
@@ -74,11 +75,17 @@ pub(super) async fn wait_for_text(read: &mut ReadContext<'_>, wait: &WaitForText
 pub(super) async fn wait_for_selector(read: &mut ReadContext<'_>, wait: &WaitForSelector) -> Result<Waited> {
     let at = &read.request.aim.element;
     let condition = Condition::Selector(at.selector.as_deref().unwrap_or_default());
-    wait_until(read, &[condition], wait.gone == Some(true), at.wait_ms.map_or(Duration::MAX, Duration::from_millis)).await
+    wait_until(read, &[condition], wait.gone == Some(true), at.wait_ms.map_or(Duration::MAX, Duration::from_millis))
+        .await
 }
 
 /// Ends when one of `conditions` is seen to hold, or with `gone` when one is seen not to.
-async fn wait_until(read: &mut ReadContext<'_>, conditions: &[Condition<'_>], gone: bool, limit: Duration) -> Result<Waited> {
+async fn wait_until(
+    read: &mut ReadContext<'_>,
+    conditions: &[Condition<'_>],
+    gone: bool,
+    limit: Duration,
+) -> Result<Waited> {
     let mut waiter = read.waiter(limit).await?;
     let before = front_window(read).await;
     // Why the latest look could not tell.

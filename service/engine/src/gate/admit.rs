@@ -36,7 +36,8 @@ async fn admit_one(
     let held = pressed.entry(target).or_insert_with(|| Held::new(config.denylist.clone()));
     let with = |modifiers| held.admit(&Input::holding(Modifiers::keys(modifiers), [])).map(drop);
     // Gemini's tool has no batch: it presses in one call and releases in another, and so does a replay of that.
-    let may_hold_keys = in_batch || config.hold_keys_across_calls || matches!(context.door, Door::Gemini | Door::Replay);
+    let may_hold_keys =
+        in_batch || config.hold_keys_across_calls || matches!(context.door, Door::Gemini | Door::Replay);
     match &request.action {
         Action::Click(click) | Action::DoubleClick(click) | Action::RightClick(click) => with(&click.modifiers),
         Action::Drag(drag) => with(&drag.modifiers),

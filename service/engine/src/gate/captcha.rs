@@ -48,7 +48,9 @@ pub(crate) async fn in_the_way(
 ) -> Option<Captcha> {
     let call = call.within(LOOK_LIMIT);
     let screen = match surface {
-        AnySurface::Page(tab) => return Some(Captcha { name: tab.captcha(&call).await.ok()??, tab: Some(tab.clone()) }),
+        AnySurface::Page(tab) => {
+            return Some(Captcha { name: tab.captcha(&call).await.ok()??, tab: Some(tab.clone()) });
+        }
         AnySurface::Desktop(screen) => screen,
     };
     let browser = drivers.browser.running().ok()?;

@@ -34,7 +34,8 @@ impl PictureQueue {
                 match job {
                     Job::Tell(done) => drop(done.send(())),
                     Job::Store { name, session, is_recorded, picture } => {
-                        let stored = async { store.add_picture(&name, &session, is_recorded, encoded(picture).await?).await };
+                        let stored =
+                            async { store.add_picture(&name, &session, is_recorded, encoded(picture).await?).await };
                         if let Err(error) = stored.await {
                             tracing::warn!(%error, "could not keep a picture");
                         }

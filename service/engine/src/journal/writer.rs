@@ -134,7 +134,14 @@ impl JournalWriter {
     }
 
     /// The step of a call that was turned away before it was understood.
-    pub async fn refuse(&self, context: &Context, kind: StepKind, action: &str, request: &Value, error: Error) -> Reply {
+    pub async fn refuse(
+        &self,
+        context: &Context,
+        kind: StepKind,
+        action: &str,
+        request: &Value,
+        error: Error,
+    ) -> Reply {
         let mut own_secrets = Secrets::default();
         own_secrets.add_all(&stored::left_out_of(request));
         let step = Step { kind, action: action.into(), request: stored::malformed(request), ..Step::default() };

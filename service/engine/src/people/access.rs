@@ -51,7 +51,13 @@ impl State {
 
 impl Access {
     pub(crate) fn new(rules: Rules, drivers: Drivers, journal: Arc<JournalWriter>) -> Self {
-        Self { state: State::new(rules.clone()).into(), configured: rules, approvals: Mutex::default(), drivers, journal }
+        Self {
+            state: State::new(rules.clone()).into(),
+            configured: rules,
+            approvals: Mutex::default(),
+            drivers,
+            journal,
+        }
     }
 
     pub fn level(&self) -> AccessType {
@@ -69,7 +75,10 @@ impl Access {
 
     pub(crate) fn app_of(&self, window: &Window) -> App {
         let browser = self.drivers.browser_of(window).map(|_| BROWSER_CLASS.into());
-        App { classes: browser.into_iter().chain([window.program().into()]).collect(), instance: window.instance.clone() }
+        App {
+            classes: browser.into_iter().chain([window.program().into()]).collect(),
+            instance: window.instance.clone(),
+        }
     }
 
     /// The application that keys would go to, if that can matter.
@@ -183,7 +192,10 @@ impl Access {
             let asked = approvals.get(id)?;
             let session = asked.open_session()?;
             if asked.info.kind == Kind::Help && answer != Answer::Deny {
-                return Err(Error::invalid("answer", "a call for help is met by taking control, or dismissed with deny"));
+                return Err(Error::invalid(
+                    "answer",
+                    "a call for help is met by taking control, or dismissed with deny",
+                ));
             }
             asked.close(if answer == Answer::Deny { ApprovalState::Denied } else { ApprovalState::Allowed });
             asked.info.answer = Some(answer);

@@ -106,7 +106,8 @@ impl Engine {
         let Services { lifecycle, running, .. } = &*self.services;
         let cancel = lifecycle.cancellation();
         let _cancel_if_dropped = cancel.clone().drop_guard();
-        let listed = can_be_aborted(&request).then(|| running.add(&context, request.spec.name, StopReason::Abort, &cancel));
+        let listed =
+            can_be_aborted(&request).then(|| running.add(&context, request.spec.name, StopReason::Abort, &cancel));
         let tracked = lifecycle.track_call();
         context.session.note_call();
         lifecycle.ask_for_a_check();
@@ -169,7 +170,10 @@ impl Engine {
         reply.report.timings.queue_ms = Some(queue_ms);
         // An act succeeded with no captcha in view, so the session's call for help is obsolete.
         let session = context.session.id();
-        if reply.error.is_none() && services.access.awaits_help(session) && captcha::in_front(&services.drivers).await.is_none() {
+        if reply.error.is_none()
+            && services.access.awaits_help(session)
+            && captcha::in_front(&services.drivers).await.is_none()
+        {
             services.access.withdraw_calls_for_help(Some(session)).await;
         }
         Ok(reply)

@@ -13,7 +13,11 @@ use crate::read::{ReadContext, preflight};
 use crate::reply::Reply;
 
 /// `front_on_arrival` is the application that was in front before the wait for the input lock, if rules apply.
-pub(super) async fn run_step(mut read: ReadContext<'_>, journalled: Journalled, front_on_arrival: Option<App>) -> Reply {
+pub(super) async fn run_step(
+    mut read: ReadContext<'_>,
+    journalled: Journalled,
+    front_on_arrival: Option<App>,
+) -> Reply {
     let ReadContext { services, context, request, .. } = read;
     let action = request.spec.name;
     let reads = request.access() == Access::Read;
@@ -65,9 +69,12 @@ fn warn_of_the_default_target(read: &mut ReadContext) {
         && request.reference().is_none()
         && request.frame().is_none();
     let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_));
-    let has_left_the_desktop = read.target() == Target::Chromium && session.target_of_last_act() == Some(Target::Desktop);
+    let has_left_the_desktop =
+        read.target() == Target::Chromium && session.target_of_last_act() == Some(Target::Desktop);
     if is_unsaid && !has_no_place && has_left_the_desktop {
-        read.note("This is for the browser, as is any action without a target. For the desktop, send target: \"desktop\".");
+        read.note(
+            "This is for the browser, as is any action without a target. For the desktop, send target: \"desktop\".",
+        );
     }
     if request.spec.access == Access::Drive {
         session.note_act(read.target());

@@ -36,12 +36,18 @@ fn row(layer: &Arc<Layer>, bounds: Rect, name: String, mut appearance: Appearanc
 
 fn text_row(layer: &Arc<Layer>, text: &Text, part: Option<&str>) -> Seen {
     let part = part.map(spelling);
-    row(layer, text.bounds(), text.string(), Appearance { is_doubtful: text.is_doubtful(), part, ..Appearance::default() })
+    row(
+        layer,
+        text.bounds(),
+        text.string(),
+        Appearance { is_doubtful: text.is_doubtful(), part, ..Appearance::default() },
+    )
 }
 
 /// A layer's panels, texts and candidates. Where a text has one of `parts` in it, that gets a row too.
 fn layer_rows(layer: &Arc<Layer>, sight: &Sight, parts: &[&str]) -> Vec<Seen> {
-    let shaped = |bounds, shape, appearance| row(layer, bounds, String::new(), Appearance { shape: Some(shape), ..appearance });
+    let shaped =
+        |bounds, shape, appearance| row(layer, bounds, String::new(), Appearance { shape: Some(shape), ..appearance });
     let mut rows = Vec::new();
     for panel in &sight.panels {
         let shape = match panel.place {
@@ -101,8 +107,11 @@ pub(crate) fn rows_of(Layers { each: layers, source, .. }: &Layers, sights: &[Si
         let origin = seen.layer.origin();
         let window = seen.layer.window.as_ref().map(|window| window.xid);
         let prints: Vec<_> = seen.patches.iter().map(|patch| picture::fingerprint(&seen.layer.cut(*patch))).collect();
-        seen.node.key =
-            format!("{source:?} {window:?} {} {prints:?} {:?}", bounds.moved(-origin.x, -origin.y), seen.appearance.colour);
+        seen.node.key = format!(
+            "{source:?} {window:?} {} {prints:?} {:?}",
+            bounds.moved(-origin.x, -origin.y),
+            seen.appearance.colour
+        );
     }
     rows
 }

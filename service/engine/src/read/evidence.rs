@@ -24,7 +24,8 @@ pub(super) fn hit_on(rows: &[Row], index: usize) -> Hit {
     let bounds = Some(node.bounds);
     if let Some(appearance) = &rows[index].appearance {
         let name = Some(node.name.clone()).filter(|name| !name.is_empty());
-        let is_findable = name.is_some() && appearance.is_unique && !appearance.is_doubtful && appearance.part.is_none();
+        let is_findable =
+            name.is_some() && appearance.is_unique && !appearance.is_doubtful && appearance.part.is_none();
         return Hit { name, ocr: is_findable.then_some(true), bounds, ..Hit::default() };
     }
     let by_name = Locator { role: Some(node.role.clone()), name: Some(node.name.clone()), ..Locator::default() };
@@ -44,7 +45,8 @@ fn keep_hit(read: &mut ReadContext, is_its_aim: impl Fn(&Aim) -> bool, hit: Hit)
 /// `at` was found, and with `point` also ready.
 pub(crate) async fn note_element(read: &mut ReadContext<'_>, at: &AtElement, found: &Found, point: Option<Point>) {
     let mut hit = found.hit.clone().unwrap_or_default();
-    if let Some(element) = found.element.as_page().filter(|_| hit.role.is_none() && read.context.session.is_recorded()) {
+    if let Some(element) = found.element.as_page().filter(|_| hit.role.is_none() && read.context.session.is_recorded())
+    {
         let call = read.call.within(LOOK_LIMIT);
         let (named, bounds) = tokio::join!(element.role_and_name(&call), element.bounds(&call));
         (hit.role, hit.name) = named.ok().unzip();
@@ -87,8 +89,11 @@ pub(crate) async fn note_start(read: &mut ReadContext<'_>, window: Option<u32>, 
         let named = read.request.window.as_ref().and_then(|name| window_named(&stack, name).ok());
         let found = window.and_then(|xid| stack.window(xid));
         let window = named.as_ref().or(found).or_else(|| near.map_or(stack.focused(), |point| stack.at(point)));
-        read.evidence().window =
-            window.map(|window| HitWindow { title: window.title.clone(), app: window.app.clone(), bounds: window.bounds });
+        read.evidence().window = window.map(|window| HitWindow {
+            title: window.title.clone(),
+            app: window.app.clone(),
+            bounds: window.bounds,
+        });
     }
     if is_recorded && read.evidence().before.is_none() {
         if !read.evidence().hits.is_empty() {

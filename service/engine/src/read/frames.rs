@@ -99,7 +99,12 @@ pub(crate) struct Area {
     pub is_of_page: bool,
 }
 
-pub(crate) async fn area(read: &mut ReadContext<'_>, region: &Region, frame: Option<&str>, field: &str) -> Result<Area> {
+pub(crate) async fn area(
+    read: &mut ReadContext<'_>,
+    region: &Region,
+    frame: Option<&str>,
+    field: &str,
+) -> Result<Area> {
     let surface = read.surface().await?;
     let frame = frame_named(read, frame)?;
     let [x, y, width, height] = [region.x, region.y, region.width, region.height].map(|value| value.round() as i32);

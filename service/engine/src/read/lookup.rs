@@ -67,7 +67,9 @@ impl<'r> Lookup<'r> {
             match look_up(read, self.at, &options).await {
                 Ok(Ok(found)) => return Ok(found),
                 Ok(Err(missing)) if missing.code == Code::StaleRef => return Err(missing),
-                Ok(Err(missing)) if self.is_last => return Err(missing.also(format!("Waited {} ms.", self.waited_ms()))),
+                Ok(Err(missing)) if self.is_last => {
+                    return Err(missing.also(format!("Waited {} ms.", self.waited_ms())));
+                }
                 Err(error) if !self.can_outwait(&error) => return Err(error),
                 Ok(Err(_)) | Err(_) => {}
             }
@@ -104,7 +106,9 @@ async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &
     let best = matches.value.iter().map(|(_, presence)| *presence).max();
     let found: Vec<_> = matches.value.into_iter().filter(|(_, presence)| Some(*presence) == best).collect();
     match (&found[..], matches.gap) {
-        ([(element, _)], _) => Ok(Ok(Found { element: element.clone(), source: Source::Tab(tab.id().into()), hit: None })),
+        ([(element, _)], _) => {
+            Ok(Ok(Found { element: element.clone(), source: Source::Tab(tab.id().into()), hit: None }))
+        }
         ([], Some(gap)) => Ok(Err(incomplete(&quote(selector), &gap).remedy("Wait for the frame, then try again."))),
         ([], None) => {
             // They cost a pass over the page, so only the look whose error is given has them.

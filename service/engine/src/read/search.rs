@@ -49,7 +49,9 @@ pub(crate) fn options_for(read: &ReadContext, locator: Option<&Locator>, options
     match (read.services.refs.meaning(reference)?.1, read.target()) {
         (Source::Window(xid), Target::Desktop) => Ok(ViewOptions { window: Some(xid), whole_app: true, ..options }),
         (Source::Tab(_), Target::Chromium) => Ok(options),
-        _ => Err(Code::Unsupported.error(format!("ref: [{reference}] is from the other target.")).detail("field", "ref")),
+        _ => {
+            Err(Code::Unsupported.error(format!("ref: [{reference}] is from the other target.")).detail("field", "ref"))
+        }
     }
 }
 
@@ -144,7 +146,9 @@ pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<
 fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
     let error = incomplete(&describe(wanted), &gap.reason);
     match gap.kind {
-        GapKind::ListRows | GapKind::SheetCells => error.remedy("Scroll to it, or use the application's own search."),
+        GapKind::ListRows | GapKind::SheetCells => {
+            error.remedy("Bring it into view, or use the application's own search.")
+        }
         GapKind::Nodes | GapKind::Window => error,
     }
 }
@@ -158,7 +162,9 @@ fn missing(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Error> {
     }
     if let Some(absence) = &view.absence {
         let error = no_match(&describe(wanted), &[]).also(absence);
-        return Ok(error.remedy("Use read_scene, or point with element: {text, ocr: true}.").detail("nearest", [(); 0]));
+        return Ok(error
+            .remedy("Use read_scene, or point with element: {text, ocr: true}.")
+            .detail("nearest", [(); 0]));
     }
     let scope = rows_below(read, view, wanted)?.unwrap_or_default();
     let nearest = view.numbered(read, nearest(&view.rows, scope, wanted, MAX_NEAREST), 0)?;
@@ -187,7 +193,8 @@ fn missing_text(read: &ReadContext, view: &View, wanted: &Locator, words: &str) 
     let ranked = ranked(words, texts.map(|index| (index, &view.rows[index].node.name)), |(_, name)| name, MAX_NEAREST);
     let nearest = view.numbered(read, ranked.into_iter().map(|(index, _)| index), 0)?;
     let lines: Vec<_> = nearest.iter().map(outline::line).collect();
-    let error = if nearest.first().is_some_and(|first| first.scene.uncertain.is_some() && reads_as(&first.name, words)) {
+    let error = if nearest.first().is_some_and(|first| first.scene.uncertain.is_some() && reads_as(&first.name, words))
+    {
         no_match(&describe(wanted), &[])
             .also(format!("Some text may be {}, but reads too badly to act on: {}.", quote(words), lines[0]))
             .remedy("Check it in a screenshot, and then use its ref.")

@@ -31,7 +31,8 @@ pub(super) fn default_timeout_ms(context: &Context, request: &Request, limits: &
     let capped = |asked: Option<u64>| asked.unwrap_or(0).min(max_duration_ms(context, limits));
     let aims = request.aims();
     // `wait_for_selector` is bounded by its own fields alone.
-    let of_session = context.session.defaults().wait_ms.filter(|_| !matches!(request.action, Action::WaitForSelector(_)));
+    let of_session =
+        context.session.defaults().wait_ms.filter(|_| !matches!(request.action, Action::WaitForSelector(_)));
     let waits = aims.iter().map(|(_, aim)| aim.element.wait_ms.or(of_session.filter(|_| aim.element.is_given())));
     let own = match &request.action {
         Action::Navigate(_) | Action::NewTab(_) | Action::LaunchApp(_) => LOAD_TIMEOUT_MS - DEFAULT_TIMEOUT_MS,

@@ -117,7 +117,8 @@ impl View {
     }
 
     pub fn is_empty(&self) -> bool {
-        let is_content = |row: &Row| role::is_control(&row.node.role) || (row.node.depth > 0 && !row.node.name.is_empty());
+        let is_content =
+            |row: &Row| role::is_control(&row.node.role) || (row.node.depth > 0 && !row.node.name.is_empty());
         !self.rows.iter().any(is_content)
     }
 

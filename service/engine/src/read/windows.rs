@@ -47,21 +47,20 @@ fn list(windows: &[&Window]) -> String {
     windows.iter().map(|window| format!("{} (id {})", quote(&window.title), window.id)).collect::<Vec<_>>().join(", ")
 }
 
-    /// The request's window, or else the front one. A dialog stands for the window that it belongs to.
-    pub(crate) fn window_to_read(request: &Request, stack: &Stack, pinned: Option<u32>) -> Result<Window> {
-        if let Some(xid) = pinned {
-            let window = stack.all().find(|window| window.xid == xid);
-            return window.cloned().ok_or_else(|| Code::StaleRef.error("The element's window has closed."));
-        }
-        if let Some(name) = &request.window {
-            return window_named(stack, name);
-        }
-        let front = stack.focused().or_else(|| stack.windows().find(|window| !window.minimized));
-        let none = || {
-            Code::NoMatch.error("No window is in front.").remedy("Open one with launch_app, or name a minimized one.")
-        };
-        Ok(stack.owner_of(front.ok_or_else(none)?).clone())
+/// The request's window, or else the front one. A dialog stands for the window that it belongs to.
+pub(crate) fn window_to_read(request: &Request, stack: &Stack, pinned: Option<u32>) -> Result<Window> {
+    if let Some(xid) = pinned {
+        let window = stack.all().find(|window| window.xid == xid);
+        return window.cloned().ok_or_else(|| Code::StaleRef.error("The element's window has closed."));
     }
+    if let Some(name) = &request.window {
+        return window_named(stack, name);
+    }
+    let front = stack.focused().or_else(|| stack.windows().find(|window| !window.minimized));
+    let none =
+        || Code::NoMatch.error("No window is in front.").remedy("Open one with launch_app, or name a minimized one.");
+    Ok(stack.owner_of(front.ok_or_else(none)?).clone())
+}
 
 /// The address that Chromium shows, if its window is in front and the step may read it.
 pub(crate) async fn front_tab_url(read: &ReadContext<'_>, call: &Call) -> Option<String> {

@@ -13,7 +13,7 @@ use std::ops::Deref;
 pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Tab};
 pub use desktop::{Desktop, Focus, FocusMark, Screen, WindowChange, WindowTreeOptions};
 pub use element::{Element, NativeElement, PageElement};
-pub use surface::{Checkpoint, Settled, SettleLimits, Surface, Watch};
+pub use surface::{Checkpoint, SettleLimits, Settled, Surface, Watch};
 pub use system::{InstalledApp, LaunchedApp, System};
 
 use crate::Call;
