@@ -8,30 +8,29 @@ use protocol::args::Modifiers;
 use protocol::{Action, Caller, Feature, Guard, Request, Route, in_step, tools};
 use serde_json::Value;
 
-use crate::call::Call;
+use crate::incoming::Incoming;
 use crate::mcp;
+use crate::state::State;
 
 /// The most that a machine's settings can allow.
-const MOST_STEPS: u64 = 50;
+const MAX_STEPS: u64 = 50;
 
-impl Call {
-    pub fn check_route(&self, caller: &Caller) -> Result<()> {
-        match self.route.guard() {
-            Guard::Needs(feature) => caller.require(feature),
-            Guard::ReadOrTicket => caller.require(Feature::Read),
-            _ => Ok(()),
-        }
+pub(crate) fn check_route(incoming: &Incoming, caller: &Caller) -> Result<()> {
+    match incoming.route.guard() {
+        Guard::Needs(feature) => caller.require(feature),
+        Guard::ReadOrTicket => caller.require(Feature::Read),
+        _ => Ok(()),
     }
+}
 
-    pub fn check_body(&self, caller: &Caller) -> Result<()> {
-        let denylist = &self.gateway.config.denylist;
-        match (self.route, mcp::tool_call(&self.json)) {
-            (Route::Act, _) => check_action(caller, denylist, &self.json),
-            (Route::RunCommand, _) => check_command(caller, &self.json),
-            (Route::Mcp, Some((tools::MACHINE_USE, arguments))) => check_action(caller, denylist, arguments),
-            (Route::Mcp, Some((tools::EXECUTE, arguments))) => check_command(caller, arguments),
-            _ => Ok(()),
-        }
+pub(crate) fn check_body(state: &State, incoming: &Incoming, caller: &Caller) -> Result<()> {
+    let denylist = &state.config.denylist;
+    match (incoming.route, mcp::tool_call(&incoming.json)) {
+        (Route::Act, _) => check_action(caller, denylist, &incoming.json),
+        (Route::RunCommand, _) => check_command(caller, &incoming.json),
+        (Route::Mcp, Some((tools::MACHINE_USE, arguments))) => check_action(caller, denylist, arguments),
+        (Route::Mcp, Some((tools::EXECUTE, arguments))) => check_command(caller, arguments),
+        _ => Ok(()),
     }
 }
 
@@ -41,7 +40,7 @@ fn check_command(caller: &Caller, body: &Value) -> Result<()> {
 }
 
 fn check_action(caller: &Caller, denylist: &Arc<KeyDenylist>, body: &Value) -> Result<()> {
-    let Ok(request) = Request::parse(body.clone(), MOST_STEPS) else { return Ok(()) };
+    let Ok(request) = Request::parse(body.clone(), MAX_STEPS) else { return Ok(()) };
     // The keys that earlier steps would leave down.
     let mut pressed = HashMap::new();
     let mut check = |request: &Request| {

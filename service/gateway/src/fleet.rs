@@ -1,8 +1,7 @@
-//! Finding the machines, and keeping an eye on them.
+//! Finding the machines, and polling them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -14,32 +13,14 @@ use model::{Code, Error, Result};
 use parking_lot::{Mutex, RwLock};
 use tokio::net::lookup_host;
 use tokio::time::{sleep, timeout};
-use url::Url;
 
-use crate::Config;
+use crate::config::{Config, Source};
 use crate::machine::{Machine, Status};
 use crate::roster::{Listed, Roster};
 
-const USUAL_PORT: u16 = 8722;
-const LOOKUP_LIMIT: Duration = Duration::from_secs(5);
+const LOOKUP_TIMEOUT: Duration = Duration::from_secs(5);
 /// How many machines are asked again before a caller is told that none is free.
-const MOST_SECOND_LOOKS: usize = 16;
-
-/// A host and a port. Each address that the host has is a machine.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Source(String);
-
-impl FromStr for Source {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let bare = text.trim().trim_start_matches("http://").trim_end_matches('/');
-        // A scheme that has no usual port, so that a given :80 is kept.
-        let url = Url::parse(&format!("machine://{bare}")).ok().filter(|_| !bare.contains(['/', '@', '?', '#']));
-        url.and_then(|url| Some(Self(format!("{}:{}", url.host_str()?, url.port().unwrap_or(USUAL_PORT)))))
-            .ok_or(format!("\"{text}\" is not a host with an optional port, such as desktop:8722"))
-    }
-}
+const MAX_RECHECKS: usize = 16;
 
 pub(crate) struct Fleet {
     machines: RwLock<BTreeMap<SocketAddr, Arc<Machine>>>,
@@ -78,7 +59,7 @@ impl Fleet {
     }
 
     async fn discover(&self) {
-        let lookups = self.sources.iter().map(|source| timeout(LOOKUP_LIMIT, lookup_host(&source.0)));
+        let lookups = self.sources.iter().map(|source| timeout(LOOKUP_TIMEOUT, lookup_host(&source.0)));
         let addresses: BTreeSet<_> = join_all(lookups).await.into_iter().flatten().flatten().flatten().collect();
         self.first_addresses.get_or_init(|| addresses.clone());
         let mut found = Vec::new();
@@ -97,7 +78,8 @@ impl Fleet {
         join_all(found.iter().map(|machine| machine.probe())).await;
         self.update_roster();
         for machine in found {
-            let (machine, poll) = (Arc::downgrade(&machine), self.poll);
+            let machine = Arc::downgrade(&machine);
+            let poll = self.poll;
             tokio::spawn(async move {
                 loop {
                     sleep(poll).await;
@@ -126,7 +108,8 @@ impl Fleet {
         self.roster.lock().first()
     }
 
-    /// Whether it was there before the gateway and has never said its name, so that other gateways may send it calls.
+    /// Whether it was there before this gateway started, and has never said its name. It may then be the first by name,
+    /// and other gateways may be sending it the calls that name no machine.
     pub fn may_be_the_first(&self, machine: &Machine) -> bool {
         !machine.status(Status::has_name) && self.is_original(machine)
     }
@@ -162,7 +145,7 @@ impl Fleet {
         others.sort_by_cached_key(|machine| machine.status(|status| status.asked_at));
         let confirm = move |machine: Arc<Machine>| async move { fits(&machine.confirm().await).then_some(machine) };
         let probe = move |machine: Arc<Machine>| async move { fits(&machine.probe().await).then_some(machine) };
-        let others: FuturesUnordered<_> = others.into_iter().take(MOST_SECOND_LOOKS).map(probe).collect();
+        let others: FuturesUnordered<_> = others.into_iter().take(MAX_RECHECKS).map(probe).collect();
         stream::iter(likely).then(confirm).chain(others).filter_map(std::future::ready).boxed()
     }
 
@@ -180,24 +163,4 @@ impl Fleet {
 
 pub(crate) fn none_answers() -> Error {
     Code::Unavailable.error("No machine answers the gateway.").detail("component", "machines")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_source_is_a_host_and_perhaps_a_port() {
-        for (text, source) in [
-            ("desktop", "desktop:8722"),
-            (" http://10.0.0.1:80/ ", "10.0.0.1:80"),
-            ("[::1]:9", "[::1]:9"),
-            ("my_desktop.ns.svc.cluster.local.", "my_desktop.ns.svc.cluster.local.:8722"),
-        ] {
-            assert_eq!(text.parse(), Ok(Source(source.into())));
-        }
-        for text in ["", "https://a", "a:b", "a:70000", "a/b", "user@a", "a b", ":1"] {
-            assert!(text.parse::<Source>().is_err(), "{text}");
-        }
-    }
 }

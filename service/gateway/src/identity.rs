@@ -1,84 +1,55 @@
 //! Who a request is from, and which machine that ties it to.
 
-use std::time::Duration;
-
 use axum::body::Body;
 use axum::response::Response;
-use http::tokens::{Hash, OWN_NAMES, hash, secret_in};
-use model::{Code, Result};
+use http::tokens::{hash, secret_in};
+use model::Result;
+use protocol::Route;
 use protocol::cluster::OwnToken;
-use protocol::{Caller, Feature, Route};
-use tokio::sync::SemaphorePermit;
-use tokio::time::timeout;
 
-use crate::call::Call;
+use crate::forward::{forward, relay};
+use crate::incoming::Incoming;
 use crate::machine::read_json;
 use crate::search::search;
+use crate::state::{Identity, State};
 
-const QUEUE_LIMIT: Duration = Duration::from_secs(10);
-
-#[derive(Clone)]
-pub(crate) struct Identity {
-    pub caller: Caller,
-    /// The machine that made the token, and that alone takes it.
-    pub machine: Option<String>,
+pub(crate) async fn identify(state: &State, incoming: &Incoming) -> Result<Identity> {
+    match state.config.tokens.caller(&incoming.parts.headers) {
+        Ok(caller) => return Ok(Identity { caller, machine: None }),
+        Err(error) if secret_in(&incoming.parts.headers).is_none() => return Err(error),
+        Err(_) => {}
+    }
+    // A machine that is gone may have been made anew under another name, with its tokens.
+    let known = state.identities.get(&incoming.token_hash());
+    let is_listed = |it: &&Identity| it.machine.as_ref().is_none_or(|name| state.fleet.find(name).is_some());
+    if let Some(identity) = known.as_ref().filter(is_listed) {
+        return Ok(identity.clone());
+    }
+    let machines = match incoming.machine_in_header().and_then(|name| state.fleet.find(&name)) {
+        Some(machine) => vec![machine],
+        None => state.fleet.all(),
+    };
+    let _permit = state.secret_lookup_permit().await?;
+    let (machine, response) = match search(machines, || incoming.get_as_caller(Route::GetOwnToken.path())).await {
+        Ok(found) => found,
+        Err(error) => return known.ok_or(error),
+    };
+    let OwnToken { name, features, .. } = read_json(response).await?;
+    let identity = Identity::new(name, features, machine.name());
+    state.identities.insert(incoming.token_hash(), identity.clone());
+    Ok(identity)
 }
 
-impl Identity {
-    pub fn new(name: String, features: Vec<Feature>, machine: String) -> Self {
-        let machine = Some(machine).filter(|_| !OWN_NAMES.contains(&name.as_str()));
-        Self { caller: Caller { id: name.clone(), name, features }, machine }
+/// Only the machine that issued a ticket can tell whether it is good.
+pub(crate) async fn redeem_ticket(state: &State, incoming: &mut Incoming) -> Result<Response> {
+    let id_hash = hash(incoming.parameter("ticket")?.unwrap_or_default().as_bytes());
+    if let Some(machine) = state.cached_owner(&id_hash)? {
+        return forward(state, incoming, &machine, None).await;
     }
-}
-
-impl Call {
-    pub fn token_hash(&self) -> Hash {
-        hash(secret_in(&self.parts.headers).unwrap_or_default())
-    }
-
-    pub async fn identify(&self) -> Result<Identity> {
-        match self.gateway.config.tokens.caller(&self.parts.headers) {
-            Ok(caller) => return Ok(Identity { caller, machine: None }),
-            Err(error) if secret_in(&self.parts.headers).is_none() => return Err(error),
-            Err(_) => {}
-        }
-        // A machine that is gone may have been made anew under another name, with its tokens.
-        let known = self.gateway.identities.get(&self.token_hash());
-        let is_listed = |it: &&Identity| it.machine.as_ref().is_none_or(|name| self.gateway.fleet.find(name).is_some());
-        if let Some(identity) = known.as_ref().filter(is_listed) {
-            return Ok(identity.clone());
-        }
-        let machines = match self.named_in_header().and_then(|name| self.gateway.fleet.find(&name)) {
-            Some(machine) => vec![machine],
-            None => self.gateway.fleet.all(),
-        };
-        let _turn = self.turn_as_a_stranger().await?;
-        let (machine, response) = match search(machines, || self.question(Route::GetOwnToken.path())).await {
-            Ok(found) => found,
-            Err(error) => return known.ok_or(error),
-        };
-        let OwnToken { name, features, .. } = read_json(response).await?;
-        let identity = Identity::new(name, features, machine.name());
-        self.gateway.identities.insert(self.token_hash(), identity.clone());
-        Ok(identity)
-    }
-
-    /// Only the machine that issued a ticket can tell whether it is good.
-    pub async fn redeem_ticket(&mut self) -> Result<Response> {
-        let place = hash(self.parameter("ticket")?.unwrap_or_default().as_bytes());
-        if let Some(machine) = self.known_place(&place)? {
-            return self.forward(&machine, None).await;
-        }
-        let (machine, response) = {
-            let _turn = self.turn_as_a_stranger().await?;
-            search(self.gateway.fleet.all(), || self.copy_for_any(Body::empty())).await?
-        };
-        self.gateway.places.insert(place, machine.name());
-        self.relay(&machine, response).await
-    }
-
-    async fn turn_as_a_stranger(&self) -> Result<SemaphorePermit<'_>> {
-        let turn = timeout(QUEUE_LIMIT, self.gateway.strangers.acquire()).await.ok().and_then(Result::ok);
-        turn.ok_or_else(|| Code::Busy.error("The gateway is looking up too many unknown tokens."))
-    }
+    let (machine, response) = {
+        let _permit = state.secret_lookup_permit().await?;
+        search(state.fleet.all(), || incoming.copy_for_any(Body::empty())).await?
+    };
+    state.owners.insert(id_hash, machine.name());
+    relay(state, incoming, &machine, response).await
 }

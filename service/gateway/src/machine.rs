@@ -20,15 +20,12 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) const MACHINE_HEADER: &str = "x-deskhand-machine";
-/// On all that a gateway sends. A dead machine's address may pass to a gateway, and calls must not go round.
-pub(crate) const GATEWAY_HEADER: &str = "x-deskhand-gateway";
-pub(crate) const TOKEN_HEADER: &str = "x-deskhand-token";
+use crate::headers::{GATEWAY_HEADER, TOKEN_HEADER};
 
 /// Shorter than a machine keeps an idle connection, so that it never closes one as we take it.
-const IDLE_LIMIT: Duration = Duration::from_secs(60);
-const MOST_IDLE_CONNECTIONS: usize = 8;
-const LARGEST_ANSWER_BYTES: usize = 32 << 20;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_IDLE_CONNECTIONS: usize = 8;
+const MAX_ANSWER_BYTES: usize = 32 << 20;
 
 pub(crate) struct Machine {
     pub address: SocketAddr,
@@ -55,7 +52,7 @@ pub(crate) struct Status {
 #[derive(Clone)]
 struct Link {
     client: Client<HttpConnector, Body>,
-    cut: CancellationToken,
+    loss: CancellationToken,
 }
 
 impl Link {
@@ -64,10 +61,10 @@ impl Link {
         connector.set_nodelay(true);
         let client = Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(IDLE_LIMIT)
-            .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
+            .pool_idle_timeout(IDLE_TIMEOUT)
+            .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
             .build(connector);
-        Self { client, cut: CancellationToken::new() }
+        Self { client, loss: CancellationToken::new() }
     }
 }
 
@@ -114,9 +111,9 @@ impl Machine {
         self.status(|status| status.is_lost)
     }
 
-    /// Comes when the machine is next lost.
-    pub fn cut(&self) -> CancellationToken {
-        self.link.lock().cut.clone()
+    /// Is cancelled when the machine is next lost.
+    pub fn loss(&self) -> CancellationToken {
+        self.link.lock().loss.clone()
     }
 
     /// Asks it how it is.
@@ -124,26 +121,23 @@ impl Machine {
         self.take_answer(Instant::now(), self.ask(None).await)
     }
 
-    /// Asks whether it is still free, in a way that spares its X server. So a yes doesn't count as a poll.
+    /// Asks whether it is still free, in a way that spares its X server. A yes therefore says nothing of its health,
+    /// and leaves the status as it was.
     pub async fn confirm(&self) -> Status {
-        match (Instant::now(), self.ask(Some("quick")).await) {
-            (_, Ok(info))
-                if info.ok
-                    && !info.leased
-                    && info.name == self.name()
-                    && self.status(|it| it.answers() && !it.info.leased) =>
-            {
-                self.status(Status::clone)
-            }
-            (asked_at, answer) => self.take_answer(asked_at, answer),
+        let asked_at = Instant::now();
+        let answer = self.ask(Some("quick")).await;
+        let is_free = answer.as_ref().is_ok_and(|info| info.ok && !info.leased && info.name == self.name());
+        if is_free && self.status(|status| status.answers() && !status.info.leased) {
+            return self.status(Status::clone);
         }
+        self.take_answer(asked_at, answer)
     }
 
-    async fn ask(&self, wish: Option<&'static str>) -> Result<MachineInfo> {
+    async fn ask(&self, preference: Option<&'static str>) -> Result<MachineInfo> {
         let ask = async {
             let mut request = own_request(Method::GET, Route::ListMachines.path(), &self.token, Body::empty())?;
-            if let Some(wish) = wish {
-                request.headers_mut().insert("prefer", HeaderValue::from_static(wish));
+            if let Some(preference) = preference {
+                request.headers_mut().insert("prefer", HeaderValue::from_static(preference));
             }
             let list: MachineList = read_json(self.exchange(request).await?).await?;
             list.machines.into_iter().next().ok_or_else(|| Error::internal("It lists no machine."))
@@ -156,18 +150,20 @@ impl Machine {
         // An older question's answer may come after a newer one's.
         if asked_at >= status.asked_at {
             status.asked_at = asked_at;
-            self.note(&mut status, answer);
+            self.update_status(&mut status, answer);
         }
         status.clone()
     }
 
-    fn note(&self, status: &mut Status, answer: Result<MachineInfo>) {
+    fn update_status(&self, status: &mut Status, answer: Result<MachineInfo>) {
         match answer {
             Ok(info) => {
                 if !status.answers() {
                     tracing::info!(machine = info.name, address = %self.address, "a machine answers");
                 }
-                (status.problem, status.is_lost, status.answered_at) = (None, false, Instant::now());
+                status.problem = None;
+                status.is_lost = false;
+                status.answered_at = Instant::now();
                 if !info.leased {
                     status.unleased_at = status.answered_at;
                 }
@@ -177,10 +173,11 @@ impl Machine {
                 if status.problem.is_none() {
                     tracing::warn!(machine = status.info.name, address = %self.address, %error, "a machine does not answer");
                 }
-                (status.problem, status.info.ok) = (Some(error.message), false);
+                status.problem = Some(error.message);
+                status.info.ok = false;
                 if !status.is_lost && status.answered_at.elapsed() >= self.lost_after {
                     status.is_lost = true;
-                    std::mem::replace(&mut *self.link.lock(), Link::new()).cut.cancel();
+                    std::mem::replace(&mut *self.link.lock(), Link::new()).loss.cancel();
                 }
             }
         }
@@ -195,19 +192,20 @@ impl Machine {
     }
 
     async fn exchange(&self, mut request: Request<Body>) -> Result<Response> {
-        let (Link { client, cut }, changes_things) = (self.link.lock().clone(), request.method() != Method::GET);
+        let Link { client, loss } = self.link.lock().clone();
+        let may_have_effect = request.method() != Method::GET;
         let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
         *request.uri_mut() = Uri::try_from(format!("http://{}{path}", self.address)).map_err(Error::internal)?;
         request.headers_mut().insert(GATEWAY_HEADER, HeaderValue::from_static("true"));
-        let cause = match cut.run_until_cancelled(client.request(request)).await {
-            Some(Ok(response)) => return Ok(response.map(|body| until_cut(Body::new(body), cut))),
+        let cause = match loss.run_until_cancelled(client.request(request)).await {
+            Some(Ok(response)) => return Ok(response.map(|body| until_lost(Body::new(body), loss))),
             Some(Err(error)) if error.is_connect() => {
                 return Err(self.unreachable("it takes no connection").also("Nothing was sent to it."));
             }
             Some(Err(_)) => "the connection to it broke",
             None => "it has stopped answering",
         };
-        if !changes_things {
+        if !may_have_effect {
             return Err(self.unreachable(cause));
         }
         let message = format!("The machine {} was lost during the call: {cause}.", quote(&self.name()));
@@ -228,17 +226,17 @@ pub(crate) fn unreachable(name: &str, cause: &str) -> Error {
 }
 
 /// Ends with an error, so that the client doesn't take a part for the whole.
-fn until_cut(body: Body, cut: CancellationToken) -> Body {
-    Body::from_stream(stream::unfold(Some((body.into_data_stream(), cut)), async |state| {
-        let (mut chunks, cut) = state?;
-        match cut.run_until_cancelled(chunks.next()).await {
-            Some(chunk) => Some((chunk?, Some((chunks, cut)))),
+fn until_lost(body: Body, loss: CancellationToken) -> Body {
+    Body::from_stream(stream::unfold(Some((body.into_data_stream(), loss)), async |state| {
+        let (mut chunks, loss) = state?;
+        match loss.run_until_cancelled(chunks.next()).await {
+            Some(chunk) => Some((chunk?, Some((chunks, loss)))),
             None => Some((Err(axum::Error::new("the machine was lost")), None)),
         }
     }))
 }
 
-/// One that the gateway makes in its own name.
+/// A request that the gateway makes in its own name.
 pub(crate) fn own_request(method: Method, path: &str, token: &HeaderValue, body: Body) -> Result<Request<Body>> {
     Request::builder().method(method).uri(path).header(TOKEN_HEADER, token).body(body).map_err(Error::internal)
 }
@@ -262,6 +260,6 @@ pub(crate) async fn read_json<T: DeserializeOwned>(response: Response) -> Result
 
 async fn parse<T: DeserializeOwned>(response: Response) -> Result<T> {
     let unreadable = |cause: String| Code::Unavailable.error(format!("A machine's answer can't be read: {cause}."));
-    let bytes = to_bytes(response.into_body(), LARGEST_ANSWER_BYTES).await.map_err(|it| unreadable(it.to_string()))?;
+    let bytes = to_bytes(response.into_body(), MAX_ANSWER_BYTES).await.map_err(|it| unreadable(it.to_string()))?;
     serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))
 }

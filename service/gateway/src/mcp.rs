@@ -1,7 +1,7 @@
 //! The little of MCP that routing takes. Machines speak the rest.
 
 use axum::response::Response;
-use http::answer::plain;
+use http::answer::{error_text, plain};
 use model::{Code, Error};
 use protocol::Route;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ pub(crate) fn refusal(route: Route, message: &Value, error: &Error) -> Option<Re
     tool_call(message).filter(|_| route == Route::Mcp && error.code != Code::Unauthorized)?;
     let result = json!({
         "resultType": "complete",
-        "content": [{"type": "text", "text": format!("{}\n{}", error.message, error.remedy)}],
+        "content": [{"type": "text", "text": error_text(error)}],
         "isError": true,
         "_meta": {"ok": false, "error": error},
     });

@@ -5,32 +5,32 @@ use axum::response::{IntoResponse, Response};
 use http::answer::plain;
 use serde_json::json;
 
-use crate::Gateway;
+use crate::fleet::Fleet;
 use crate::machine::Status;
 
-impl Gateway {
-    pub(crate) fn metrics(&self) -> Response {
-        let state = |status: &Status| match &status.info {
-            _ if !status.answers() => "unreachable",
-            info if info.leased => "leased",
-            info if info.ok => "free",
-            _ => "unready",
-        };
-        let states: Vec<_> = self.fleet.all().iter().map(|machine| machine.status(state)).collect();
-        let lines = ["free", "leased", "unready", "unreachable"].map(|name| {
-            let count = states.iter().filter(|state| **state == name).count();
-            format!("deskhand_gateway_machines{{state=\"{name}\"}} {count}\n")
-        });
-        let text = format!("# TYPE deskhand_gateway_machines gauge\n{}", lines.concat());
-        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
-    }
+pub(crate) fn metrics(fleet: &Fleet) -> Response {
+    let state = |status: &Status| match &status.info {
+        _ if !status.answers() => "unreachable",
+        info if info.leased => "leased",
+        info if info.ok => "free",
+        _ => "unready",
+    };
+    let states: Vec<_> = fleet.all().iter().map(|machine| machine.status(state)).collect();
+    let lines = ["free", "leased", "unready", "unreachable"].map(|name| {
+        let count = states.iter().filter(|state| **state == name).count();
+        format!("deskhand_gateway_machines{{state=\"{name}\"}} {count}\n")
+    });
+    let text = format!("# TYPE deskhand_gateway_machines gauge\n{}", lines.concat());
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
+}
 
-    pub(crate) fn list_machines(&self) -> Response {
-        let describe = |status: &Status| {
-            let mut info = json!(status.info);
-            status.problem.iter().for_each(|problem| info["problem"] = json!(problem));
-            info
-        };
-        plain(json!({"machines": self.fleet.all().iter().map(|it| it.status(describe)).collect::<Vec<_>>()}))
-    }
+pub(crate) fn list_machines(fleet: &Fleet) -> Response {
+    let describe = |status: &Status| {
+        let mut info = json!(status.info);
+        if let Some(problem) = &status.problem {
+            info["problem"] = json!(problem);
+        }
+        info
+    };
+    plain(json!({"machines": fleet.all().iter().map(|it| it.status(describe)).collect::<Vec<_>>()}))
 }

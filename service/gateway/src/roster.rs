@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 /// After this long, a missing machine is taken to have been removed for good.
-const DEPARTURE_MEMORY: Duration = Duration::from_secs(3600);
+const FORGET_AFTER: Duration = Duration::from_secs(3600);
 /// A rolling update starts a new machine this long, at most, before it stops the old one.
-const OVERLAP: Duration = Duration::from_secs(60);
+const MAX_UPDATE_OVERLAP: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -29,7 +29,7 @@ impl Roster {
     pub fn update(&mut self, listed: &[Listed], now: Instant) {
         let present: BTreeSet<_> = listed.iter().map(|machine| &machine.name).collect();
         let answering: BTreeSet<_> = listed.iter().filter(|it| it.answers).map(|it| &it.name).collect();
-        self.spares.retain(|came| now.duration_since(*came) < OVERLAP);
+        self.spares.retain(|came| now.duration_since(*came) < MAX_UPDATE_OVERLAP);
         for newcomer in listed.iter().filter(|it| it.answers && !self.names.contains_key(&it.name)) {
             // One that was listed from the start is a newcomer only if it has a missing one's address.
             if !newcomer.is_original || self.names.keys().any(|name| !answering.contains(name)) {
@@ -38,7 +38,7 @@ impl Roster {
         }
         self.names.retain(|name, missing| {
             *missing = (!present.contains(name)).then(|| missing.unwrap_or(now));
-            missing.is_none_or(|since| now.duration_since(since) < DEPARTURE_MEMORY && self.spares.pop().is_none())
+            missing.is_none_or(|since| now.duration_since(since) < FORGET_AFTER && self.spares.pop().is_none())
         });
         self.names.extend(answering.into_iter().map(|name| (name.clone(), None)));
     }
@@ -54,7 +54,8 @@ mod tests {
 
     /// Each poll is a second and the names that answer. `a` and `b` were there at the start.
     fn first_after(polls: &[(u64, &str)]) -> String {
-        let (mut roster, start) = (Roster::default(), Instant::now());
+        let mut roster = Roster::default();
+        let start = Instant::now();
         for (second, names) in [(0, "ab")].iter().chain(polls) {
             let each = names.chars().map(|name| Listed { name: name.into(), answers: true, is_original: name < 'c' });
             roster.update(&each.collect::<Vec<_>>(), start + Duration::from_secs(*second));

@@ -13,7 +13,7 @@ use model::{Code, Error, Result};
 use crate::fleet::none_answers;
 use crate::machine::{Machine, accepted};
 
-const MOST_AT_ONCE: usize = 64;
+const MAX_CONCURRENT_REQUESTS: usize = 64;
 
 pub(crate) type Answers<'a, T> = BoxStream<'a, (Arc<Machine>, Result<T>)>;
 
@@ -26,7 +26,7 @@ pub(crate) fn ask_each<'a, T: Send + 'a, F: Future<Output = Result<T>> + Send + 
         let answer = ask(machine.clone());
         async move { (machine, answer.await) }
     };
-    stream::iter(machines).map(ask).buffer_unordered(MOST_AT_ONCE).boxed()
+    stream::iter(machines).map(ask).buffer_unordered(MAX_CONCURRENT_REQUESTS).boxed()
 }
 
 /// The first machine that accepts a request which does nothing on the others.
@@ -34,7 +34,7 @@ pub(crate) async fn search(
     mut machines: Vec<Arc<Machine>>,
     request: impl Fn() -> Result<Request<Body>> + Send + Sync,
 ) -> Result<(Arc<Machine>, Response)> {
-    // What a gateway has not seen yet is mostly of a lease that another has just made.
+    // An unknown id mostly belongs to a lease that another gateway has just made, so machines that were free go first.
     machines.sort_by_cached_key(|machine| Reverse(machine.status(|status| status.unleased_at)));
     let request = &request;
     let mut answers = ask_each(machines, |machine| async move { accepted(machine.send(request()?).await?).await });
@@ -45,7 +45,7 @@ pub(crate) async fn search(
             Err(error) => refusals.add(error),
         }
     }
-    Err(refusals.most_telling())
+    Err(refusals.most_informative())
 }
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Refusals {
         }
     }
 
-    pub fn most_telling(self) -> Error {
+    pub fn most_informative(self) -> Error {
         match self.best {
             Some(error) if self.unanswered > 0 && matches!(error.code, Code::Unauthorized | Code::NotFound) => error
                 .also(format!("{} could not be asked.", counted(self.unanswered, "machine")))
@@ -98,7 +98,7 @@ mod tests {
             rng.shuffle(&mut errors);
             let mut refusals = Refusals::default();
             errors.into_iter().for_each(|error| refusals.add(error));
-            let chosen = refusals.most_telling();
+            let chosen = refusals.most_informative();
             assert_eq!((Some(&chosen.code), chosen.details.get("leased")), (better.last(), None));
         }
     }

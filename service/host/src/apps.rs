@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use ini::{Ini, ParseOption};
 use model::{Code, Error, Result};
 
-use crate::{Host, Process, programs};
+use crate::environment::Environment;
+use crate::process::Process;
+use crate::programs;
 
-const LARGEST_ENTRY_BYTES: u64 = 1 << 20;
+const MAX_ENTRY_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub struct DesktopEntry {
@@ -23,6 +25,7 @@ pub struct DesktopEntry {
 }
 
 impl DesktopEntry {
+    /// `Exec` is split as a shell would, like GLib does: real entries use single quotes, which the specification lacks.
     fn read(id: &str, path: &Path) -> Option<Self> {
         let file = read_ini(path)?;
         let entry = file.section(Some("Desktop Entry"))?;
@@ -77,23 +80,21 @@ impl DesktopEntry {
     }
 }
 
-impl Host {
-    pub async fn installed_apps(&self) -> Result<Vec<DesktopEntry>> {
-        let shared = self.environment().remove("XDG_DATA_DIRS").unwrap_or_default();
-        let folders: Vec<PathBuf> =
-            [self.home.join(".local/share")].into_iter().chain(std::env::split_paths(&shared)).collect();
-        let helpers = self.home.join(".config/xfce4/helpers.rc");
-        self.user.run(move || with_helpers(scan(&folders), &helpers)).await
-    }
+pub(crate) async fn installed_apps(env: &Environment) -> Result<Vec<DesktopEntry>> {
+    let shared = env.variables().remove("XDG_DATA_DIRS").unwrap_or_default();
+    let folders: Vec<PathBuf> =
+        [env.home.join(".local/share")].into_iter().chain(std::env::split_paths(&shared)).collect();
+    let helpers = env.home.join(".config/xfce4/helpers.rc");
+    env.user.run(move || with_helpers(scan(&folders), &helpers)).await
+}
 
-    /// `open` holds URLs and absolute paths, so none can pass for an option.
-    pub fn launch(&self, app: &DesktopEntry, open: &[String]) -> Result<Process> {
-        let line = app.command_line(open)?;
-        let mut command = self.command(&line[0]);
-        command.args(&line[1..]);
-        Process::spawn(command)
-            .map_err(|error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0])))
-    }
+/// `open` holds URLs and absolute paths, so none can pass for an option.
+pub(crate) fn launch(env: &Environment, app: &DesktopEntry, open: &[String]) -> Result<Process> {
+    let line = app.command_line(open)?;
+    let mut command = env.command(&line[0]);
+    command.args(&line[1..]);
+    Process::spawn(command)
+        .map_err(|error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0])))
 }
 
 /// Entries such as "File Manager" open whichever program XFCE's settings name, so their windows have its class.
@@ -106,7 +107,7 @@ fn with_helpers(mut entries: Vec<DesktopEntry>, settings: &Path) -> Vec<DesktopE
 }
 
 fn read_ini(path: &Path) -> Option<Ini> {
-    path.metadata().ok().filter(|file| file.is_file() && file.len() < LARGEST_ENTRY_BYTES)?;
+    path.metadata().ok().filter(|file| file.is_file() && file.len() < MAX_ENTRY_BYTES)?;
     Ini::load_from_file_opt(path, ParseOption { enabled_quote: false, enabled_escape: false, ..ParseOption::default() })
         .ok()
 }

@@ -16,9 +16,9 @@ use tar::{Archive, Builder, EntryType, Header};
 
 use crate::home::SEEDED;
 
-const MOST_ENTRIES: u64 = 1_000_000;
+const MAX_ENTRIES: u64 = 1_000_000;
 /// A long name or a PAX record is read into memory whole.
-const LARGEST_RECORD_BYTES: u64 = 64 * 1024;
+const MAX_RECORD_BYTES: u64 = 64 * 1024;
 /// What an entry takes on a disk, however small it is.
 const ENTRY_BYTES: u64 = 4096;
 /// Caches, and the browser's locks, which name this machine.
@@ -31,33 +31,34 @@ const LEFT_OUT: [&str; 4] = [
 
 /// Counts entries and their sizes against the caps.
 struct Budget {
-    most_bytes: u64,
+    max_bytes: u64,
     bytes: u64,
     entries: u64,
 }
 
 impl Budget {
-    fn new(most_bytes: u64) -> Self {
-        Self { most_bytes, bytes: 0, entries: 0 }
+    fn new(max_bytes: u64) -> Self {
+        Self { max_bytes, bytes: 0, entries: 0 }
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
-        (self.bytes, self.entries) = (self.bytes.saturating_add(bytes.max(ENTRY_BYTES)), self.entries + 1);
-        if self.bytes <= self.most_bytes && self.entries <= MOST_ENTRIES {
+        self.bytes = self.bytes.saturating_add(bytes.max(ENTRY_BYTES));
+        self.entries += 1;
+        if self.bytes <= self.max_bytes && self.entries <= MAX_ENTRIES {
             return Ok(());
         }
-        let message = format!("A snapshot unpacks to at most {} bytes and {MOST_ENTRIES} entries.", self.most_bytes);
-        Err(Code::TooLarge.error(message).detail("limit", self.most_bytes))
+        let message = format!("A snapshot unpacks to at most {} bytes and {MAX_ENTRIES} entries.", self.max_bytes);
+        Err(Code::TooLarge.error(message).detail("limit", self.max_bytes))
     }
 }
 
-pub(crate) fn pack(home: &Path, mounts: &HashSet<PathBuf>, to: File, most_bytes: u64) -> Result<()> {
+pub(crate) fn pack(home: &Path, mounts: &HashSet<PathBuf>, to: File, max_bytes: u64) -> Result<()> {
     let failed = |path: &Path, error: io::Error| {
         let code = if error.kind() == io::ErrorKind::StorageFull { Code::TooLarge } else { Code::Conflict };
         code.error(format!("{} could not be saved: {error}.", quote(&path.to_string_lossy())))
     };
-    let (mut tar, mut budget) =
-        (Builder::new(GzEncoder::new(BufWriter::new(to), Compression::fast())), Budget::new(most_bytes));
+    let mut tar = Builder::new(GzEncoder::new(BufWriter::new(to), Compression::fast()));
+    let mut budget = Budget::new(max_bytes);
     // The mark comes first, to say that the archive is a whole home.
     let mut header = Header::new_gnu();
     header.set_size(0);
@@ -107,9 +108,10 @@ fn from_the_start(mut file: &File) -> io::Result<Archive<impl Read>> {
 }
 
 /// Refuses an archive that is damaged, that is too large, or that would write anything but files in the home.
-pub(crate) fn check(file: &File, most_bytes: u64) -> Result<()> {
+pub(crate) fn check(file: &File, max_bytes: u64) -> Result<()> {
     let damaged = |error: io::Error| Error::invalid("body", format!("is not a whole gzipped tar: {error}"));
-    let (mut archive, mut budget) = (from_the_start(file).map_err(damaged)?, Budget::new(most_bytes));
+    let mut archive = from_the_start(file).map_err(damaged)?;
+    let mut budget = Budget::new(max_bytes);
     for entry in archive.entries().map_err(damaged)?.raw(true) {
         let entry = entry.map_err(damaged)?;
         match entry.header().entry_type() {
@@ -117,7 +119,7 @@ pub(crate) fn check(file: &File, most_bytes: u64) -> Result<()> {
                 budget.spend(entry.size())?
             }
             EntryType::GNULongName | EntryType::GNULongLink | EntryType::XHeader | EntryType::XGlobalHeader
-                if entry.size() <= LARGEST_RECORD_BYTES => {}
+                if entry.size() <= MAX_RECORD_BYTES => {}
             other => {
                 return Err(Error::invalid(
                     "body",
@@ -125,18 +127,20 @@ pub(crate) fn check(file: &File, most_bytes: u64) -> Result<()> {
                 ));
             }
         }
-        if entry.raw_file_position() > 2 * most_bytes {
+        if entry.raw_file_position() > 2 * max_bytes {
             budget.spend(u64::MAX)?;
         }
     }
     // The checksum is at the very end.
-    io::copy(&mut archive.into_inner().take(most_bytes), &mut io::sink()).map_err(damaged)?;
+    io::copy(&mut archive.into_inner().take(max_bytes), &mut io::sink()).map_err(damaged)?;
 
-    let (mut archive, mut links) = (from_the_start(file).map_err(damaged)?, HashSet::new());
+    let mut archive = from_the_start(file).map_err(damaged)?;
+    let mut links = HashSet::new();
     for entry in archive.entries().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
-        let (kind, path) = (entry.header().entry_type(), entry.path().map_err(damaged)?);
-        let twin = entry.link_name().map_err(damaged)?.filter(|_| kind.is_hard_link());
+        let kind = entry.header().entry_type();
+        let path = entry.path().map_err(damaged)?;
+        let link_target = entry.link_name().map_err(damaged)?.filter(|_| kind.is_hard_link());
         let plain = |path: &Path| path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>();
         let stays_inside = |path: &Path| {
             let path = plain(path);
@@ -145,7 +149,7 @@ pub(crate) fn check(file: &File, most_bytes: u64) -> Result<()> {
         };
         // A PAX record can state another size than the one that was counted.
         let is_counted = entry.header().entry_size().is_ok_and(|size| size == entry.size());
-        if !stays_inside(&path) || !twin.is_none_or(|twin| stays_inside(&twin)) || !is_counted {
+        if !stays_inside(&path) || !link_target.is_none_or(|link_target| stays_inside(&link_target)) || !is_counted {
             return Err(Error::invalid(
                 "body",
                 format!("has the entry {}, which would not stay inside the home", quote(&path.to_string_lossy())),

@@ -1,9 +1,17 @@
-//! The environment of everything that the service starts: an allowlist, never a copy of its own.
+//! What everything that the service starts runs with: the user, the folders, the display and the variables. The variables
+//! come from an allowlist, and are never a copy of the service's own.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
-use crate::Host;
+use tokio::sync::watch;
+
+use crate::config::Config;
+use crate::random::random;
+use crate::user::User;
+use crate::{home, runtime};
 
 const INHERITED: [&str; 11] = [
     "TZ",
@@ -40,11 +48,64 @@ const FIXED: [(&str, &str); 7] = [
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
 ];
 
-impl Host {
-    pub(crate) fn environment(&self) -> BTreeMap<String, OsString> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Display {
+    pub name: String,
+    /// Absent for an attached display, whose cookie is in the usual file.
+    pub cookie: Option<[u8; 16]>,
+}
+
+impl Display {
+    fn attached(name: String) -> Self {
+        Self { name, cookie: None }
+    }
+}
+
+pub(crate) struct Environment {
+    pub config: Config,
+    pub user: User,
+    pub home: PathBuf,
+    /// Whether the home was empty when deskhand first used it.
+    pub owns_home: bool,
+    pub temp: PathBuf,
+    /// Sockets, the X cookie and the browser's stand-in; removed at shutdown.
+    pub runtime: PathBuf,
+    pub cookie: [u8; 16],
+    /// The browser's real program, which the stand-in hides from the desktop.
+    pub browser: Option<PathBuf>,
+    pub display: watch::Sender<Option<Display>>,
+}
+
+impl Environment {
+    /// Lays out the home and the runtime folder.
+    pub async fn prepare(config: Config, browser: Option<PathBuf>) -> anyhow::Result<Self> {
+        let (user, own_home) = User::choose(config.user.as_deref())?;
+        let home = config.home.clone().or(own_home).unwrap_or_else(|| config.data.join("home"));
+        let owns_home = home::is_own(&user, &home, &config.data).await?;
+        let home = home::prepare(&user, home, config.template.clone()).await?;
+        let cookie = random();
+        let runtime = runtime::prepare(&user, &config, cookie, browser.clone()).await?;
+        let temp = config.temp.clone().unwrap_or_else(|| runtime.join("tmp"));
+        let display = watch::Sender::new(config.display.clone().map(Display::attached));
+        Ok(Self { config, user, home, owns_home, temp, runtime, cookie, browser, display })
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.config.display.is_some()
+    }
+
+    /// A command that runs as the desktop's user, at its home, with the filtered variables and no open streams.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(self.variables()).current_dir(&self.home);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        self.user.apply(&mut command);
+        command
+    }
+
+    pub fn variables(&self) -> BTreeMap<String, OsString> {
         let mut variables = BTreeMap::new();
-        let mut set =
-            |name: &str, value: &dyn AsRef<std::ffi::OsStr>| variables.insert(name.into(), value.as_ref().into());
+        let mut set = |name: &str, value: &dyn AsRef<OsStr>| variables.insert(name.into(), value.as_ref().into());
         let own = |name, fallback: &str| std::env::var(name).unwrap_or_else(|_| fallback.into());
         let runtime = self.runtime.display();
 
@@ -92,6 +153,6 @@ impl Host {
 
     /// The session bus's address, if there is one.
     pub fn session_bus(&self) -> Option<String> {
-        self.environment().remove("DBUS_SESSION_BUS_ADDRESS")?.into_string().ok()
+        self.variables().remove("DBUS_SESSION_BUS_ADDRESS")?.into_string().ok()
     }
 }

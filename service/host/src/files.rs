@@ -8,9 +8,11 @@ use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use model::{Code, Error, Result};
 use rustix::fs::OFlags;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::watch;
 
-use crate::grants::{Granted, LastLink, refusal};
-use crate::{Host, User, random_id};
+use crate::grants::{Granted, Grants, LastLink, refusal};
+use crate::random::random_id;
+use crate::user::User;
 
 pub enum Opened {
     File { file: tokio::fs::File, size: u64 },
@@ -32,7 +34,24 @@ pub struct Upload {
     unfinished: Option<(Dir, String)>,
 }
 
-impl Host {
+pub(crate) struct Files {
+    user: User,
+    grants: Grants,
+    /// True while a reset replaces the home.
+    is_paused: watch::Receiver<bool>,
+}
+
+impl Files {
+    /// The first folder is the home.
+    pub async fn new(user: User, folders: Vec<PathBuf>, is_paused: watch::Receiver<bool>) -> anyhow::Result<Self> {
+        let grants = user.run(move || Grants::new(folders)).await??;
+        Ok(Self { user, grants, is_paused })
+    }
+
+    pub fn granted_folders(&self) -> &[PathBuf] {
+        self.grants.folders()
+    }
+
     async fn with_granted<T: Send + 'static>(
         &self,
         field: &'static str,
@@ -43,40 +62,46 @@ impl Host {
         if *self.is_paused.borrow() {
             return Err(Error::unavailable("desktop"));
         }
-        let (grants, path) = (self.grants.clone(), path.to_owned());
+        let grants = self.grants.clone();
+        let path = path.to_owned();
         let resolve_and_work = move || {
             let granted = grants.resolve(field, &path, last)?;
-            work(&granted).map_err(|error| refusal(field, &granted.whole, error))
+            work(&granted).map_err(|error| refusal(field, &granted.absolute, error))
         };
         self.user.run(resolve_and_work).await?
     }
 
     /// The real path of a readable file in a granted folder.
     pub async fn granted_file(&self, field: &'static str, path: &str) -> Result<PathBuf> {
-        self.with_granted(field, path, LastLink::Follow, |at| match open_to_read(at)?.metadata()?.is_file() {
-            true => Ok(at.whole.clone()),
-            false => Err(io::Error::new(ErrorKind::InvalidInput, "it is not a file")),
+        self.with_granted(field, path, LastLink::Follow, |granted| {
+            if open_to_read(granted)?.metadata()?.is_file() {
+                Ok(granted.absolute.clone())
+            } else {
+                Err(io::Error::new(ErrorKind::InvalidInput, "it is not a file"))
+            }
         })
         .await
     }
 
     /// The real path of something in a granted folder, whether or not it exists.
     pub async fn check_granted(&self, field: &'static str, path: &str) -> Result<PathBuf> {
-        self.with_granted(field, path, LastLink::Follow, |at| Ok(at.whole.clone())).await
+        self.with_granted(field, path, LastLink::Follow, |granted| Ok(granted.absolute.clone())).await
     }
 
-    pub(crate) async fn granted_folder(&self, field: &'static str, path: &str) -> Result<PathBuf> {
-        self.with_granted(field, path, LastLink::Follow, |at| at.root.open_dir(&at.inner).map(|_| at.whole.clone()))
-            .await
+    pub async fn granted_folder(&self, field: &'static str, path: &str) -> Result<PathBuf> {
+        self.with_granted(field, path, LastLink::Follow, |granted| {
+            granted.root.open_dir(&granted.relative).map(|_| granted.absolute.clone())
+        })
+        .await
     }
 
     /// Opens a file, or lists `limit` entries of a folder from `offset` on.
     pub async fn open(&self, path: &str, offset: usize, limit: usize) -> Result<Opened> {
-        self.with_granted("path", path, LastLink::Follow, move |at| {
-            let file = open_to_read(at)?;
+        self.with_granted("path", path, LastLink::Follow, move |granted| {
+            let file = open_to_read(granted)?;
             let metadata = file.metadata()?;
             if metadata.is_dir() {
-                list(&Dir::from_std_file(file.into_std()), &at.whole, offset, limit)
+                list(&Dir::from_std_file(file.into_std()), &granted.absolute, offset, limit)
             } else if metadata.is_file() {
                 Ok(Opened::File { file: file.into_std().into(), size: metadata.len() })
             } else {
@@ -91,35 +116,41 @@ impl Host {
             return Err(Error::invalid("path", "must name a file, so it can't end with a slash"));
         }
         let user = self.user.clone();
-        self.with_granted("path", path, LastLink::Follow, move |at| {
-            let existing = at.root.metadata(&at.inner).ok();
+        self.with_granted("path", path, LastLink::Follow, move |granted| {
+            let existing = granted.root.metadata(&granted.relative).ok();
             if existing.as_ref().is_some_and(|metadata| metadata.is_dir()) {
                 return Err(ErrorKind::IsADirectory.into());
             }
-            let parent = Path::new(".").join(at.inner.parent().unwrap_or(Path::new("")));
-            at.root.create_dir_all(&parent)?;
-            let (folder, name) = (at.root.open_dir(&parent)?, random_id(".deskhand-"));
+            let parent = Path::new(".").join(granted.relative.parent().unwrap_or(Path::new("")));
+            granted.root.create_dir_all(&parent)?;
+            let folder = granted.root.open_dir(&parent)?;
+            let name = random_id(".deskhand-");
             let file = folder.open_with(&name, OpenOptions::new().write(true).create_new(true))?;
             if let Some(metadata) = existing {
                 file.set_permissions(metadata.permissions())?;
             }
-            Ok(Upload { file: file.into_std().into(), user, path: at.whole.clone(), unfinished: Some((folder, name)) })
+            Ok(Upload {
+                file: file.into_std().into(),
+                user,
+                path: granted.absolute.clone(),
+                unfinished: Some((folder, name)),
+            })
         })
         .await
     }
 
     /// A link is deleted itself, never what it points to.
     pub async fn delete(&self, path: &str, recursive: bool) -> Result<PathBuf> {
-        let deleted = self.with_granted("path", path, LastLink::Keep, move |at| {
-            if at.inner == Path::new(".") {
+        let deleted = self.with_granted("path", path, LastLink::Keep, move |granted| {
+            if granted.relative == Path::new(".") {
                 return Err(io::Error::new(ErrorKind::PermissionDenied, "a granted folder itself can't be deleted"));
             }
-            match (at.root.symlink_metadata(&at.inner)?.is_dir(), recursive) {
-                (false, _) => at.root.remove_file(&at.inner),
-                (true, false) => at.root.remove_dir(&at.inner),
-                (true, true) => at.root.remove_dir_all(&at.inner),
+            match (granted.root.symlink_metadata(&granted.relative)?.is_dir(), recursive) {
+                (false, _) => granted.root.remove_file(&granted.relative),
+                (true, false) => granted.root.remove_dir(&granted.relative),
+                (true, true) => granted.root.remove_dir_all(&granted.relative),
             }?;
-            Ok(at.whole.clone())
+            Ok(granted.absolute.clone())
         });
         deleted.await.map_err(|error| match error.code {
             Code::Conflict => error.remedy("To delete a folder with what it holds, add recursive=true."),
@@ -129,8 +160,10 @@ impl Host {
 }
 
 /// Without NONBLOCK, opening a named pipe would wait for a writer.
-fn open_to_read(at: &Granted) -> io::Result<cap_std::fs::File> {
-    at.root.open_with(&at.inner, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))
+fn open_to_read(granted: &Granted) -> io::Result<cap_std::fs::File> {
+    granted
+        .root
+        .open_with(&granted.relative, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))
 }
 
 fn list(folder: &Dir, path: &Path, offset: usize, limit: usize) -> io::Result<Opened> {

@@ -11,16 +11,16 @@ use model::text::quote;
 use model::{Code, Error, Result};
 
 /// Linux's own limit.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone)]
 pub(crate) struct Grants(Arc<[PathBuf]>);
 
-/// A path inside a granted folder. Opening `inner` through `root` can't leave it, even if a link appears meanwhile.
+/// A path inside a granted folder. Opening `relative` through `root` can't leave it, even if a link appears meanwhile.
 pub(crate) struct Granted {
     pub root: Dir,
-    pub inner: PathBuf,
-    pub whole: PathBuf,
+    pub relative: PathBuf,
+    pub absolute: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,13 +46,13 @@ impl Grants {
             return Err(Error::invalid(field, "can't hold a NUL character"));
         }
         let given = self.0[0].join(Path::new(path).strip_prefix("~").unwrap_or(Path::new(path)));
-        let whole = match (last, given.parent(), given.file_name()) {
+        let absolute = match (last, given.parent(), given.file_name()) {
             (LastLink::Keep, Some(parent), Some(name)) => follow_links(parent, &mut 0).map(|parent| parent.join(name)),
             _ => follow_links(&given, &mut 0),
         };
-        let whole = whole.ok_or_else(|| Error::invalid(field, "has a loop of symbolic links"))?;
-        let inside = self.0.iter().filter_map(|folder| Some((folder, whole.strip_prefix(folder).ok()?)));
-        let Some((folder, inner)) = inside.min_by_key(|(_, inner)| inner.as_os_str().len()) else {
+        let absolute = absolute.ok_or_else(|| Error::invalid(field, "has a loop of symbolic links"))?;
+        let inside = self.0.iter().filter_map(|folder| Some((folder, absolute.strip_prefix(folder).ok()?)));
+        let Some((folder, relative)) = inside.min_by_key(|(_, relative)| relative.as_os_str().len()) else {
             let message = format!("{field}: {} is outside the granted folders.", quote(path));
             return Err(Code::PathDenied
                 .error(message)
@@ -60,8 +60,8 @@ impl Grants {
                 .detail("grantedFolders", self.folders()));
         };
         let root = Dir::open_ambient_dir(folder, ambient_authority()).map_err(|error| refusal(field, folder, error))?;
-        let inner = if inner.as_os_str().is_empty() { ".".into() } else { inner.into() };
-        Ok(Granted { root, inner, whole })
+        let relative = if relative.as_os_str().is_empty() { ".".into() } else { relative.into() };
+        Ok(Granted { root, relative, absolute })
     }
 }
 
@@ -72,7 +72,7 @@ fn follow_links(path: &Path, followed: &mut usize) -> Option<PathBuf> {
         match part {
             Component::ParentDir => drop(real.pop()),
             Component::Normal(name) => match std::fs::read_link(real.join(name)) {
-                Ok(_) if *followed == MOST_LINKS => return None,
+                Ok(_) if *followed == MAX_LINKS => return None,
                 Ok(target) => {
                     *followed += 1;
                     real = follow_links(&real.join(target), followed)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use procfs::{FromRead, ProcessCGroups};
 
 /// For how long a process that the kernel killed may be why something fails.
 const RECENT: Duration = Duration::from_secs(5);
@@ -15,7 +16,7 @@ const SHORT_PERCENT: u64 = 90;
 struct Layout {
     mount: &'static str,
     /// Its middle column in `/proc/self/cgroup`.
-    controller: &'static str,
+    controllers: &'static [&'static str],
     usage: &'static str,
     limit: &'static str,
     /// The line of `memory.stat` for cached files that the kernel can drop at no cost.
@@ -27,7 +28,7 @@ struct Layout {
 const LAYOUTS: [Layout; 2] = [
     Layout {
         mount: "sys/fs/cgroup",
-        controller: "",
+        controllers: &[],
         usage: "memory.current",
         limit: "memory.max",
         idle_cache: "inactive_file",
@@ -35,7 +36,7 @@ const LAYOUTS: [Layout; 2] = [
     },
     Layout {
         mount: "sys/fs/cgroup/memory",
-        controller: "memory",
+        controllers: &["memory"],
         usage: "memory.usage_in_bytes",
         limit: "memory.limit_in_bytes",
         idle_cache: "total_inactive_file",
@@ -58,9 +59,26 @@ impl MemoryUse {
 pub struct Memory {
     root: PathBuf,
     /// Our control group's folder and those above it, nearest first.
-    groups: Vec<(PathBuf, &'static Layout)>,
-    /// The kernel's count of kills at the last look, and when it was last seen to have grown.
-    kills: Mutex<(u64, Option<Instant>)>,
+    groups: Vec<Group>,
+    kills: Mutex<Kills>,
+}
+
+struct Group {
+    folder: PathBuf,
+    layout: &'static Layout,
+}
+
+impl Group {
+    fn number(&self, file: &str, name: &str) -> Option<u64> {
+        number(&self.folder.join(file), name)
+    }
+}
+
+/// The kernel's count of kills when it was last read, and when it was last seen to have grown.
+#[derive(Default)]
+struct Kills {
+    count: u64,
+    grew_at: Option<Instant>,
 }
 
 /// The number on the line that starts with `name`, or with no name the file's only number.
@@ -73,17 +91,19 @@ fn number(file: &Path, name: &str) -> Option<u64> {
 
 impl Memory {
     pub(crate) fn under(root: &Path) -> Self {
-        let memberships = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
+        let memberships = ProcessCGroups::from_file(root.join("proc/self/cgroup")).map(|it| it.0).unwrap_or_default();
         let mut groups = Vec::new();
-        for (controller, path) in memberships.lines().filter_map(|line| line.split_once(':')?.1.split_once(":/")) {
-            for layout in LAYOUTS.iter().filter(|layout| layout.controller == controller) {
+        for membership in memberships {
+            let path = Path::new(membership.pathname.trim_start_matches('/'));
+            for layout in LAYOUTS.iter().filter(|layout| membership.controllers == layout.controllers) {
                 // A container sees its own group at the top of the mount, whatever the path says.
-                let folders = Path::new(path).ancestors().map(|path| root.join(layout.mount).join(path));
-                groups.extend(folders.filter(|folder| folder.join(layout.usage).exists()).map(|it| (it, layout)));
+                let folders = path.ancestors().map(|path| root.join(layout.mount).join(path));
+                let existing = folders.filter(|folder| folder.join(layout.usage).exists());
+                groups.extend(existing.map(|folder| Group { folder, layout }));
             }
         }
         let memory = Self { root: root.into(), groups, kills: Mutex::default() };
-        memory.kills.lock().0 = memory.count_kills();
+        memory.kills.lock().count = memory.count_kills();
         memory
     }
 
@@ -91,29 +111,28 @@ impl Memory {
     pub fn usage(&self) -> Option<MemoryUse> {
         let of_computer = |name| number(&self.root.join("proc/meminfo"), name).map(|kilobytes| kilobytes * 1024);
         let total = of_computer("MemTotal:")?;
-        let limits = self.groups.iter().filter_map(|it| Some((number(&it.0.join(it.1.limit), "")?, it)));
-        let Some((limit_bytes, (folder, layout))) = limits.filter(|(limit, _)| *limit < total).min_by_key(|it| it.0)
-        else {
-            return Some(MemoryUse {
-                used_bytes: total.saturating_sub(of_computer("MemAvailable:")?),
-                limit_bytes: total,
-            });
+        let limits = self.groups.iter().filter_map(|group| Some((group.number(group.layout.limit, "")?, group)));
+        let tightest = limits.filter(|(limit, _)| *limit < total).min_by_key(|(limit, _)| *limit);
+        let Some((limit_bytes, group)) = tightest else {
+            let used_bytes = total.saturating_sub(of_computer("MemAvailable:")?);
+            return Some(MemoryUse { used_bytes, limit_bytes: total });
         };
-        let idle = number(&folder.join("memory.stat"), layout.idle_cache).unwrap_or_default();
-        Some(MemoryUse { used_bytes: number(&folder.join(layout.usage), "")?.saturating_sub(idle), limit_bytes })
+        let idle = group.number("memory.stat", group.layout.idle_cache).unwrap_or_default();
+        Some(MemoryUse { used_bytes: group.number(group.layout.usage, "")?.saturating_sub(idle), limit_bytes })
     }
 
     fn count_kills(&self) -> u64 {
-        self.groups.first().and_then(|(folder, layout)| number(&folder.join(layout.events), "oom_kill")).unwrap_or(0)
+        self.groups.first().and_then(|group| group.number(group.layout.events, "oom_kill")).unwrap_or(0)
     }
 
     /// Whether the kernel has killed one of our processes for lack of memory since the last look, or just before.
     pub fn has_just_killed(&self) -> bool {
-        let (count, mut kills) = (self.count_kills(), self.kills.lock());
-        if count > kills.0 {
-            *kills = (count, Some(Instant::now()));
+        let count = self.count_kills();
+        let mut kills = self.kills.lock();
+        if count > kills.count {
+            *kills = Kills { count, grew_at: Some(Instant::now()) };
         }
-        kills.1.is_some_and(|seen| seen.elapsed() < RECENT)
+        kills.grew_at.is_some_and(|seen| seen.elapsed() < RECENT)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::process::pipe_from_child;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 /// The most that a pipe can hold, at Linux's default limit.
-const LARGEST_PIPE_BYTES: usize = 1 << 20;
+const MAX_PIPE_BYTES: usize = 1 << 20;
 const CUT_MARK: &str = "\n[… output cut …]\n";
 
 struct HeadAndTail {
@@ -41,31 +41,38 @@ impl HeadAndTail {
             return (text.into(), false);
         }
         let half = budget.min(bytes.len()).saturating_sub(CUT_MARK.len()) / 2;
-        let (head, tail) =
-            (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
+        let head = &text[..text.floor_char_boundary(half)];
+        let tail = &text[text.ceil_char_boundary(text.len() - half)..];
         (format!("{head}{CUT_MARK}{tail}"), true)
     }
+}
+
+struct State {
+    kept: HeadAndTail,
+    /// Present while what comes is still to be kept.
+    pipe: Option<Arc<pipe::Receiver>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Collector {
     limit: usize,
     /// Reading happens under this lock, so a flush and the reading task can't reorder bytes.
-    state: Arc<Mutex<(HeadAndTail, Option<Arc<pipe::Receiver>>)>>,
+    state: Arc<Mutex<State>>,
 }
 
 impl Collector {
     pub fn new(limit: usize) -> Self {
         let kept = HeadAndTail { head: Vec::new(), tail: VecDeque::new(), half: limit / 2, dropped: false };
-        Self { limit, state: Arc::new(Mutex::new((kept, None))) }
+        Self { limit, state: Arc::new(Mutex::new(State { kept, pipe: None })) }
     }
 
     /// Returns the child's end of a pipe. It is read until its last writer goes, so that a program which a command
     /// left running never meets a broken pipe.
     pub fn attach(&self) -> io::Result<OwnedFd> {
         let (pipe, childs_end) = pipe_from_child()?;
-        let (pipe, state) = (Arc::new(pipe), Arc::downgrade(&self.state));
-        self.state.lock().1 = Some(pipe.clone());
+        let pipe = Arc::new(pipe);
+        let state = Arc::downgrade(&self.state);
+        self.state.lock().pipe = Some(pipe.clone());
         tokio::spawn(async move {
             let mut chunk = vec![0; CHUNK_BYTES];
             while pipe.readable().await.is_ok() {
@@ -74,11 +81,11 @@ impl Collector {
                     let mut state = state.as_ref().map(|state| state.lock());
                     match (pipe.try_read(&mut chunk), state.as_deref_mut()) {
                         (Ok(0), None) => break,
-                        (Ok(0), Some((_, open))) => {
-                            *open = None;
+                        (Ok(0), Some(state)) => {
+                            state.pipe = None;
                             break;
                         }
-                        (Ok(length), Some((kept, Some(_)))) => kept.push(&chunk[..length]),
+                        (Ok(length), Some(State { kept, pipe: Some(_) })) => kept.push(&chunk[..length]),
                         _ => {}
                     }
                 }
@@ -91,11 +98,11 @@ impl Collector {
     /// Takes what is in the pipe now, and keeps nothing that comes later.
     pub fn close(&self) {
         let mut state = self.state.lock();
-        let Some(pipe) = state.1.take() else { return };
+        let Some(pipe) = state.pipe.take() else { return };
         let mut chunk = vec![0; CHUNK_BYTES];
-        for _ in 0..LARGEST_PIPE_BYTES / CHUNK_BYTES {
+        for _ in 0..MAX_PIPE_BYTES / CHUNK_BYTES {
             match rustix::io::read(&*pipe, &mut chunk[..]) {
-                Ok(length @ 1..) => state.0.push(&chunk[..length]),
+                Ok(length @ 1..) => state.kept.push(&chunk[..length]),
                 _ => break,
             }
         }
@@ -103,14 +110,14 @@ impl Collector {
 
     pub fn text(&self) -> String {
         self.close();
-        self.state.lock().0.text(self.limit).0
+        self.state.lock().kept.text(self.limit).0
     }
 
     /// Both texts within one limit, and whether either was cut. A short one leaves its share to the other.
     pub fn share(&self, other: &Self) -> (String, String, bool) {
-        let other_needs = other.state.lock().0.text(self.limit / 2).0.len();
-        let (first, first_cut) = self.state.lock().0.text(self.limit - other_needs);
-        let (second, second_cut) = other.state.lock().0.text(self.limit - first.len());
+        let other_needs = other.state.lock().kept.text(self.limit / 2).0.len();
+        let (first, first_cut) = self.state.lock().kept.text(self.limit - other_needs);
+        let (second, second_cut) = other.state.lock().kept.text(self.limit - first.len());
         (first, second, first_cut || second_cut)
     }
 }
@@ -127,7 +134,7 @@ mod tests {
             let streams = [(); 2].map(|()| {
                 let text: String = (0..rng.usize(..500)).map(|_| ['a', 'é', '漢', '\n'][rng.usize(..4)]).collect();
                 let collector = Collector::new(limit);
-                text.as_bytes().chunks(rng.usize(1..300)).for_each(|chunk| collector.state.lock().0.push(chunk));
+                text.as_bytes().chunks(rng.usize(1..300)).for_each(|chunk| collector.state.lock().kept.push(chunk));
                 (text, collector)
             });
             let (first, second, cut) = streams[0].1.share(&streams[1].1);

@@ -3,7 +3,7 @@
 //! The service adopts orphans, so that all it started stays its descendant. One reaper therefore waits for every child,
 //! and hands each exit status to whoever started that child.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
@@ -17,7 +17,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-const KILL_LIMIT: Duration = Duration::from_secs(5);
+use crate::proc_files::{descendants, lineage, processes_of};
+
+const KILL_TIMEOUT: Duration = Duration::from_secs(5);
 
 static AWAITED: Mutex<BTreeMap<i32, watch::Sender<Option<i32>>>> = Mutex::new(BTreeMap::new());
 
@@ -94,25 +96,11 @@ impl Process {
     }
 
     pub fn kill_group(&self) {
-        // Once the leader is gone, the number may have passed to a stranger.
-        if self.exit_code().is_none() || descendants().iter().any(|each| each.group == self.pid.as_raw_pid()) {
+        // Once the leader is gone, the number may have passed to an unrelated process.
+        if self.exit_code().is_none() || descendants().iter().any(|each| each.pgrp == self.pid.as_raw_pid()) {
             process::kill_process_group(self.pid, Signal::KILL).ok();
         }
     }
-}
-
-/// `pid`, its parent, and so on.
-fn lineage(pid: Option<u32>) -> impl Iterator<Item = u32> {
-    std::iter::successors(pid, |pid| Some(read_stat(*pid as i32)?.parent as u32)).take(64)
-}
-
-/// The processes that the service descends from, nearest first.
-pub fn ancestors() -> Vec<u32> {
-    lineage(Some(std::process::id())).skip(1).collect()
-}
-
-pub fn started_before(pid: u32, other: u32) -> bool {
-    read_stat(pid as i32).zip(read_stat(other as i32)).is_some_and(|(one, other)| one.started < other.started)
 }
 
 /// A pipe from a child: our end and the child's.
@@ -127,89 +115,18 @@ pub(crate) fn pipe_to_child() -> io::Result<(pipe::Sender, OwnedFd)> {
     Ok((ours, theirs.into_blocking_fd()?))
 }
 
-/// A process or a thread. Times are in hundredths of a second.
-pub(crate) struct Listed {
-    pub pid: i32,
-    parent: i32,
-    pub group: i32,
-    pub state: char,
-    /// Spent on a core.
-    pub ticks: u64,
-    /// Since the machine started.
-    started: u64,
-    is_zombie: bool,
-}
-
-pub(crate) fn read_stat(pid: i32) -> Option<Listed> {
-    read_stat_in("/proc", pid)
-}
-
-fn read_stat_in(folder: &str, pid: i32) -> Option<Listed> {
-    let stat = std::fs::read(format!("{folder}/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
-    // A process whose first thread has ended looks like a zombie, while its others run on.
-    let is_zombie = *fields.first()? == "Z" && *fields.get(17)? == "1";
-    let time = |at: usize| fields.get(at)?.parse::<u64>().ok();
-    Some(Listed {
-        pid,
-        parent: fields.get(1)?.parse().ok()?,
-        group: fields.get(2)?.parse().ok()?,
-        state: fields.first()?.parse().ok()?,
-        ticks: time(11)? + time(12)?,
-        started: time(19)?,
-        is_zombie,
-    })
-}
-
-pub(crate) fn all_processes() -> impl Iterator<Item = Listed> {
-    all_in("/proc".into())
-}
-
-pub(crate) fn threads_of(pid: i32) -> impl Iterator<Item = Listed> {
-    all_in(format!("/proc/{pid}/task"))
-}
-
-fn all_in(folder: String) -> impl Iterator<Item = Listed> {
-    std::fs::read_dir(&folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(move |entry| read_stat_in(&folder, entry.file_name().to_str()?.parse().ok()?))
-}
-
-fn real_user_of(pid: i32) -> Option<u32> {
-    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
-    String::from_utf8_lossy(&status).split_once("\nUid:")?.1.split_whitespace().next()?.parse().ok()
-}
-
-fn descendants() -> Vec<Listed> {
-    let mut others: Vec<Listed> = all_processes().collect();
-    let mut parents = HashSet::from([process::getpid().as_raw_pid()]);
-    let mut found = Vec::new();
-    while !parents.is_empty() {
-        let children: Vec<_> = others.extract_if(.., |each| parents.contains(&each.parent)).collect();
-        parents = children.iter().map(|child| child.pid).collect();
-        found.extend(children);
-    }
-    found
-}
-
 /// Asks every descendant, and every process of `user`, to end, and kills those that haven't after `grace`.
 /// False if some are left.
 pub(crate) async fn end_all(user: Option<u32>, grace: Duration) -> bool {
     let signal_all = |signal| {
-        let users_own = user
-            .into_iter()
-            .flat_map(|uid| all_processes().filter(move |each| !each.is_zombie && real_user_of(each.pid) == Some(uid)));
         let mut listed = descendants();
         // A group's signal also reaches what is forked meanwhile. Each child of the service starts a session of its own.
         let groups =
-            listed.iter().filter_map(|each| Pid::from_raw(each.group)).filter(|group| *group != process::getpgrp());
+            listed.iter().filter_map(|each| Pid::from_raw(each.pgrp)).filter(|group| *group != process::getpgrp());
         for group in groups.filter(|_| signal == Signal::KILL) {
             process::kill_process_group(group, signal).ok();
         }
-        listed.extend(users_own);
+        listed.extend(user.into_iter().flat_map(processes_of));
         for pid in listed.iter().filter_map(|each| Pid::from_raw(each.pid)) {
             process::kill_process(pid, signal).ok();
         }
@@ -219,7 +136,7 @@ pub(crate) async fn end_all(user: Option<u32>, grace: Duration) -> bool {
     signal_all(Signal::TERM);
     // A stopped process handles the first signal only once it runs.
     while signal_all(if started.elapsed() < grace { Signal::CONT } else { Signal::KILL }) {
-        if started.elapsed() > grace + KILL_LIMIT {
+        if started.elapsed() > grace + KILL_TIMEOUT {
             return false;
         }
         sleep(Duration::from_millis(5)).await;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use crate::Config;
+use crate::config::Config;
 use crate::supervisor::COMPONENTS;
 
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
@@ -13,8 +13,8 @@ pub(crate) fn find(program: &str) -> Option<PathBuf> {
     let search = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&search).filter(|folder| folder.is_absolute());
     let path = Path::new(program);
-    let mut candidates = std::path::absolute(path).ok().filter(|_| program.contains('/')).into_iter();
-    candidates.next().into_iter().chain(folders.map(|folder| folder.join(path))).find(|found| found.is_file())
+    let given = std::path::absolute(path).ok().filter(|_| program.contains('/'));
+    given.into_iter().chain(folders.map(|folder| folder.join(path))).find(|found| found.is_file())
 }
 
 /// Names everything that is missing at once. Returns the browser, if one is wanted.

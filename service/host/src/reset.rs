@@ -7,8 +7,12 @@ use std::time::Duration;
 
 use model::{Code, Error, Result};
 
+use crate::environment::Environment;
+use crate::process::{self, Process};
+use crate::snapshots::OpenSnapshot;
+use crate::supervisor::Supervisor;
 use crate::wipe::{Wipe, mount_points};
-use crate::{Host, OpenSnapshot, Process, archive, home, process, programs, runtime};
+use crate::{archive, home, programs, runtime};
 
 /// Long enough for programs to free what they hold outside their own memory.
 const GRACE: Duration = Duration::from_millis(100);
@@ -17,81 +21,81 @@ const SHARED_FOLDERS: [&str; 5] = ["/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue"
 /// Names the snapshot, for as long as the home is not whole.
 const UNFINISHED: &str = "unfinished-reset";
 
-impl Host {
-    pub fn check_resettable(&self) -> Result<()> {
-        let cause = if self.is_attached() {
-            "This desktop is attached, and so not deskhand's own to reset."
-        } else if !self.owns_home && !self.config.dedicated {
-            "The home had files before deskhand first used it, so reset may not empty it. The setting dedicated allows that."
-        } else {
-            return Ok(());
-        };
-        Err(Code::Disabled.error(cause))
-    }
+pub(crate) fn check_resettable(env: &Environment) -> Result<()> {
+    let cause = if env.is_attached() {
+        "This desktop is attached, and so not deskhand's own to reset."
+    } else if !env.owns_home && !env.config.dedicated {
+        "The home had files before deskhand first used it, so reset may not empty it. The setting dedicated allows that."
+    } else {
+        return Ok(());
+    };
+    Err(Code::Disabled.error(cause))
+}
 
-    /// The snapshot's name, if any, of a reset that the last run did not finish.
-    pub fn unfinished_reset(&self) -> Option<Option<String>> {
-        let name = fs::read_to_string(self.config.data.join(UNFINISHED)).ok()?;
-        Some(Some(name).filter(|name| !name.is_empty()))
-    }
+/// The snapshot's name, if any, of a reset that the last run did not finish.
+pub(crate) fn unfinished_reset(env: &Environment) -> Option<Option<String>> {
+    let name = fs::read_to_string(env.config.data.join(UNFINISHED)).ok()?;
+    Some(Some(name).filter(|name| !name.is_empty()))
+}
 
-    /// Has the next start begin with a reset, unless it will already.
-    pub fn schedule_reset(&self) -> std::io::Result<()> {
-        File::options().create(true).append(true).open(self.config.data.join(UNFINISHED)).map(drop)
-    }
+/// Has the next start begin with a reset, unless it will already.
+pub(crate) fn schedule_reset(env: &Environment) -> std::io::Result<()> {
+    File::options().create(true).append(true).open(env.config.data.join(UNFINISHED)).map(drop)
+}
 
-    /// The desktop then starts again. If the snapshot can't be restored, it has the template.
-    pub async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {
-        self.check_resettable()?;
-        let note = self.config.data.join(UNFINISHED);
-        let (name, archive) = snapshot.map(|snapshot| (snapshot.info.name, snapshot.archive)).unzip();
-        // A full disk is one of the things that a reset cures.
-        fs::write(&note, name.unwrap_or_default()).ok();
-        let _paused = self.pause().await;
-        let user = (self.config.dedicated && self.user.separate).then_some(self.user.uid);
-        if !process::end_all(user, GRACE).await {
-            return Err(Error::internal("Some of the desktop's processes can't be ended."));
+/// The desktop then starts again. If the snapshot can't be restored, it has the template.
+pub(crate) async fn reset(env: &Environment, supervisor: &Supervisor, snapshot: Option<OpenSnapshot>) -> Result<()> {
+    check_resettable(env)?;
+    let note = env.config.data.join(UNFINISHED);
+    let (name, archive) = snapshot.map(|snapshot| (snapshot.info.name, snapshot.archive)).unzip();
+    // A full disk is one of the things that a reset cures.
+    fs::write(&note, name.unwrap_or_default()).ok();
+    let _paused = supervisor.pause().await;
+    let user = (env.config.dedicated && env.user.separate).then_some(env.user.uid);
+    if !process::end_all(user, GRACE).await {
+        return Err(Error::internal("Some of the desktop's processes can't be ended."));
+    }
+    if let Some(program) = programs::find("ipcrm").filter(|_| user.is_some()) {
+        let mut command = env.command(program);
+        command.arg("--all").current_dir("/");
+        tokio::time::timeout(10 * GRACE, Process::spawn(command).map_err(Error::internal)?.wait()).await.ok();
+    }
+    let cleaning = Cleaning {
+        wipe: Wipe { uid: env.user.uid, kept: mount_points().map_err(Error::internal)? },
+        home: env.home.clone(),
+        runtime: env.runtime.clone(),
+        temps: SHARED_FOLDERS
+            .iter()
+            .map(PathBuf::from)
+            .chain([env.temp.clone()])
+            .filter(|_| env.config.dedicated)
+            .collect(),
+        template: env.config.template.clone(),
+    };
+    let data = env.config.data.clone();
+    let cookie = env.cookie;
+    let browser = env.browser.clone();
+    let clean = move || {
+        let mut cleaning = cleaning;
+        cleaning.wipe.kept.extend([data, cleaning.home.clone(), cleaning.runtime.clone()]);
+        cleaning.empty_temporary_folders()?;
+        runtime::lay_out(&cleaning.runtime, false, cookie, browser)?;
+        let restored = cleaning.make_home(archive.as_ref());
+        match restored {
+            Err(error) if archive.is_some() => cleaning.make_home(None).map(|()| Err(error)),
+            made => made.map(Ok),
         }
-        if let Some(program) = programs::find("ipcrm").filter(|_| user.is_some()) {
-            let mut command = self.command(program);
-            command.arg("--all").current_dir("/");
-            tokio::time::timeout(10 * GRACE, Process::spawn(command).map_err(Error::internal)?.wait()).await.ok();
-        }
-        let cleaning = Cleaning {
-            wipe: Wipe { uid: self.user.uid, kept: mount_points().map_err(Error::internal)? },
-            home: self.home.clone(),
-            runtime: self.runtime.clone(),
-            temps: SHARED_FOLDERS
-                .iter()
-                .map(PathBuf::from)
-                .chain([self.temp.clone()])
-                .filter(|_| self.config.dedicated)
-                .collect(),
-            template: self.config.template.clone(),
-        };
-        let (data, cookie, browser) = (self.config.data.clone(), self.cookie, self.real_browser.clone());
-        let clean = move || {
-            let mut cleaning = cleaning;
-            cleaning.wipe.kept.extend([data, cleaning.home.clone(), cleaning.runtime.clone()]);
-            cleaning.empty_temporary_folders()?;
-            runtime::lay_out(&cleaning.runtime, false, cookie, browser)?;
-            let restored = cleaning.make_home(archive.as_ref());
-            match restored {
-                Err(error) if archive.is_some() => cleaning.make_home(None).map(|()| Err(error)),
-                made => made.map(Ok),
-            }
-        };
-        let restored = self
-            .user
-            .run(clean)
-            .await?
-            .map_err(|error: anyhow::Error| Error::internal(format!("The reset failed: {error:#}.")))?;
-        fs::remove_file(note).ok();
-        restored.map_err(|error| {
-            let message = format!("The snapshot could not be restored, so the home is the template: {error:#}.");
-            Code::Conflict.error(message).remedy("Make room, or upload the snapshot again.").detail("sent", true)
-        })
-    }
+    };
+    let restored = env
+        .user
+        .run(clean)
+        .await?
+        .map_err(|error: anyhow::Error| Error::internal(format!("The reset failed: {error:#}.")))?;
+    fs::remove_file(note).ok();
+    restored.map_err(|error| {
+        let message = format!("The snapshot could not be restored, so the home is the template: {error:#}.");
+        Code::Conflict.error(message).remedy("Make room, or upload the snapshot again.").detail("sent", true)
+    })
 }
 
 struct Cleaning {

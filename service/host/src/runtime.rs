@@ -10,7 +10,9 @@ use hex::FromHex;
 use include_dir::{Dir, include_dir};
 use rustix::fs::{CWD, Mode, mkfifoat};
 
-use crate::{Config, User, random};
+use crate::config::Config;
+use crate::random::random;
+use crate::user::User;
 
 static SHARE: Dir = include_dir!("$CARGO_MANIFEST_DIR/share");
 const BROWSER_STAND_IN: &str = include_str!("../bin/chromium");
@@ -23,13 +25,15 @@ pub(crate) async fn prepare(
     browser: Option<PathBuf>,
 ) -> anyhow::Result<PathBuf> {
     // A service that was killed could not remove its folder, so each run notes its own for the next.
-    let (note, id) = (config.data.join("runtime-id"), random());
+    let note = config.data.join("runtime-id");
+    let id = random();
     if let Some(last) = fs::read(&note).ok().and_then(|text| FromHex::from_hex(text).ok()) {
         user.run(move || fs::remove_dir_all(folder_of(last))).await?.ok();
     }
     fs::write(&note, hex::encode(id)).with_context(|| format!("could not write {}", note.display()))?;
     let folder = folder_of(id);
-    let (path, is_attached) = (folder.clone(), config.display.is_some());
+    let path = folder.clone();
+    let is_attached = config.display.is_some();
     let make =
         move || DirBuilder::new().mode(0o700).create(&path).and_then(|()| lay_out(&path, is_attached, cookie, browser));
     let laid_out = user.run(make).await?;
@@ -65,7 +69,8 @@ pub(crate) fn lay_out(folder: &Path, is_attached: bool, cookie: [u8; 16], browse
 fn xauthority(cookie: [u8; 16]) -> Vec<u8> {
     const FAMILY_WILD: u16 = 0xffff;
     const FAMILY_LOCAL: u16 = 256;
-    let (system, mut entries) = (rustix::system::uname(), Vec::new());
+    let system = rustix::system::uname();
+    let mut entries = Vec::new();
     for (family, host) in [(FAMILY_WILD, &b""[..]), (FAMILY_LOCAL, system.nodename().to_bytes())] {
         entries.extend(family.to_be_bytes());
         for field in [host, b"", b"MIT-MAGIC-COOKIE-1", &cookie] {

@@ -10,12 +10,14 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::command_guard;
+use crate::environment::Environment;
+use crate::files::Files;
 use crate::output::Collector;
-use crate::process::pipe_to_child;
-use crate::{Host, Process, command_guard};
+use crate::process::{Process, pipe_to_child};
 
 /// A killed process that is stuck in the kernel is not waited for longer than this.
-const KILL_WAIT: Duration = Duration::from_secs(2);
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct ShellCommand {
     pub script: String,
@@ -67,44 +69,39 @@ impl JobReport {
     }
 }
 
-impl Host {
-    pub async fn start_command(&self, request: ShellCommand) -> Result<Job> {
-        if request.script.contains('\0') {
-            return Err(Error::invalid("command", "can't hold a NUL character"));
-        }
-        if request.env.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0'))
-        {
-            return Err(Error::invalid(
-                "env",
-                "a name can't be empty or hold \"=\", and nothing can hold a NUL character",
-            ));
-        }
-        command_guard::check(&request.script)?;
-        let mut command = self.command("/bin/bash");
-        command.args(["-c", "--", &request.script]).envs(&request.env);
-        if let Some(cwd) = &request.cwd {
-            command.current_dir(self.granted_folder("cwd", cwd).await?);
-        }
-        self.spawn_job(command, request).map_err(|error| match error.kind() {
-            io::ErrorKind::ArgumentListTooLong => Error::invalid("env", "is larger than the system allows"),
-            _ => Error::internal(format!("Could not start the shell: {error}")),
-        })
+pub(crate) async fn start_command(env: &Environment, files: &Files, request: ShellCommand) -> Result<Job> {
+    if request.script.contains('\0') {
+        return Err(Error::invalid("command", "can't hold a NUL character"));
     }
+    if request.env.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')) {
+        return Err(Error::invalid("env", "a name can't be empty or hold \"=\", and nothing can hold a NUL character"));
+    }
+    command_guard::check(&request.script)?;
+    let mut command = env.command("/bin/bash");
+    command.args(["-c", "--", &request.script]).envs(&request.env);
+    if let Some(cwd) = &request.cwd {
+        command.current_dir(files.granted_folder("cwd", cwd).await?);
+    }
+    spawn_job(command, request).map_err(|error| match error.kind() {
+        io::ErrorKind::ArgumentListTooLong => Error::invalid("env", "is larger than the system allows"),
+        _ => Error::internal(format!("Could not start the shell: {error}")),
+    })
+}
 
-    fn spawn_job(&self, mut command: std::process::Command, request: ShellCommand) -> io::Result<Job> {
-        let (stdout, stderr) = (Collector::new(request.most_output), Collector::new(request.most_output));
-        command.stdout(stdout.attach()?).stderr(stderr.attach()?);
-        if let Some(text) = request.stdin {
-            let (mut ours, theirs) = pipe_to_child()?;
-            command.stdin(theirs);
-            tokio::spawn(timeout(request.timeout, async move { ours.write_all(text.as_bytes()).await }));
-        }
-        let (ended, ending) = watch::channel(None);
-        let job = Job { process: Process::spawn(command)?, stdout, stderr, cancel: CancellationToken::new(), ending };
-        let watched = job.clone();
-        tokio::spawn(async move { ended.send_replace(Some(watched.run(request.timeout).await)) });
-        Ok(job)
+fn spawn_job(mut command: std::process::Command, request: ShellCommand) -> io::Result<Job> {
+    let stdout = Collector::new(request.most_output);
+    let stderr = Collector::new(request.most_output);
+    command.stdout(stdout.attach()?).stderr(stderr.attach()?);
+    if let Some(text) = request.stdin {
+        let (mut ours, theirs) = pipe_to_child()?;
+        command.stdin(theirs);
+        tokio::spawn(timeout(request.timeout, async move { ours.write_all(text.as_bytes()).await }));
     }
+    let (ended, ending) = watch::channel(None);
+    let job = Job { process: Process::spawn(command)?, stdout, stderr, cancel: CancellationToken::new(), ending };
+    let watched = job.clone();
+    tokio::spawn(async move { ended.send_replace(Some(watched.run(request.timeout).await)) });
+    Ok(job)
 }
 
 impl Job {
@@ -118,7 +115,7 @@ impl Job {
         };
         if ending != Ending::Exited {
             self.process.kill_group();
-            timeout(KILL_WAIT, self.process.wait()).await.ok();
+            timeout(KILL_TIMEOUT, self.process.wait()).await.ok();
         }
         self.stdout.close();
         self.stderr.close();

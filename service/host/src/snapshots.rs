@@ -11,10 +11,11 @@ use model::{Code, Error, Result};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::{Host, archive, wipe};
+use crate::environment::Environment;
+use crate::{archive, wipe};
 
 const SUFFIX: &str = ".tar.gz";
-/// Of the times that machines compare.
+/// Machines compare the times of their snapshots to this precision.
 const PRECISION: Duration = Duration::from_millis(1);
 
 pub struct StoredSnapshot {
@@ -36,7 +37,7 @@ fn digest_note(archive: &Path) -> PathBuf {
 }
 
 /// It blocks.
-fn open(name: String, path: &Path) -> io::Result<OpenSnapshot> {
+fn open_archive(name: String, path: &Path) -> io::Result<OpenSnapshot> {
     let mut archive = File::open(path)?;
     let stored = archive.metadata()?;
     let version = format!("{} {} {}.{} ", stored.ino(), stored.len(), stored.ctime(), stored.ctime_nsec());
@@ -54,69 +55,76 @@ fn open(name: String, path: &Path) -> io::Result<OpenSnapshot> {
     Ok(OpenSnapshot { info: StoredSnapshot { name, bytes: stored.len(), saved: stored.modified()?, digest }, archive })
 }
 
-impl Host {
-    pub(crate) fn snapshots_folder(&self) -> PathBuf {
-        self.config.data.join("snapshots")
+pub(crate) struct Snapshots {
+    folder: PathBuf,
+}
+
+impl Snapshots {
+    pub fn new(data: &Path) -> Self {
+        Self { folder: data.join("snapshots") }
     }
 
     /// `field` is what the request calls the name.
-    pub fn snapshot_path(&self, field: &str, name: &str) -> Result<PathBuf> {
+    pub fn path(&self, field: &str, name: &str) -> Result<PathBuf> {
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-        match is_plain && (1..=100).contains(&name.len()) && !name.starts_with(['.', '-']) {
-            true => Ok(self.snapshots_folder().join(format!("{name}{SUFFIX}"))),
-            false => Err(Error::invalid(
-                field,
-                "must be up to 100 letters, digits, dots, dashes and underscores, and start with neither a dot nor a dash",
-            )),
+        if is_plain && (1..=100).contains(&name.len()) && !name.starts_with(['.', '-']) {
+            return Ok(self.folder.join(format!("{name}{SUFFIX}")));
         }
+        Err(Error::invalid(
+            field,
+            "must be up to 100 letters, digits, dots, dashes and underscores, and start with neither a dot nor a dash",
+        ))
     }
 
-    pub async fn open_snapshot(&self, field: &str, name: &str) -> Result<OpenSnapshot> {
-        let (path, own_name) = (self.snapshot_path(field, name)?, name.into());
-        let opened = tokio::task::spawn_blocking(move || open(own_name, &path)).await.map_err(Error::internal)?;
+    pub async fn open(&self, field: &str, name: &str) -> Result<OpenSnapshot> {
+        let path = self.path(field, name)?;
+        let own_name = name.into();
+        let opened =
+            tokio::task::spawn_blocking(move || open_archive(own_name, &path)).await.map_err(Error::internal)?;
         opened.map_err(|_| no_snapshot(name))
     }
 
     /// Sorted.
-    pub fn snapshot_names(&self) -> Vec<String> {
-        let files = self.snapshots_folder().read_dir().into_iter().flatten().flatten();
+    pub fn names(&self) -> Vec<String> {
+        let files = self.folder.read_dir().into_iter().flatten().flatten();
         let mut names: Vec<_> =
             files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.into())).collect();
         names.sort();
         names
     }
 
-    pub fn delete_snapshot(&self, name: &str) -> Result<()> {
-        let path = self.snapshot_path("name", name)?;
+    pub fn delete(&self, name: &str) -> Result<()> {
+        let path = self.path("name", name)?;
         fs::remove_file(digest_note(&path)).ok();
         fs::remove_file(path).map_err(|_| no_snapshot(name))
     }
 
-    pub async fn save_snapshot(&self, name: &str, draft: NamedTempFile, most_bytes: u64) -> Result<()> {
-        let (home, file) = (self.home.clone(), draft.as_file().try_clone().map_err(Error::internal)?);
-        self.user
-            .run(move || archive::pack(&home, &wipe::mount_points().map_err(Error::internal)?, file, most_bytes))
+    pub async fn save(&self, env: &Environment, name: &str, draft: NamedTempFile, max_bytes: u64) -> Result<()> {
+        let home = env.home.clone();
+        let file = draft.as_file().try_clone().map_err(Error::internal)?;
+        env.user
+            .run(move || archive::pack(&home, &wipe::mount_points().map_err(Error::internal)?, file, max_bytes))
             .await??;
-        self.keep_snapshot(name, draft, None)
+        self.store(name, draft, None)
     }
 
     /// Takes an archive from outside. A copy comes with the time of its original, and never replaces a newer snapshot.
-    pub async fn adopt_snapshot(
+    pub async fn adopt(
         &self,
         name: &str,
         draft: NamedTempFile,
-        most_bytes: u64,
+        max_bytes: u64,
         saved: Option<SystemTime>,
     ) -> Result<()> {
         let check = move || {
-            archive::check(draft.as_file(), most_bytes)?;
+            archive::check(draft.as_file(), max_bytes)?;
             draft.as_file().sync_all().map(|()| draft).map_err(Error::internal)
         };
-        self.keep_snapshot(name, tokio::task::spawn_blocking(check).await.map_err(Error::internal)??, saved)
+        self.store(name, tokio::task::spawn_blocking(check).await.map_err(Error::internal)??, saved)
     }
 
-    fn keep_snapshot(&self, name: &str, draft: NamedTempFile, saved: Option<SystemTime>) -> Result<()> {
-        let path = self.snapshot_path("name", name)?;
+    fn store(&self, name: &str, draft: NamedTempFile, saved: Option<SystemTime>) -> Result<()> {
+        let path = self.path("name", name)?;
         let previous = fs::metadata(&path).and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
         // The one that it replaces may be a copy from a machine whose clock is ahead.
         let saved = saved.unwrap_or_else(|| SystemTime::now().max(previous + PRECISION));
@@ -124,7 +132,7 @@ impl Host {
             return Ok(());
         }
         draft.as_file().set_modified(saved).map_err(Error::internal)?;
-        fs::create_dir_all(self.snapshots_folder()).map_err(Error::internal)?;
+        fs::create_dir_all(&self.folder).map_err(Error::internal)?;
         draft.persist(path).map(drop).map_err(Error::internal)
     }
 }

@@ -8,17 +8,20 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
+use crate::config::Config;
+use crate::environment::{Display, Environment};
 use crate::output::Collector;
-use crate::process::pipe_from_child;
-use crate::{Config, Host, Process};
+use crate::process::{Process, pipe_from_child};
 
-const START_LIMIT: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// A process that lasted this long is restarted at once.
-const STABLE: Duration = Duration::from_secs(5);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
-const KEPT_STDERR_BYTES: usize = 2048;
+const STABLE_AFTER: Duration = Duration::from_secs(5);
+const MAX_BACKOFF: Duration = Duration::from_secs(2);
+const MAX_STDERR_BYTES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -69,19 +72,6 @@ pub(crate) const COMPONENTS: [Component; 7] = [
     client("backdrop", "xfdesktop", "xfdesktop4", &["--sm-client-disable"]),
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Display {
-    pub name: String,
-    /// Absent for an attached display, whose cookie is in the usual file.
-    pub cookie: Option<[u8; 16]>,
-}
-
-impl Display {
-    pub(crate) fn attached(name: String) -> Self {
-        Self { name, cookie: None }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct ComponentStatus {
     pub name: &'static str,
@@ -90,10 +80,10 @@ pub struct ComponentStatus {
     pub starts: u32,
 }
 
-pub(crate) struct Statuses(Mutex<Vec<ComponentStatus>>);
+struct Statuses(Mutex<Vec<ComponentStatus>>);
 
 impl Statuses {
-    pub fn new(config: &Config) -> Self {
+    fn new(config: &Config) -> Self {
         let supervised = COMPONENTS.iter().filter(|_| config.display.is_none());
         Self(Mutex::new(supervised.map(|each| ComponentStatus { name: each.name, pid: None, starts: 0 }).collect()))
     }
@@ -106,7 +96,7 @@ impl Statuses {
     }
 }
 
-pub(crate) struct Paused<'a>(&'a Host);
+pub(crate) struct Paused<'a>(&'a Supervisor);
 
 impl Drop for Paused<'_> {
     fn drop(&mut self) {
@@ -116,7 +106,7 @@ impl Drop for Paused<'_> {
 
 /// Dropping it ends the process, which is how a component's death reaches those that need it.
 struct Running<'a> {
-    host: &'a Host,
+    supervisor: &'a Supervisor,
     component: &'a Component,
     process: Process,
 }
@@ -124,27 +114,56 @@ struct Running<'a> {
 impl Drop for Running<'_> {
     fn drop(&mut self) {
         match self.component.kind {
-            _ if self.host.stopping.is_cancelled() => {}
+            _ if self.supervisor.stopping.is_cancelled() => {}
             // The bus is the launcher's child. Left running, it would keep its clients from finding the new one.
             Kind::AccessibilityBus => self.process.kill_group(),
             _ => self.process.kill(),
         }
-        self.host.components.set(self.component, None);
+        self.supervisor.components.set(self.component, None);
         if self.component.kind == Kind::XServer {
-            self.host.display.send_replace(None);
+            self.supervisor.env.display.send_replace(None);
         }
     }
 }
 
-impl Host {
+pub(crate) struct Supervisor {
+    env: Arc<Environment>,
+    components: Statuses,
+    is_paused: watch::Sender<bool>,
+    /// Held while the components run.
+    supervising: tokio::sync::Mutex<()>,
+    stopping: CancellationToken,
+}
+
+impl Supervisor {
+    pub fn new(env: Arc<Environment>) -> Self {
+        Self {
+            components: Statuses::new(&env.config),
+            env,
+            is_paused: watch::Sender::new(false),
+            supervising: Default::default(),
+            stopping: CancellationToken::new(),
+        }
+    }
+
+    /// True while a reset has the desktop down.
+    pub fn is_paused(&self) -> watch::Receiver<bool> {
+        self.is_paused.subscribe()
+    }
+
+    /// Makes `run` return, and leaves the processes running.
+    pub fn stop(&self) {
+        self.stopping.cancel();
+    }
+
     pub fn components(&self) -> Vec<ComponentStatus> {
         self.components.0.lock().clone()
     }
 
-    /// Runs the desktop until `shut_down`.
-    pub async fn supervise(self: Arc<Self>) {
+    /// Runs the desktop until `stop`.
+    pub async fn run(&self) {
         let mut is_paused = self.is_paused.subscribe();
-        while !self.is_attached()
+        while !self.env.is_attached()
             && !self.stopping.is_cancelled()
             && is_paused.wait_for(|is_paused| !is_paused).await.is_ok()
         {
@@ -152,13 +171,13 @@ impl Host {
             tokio::select! {
                 biased;
                 _ = is_paused.wait_for(|is_paused| *is_paused) => {}
-                _ = self.stopping.run_until_cancelled(self.keep_all(None)) => {}
+                _ = self.stopping.run_until_cancelled(self.keep_dependents_running(None)) => {}
             }
         }
     }
 
     /// Ends the components, and starts them anew when the value is dropped.
-    pub(crate) async fn pause(&self) -> Paused<'_> {
+    pub async fn pause(&self) -> Paused<'_> {
         self.is_paused.send_replace(true);
         let paused = Paused(self);
         drop(self.supervising.lock().await);
@@ -166,61 +185,63 @@ impl Host {
         paused
     }
 
-    /// Never ends.
-    fn keep_all(&self, needing: Option<&'static str>) -> BoxFuture<'_, ()> {
+    /// Keeps the components running that need the one named, or that need none. Never ends.
+    fn keep_dependents_running(&self, needing: Option<&'static str>) -> BoxFuture<'_, ()> {
         let components = COMPONENTS.iter().filter(move |component| component.needs == needing);
-        join_all(components.map(|component| self.keep(component))).then(|_| std::future::pending()).boxed()
+        join_all(components.map(|component| self.keep_running(component))).then(|_| std::future::pending()).boxed()
     }
 
-    async fn keep(&self, component: &'static Component) {
+    async fn keep_running(&self, component: &'static Component) {
         let mut backoff = Duration::ZERO;
         loop {
-            let (started, stderr) = (Instant::now(), Collector::new(KEPT_STDERR_BYTES));
+            let started = Instant::now();
+            let stderr = Collector::new(MAX_STDERR_BYTES);
             let cause = match self.start(component, &stderr).await {
                 Ok(running) => tokio::select! {
                     code = running.process.wait() => format!("exit code {code}"),
-                    () = self.keep_all(Some(component.name)) => continue,
+                    () = self.keep_dependents_running(Some(component.name)) => continue,
                 },
                 Err(error) => error.to_string(),
             };
             tracing::warn!(component = component.name, cause, stderr = stderr.text(), "restarting a component");
-            backoff = match started.elapsed() {
-                lasted if lasted > STABLE => Duration::ZERO,
-                _ => (backoff * 2 + Duration::from_millis(50)).min(LONGEST_BACKOFF),
+            backoff = if started.elapsed() > STABLE_AFTER {
+                Duration::ZERO
+            } else {
+                (backoff * 2 + Duration::from_millis(50)).min(MAX_BACKOFF)
             };
             sleep(backoff).await;
         }
     }
 
     async fn start<'a>(&'a self, component: &'a Component, stderr: &Collector) -> io::Result<Running<'a>> {
-        let mut command = self.command(component.program);
-        let accessibility_folder = self.runtime.join("run/at-spi");
+        let mut command = self.env.command(component.program);
+        let accessibility_folder = self.env.runtime.join("run/at-spi");
         let (announcement, stdout) = pipe_from_child()?;
         match component.kind {
             Kind::XServer => command
-                .args(["-displayfd", "1", "-screen", "0", &format!("{}x24", self.config.screen), "-dpi", "96"])
+                .args(["-displayfd", "1", "-screen", "0", &format!("{}x24", self.env.config.screen), "-dpi", "96"])
                 .args(["-nolisten", "tcp", "-noreset", "-s", "0", "-auth"])
-                .arg(self.runtime.join("Xauthority"))
+                .arg(self.env.runtime.join("Xauthority"))
                 .stdout(stdout),
             Kind::SessionBus => command
                 .args(["--session", "--nofork", "--nosyslog", "--print-address", "--address"])
-                .args(self.session_bus())
+                .args(self.env.session_bus())
                 .stdout(stdout),
             Kind::AccessibilityBus => {
                 let stale = accessibility_folder.clone();
-                self.user.run(move || std::fs::remove_dir_all(stale)).await.ok();
+                self.env.user.run(move || std::fs::remove_dir_all(stale)).await.ok();
                 command.args(["--launch-immediately", "--a11y=1"])
             }
             Kind::Client(flags) => command.args(flags),
         };
         command.stderr(stderr.attach()?);
-        let running = Running { host: self, component, process: Process::spawn_dependent(command)? };
+        let running = Running { supervisor: self, component, process: Process::spawn_dependent(command)? };
 
         let ready = async {
             match component.kind {
                 Kind::XServer => {
                     let name = format!(":{}", first_line(announcement).await?);
-                    self.display.send_replace(Some(Display { name, cookie: Some(self.cookie) }));
+                    self.env.display.send_replace(Some(Display { name, cookie: Some(self.env.cookie) }));
                 }
                 Kind::SessionBus => drop(first_line(announcement).await?),
                 Kind::AccessibilityBus => self.wait_for_a_file_in(accessibility_folder).await,
@@ -229,7 +250,7 @@ impl Host {
             io::Result::Ok(())
         };
         tokio::select! {
-            ready = timeout(START_LIMIT, ready) => ready??,
+            ready = timeout(START_TIMEOUT, ready) => ready??,
             code = running.process.wait() => return Err(io::Error::other(format!("exit code {code} while starting"))),
         }
         self.components.set(component, Some(running.process.pid()));
@@ -242,7 +263,7 @@ impl Host {
         loop {
             let folder = folder.clone();
             let has_file = move || std::fs::read_dir(folder).is_ok_and(|mut files| files.next().is_some());
-            if self.user.run(has_file).await.unwrap_or(false) {
+            if self.env.user.run(has_file).await.unwrap_or(false) {
                 return;
             }
             sleep(Duration::from_millis(5)).await;
@@ -252,7 +273,8 @@ impl Host {
 
 /// Reads on afterwards, so that what the process starts can write there too.
 async fn first_line(pipe: tokio::net::unix::pipe::Receiver) -> io::Result<String> {
-    let (mut reader, mut line) = (BufReader::new(pipe), String::new());
+    let mut reader = BufReader::new(pipe);
+    let mut line = String::new();
     if (&mut reader).take(1024).read_line(&mut line).await? == 0 {
         return Err(io::Error::other("it ended while starting"));
     }

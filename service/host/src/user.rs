@@ -27,7 +27,8 @@ pub struct User {
 impl User {
     /// The named user and its home if the service can be that user, else the service's own user and no home.
     pub(crate) fn choose(wanted: Option<&str>) -> anyhow::Result<(Self, Option<PathBuf>)> {
-        let (uid, gid) = (geteuid().as_raw(), getegid().as_raw());
+        let uid = geteuid().as_raw();
+        let gid = getegid().as_raw();
         if let Some(name) = wanted {
             let account =
                 uzers::get_user_by_name(name).with_context(|| format!("user: there is no user \"{name}\""))?;
@@ -56,7 +57,8 @@ impl User {
     /// Linux keeps ids per thread. Only the effective ones change: with the real and saved ids still the service's,
     /// the desktop's user can neither signal nor trace the thread.
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        let (user, (done, result)) = (self.clone(), tokio::sync::oneshot::channel());
+        let user = self.clone();
+        let (done, result) = tokio::sync::oneshot::channel();
         let thread = std::thread::Builder::new().name("as-desktop-user".into());
         thread.spawn(move || done.send(user.become_effective().map(|()| work())).ok()).map_err(Error::internal)?;
         result.await.map_err(Error::internal)?.map_err(Error::internal)

@@ -1,16 +1,14 @@
 //! Telling a process that is frozen from one that is slow, by what the kernel says of it.
 
-use std::fs;
-
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::process::{Listed, all_processes, read_stat, threads_of};
-use crate::{Host, Process};
+use crate::proc_files::{all_processes, read_stat, read_status, threads_of};
+use crate::process::Process;
 
-/// Looks are counted, not timed, so that a machine that was paused as a whole condemns nobody.
-const MOST_STILL_LOOKS: u32 = 4;
-/// Thirty seconds on a core, however long a loaded machine takes to grant them.
-const MOST_SILENT_TICKS: u64 = 3000;
+/// Samples are counted, not timed, so that no process is killed because the whole machine was paused.
+const MAX_IDLE_SAMPLES: u32 = 4;
+/// Thirty seconds on a core, in hundredths, however long a loaded machine takes to grant them.
+const MAX_UNRESPONSIVE_TICKS: u64 = 3000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Diagnosis {
@@ -33,14 +31,13 @@ struct Vitals {
 
 impl Vitals {
     fn of(pid: i32) -> Option<Self> {
-        let status = fs::read(format!("/proc/{pid}/status")).ok()?;
-        let status = String::from_utf8_lossy(&status);
-        let counts = status.lines().filter_map(|line| line.split_once("ctxt_switches:")?.1.trim().parse::<u64>().ok());
-        let group = all_processes().filter(|each| each.group == pid);
-        let threads: Vec<Listed> = group.flat_map(|each| threads_of(each.pid)).collect();
+        let status = read_status(pid)?;
+        let group = all_processes().filter(|each| each.pgrp == pid);
+        let threads: Vec<_> = group.flat_map(|each| threads_of(each.pid)).collect();
+        let main_thread = threads.iter().find(|thread| thread.pid == pid)?;
         Some(Self {
-            switches: counts.sum(),
-            ticks: threads.iter().find(|thread| thread.pid == pid)?.ticks,
+            switches: status.voluntary_ctxt_switches.unwrap_or(0) + status.nonvoluntary_ctxt_switches.unwrap_or(0),
+            ticks: main_thread.utime + main_thread.stime,
             is_stopped: threads.iter().any(|thread| thread.state == 'T'),
             is_working: threads.iter().any(|thread| matches!(thread.state, 'R' | 'D')),
         })
@@ -51,19 +48,19 @@ impl Vitals {
 struct History {
     first_ticks: Option<u64>,
     last_switches: Option<u64>,
-    still_looks: u32,
+    idle_samples: u32,
 }
 
 impl History {
     fn judge(&mut self, now: Vitals) -> Diagnosis {
         if self.last_switches.replace(now.switches) != Some(now.switches) {
-            self.still_looks = 0;
+            self.idle_samples = 0;
         } else if !now.is_working {
-            self.still_looks += 1;
+            self.idle_samples += 1;
         }
-        if self.still_looks >= MOST_STILL_LOOKS {
+        if self.idle_samples >= MAX_IDLE_SAMPLES {
             Diagnosis::Deadlocked
-        } else if now.ticks.saturating_sub(*self.first_ticks.get_or_insert(now.ticks)) >= MOST_SILENT_TICKS {
+        } else if now.ticks.saturating_sub(*self.first_ticks.get_or_insert(now.ticks)) >= MAX_UNRESPONSIVE_TICKS {
             Diagnosis::Spinning
         } else if now.is_stopped {
             Diagnosis::Stopped
@@ -88,7 +85,8 @@ impl Suspect {
         self.process.pid()
     }
 
-    /// Call it after each question that went unanswered. It continues a stopped process, and kills one beyond help.
+    /// Takes a sample for one more unanswered question. Continues a stopped process, and kills a deadlocked or
+    /// spinning one.
     pub fn treat(&mut self) -> Diagnosis {
         let diagnosis = Vitals::of(self.pid() as i32).map_or(Diagnosis::Slow, |now| self.history.judge(now));
         match diagnosis {
@@ -106,23 +104,20 @@ fn continue_group(leader: u32) {
 
 /// Continues the group of `leader` if a signal has stopped any of it, and returns whether it had.
 pub fn continue_stopped_group(leader: u32) -> bool {
-    let is_stopped = all_processes().any(|each| each.group == leader as i32 && each.state == 'T');
+    let is_stopped = all_processes().any(|each| each.pgrp == leader as i32 && each.state == 'T');
     if is_stopped {
         continue_group(leader);
     }
     is_stopped
 }
 
-impl Host {
-    /// Returns the names of the components that a signal had stopped.
-    pub fn continue_stopped_components(&self) -> Vec<&'static str> {
-        let continued = self.components().into_iter().filter_map(|component| {
-            let pid = component.pid.filter(|pid| read_stat(*pid as i32).is_some_and(|stat| stat.state == 'T'))?;
-            continue_group(pid);
-            Some(component.name)
-        });
-        continued.collect()
+/// Continues the group of `leader` if a signal has stopped the leader itself, and returns whether it had.
+pub(crate) fn continue_if_stopped(leader: u32) -> bool {
+    let is_stopped = read_stat(leader as i32).is_some_and(|stat| stat.state == 'T');
+    if is_stopped {
+        continue_group(leader);
     }
+    is_stopped
 }
 
 #[cfg(test)]
@@ -131,21 +126,22 @@ mod tests {
 
     const STILL: Vitals = Vitals { switches: 7, ticks: 90_000, is_stopped: false, is_working: false };
 
-    fn diagnoses(looks: impl IntoIterator<Item = Vitals>) -> Vec<Diagnosis> {
+    fn diagnoses(samples: impl IntoIterator<Item = Vitals>) -> Vec<Diagnosis> {
         let mut history = History::default();
-        looks.into_iter().map(|look| history.judge(look)).collect()
+        samples.into_iter().map(|sample| history.judge(sample)).collect()
     }
 
     #[test]
     fn a_process_that_wakes_or_waits_for_a_core_is_only_slow() {
-        let (mut rng, mut now) = (fastrand::Rng::with_seed(3), STILL);
-        let looks = (0..1000).map(|_| {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut now = STILL;
+        let samples = (0..1000).map(|_| {
             now.is_working = rng.bool();
             now.switches += u64::from(!now.is_working || rng.bool());
             now.ticks += rng.u64(..3);
             now
         });
-        assert_eq!(diagnoses(looks), [Diagnosis::Slow; 1000]);
+        assert_eq!(diagnoses(samples), [Diagnosis::Slow; 1000]);
     }
 
     #[test]

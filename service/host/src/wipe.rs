@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, MetadataExt, Permissions, PermissionsExt};
 
+use crate::random::random_id;
+
 /// Each level holds descriptors. What is deeper is moved up, and removed in a further round.
-const DEEPEST: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 pub(crate) struct Wipe {
     /// Whose files must go.
@@ -19,6 +21,7 @@ pub(crate) struct Wipe {
 
 /// What is mounted is someone's own folder or file, and no part of the desktop.
 pub(crate) fn mount_points() -> io::Result<HashSet<PathBuf>> {
+    // procfs leaves these escapes in, and fails on a path that is not UTF-8.
     let table = std::fs::read("/proc/self/mountinfo")?;
     let unescaped =
         |path: &str| path.replace("\\040", " ").replace("\\011", "\t").replace("\\012", "\n").replace("\\134", "\\");
@@ -53,11 +56,11 @@ impl Wipe {
                 if is_own {
                     folder.set_permissions(&name, Permissions::from_mode(0o700))?;
                 }
-                if depth == DEEPEST && is_own {
-                    return folder.rename(&name, root, crate::random_id(".deep-")).map(|()| has_moved = true);
+                if depth == MAX_DEPTH && is_own {
+                    return folder.rename(&name, root, random_id(".deep-")).map(|()| has_moved = true);
                 }
                 has_moved |=
-                    depth < DEEPEST && self.clear(root, &folder.open_dir(&name)?, &path, depth + 1, others_too)?;
+                    depth < MAX_DEPTH && self.clear(root, &folder.open_dir(&name)?, &path, depth + 1, others_too)?;
                 if is_own || others_too { folder.remove_dir(&name) } else { Ok(()) }
             };
             match remove() {
@@ -81,8 +84,9 @@ mod tests {
     #[test]
     fn deep_trees_go_and_links_and_kept_folders_are_not_entered() {
         let folder = tempfile::tempdir().unwrap();
-        let (home, outside) = (folder.path().join("home"), folder.path().join("outside"));
-        for kept in [home.join("a/mounted/file"), outside.join("file"), home.join("d/".repeat(3 * DEEPEST))] {
+        let home = folder.path().join("home");
+        let outside = folder.path().join("outside");
+        for kept in [home.join("a/mounted/file"), outside.join("file"), home.join("d/".repeat(3 * MAX_DEPTH))] {
             std::fs::create_dir_all(kept).unwrap();
         }
         std::os::unix::fs::symlink(&outside, home.join("link")).unwrap();

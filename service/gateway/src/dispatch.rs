@@ -1,0 +1,79 @@
+//! A request's way through the gateway.
+
+use axum::response::Response;
+use http::body::Chunks;
+use http::pages::page;
+use model::{Code, Result};
+use protocol::{Guard, Route};
+
+use crate::broadcast::send_to_all;
+use crate::checks::{check_body, check_route};
+use crate::events::merge_events;
+use crate::fleet::none_answers;
+use crate::forward::forward;
+use crate::headers::GATEWAY_HEADER;
+use crate::identity::{identify, redeem_ticket};
+use crate::incoming::Incoming;
+use crate::leases::lease;
+use crate::lists::{merge_lists, merge_pages};
+use crate::overview::{list_machines, metrics};
+use crate::routing::{addressed_machine, implied_machine, locate, send_to_owner};
+use crate::state::{Identity, State};
+
+/// Identifies the caller, checks the request, and passes it on.
+pub(crate) async fn handle(state: &State, incoming: &mut Incoming, body: Chunks) -> Result<Response> {
+    if incoming.parts.headers.contains_key(GATEWAY_HEADER) {
+        return Err(Code::Unavailable.error("This address has a gateway, and no machine."));
+    }
+    match incoming.route.guard() {
+        Guard::Open if incoming.route == Route::Readiness && state.fleet.all().iter().all(|it| it.is_lost()) => {
+            return Err(none_answers());
+        }
+        Guard::Open => return page(&state.config.pages, incoming.route, &incoming.id).await,
+        Guard::ReadOrTicket if incoming.parameter("ticket")?.is_some() => return redeem_ticket(state, incoming).await,
+        _ => {}
+    }
+    let identity = identify(state, incoming).await?;
+    incoming.caller_name = Some(identity.caller.name.clone());
+    check_route(incoming, &identity.caller)?;
+    let stream = incoming.read_body(body).await?;
+    check_body(state, incoming, &identity.caller)?;
+    dispatch(state, incoming, &identity, stream).await
+}
+
+async fn dispatch(
+    state: &State,
+    incoming: &mut Incoming,
+    identity: &Identity,
+    stream: Option<Chunks>,
+) -> Result<Response> {
+    if incoming.route == Route::DeleteSnapshot {
+        state.newest_snapshots.invalidate(&incoming.id);
+    }
+    if let Some(machine) = addressed_machine(state, incoming, identity)? {
+        return forward(state, incoming, &machine, stream).await;
+    }
+    match incoming.route {
+        Route::ListMachines => Ok(list_machines(&state.fleet)),
+        Route::Metrics => Ok(metrics(&state.fleet)),
+        Route::CreateLease => lease(state, incoming).await,
+        Route::ListSessions => merge_pages(state, incoming, "sessions", "id").await,
+        Route::ListRecordings => merge_pages(state, incoming, "recordings", "name").await,
+        Route::ListLeases => merge_lists(state, incoming, "leases").await,
+        Route::ListApprovals => merge_lists(state, incoming, "approvals").await,
+        Route::ListTokens => merge_lists(state, incoming, "tokens").await,
+        Route::ListSnapshots => merge_lists(state, incoming, "snapshots").await,
+        Route::StreamEvents if incoming.parameter("session")?.is_none() => merge_events(state, incoming).await,
+        Route::PutSnapshot | Route::DeleteSnapshot | Route::RevokeToken => send_to_all(state, incoming, stream).await,
+        Route::CancelJob => {
+            // Each machine would journal a refused cancellation.
+            let machine = locate(state, incoming, "/v1/exec", &incoming.id).await?;
+            forward(state, incoming, &machine, stream).await
+        }
+        _ if !incoming.id.is_empty() => send_to_owner(state, incoming).await,
+        _ => {
+            let machine = implied_machine(state, incoming).await?;
+            forward(state, incoming, &machine, stream).await
+        }
+    }
+}
