@@ -7,11 +7,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{CommandFactory, Parser};
 use serde_json::{Value, json};
 
+use crate::client::{FindLocal, Refusal};
 use crate::connection::Connection;
 use crate::destination::{Destination, quality_for};
-use crate::output::{items, plain, print, print_json, print_raw, tell};
+use crate::exit_code::{FAILED, PASSED};
+use crate::output::{as_text, items, print, print_json, print_raw, print_stderr};
 use crate::secrets::Secrets;
-use crate::{FAILED, FindLocal, PASSED, Refusal, fields, step_file};
+use crate::{fields, step_file};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,9 +49,10 @@ pub struct Do {
 impl Do {
     pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
         let Some(action) = self.action.as_deref().filter(|_| !self.help) else { return self.print_help() };
-        let (mut request, mut secrets) = (self.request(action)?, Secrets::default());
+        let mut request = self.request(action)?;
+        let mut secrets = Secrets::default();
         secrets.fill(&mut request)?;
-        secrets.exposed.iter().for_each(|note| tell(note));
+        secrets.exposed.iter().for_each(|note| print_stderr(note));
         let destination = self.output.as_ref().map(|path| Destination::open(path, self.connection.json)).transpose()?;
         if let Some(path) = &self.output {
             ask_for_picture(&mut request, path)?;
@@ -57,17 +60,18 @@ impl Do {
 
         let mut envelope = self.connection.open(local)?.envelope("actions", &request).await?;
         secrets.mask(&mut envelope);
-        let (text, code) = (text_of(&envelope), exit_code_of(&envelope));
+        let text = text_of(&envelope);
+        let code = exit_code_of(&envelope);
         if self.connection.json {
             print_json(&envelope)?;
         } else if code != PASSED || destination.as_ref().is_some_and(Destination::is_stdout) {
-            tell(&text);
+            print_stderr(&text);
         } else {
             print(&text)?;
         }
         match (items(&envelope["content"]).iter().rfind(|block| block["type"] == "image"), destination) {
-            (Some(image), Some(destination)) => destination.save(&BASE64_STANDARD.decode(plain(&image["data"]))?)?,
-            (Some(_), None) if !self.connection.json => tell("note: --output FILE saves the picture"),
+            (Some(image), Some(destination)) => destination.save(&BASE64_STANDARD.decode(as_text(&image["data"]))?)?,
+            (Some(_), None) if !self.connection.json => print_stderr("note: --output FILE saves the picture"),
             _ => {}
         }
         Ok(code)
@@ -99,7 +103,7 @@ impl Do {
 }
 
 fn ask_for_picture(request: &mut Value, path: &Path) -> anyhow::Result<()> {
-    let action = plain(&request["action"]);
+    let action = as_text(&request["action"]);
     ensure!(action == "screenshot" || fields::takes(&action, "capture"), "--output: {action} gives no picture");
     let options = if action == "screenshot" { request } else { &mut request["capture"] };
     if !options.is_object() {
@@ -112,7 +116,7 @@ fn ask_for_picture(request: &mut Value, path: &Path) -> anyhow::Result<()> {
 }
 
 pub(crate) fn text_of(envelope: &Value) -> String {
-    plain(&envelope["content"][0]["text"])
+    as_text(&envelope["content"][0]["text"])
 }
 
 pub(crate) fn exit_code_of(envelope: &Value) -> u8 {

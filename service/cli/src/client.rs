@@ -11,15 +11,22 @@ use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+use crate::exit_code::{COULD_NOT_RUN, FAILED};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The service bounds its calls; this is for one that has stopped answering. A request may set a longer one.
 pub const ANSWER_LIMIT: Duration = Duration::from_secs(600);
+/// For an export or a replay, which last as long as the session was large.
+pub(crate) const TRANSFER_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 
 /// The service on this machine, as its own settings describe it.
 pub struct Local {
     pub url: String,
     pub token: anyhow::Result<String>,
 }
+
+/// Finds the service on this machine.
+pub type FindLocal = fn() -> anyhow::Result<Local>;
 
 #[derive(Clone)]
 pub struct Client {
@@ -43,7 +50,7 @@ pub struct Refusal {
 impl Client {
     pub fn new(url: &str, token: &str) -> anyhow::Result<Self> {
         let root = root_of(url)?;
-        let builder = reqwest::Client::builder().connect_timeout(CONNECT_LIMIT).redirect(Policy::none());
+        let builder = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(Policy::none());
         let http = if is_loopback(&root) { builder.no_proxy() } else { builder }.build()?;
         let token = token.trim_start_matches('\u{feff}').trim();
         ensure!(!token.is_empty(), "the token is empty");
@@ -91,7 +98,7 @@ impl Client {
 
     /// Any answer, whatever its status.
     pub async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
-        request.send().await.map_err(|error| self.lost(error))
+        request.send().await.map_err(|error| self.connection_error(error))
     }
 
     /// A successful answer. The service's refusal is an error that holds a [`Refusal`].
@@ -100,7 +107,8 @@ impl Client {
         if response.status().is_success() {
             return Ok(response);
         }
-        let (status, body) = (response.status(), self.body(response).await?);
+        let status = response.status();
+        let body = self.body(response).await?;
         Err(Refusal::of(&body).map_or_else(|| anyhow!("{} answered {status}", self.address()), Into::into))
     }
 
@@ -121,22 +129,36 @@ impl Client {
     }
 
     async fn body(&self, response: Response) -> anyhow::Result<Value> {
-        let (status, bytes) = (response.status(), response.bytes().await.map_err(|error| self.lost(error))?);
+        let status = response.status();
+        let bytes = response.bytes().await.map_err(|error| self.connection_error(error))?;
         serde_json::from_slice(&bytes)
             .map_err(|_| anyhow!("{} answered {status}, and not as deskhand does", self.address()))
     }
 
-    pub(crate) fn lost(&self, error: reqwest::Error) -> anyhow::Error {
-        let (address, never_left) = (self.address(), error.is_connect());
+    pub(crate) fn connection_error(&self, error: reqwest::Error) -> anyhow::Error {
+        let address = self.address();
+        let was_never_sent = error.is_connect();
         let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
-        match never_left {
-            true => anyhow!("could not reach {address}: {cause}. Start the service, or set DESKHAND_URL"),
-            false => anyhow!("no whole answer came from {address}: {cause}. The call may have been done"),
+        if was_never_sent {
+            anyhow!("could not reach {address}: {cause}. Start the service, or set DESKHAND_URL")
+        } else {
+            anyhow!("no whole answer came from {address}: {cause}. The call may have been done")
         }
     }
 }
 
 impl Refusal {
+    /// A fault of the set-up says nothing about the application under test.
+    pub(crate) fn exit_code(&self) -> u8 {
+        match self.code.as_str() {
+            "invalid_request" | "unsupported" | "unauthorized" | "feature_required" | "disabled"
+            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" | "restarted" => {
+                COULD_NOT_RUN
+            }
+            _ => FAILED,
+        }
+    }
+
     pub fn of(body: &Value) -> Option<Self> {
         Self::deserialize(body.get("error")?).ok()
     }

@@ -2,8 +2,7 @@
 
 use clap::Args;
 
-use crate::FindLocal;
-use crate::client::{Client, variable};
+use crate::client::{Client, FindLocal, variable};
 
 #[derive(Args)]
 #[command(

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use reqwest::Response;
 use tempfile::NamedTempFile;
 
-use crate::Client;
+use crate::client::Client;
 
 /// Where bytes go. It is opened before the work, so that a bad path costs nothing, and a file appears only whole.
 pub(crate) enum Destination {
@@ -52,7 +52,7 @@ impl Destination {
     }
 
     pub async fn download(mut self, client: &Client, mut response: Response) -> anyhow::Result<()> {
-        while let Some(chunk) = response.chunk().await.map_err(|error| client.lost(error))? {
+        while let Some(chunk) = response.chunk().await.map_err(|error| client.connection_error(error))? {
             self.write(&chunk)?;
         }
         self.finish()

@@ -7,11 +7,12 @@ use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::client::{Client, FindLocal, Refusal};
 use crate::connection::Connection;
-use crate::output::{items, plain, print_either, table};
-use crate::{Client, FAILED, FindLocal, PASSED, Refusal};
+use crate::exit_code::{FAILED, PASSED};
+use crate::output::{as_text, items, print_either, table};
 
-const PROBE_LIMIT: Duration = Duration::from_secs(15);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(15);
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 /// Check that the service can be reached and driven, and say what is wrong.
@@ -62,7 +63,7 @@ impl Doctor {
             }
             tokio::time::sleep(RETRY_PAUSE).await;
         };
-        let row = |check: &Check| vec![plain(&json!(check.status)), check.name.clone(), check.detail.clone()];
+        let row = |check: &Check| vec![as_text(&json!(check.status)), check.name.clone(), check.detail.clone()];
         let text = table(&findings.checks.iter().map(row).collect::<Vec<_>>());
         print_either(self.connection.json, &json!({"ok": findings.is_ok(), "checks": findings.checks}), &text)?;
         Ok(if findings.is_ok() { PASSED } else { FAILED })
@@ -83,7 +84,7 @@ impl Findings {
     }
 
     async fn examine(&mut self, client: &Client) {
-        let health = match client.json(client.request(Method::GET, &["v1", "health"]).timeout(PROBE_LIMIT)).await {
+        let health = match client.json(client.request(Method::GET, &["v1", "health"]).timeout(PROBE_TIMEOUT)).await {
             Ok(health) if health["components"].is_object() => health,
             Ok(_) => return self.add("service", Status::Failed, format!("{} is not deskhand", client.address())),
             Err(error) => {
@@ -100,19 +101,22 @@ impl Findings {
     }
 
     fn read_health(&mut self, client: &Client, health: &Value) {
-        let words = |list| items(list).iter().map(plain).collect::<Vec<_>>().join(", ");
-        let (version, ours, token) = (plain(&health["version"]), env!("CARGO_PKG_VERSION"), &health["token"]);
-        self.add("service", Status::Ok, format!("{} at {}", plain(&health["name"]), client.address()));
+        let words = |list| items(list).iter().map(as_text).collect::<Vec<_>>().join(", ");
+        let version = as_text(&health["version"]);
+        let ours = env!("CARGO_PKG_VERSION");
+        let token = &health["token"];
+        self.add("service", Status::Ok, format!("{} at {}", as_text(&health["name"]), client.address()));
         self.warn_unless(version == ours, "version", ours, &format!("the service is {version}, this command {ours}"));
-        self.add("token", Status::Ok, format!("{}: {}", plain(&token["name"]), words(&token["features"])));
+        self.add("token", Status::Ok, format!("{}: {}", as_text(&token["name"]), words(&token["features"])));
         if health["ok"] == true {
-            let (screen, targets) = (&health["screen"], words(&health["targets"]));
+            let screen = &health["screen"];
+            let targets = words(&health["targets"]);
             self.add("ready", Status::Ok, format!("{}x{}; {targets}", screen["width"], screen["height"]));
         } else {
             self.add("ready", Status::Failed, "the desktop can't be driven yet; the service's log says why");
         }
         for (name, component) in health["components"].as_object().into_iter().flatten() {
-            match (plain(&component["state"]), component["restarts"].as_u64().unwrap_or_default()) {
+            match (as_text(&component["state"]), component["restarts"].as_u64().unwrap_or_default()) {
                 (state, 0) if state != "starting" => self.add(name, Status::Ok, state),
                 (state, restarts) => self.add(name, Status::Warning, format!("{state}; restarts: {restarts}")),
             }
@@ -128,8 +132,8 @@ impl Findings {
 
     async fn try_action(&mut self, client: &Client, mut action: Value) {
         action["label"] = "deskhand doctor".into();
-        let name = plain(&action["action"]);
-        match client.json(client.request(Method::POST, &["v1", "actions"]).json(&action).timeout(PROBE_LIMIT)).await {
+        let name = as_text(&action["action"]);
+        match client.json(client.request(Method::POST, &["v1", "actions"]).json(&action).timeout(PROBE_TIMEOUT)).await {
             Ok(reply) => {
                 let ms = reply["structuredContent"]["timings"]["totalMs"].as_f64().unwrap_or_default();
                 self.add(&name, Status::Ok, format!("{ms:.0} ms"));

@@ -211,7 +211,9 @@ impl<'de> Visitor<'de> for Spelling<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
         let Document::Fields(typed) = self.0 else { return Err(de::Error::invalid_type(de::Unexpected::Map, &self)) };
-        let (mut fields, mut merged, mut names) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut fields = Vec::new();
+        let mut merged = Vec::new();
+        let mut names = BTreeSet::new();
         for (name, field) in typed {
             entries.next_key::<IgnoredAny>()?;
             match entries.next_value_seed(Spelling(field))? {

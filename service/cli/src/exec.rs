@@ -8,9 +8,11 @@ use clap::Args;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
+use crate::client::{FindLocal, Refusal};
 use crate::connection::Connection;
-use crate::output::{plain, print, print_json, print_raw, tell};
-use crate::{FindLocal, PASSED, Refusal, step_file};
+use crate::exit_code::PASSED;
+use crate::output::{as_text, print, print_json, print_raw, print_stderr};
+use crate::step_file;
 
 /// As timeout(1) has them, since every lower code may be the command's own.
 const TIMED_OUT: u8 = 124;
@@ -70,13 +72,13 @@ impl Exec {
         if self.connection.json {
             print_json(&answer)?;
         } else if self.background {
-            print(&plain(&report["id"]))?;
+            print(&as_text(&report["id"]))?;
         } else {
-            print_raw(&plain(&report["stdout"]))?;
-            std::io::stderr().write_all(plain(&report["stderr"]).as_bytes()).ok();
+            print_raw(&as_text(&report["stdout"]))?;
+            std::io::stderr().write_all(as_text(&report["stderr"]).as_bytes()).ok();
             let notes = [("truncated", "the output was cut"), ("timedOut", "timed out"), ("running", "still running")];
             for (_, note) in notes.into_iter().filter(|(field, _)| report[field] == true) {
-                tell(&format!("deskhand: {note}"));
+                print_stderr(&format!("deskhand: {note}"));
             }
         }
         Ok(match report["exitCode"].as_u64() {

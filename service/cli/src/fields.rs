@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use protocol::schema::{choices, forms, schema_of, types};
 use serde_json::{Value, json};
 
-use crate::output::{items, plain, table};
+use crate::output::{as_text, items, table};
 
 fn types_at(action: &str, path: &[&str]) -> Vec<&'static str> {
     let field = |schema: &'static Value, name| forms(schema).into_iter().find_map(|form| form["properties"].get(name));
@@ -43,7 +43,7 @@ pub(crate) fn assign(request: &mut Value, word: &str) -> anyhow::Result<()> {
     ensure!(path.len() <= 32 && !path.contains(&""), "\"{name}\" is no field's name");
     let value = match path[..] {
         [_, .., "env"] => text.into(),
-        _ => value_of(text, &types_at(&plain(&request["action"]), &path)),
+        _ => value_of(text, &types_at(&as_text(&request["action"]), &path)),
     };
     let mut place = request;
     for part in path {
@@ -66,7 +66,7 @@ pub(crate) fn help_on(action: &str) -> anyhow::Result<String> {
         bail!("unknown action \"{action}\". The nearest is \"{}\"", nearest.unwrap_or_default())
     };
     let mut help =
-        format!("{}\n\nUsage: deskhand do {action} [FIELD=VALUE]...\n\nFields:", plain(&schema["description"]));
+        format!("{}\n\nUsage: deskhand do {action} [FIELD=VALUE]...\n\nFields:", as_text(&schema["description"]));
     for (name, field) in schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "action") {
         let required = if items(&schema["required"]).contains(&json!(name)) { "  (required)" } else { "" };
         help += &format!("\n  {name}={}{required}", shape(field));

@@ -7,6 +7,7 @@ mod destination;
 mod doctor;
 mod document;
 mod exec;
+mod exit_code;
 mod fields;
 #[cfg(test)]
 #[path = "../../../tests/fuzzing/fuzzer.rs"]
@@ -24,18 +25,13 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-pub use client::{ANSWER_LIMIT, Client, Local, Refusal};
+pub use client::{ANSWER_LIMIT, Client, FindLocal, Local, Refusal};
 pub use mcp::Bridge;
+
+use crate::exit_code::COULD_NOT_RUN;
 
 /// The variables that only clients read.
 pub const VARIABLES: [&str; 3] = ["DESKHAND_URL", "DESKHAND_SESSION", "DESKHAND_MACHINE"];
-
-const PASSED: u8 = 0;
-const FAILED: u8 = 1;
-const COULD_NOT_RUN: u8 = 2;
-
-/// Finds the service on this machine.
-pub type FindLocal = fn() -> anyhow::Result<Local>;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -76,7 +72,7 @@ impl Command {
             Self::Sessions(command) => &command.connection,
             Self::Doctor(command) => &command.connection,
         };
-        output::tell(&format!("deskhand: {error:#}"));
+        output::print_stderr(&format!("deskhand: {error:#}"));
         if connection.json {
             output::print_json(&serde_json::json!({"error": output::error_as_json(error)})).ok();
         }
@@ -84,19 +80,6 @@ impl Command {
             Self::Exec(_) => exec::NOT_RUN,
             Self::Run(_) => COULD_NOT_RUN,
             _ => error.downcast_ref::<Refusal>().map_or(COULD_NOT_RUN, Refusal::exit_code),
-        }
-    }
-}
-
-impl Refusal {
-    /// A fault of the set-up says nothing about the application under test.
-    fn exit_code(&self) -> u8 {
-        match self.code.as_str() {
-            "invalid_request" | "unsupported" | "unauthorized" | "feature_required" | "disabled"
-            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" | "restarted" => {
-                COULD_NOT_RUN
-            }
-            _ => FAILED,
         }
     }
 }

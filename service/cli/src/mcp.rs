@@ -15,15 +15,15 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use crate::{Client, Refusal};
+use crate::client::{Client, Refusal};
 
-const LONGEST_LINE_BYTES: usize = 64 << 20;
-const MOST_CALLS_AT_ONCE: usize = 64;
-const START_LIMIT: Duration = Duration::from_secs(100);
+const MAX_LINE_BYTES: usize = 64 << 20;
+const MAX_CONCURRENT_CALLS: usize = 64;
+const START_TIMEOUT: Duration = Duration::from_secs(100);
 /// The service bounds each call, and a command may take a day.
-const CALL_LIMIT: Duration = Duration::from_secs(86_400);
+const CALL_TIMEOUT: Duration = Duration::from_secs(86_400);
 /// For the answers to what came before the end of the input.
-const LAST_ANSWERS_LIMIT: Duration = Duration::from_secs(30);
+const LAST_ANSWERS_TIMEOUT: Duration = Duration::from_secs(30);
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
@@ -51,8 +51,9 @@ impl Bridge {
 
     /// Until the input ends.
     pub async fn run(self: &Arc<Self>) -> anyhow::Result<()> {
-        let mut lines = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(LONGEST_LINE_BYTES));
-        let (mut calls, mut by_id) = (JoinSet::new(), HashMap::<String, AbortHandle>::new());
+        let mut lines = FramedRead::new(tokio::io::stdin(), LinesCodec::new_with_max_length(MAX_LINE_BYTES));
+        let mut calls = JoinSet::new();
+        let mut by_id = HashMap::<String, AbortHandle>::new();
         while let Some(line) = lines.next().await {
             let line = line.context("could not read a message")?;
             let message: Value = match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
@@ -68,15 +69,16 @@ impl Bridge {
             if message["method"] == "notifications/cancelled" {
                 by_id.remove(&message["params"]["requestId"].to_string()).inspect(|call| call.abort());
             } else if message["method"].is_string() && !message["id"].is_null() {
-                while calls.try_join_next().is_some()
-                    || (calls.len() >= MOST_CALLS_AT_ONCE && calls.join_next().await.is_some())
-                {}
+                while calls.try_join_next().is_some() {}
+                if calls.len() >= MAX_CONCURRENT_CALLS {
+                    calls.join_next().await;
+                }
                 by_id.insert(message["id"].to_string(), calls.spawn(self.clone().answer(message)));
             } else if !message["method"].is_string() && message.get("result").or(message.get("error")).is_none() {
                 self.write(&failure(&message["id"], INVALID_REQUEST, "The line is not one JSON-RPC message.")).await;
             }
         }
-        timeout(LAST_ANSWERS_LIMIT, async { while calls.join_next().await.is_some() {} }).await.ok();
+        timeout(LAST_ANSWERS_TIMEOUT, async { while calls.join_next().await.is_some() {} }).await.ok();
         Ok(())
     }
 
@@ -122,7 +124,8 @@ impl Bridge {
     }
 
     async fn post(&self, message: &Value) -> anyhow::Result<Value> {
-        let (method, params) = (message["method"].as_str(), &message["params"]);
+        let method = message["method"].as_str();
+        let params = &message["params"];
         let session = if method == Some("tools/call") { self.enter_session().await? } else { None };
         let agreed = self.version.lock().await.clone().filter(|_| method != Some("initialize"));
         let name = params["name"].as_str().or(params["uri"].as_str()).map(header_safe);
@@ -132,21 +135,25 @@ impl Bridge {
             ("mcp-name", name.as_deref()),
             ("x-deskhand-session", session.as_deref()),
         ];
-        let request = self.client.request(Method::POST, &["mcp"]).timeout(CALL_LIMIT).json(message);
-        let request = headers
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .fold(request, |it, (name, value)| it.header(name, value));
-        let text = self.client.send(request).await?.text().await.map_err(|error| self.client.lost(error))?;
+        let mut request = self.client.request(Method::POST, &["mcp"]).timeout(CALL_TIMEOUT).json(message);
+        for (name, value) in headers {
+            if let Some(value) = value {
+                request = request.header(name, value);
+            }
+        }
+        let text =
+            self.client.send(request).await?.text().await.map_err(|error| self.client.connection_error(error))?;
         serde_json::from_str(&text).ok().filter(Value::is_object).with_context(|| model::text::shorten(&text, 300))
     }
 
     /// Starts one with the first call, once the desktop is ready. A token that may not read has none.
     async fn enter_session(&self) -> anyhow::Result<Option<String>> {
-        let (mut session, client, started) = (self.session.lock().await, &self.client, Instant::now());
+        let mut session = self.session.lock().await;
+        let client = &self.client;
+        let started = Instant::now();
         if session.is_none() {
             while client.send(client.request(Method::GET, &["readyz"])).await?.status() == 503
-                && started.elapsed() < START_LIMIT
+                && started.elapsed() < START_TIMEOUT
             {
                 sleep(Duration::from_millis(50)).await;
             }

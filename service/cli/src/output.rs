@@ -4,10 +4,10 @@ use std::io::{self, ErrorKind, Write};
 
 use serde_json::{Value, json};
 
-use crate::Refusal;
+use crate::client::Refusal;
 
 /// Text from a page or an application must not steer the terminal.
-fn inert(text: &str) -> String {
+fn without_control_characters(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|it: char| it.is_control() && it != '\n' && it != '\t', "\u{fffd}")
 }
 
@@ -21,7 +21,7 @@ pub(crate) fn print_raw(text: &str) -> io::Result<()> {
 }
 
 pub(crate) fn print(text: &str) -> io::Result<()> {
-    print_raw(&(inert(text) + "\n"))
+    print_raw(&(without_control_characters(text) + "\n"))
 }
 
 pub(crate) fn print_json(value: &Value) -> io::Result<()> {
@@ -32,9 +32,9 @@ pub(crate) fn print_either(as_json: bool, value: &Value, text: &str) -> io::Resu
     if as_json { print_json(value) } else { print(text) }
 }
 
-/// Progress and complaints go to standard error.
-pub(crate) fn tell(text: &str) {
-    writeln!(io::stderr(), "{}", inert(text)).ok();
+/// Progress and errors go to standard error.
+pub(crate) fn print_stderr(text: &str) {
+    writeln!(io::stderr(), "{}", without_control_characters(text)).ok();
 }
 
 pub(crate) fn error_as_json(error: &anyhow::Error) -> Value {
@@ -45,7 +45,7 @@ pub(crate) fn error_as_json(error: &anyhow::Error) -> Value {
 }
 
 /// A field as a person reads it: text without quotes, and nothing for null.
-pub(crate) fn plain(value: &Value) -> String {
+pub(crate) fn as_text(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),

@@ -12,10 +12,10 @@ use serde_json::{Map, Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::io::ReaderStream;
 
-use crate::output::{items, plain, print_either};
+use crate::client::{Client, Refusal, TRANSFER_TIMEOUT};
+use crate::exit_code::{FAILED, PASSED};
+use crate::output::{as_text, items, print_either};
 use crate::secrets::read_variable;
-use crate::sessions::LONG_LIMIT;
-use crate::{Client, FAILED, PASSED, Refusal};
 
 /// Run a session's acts again, and stop at the first whose outcome differs.
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Replay {
         let secrets: Map<String, Value> = self.secret.iter().map(|word| secret(word)).collect::<Result<_, _>>()?;
         let mut options =
             json!({"secrets": secrets, "ignoreTitles": self.ignore_titles, "maxPauseMs": self.max_pause_ms});
-        let request = client.request(Method::POST, &["v1", "replay"]).timeout(LONG_LIMIT);
+        let request = client.request(Method::POST, &["v1", "replay"]).timeout(TRANSFER_TIMEOUT);
         let request = match self.source.as_str() {
             "-" => with_export(request, &options, tokio::io::stdin()),
             path if path.contains(['.', '/']) || Path::new(path).is_file() => {
@@ -50,13 +50,13 @@ impl Replay {
                 request.json(&options)
             }
         };
-        let replayed = client.json(request).await.map_err(in_our_words)?;
+        let replayed = client.json(request).await.map_err(with_secret_options_as_remedy)?;
         print_either(as_json, &replayed, &summary(&replayed))?;
         Ok(if replayed["ok"] == true { PASSED } else { FAILED })
     }
 }
 
-/// The complaint doesn't quote the word, in case it is the secret itself.
+/// The error doesn't quote the word, in case it is the secret itself.
 fn secret(word: &str) -> anyhow::Result<(String, Value)> {
     let (name, variable) = word.split_once('=').context("--secret takes NAME=VARIABLE")?;
     let value = read_variable(variable).ok().with_context(|| format!("--secret {name}: no such variable is set"))?;
@@ -66,16 +66,16 @@ fn secret(word: &str) -> anyhow::Result<(String, Value)> {
 fn with_export(request: RequestBuilder, options: &Value, export: impl AsyncRead + Send + 'static) -> RequestBuilder {
     let boundary = format!("deskhand-{:016x}", RandomState::new().hash_one(()));
     let part = |name| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n");
-    let (head, tail) =
-        (format!("{}{options}\r\n{}", part("options"), part("export")), format!("\r\n--{boundary}--\r\n"));
+    let head = format!("{}{options}\r\n{}", part("options"), part("export"));
+    let tail = format!("\r\n--{boundary}--\r\n");
     let form = ReaderStream::new(Cursor::new(head).chain(export).chain(Cursor::new(tail)));
     request.header(CONTENT_TYPE, format!("multipart/form-data; boundary={boundary}")).body(Body::wrap_stream(form))
 }
 
-fn in_our_words(mut error: anyhow::Error) -> anyhow::Error {
+fn with_secret_options_as_remedy(mut error: anyhow::Error) -> anyhow::Error {
     if let Some(refusal) = error.downcast_mut::<Refusal>().filter(|refusal| refusal.details["needed"].is_array()) {
         let line = |it: &Value| {
-            let [name, action, element] = ["name", "action", "element"].map(|field| plain(&it[field]));
+            let [name, action, element] = ["name", "action", "element"].map(|field| as_text(&it[field]));
             format!("\n  --secret {name}=VARIABLE   for {action} {element}")
         };
         refusal.remedy = "Add:".to_owned() + &items(&refusal.details["needed"]).iter().map(line).collect::<String>();
@@ -86,15 +86,15 @@ fn in_our_words(mut error: anyhow::Error) -> anyhow::Error {
 fn summary(replayed: &Value) -> String {
     let mut lines = Vec::new();
     for skipped in items(&replayed["skipped"]) {
-        let [step, action, reason] = ["step", "action", "reason"].map(|field| plain(&skipped[field]));
+        let [step, action, reason] = ["step", "action", "reason"].map(|field| as_text(&skipped[field]));
         lines.push(format!("skipped step {step} ({action}): {reason}"));
     }
     if let Some(it) = replayed.get("difference").filter(|difference| difference.is_object()) {
-        let [step, action, field, text] = ["step", "action", "field", "text"].map(|field| plain(&it[field]));
+        let [step, action, field, text] = ["step", "action", "field", "text"].map(|field| as_text(&it[field]));
         lines.push(format!("step {step} ({action}): {field} was {}, and is now {}", it["expected"], it["actual"]));
         lines.extend(text.lines().map(|line| format!("    {line}")));
     }
-    let [completed, total, session] = ["completed", "total", "session"].map(|field| plain(&replayed[field]));
+    let [completed, total, session] = ["completed", "total", "session"].map(|field| as_text(&replayed[field]));
     let outcome = if replayed["ok"] == true { "passed" } else { "failed" };
     lines.push(format!("{outcome}: {completed} of {total} steps, session {session}"));
     lines.join("\n")

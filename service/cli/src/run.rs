@@ -11,14 +11,16 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::act::{exit_code_of, text_of};
+use crate::client::{Client, FindLocal};
 use crate::connection::Connection;
 use crate::destination::Destination;
-use crate::output::{error_as_json, plain, print_either, tell};
+use crate::exit_code::{COULD_NOT_RUN, FAILED, PASSED};
+use crate::output::{as_text, error_as_json, print_either, print_stderr};
 use crate::secrets::Secrets;
+use crate::sessions;
 use crate::step_file::{Step, StepFile};
-use crate::{COULD_NOT_RUN, Client, FAILED, FindLocal, PASSED, sessions};
 
-const END_LIMIT: Duration = Duration::from_secs(60);
+const END_TIMEOUT: Duration = Duration::from_secs(60);
 const EXAMPLES: &str = "\
 A step is an action, or a shell command that must exit with 0:
 
@@ -63,7 +65,7 @@ struct Progress {
 
 impl Progress {
     fn give_up(&mut self, error: &anyhow::Error) {
-        tell(&format!("deskhand: {error:#}"));
+        print_stderr(&format!("deskhand: {error:#}"));
         self.error.get_or_insert_with(|| error_as_json(error));
         // A step that failed is the more important news.
         if self.code == PASSED {
@@ -84,36 +86,41 @@ impl Run {
     pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
         let mut secrets = Secrets::default();
         let file = StepFile::read(&self.file, &mut secrets).with_context(|| self.file.display().to_string())?;
-        secrets.exposed.iter().for_each(|note| tell(note));
+        secrets.exposed.iter().for_each(|note| print_stderr(note));
         let client = self.connection.open(local)?;
         let export = self.export.as_ref().map(|path| Destination::open(path, self.connection.json)).transpose()?;
         let exports_to_stdout = export.as_ref().is_some_and(Destination::is_stdout);
-        let (mut stop, given) = (Stop::listen()?, self.connection.session());
+        let mut stop = Stop::listen()?;
+        let given = self.connection.session();
         let id = match &given {
             Some(id) => id.clone(),
-            None => stop.unless_asked(self.start_session(&client, file.session)).await?,
+            None => stop.run_until_signal(self.start_session(&client, file.session)).await?,
         };
-        let (client, mut progress) = (client.with_header("x-deskhand-session", &id)?, Progress::default());
+        let client = client.with_header("x-deskhand-session", &id)?;
+        let mut progress = Progress::default();
 
-        if let Err(error) = stop.unless_asked(take_steps(&client, &file.steps, &secrets, &mut progress)).await {
+        if let Err(error) = stop.run_until_signal(run_steps(&client, &file.steps, &secrets, &mut progress)).await {
             progress.give_up(&error);
         }
         if given.is_none() {
-            let end = client.request(Method::POST, &["v1", "sessions", &id, "end"]).timeout(END_LIMIT);
-            if let Err(error) = stop.unless_asked(client.json(end.json(&json!({"outcome": progress.outcome()})))).await
+            let end = client.request(Method::POST, &["v1", "sessions", &id, "end"]).timeout(END_TIMEOUT);
+            if let Err(error) =
+                stop.run_until_signal(client.json(end.json(&json!({"outcome": progress.outcome()})))).await
             {
                 progress.give_up(&error.context("could not end the session"));
             }
         }
         let mut saved = None;
         if let Some(export) = export {
-            match stop.unless_asked(sessions::export(&client, &id, export)).await {
+            match stop.run_until_signal(sessions::export(&client, &id, export)).await {
                 Ok(()) => saved = self.export.as_ref().map(|path| path.to_string_lossy()),
                 Err(error) => progress.give_up(&error.context("could not export the session")),
             }
         }
 
-        let (outcome, completed, total) = (progress.outcome(), progress.completed, file.steps.len());
+        let outcome = progress.outcome();
+        let completed = progress.completed;
+        let total = file.steps.len();
         let mut verdict = format!("{outcome}: {completed} of {total} steps, session {id}");
         verdict.extend(saved.iter().map(|path| format!(", export {path}")));
         let report = json!({
@@ -121,7 +128,7 @@ impl Run {
             "export": saved, "error": progress.error, "steps": progress.steps,
         });
         if exports_to_stdout {
-            tell(&verdict)
+            print_stderr(&verdict)
         } else {
             print_either(self.connection.json, &report, &verdict)?
         }
@@ -134,26 +141,29 @@ impl Run {
         if self.record || (self.export.is_some() && body["record"].is_null()) {
             body["record"] = true.into();
         }
-        Ok(plain(&client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?["id"]))
+        Ok(as_text(&client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?["id"]))
     }
 }
 
-async fn take_steps(client: &Client, steps: &[Step], secrets: &Secrets, progress: &mut Progress) -> anyhow::Result<()> {
+async fn run_steps(client: &Client, steps: &[Step], secrets: &Secrets, progress: &mut Progress) -> anyhow::Result<()> {
     for (number, step) in (1..).zip(steps) {
         let started = Instant::now();
         let mut envelope = client.envelope(step.route, &step.body).await.with_context(|| format!("step {number}"))?;
         secrets.mask(&mut envelope);
         progress.code = exit_code_of(&envelope);
-        let (text, is_ok, ms) = (text_of(&envelope), progress.code == PASSED, started.elapsed().as_millis());
+        let text = text_of(&envelope);
+        let is_ok = progress.code == PASSED;
+        let ms = started.elapsed().as_millis();
         let about = step.body["label"].as_str().or(text.lines().next().filter(|_| is_ok)).unwrap_or_default();
-        let (mark, total) = (if is_ok { "ok" } else { "FAILED" }, steps.len());
-        tell(format!("[{number}/{total}] {mark} {} ({ms} ms) {}", step.action, shorten(about, 100)).trim_end());
+        let mark = if is_ok { "ok" } else { "FAILED" };
+        let total = steps.len();
+        print_stderr(format!("[{number}/{total}] {mark} {} ({ms} ms) {}", step.action, shorten(about, 100)).trim_end());
         let result = envelope["structuredContent"].take();
         progress
             .steps
             .push(json!({"action": step.action, "label": step.body["label"], "text": text, "result": result}));
         if !is_ok {
-            text.lines().for_each(|line| tell(&format!("    {line}")));
+            text.lines().for_each(|line| print_stderr(&format!("    {line}")));
             progress.error = envelope.get("error").cloned();
             break;
         }
@@ -170,7 +180,7 @@ impl Stop {
         Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
     }
 
-    async fn unless_asked<T>(&mut self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    async fn run_until_signal<T>(&mut self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
         let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             outcome = work => outcome,

@@ -7,10 +7,11 @@ use reqwest::Method;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::client::FindLocal;
 use crate::connection::Connection;
 use crate::destination::{Destination, quality_for};
+use crate::exit_code::PASSED;
 use crate::output::print_either;
-use crate::{FindLocal, PASSED};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,8 +64,8 @@ pub struct Screenshot {
 
 impl Screenshot {
     pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
-        let (client, destination) =
-            (self.connection.open(local)?, Destination::open(&self.output, self.connection.json)?);
+        let client = self.connection.open(local)?;
+        let destination = Destination::open(&self.output, self.connection.json)?;
         let mut request = client.request(Method::GET, &["v1", "screenshot"]).query(self);
         if self.quality.is_none() {
             request = request.query(&[("quality", quality_for(&self.output))]);
@@ -72,7 +73,8 @@ impl Screenshot {
         if self.region.is_some() {
             request = request.query(&[("frame", "screen")]);
         }
-        let (response, is_stdout) = (client.fetch(request).await?, destination.is_stdout());
+        let response = client.fetch(request).await?;
+        let is_stdout = destination.is_stdout();
         let frame = response.headers().get("x-deskhand-frame").and_then(|id| id.to_str().ok()).map(String::from);
         anyhow::ensure!(frame.is_some(), "{} is not deskhand", client.address());
         destination.download(&client, response).await?;

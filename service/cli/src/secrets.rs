@@ -38,7 +38,8 @@ impl Secrets {
     /// Fills in an action or a command, and marks what is typed as `secret`.
     pub fn fill(&mut self, step: &mut Value) -> anyhow::Result<()> {
         let Some(fields) = step.as_object_mut() else { return Ok(()) };
-        let (action, mut is_secret) = (fields.get("action").map(crate::output::plain).unwrap_or_default(), false);
+        let action = fields.get("action").map(crate::output::as_text).unwrap_or_default();
+        let mut is_secret = false;
         for (field, value) in fields.iter_mut() {
             match (action.as_str(), field.as_str(), value) {
                 (_, "steps", Value::Array(steps)) => steps.iter_mut().try_for_each(|step| self.fill(step))?,

@@ -1,23 +1,21 @@
 //! `deskhand sessions`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use model::text::shorten;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use crate::client::{Client, FindLocal, TRANSFER_TIMEOUT};
 use crate::connection::Connection;
 use crate::destination::Destination;
-use crate::output::{items, plain, print_either, table};
+use crate::exit_code::PASSED;
+use crate::output::{as_text, items, print_either, table};
 use crate::replay::Replay;
-use crate::{Client, FindLocal, PASSED};
 
-/// For an export or a replay, which last as long as the session was large.
-pub(crate) const LONG_LIMIT: Duration = Duration::from_secs(6 * 3600);
-const LARGEST_PAGE: usize = 1000;
-const USUAL_COUNT: u32 = 20;
+const MAX_PAGE_SIZE: usize = 1000;
+const DEFAULT_COUNT: u32 = 20;
 const EXAMPLES: &str = "\
 Examples:
   export DESKHAND_SESSION=$(deskhand sessions start --record --label 'Try the importer')
@@ -41,7 +39,7 @@ enum Command {
     /// List sessions, newest first. This is the default.
     List {
         /// How many.
-        #[arg(long, default_value_t = USUAL_COUNT, value_parser = clap::value_parser!(u32).range(1..))]
+        #[arg(long, default_value_t = DEFAULT_COUNT, value_parser = clap::value_parser!(u32).range(1..))]
         limit: u32,
     },
     /// Describe a session, with its steps.
@@ -90,8 +88,9 @@ enum Command {
 
 impl Sessions {
     pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
-        let (client, as_json) = (&self.connection.open(local)?, self.connection.json);
-        let (answer, text) = match self.command.as_ref().unwrap_or(&Command::List { limit: USUAL_COUNT }) {
+        let client = &self.connection.open(local)?;
+        let as_json = self.connection.json;
+        let (answer, text) = match self.command.as_ref().unwrap_or(&Command::List { limit: DEFAULT_COUNT }) {
             Command::List { limit } => {
                 let sessions = pages(client, &["v1", "sessions"], "before", &[], *limit as usize).await?;
                 (json!({"sessions": sessions}), session_table(&sessions))
@@ -110,7 +109,7 @@ impl Sessions {
             Command::Start { label, record, target } => {
                 let body = json!({"label": label, "record": record, "defaults": {"target": target}});
                 let session = client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?;
-                let id = plain(&session["id"]);
+                let id = as_text(&session["id"]);
                 (session, id)
             }
             Command::End { id, outcome } => {
@@ -136,7 +135,7 @@ impl Sessions {
 }
 
 pub(crate) async fn export(client: &Client, id: &str, destination: Destination) -> anyhow::Result<()> {
-    let request = client.request(Method::GET, &["v1", "sessions", id, "export"]).timeout(LONG_LIMIT);
+    let request = client.request(Method::GET, &["v1", "sessions", id, "export"]).timeout(TRANSFER_TIMEOUT);
     destination.download(client, client.fetch(request).await?).await
 }
 
@@ -150,28 +149,29 @@ async fn pages(
     path: &[&str],
     cursor: &str,
     filter: &[(&str, bool)],
-    most: usize,
+    max_items: usize,
 ) -> anyhow::Result<Vec<Value>> {
-    let (mut all, mut next) = (Vec::new(), None::<String>);
+    let mut all = Vec::new();
+    let mut next = None::<String>;
     loop {
-        let limit = (most - all.len()).min(LARGEST_PAGE);
+        let limit = (max_items - all.len()).min(MAX_PAGE_SIZE);
         let request = client.request(Method::GET, path).query(filter).query(&[("limit", limit)]);
         let page = client.json(request.query(next.map(|next| (cursor, next)).as_slice())).await?;
         let found = items(&page[path[path.len() - 1]]);
         all.extend_from_slice(found);
         next = page["next"].as_str().map(String::from);
-        if next.is_none() || found.is_empty() || all.len() >= most {
+        if next.is_none() || found.is_empty() || all.len() >= max_items {
             return Ok(all);
         }
     }
 }
 
 /// To the second, in UTC.
-fn moment(time: &Value) -> String {
-    plain(time).chars().take("2000-01-01T00:00:00".len()).collect::<String>().replace('T', " ")
+fn short_time(time: &Value) -> String {
+    as_text(time).chars().take("2000-01-01T00:00:00".len()).collect::<String>().replace('T', " ")
 }
 
-fn with_head<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+fn table_with_header<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     table(&[head.map(String::from)].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>())
 }
 
@@ -179,19 +179,19 @@ fn session_table(sessions: &[Value]) -> String {
     let row = |it: &Value| {
         let state = if it["endedAt"].is_null() { "open" } else { it["outcome"].as_str().unwrap_or("ended") };
         let [id, token, steps, failures, label] =
-            ["id", "token", "stepCount", "failureCount", "label"].map(|field| plain(&it[field]));
-        [id, moment(&it["startedAt"]), token, shorten(state, 20), steps, failures, shorten(&label, 80)]
+            ["id", "token", "stepCount", "failureCount", "label"].map(|field| as_text(&it[field]));
+        [id, short_time(&it["startedAt"]), token, shorten(state, 20), steps, failures, shorten(&label, 80)]
     };
-    with_head(["ID", "STARTED (UTC)", "TOKEN", "STATE", "STEPS", "FAILED", "LABEL"], sessions.iter().map(row))
+    table_with_header(["ID", "STARTED (UTC)", "TOKEN", "STATE", "STEPS", "FAILED", "LABEL"], sessions.iter().map(row))
 }
 
 fn step_table(steps: &[Value]) -> String {
     let row = |it: &Value| {
-        let action = format!("{}{}", if it["parent"].is_null() { "" } else { "  " }, plain(&it["action"]));
-        let said = [&it["error"]["message"], &it["label"], &it["text"]].into_iter().find_map(Value::as_str);
-        let said = shorten(said.and_then(|text| text.lines().next()).unwrap_or_default(), 100);
+        let action = format!("{}{}", if it["parent"].is_null() { "" } else { "  " }, as_text(&it["action"]));
+        let about = [&it["error"]["message"], &it["label"], &it["text"]].into_iter().find_map(Value::as_str);
+        let about = shorten(about.and_then(|text| text.lines().next()).unwrap_or_default(), 100);
         let ms = it["durationMs"].as_f64().map(|ms| format!("{ms:.0}")).unwrap_or_default();
-        [plain(&it["id"]), moment(&it["startedAt"]), plain(&it["status"]), ms, action, said]
+        [as_text(&it["id"]), short_time(&it["startedAt"]), as_text(&it["status"]), ms, action, about]
     };
-    with_head(["STEP", "STARTED (UTC)", "STATUS", "MS", "ACTION", "ABOUT"], steps.iter().map(row))
+    table_with_header(["STEP", "STARTED (UTC)", "STATUS", "MS", "ACTION", "ABOUT"], steps.iter().map(row))
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::document::Document;
 use crate::secrets::Secrets;
 
-const LARGEST_BYTES: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub(crate) struct StepFile {
     /// The body that starts its session.
@@ -30,8 +30,8 @@ pub(crate) struct Step {
 pub(crate) fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     let source: Box<dyn Read> = if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    source.take(LARGEST_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LARGEST_BYTES, "it is larger than {} MiB", LARGEST_BYTES >> 20);
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
     Ok(bytes)
 }
 
@@ -68,7 +68,7 @@ impl Step {
     fn of(mut body: Value, secrets: &mut Secrets) -> anyhow::Result<Self> {
         ensure!(body.is_object(), "it must have fields, such as action: click");
         secrets.fill(&mut body)?;
-        let action = crate::output::plain(&body["action"]);
+        let action = crate::output::as_text(&body["action"]);
         let (route, checked) = if action == "exec" {
             body.as_object_mut().map(|fields| fields.shift_remove("action"));
             ("exec", parse_body::<Exec>(body.clone()).map(drop))

@@ -15,9 +15,9 @@ use sha2::{Digest, Sha256};
 use tokio::time::timeout;
 
 /// How long a client may stay silent in the middle of a body.
-const SILENCE_LIMIT: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long the rest of a refused body is read and thrown away.
-const DRAIN_LIMIT: Duration = Duration::from_secs(5);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A body's chunks, up to a total.
 pub struct Chunks {
@@ -75,13 +75,14 @@ impl Chunks {
     pub async fn next(&mut self) -> Result<Option<Bytes>> {
         self.check_size()?;
         let Some(stream) = &mut self.stream else { return Ok(None) };
-        let chunk =
-            timeout(SILENCE_LIMIT, stream.next()).await.map_err(|_| Error::invalid("body", "stopped coming"))?;
+        let chunk = timeout(IDLE_TIMEOUT, stream.next()).await.map_err(|_| Error::invalid("body", "stopped coming"))?;
         let chunk = chunk.transpose().map_err(|error| Error::invalid("body", format!("was cut off: {error}")))?;
         match &chunk {
             Some(chunk) => {
                 self.total += chunk.len() as u64;
-                self.digest.iter().for_each(|digest| digest.lock().update(chunk));
+                if let Some(digest) = &self.digest {
+                    digest.lock().update(chunk);
+                }
             }
             None => self.stream = None,
         }
@@ -93,7 +94,7 @@ impl Chunks {
 impl Drop for Chunks {
     fn drop(&mut self) {
         if let Some(mut rest) = self.stream.take().filter(|rest| !rest.is_end_stream()) {
-            tokio::spawn(timeout(DRAIN_LIMIT, async move { while let Some(Ok(_)) = rest.next().await {} }));
+            tokio::spawn(timeout(DRAIN_TIMEOUT, async move { while let Some(Ok(_)) = rest.next().await {} }));
         }
     }
 }

@@ -9,10 +9,10 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 
 /// Also how long an idle connection stays open, so it is longer than the pools of clients and load balancers keep one.
-const HEADER_LIMIT: Duration = Duration::from_secs(125);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(125);
 /// A client that takes none of our bytes for this long is dropped.
-const STALL_LIMIT_MS: u32 = 60_000;
-const LARGEST_HEAD_BYTES: usize = 256 * 1024;
+const STALL_TIMEOUT_MS: u32 = 60_000;
+const MAX_HEAD_BYTES: usize = 256 * 1024;
 
 /// Never ends.
 pub async fn serve(listener: TcpListener, router: Router) {
@@ -26,11 +26,11 @@ pub async fn serve(listener: TcpListener, router: Router) {
             }
         };
         stream.set_nodelay(true).ok();
-        rustix::net::sockopt::set_tcp_user_timeout(&stream, STALL_LIMIT_MS).ok();
-        let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(HEADER_LIMIT).max_buf_size(LARGEST_HEAD_BYTES);
+        rustix::net::sockopt::set_tcp_user_timeout(&stream, STALL_TIMEOUT_MS).ok();
+        let mut builder = http1::Builder::new();
+        builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
         tokio::spawn(
-            http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone())).with_upgrades(),
+            builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone())).with_upgrades(),
         );
     }
 }

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+/// The names that the service gives its own tokens, which no other may take.
 pub const OWN_NAMES: [&str; 5] = ["admin", "drive", "read", "lease", "desk"];
 
 pub type Hash = [u8; 32];
@@ -57,9 +58,10 @@ impl Tokens {
         self.0.get_mut().insert(hash(secret.as_bytes()), bearer).is_none()
     }
 
-    /// Returns what tells of its expiry, and is closed once it is revoked.
+    /// Returns a channel with the token's expiry, which closes when the token is revoked.
     pub fn insert(&self, sha256: Hash, caller: Caller, expires: Option<Timestamp>) -> Result<Expiry> {
-        let (mut known, (expires, expiry)) = (self.0.write(), watch::channel(expires));
+        let mut known = self.0.write();
+        let (expires, expiry) = watch::channel(expires);
         if OWN_NAMES.contains(&caller.name.as_str()) || known.values().any(|other| other.caller.name == caller.name) {
             return Err(Code::Conflict
                 .error(format!("The name {} is taken.", quote(&caller.name)))
@@ -70,15 +72,15 @@ impl Tokens {
     }
 
     pub fn remove(&self, id: &str) {
-        self.0.write().extract_if(|_, bearer| bearer.caller.id == id).for_each(|(_, bearer)| bearer.revoked.cancel());
+        for (_, bearer) in self.0.write().extract_if(|_, bearer| bearer.caller.id == id) {
+            bearer.revoked.cancel();
+        }
     }
 
     pub fn set_expiry(&self, id: &str, expires: Option<Timestamp>) {
-        self.0
-            .read()
-            .values()
-            .filter(|bearer| bearer.caller.id == id)
-            .for_each(|bearer| bearer.expires.send_modify(|it| *it = expires));
+        for bearer in self.0.read().values().filter(|bearer| bearer.caller.id == id) {
+            bearer.expires.send_replace(expires);
+        }
     }
 
     pub fn count(&self) -> usize {

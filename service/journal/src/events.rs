@@ -7,7 +7,7 @@ use sqlx::{Row, query};
 
 use crate::{Journal, to_json};
 
-const EVENTS_AT_ONCE: i64 = 32;
+const EVENT_BATCH: i64 = 32;
 
 pub struct Event {
     pub id: i64,
@@ -29,7 +29,8 @@ impl Journal {
 
     /// Some of the events after `cursor` that `caller` may see, and moves it on. Empty only if there are no more.
     pub async fn events(&self, caller: &Caller, session: Option<&str>, cursor: &mut i64) -> Result<Vec<Event>> {
-        let (latest, mut events) = (self.latest_event().await?, Vec::new());
+        let latest = self.latest_event().await?;
+        let mut events = Vec::new();
         while events.is_empty() && *cursor < latest {
             let select = query(
                 "SELECT events.id, kind, events.session, coalesce(events.body, steps.body) AS body FROM events
@@ -40,8 +41,8 @@ impl Journal {
                  ORDER BY events.id LIMIT ?6",
             );
             let select = select.bind(*cursor).bind(latest).bind(session).bind(caller.confined_to());
-            let rows = self.read(select.bind(caller.has(Feature::Supervise)).bind(EVENTS_AT_ONCE)).await?;
-            *cursor = rows.get(EVENTS_AT_ONCE as usize - 1).map_or(latest, |last| last.get("id"));
+            let rows = self.read(select.bind(caller.has(Feature::Supervise)).bind(EVENT_BATCH)).await?;
+            *cursor = rows.get(EVENT_BATCH as usize - 1).map_or(latest, |last| last.get("id"));
             for row in rows {
                 let kind: String = row.get("kind");
                 let body = match kind.as_str() {

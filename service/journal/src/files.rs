@@ -13,7 +13,7 @@ use protocol::history::{NewestFirst, Recording, RecordingList};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query};
 
-use crate::{Journal, cursor, next_page, session_is_gone, time_of, unwritable};
+use crate::{DEFAULT_PAGE_SIZE, Journal, cursor, next_page, session_is_gone, time_of, unwritable};
 
 pub(crate) const PICTURES: &str = "pictures";
 pub(crate) const RECORDINGS: &str = "recordings";
@@ -75,15 +75,15 @@ impl Journal {
     pub async fn remove_file(&self, name: &str) -> Result<()> {
         tokio::fs::remove_file(self.path_of(name)).await.ok();
         let name = name.to_owned();
-        self.write_or_owe(Box::new(move || query("DELETE FROM files WHERE name = ?").bind(name.clone()))).await
+        self.write_or_defer(Box::new(move || query("DELETE FROM files WHERE name = ?").bind(name.clone()))).await
     }
 
     pub async fn picture(&self, session: &str, name: &str) -> Result<PathBuf> {
         let select = query("SELECT 1 FROM files WHERE name = ? AND session = ? AND kind IN ('picture', 'passing')");
-        match self.read(select.bind(name).bind(session)).await?.is_empty() {
-            true => Err(Code::NotFound.error(format!("There is no picture {}, or it is no longer kept.", quote(name)))),
-            false => Ok(self.path_of(name)),
+        if self.read(select.bind(name).bind(session)).await?.is_empty() {
+            return Err(Code::NotFound.error(format!("There is no picture {}, or it is no longer kept.", quote(name))));
         }
+        Ok(self.path_of(name))
     }
 
     /// `at` is the moment of its first frame.
@@ -94,13 +94,15 @@ impl Journal {
     }
 
     pub async fn end_video(&self, name: &str, duration: Duration, cut_short: Option<&str>) -> Result<()> {
-        let (bytes, name, cut_short) = (self.size_of(name), name.to_owned(), cut_short.map(String::from));
+        let bytes = self.size_of(name);
+        let name = name.to_owned();
+        let cut_short = cut_short.map(String::from);
         self.count_new_bytes(bytes as usize);
         let update = move || {
             let update = query("UPDATE files SET duration_ms = ?, bytes = ?, cut_short = ? WHERE name = ?");
             update.bind(duration.as_millis() as i64).bind(bytes as i64).bind(cut_short.clone()).bind(name.clone())
         };
-        self.write_or_owe(Box::new(update)).await
+        self.write_or_defer(Box::new(update)).await
     }
 
     pub async fn unfinished_videos(&self) -> Result<Vec<String>> {
@@ -120,7 +122,8 @@ impl Journal {
     }
 
     pub async fn recordings(&self, owner: Option<&str>, page: &NewestFirst) -> Result<RecordingList> {
-        let (limit, before) = (page.limit.unwrap_or(100), cursor("before", page.before.as_deref())?);
+        let limit = page.limit.unwrap_or(DEFAULT_PAGE_SIZE);
+        let before = cursor("before", page.before.as_deref())?;
         let select = query(
             "SELECT files.* FROM files INDEXED BY files_by_kind JOIN sessions ON sessions.id = session
              WHERE kind IN ('film', 'clip') AND files.rank < ? AND owner = coalesce(?, owner) AND NOT is_deleted

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use model::Result;
 use sqlx::{Row, query};
 
-use crate::{Journal, MOST_OWED_WRITES, now_ms};
+use crate::{Journal, MAX_PENDING_WRITES, now_ms};
 
-pub(crate) const KEY_LIFE_MS: i64 = 86_400_000;
+pub(crate) const KEY_TTL_MS: i64 = 86_400_000;
 
 pub enum Claim {
     New,
@@ -18,29 +18,29 @@ pub enum Claim {
 }
 
 /// By key, the answers that could not be written yet. `None` stands for a key that is free again.
-pub(crate) type OwedAnswers = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
+pub(crate) type PendingAnswers = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 
 impl Journal {
     /// A call that was done gets its answer also while nothing can be written.
     pub async fn claim_key(&self, id: &[u8]) -> Result<Claim> {
-        let mut owed = self.owed_answers.lock().await;
-        if let Some(Some(answer)) = owed.get(id) {
+        let mut pending = self.pending_answers.lock().await;
+        if let Some(Some(answer)) = pending.get(id) {
             return Ok(Claim::Answered(Some(answer.clone())));
-        } else if owed.remove(id).is_some() {
+        } else if pending.remove(id).is_some() {
             // The first call's row is still there, and serves this one.
             return Ok(Claim::New);
         }
-        drop(owed);
+        drop(pending);
         let insert = query(
             "INSERT INTO idempotency_keys (id, started_ms) VALUES (?1, ?2) ON CONFLICT (id)
              DO UPDATE SET started_ms = ?2, is_answered = 0, answer = NULL WHERE started_ms < ?2 - ?3 RETURNING 1",
         );
-        let inserted = self.write(insert.bind(id).bind(now_ms()).bind(KEY_LIFE_MS)).await;
+        let inserted = self.write(insert.bind(id).bind(now_ms()).bind(KEY_TTL_MS)).await;
         if inserted.as_ref().is_ok_and(|rows| !rows.is_empty()) {
             return Ok(Claim::New);
         }
         let select = query("SELECT answer FROM idempotency_keys WHERE id = ? AND is_answered AND started_ms >= ?");
-        let oldest = if inserted.is_ok() { 0 } else { now_ms() - KEY_LIFE_MS };
+        let oldest = if inserted.is_ok() { 0 } else { now_ms() - KEY_TTL_MS };
         match self.read(select.bind(id).bind(oldest)).await?.first() {
             Some(row) => Ok(Claim::Answered(row.get(0))),
             None => inserted.map(|_| Claim::Unanswered),
@@ -59,19 +59,19 @@ impl Journal {
     async fn end_claim(&self, id: &[u8], answer: Option<Vec<u8>>) -> Result<()> {
         let written = self.write_answer(id, answer.as_deref()).await;
         if written.is_err() {
-            let mut owed = self.owed_answers.lock().await;
-            if owed.len() < MOST_OWED_WRITES {
-                owed.insert(id.into(), answer);
+            let mut pending = self.pending_answers.lock().await;
+            if pending.len() < MAX_PENDING_WRITES {
+                pending.insert(id.into(), answer);
             }
         }
         written
     }
 
-    pub(crate) async fn write_owed_answers(&self) -> Result<()> {
+    pub(crate) async fn write_pending_answers(&self) -> Result<()> {
         loop {
             // Locked during the write, so that no claim finds its answer in neither place.
-            let mut owed = self.owed_answers.lock().await;
-            let Some(entry) = owed.first_entry() else { return Ok(()) };
+            let mut pending = self.pending_answers.lock().await;
+            let Some(entry) = pending.first_entry() else { return Ok(()) };
             self.write_answer(entry.key(), entry.get().as_deref()).await?;
             entry.remove();
         }

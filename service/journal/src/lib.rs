@@ -40,12 +40,13 @@ pub use sweep::Retention;
 
 /// A released one is never edited: a change is a further file.
 const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1-first.sql")];
-const WRITE_LIMIT: Duration = Duration::from_secs(5);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 
-const MOST_OWED_WRITES: usize = 256;
+const DEFAULT_PAGE_SIZE: u32 = 100;
+const MAX_PENDING_WRITES: usize = 256;
 
 type Statement<'a> = Query<'a, Sqlite, SqliteArguments>;
-type Owed = Box<dyn Fn() -> Statement<'static> + Send + Sync>;
+type PendingWrite = Box<dyn Fn() -> Statement<'static> + Send + Sync>;
 
 pub struct Journal {
     folder: PathBuf,
@@ -55,9 +56,9 @@ pub struct Journal {
     written: watch::Sender<()>,
     /// Roughly how much has been stored since the last sweep.
     new_bytes: AtomicU64,
-    /// The ends of what had begun when the journal became unwritable, oldest first.
-    owed: Mutex<VecDeque<Owed>>,
-    owed_answers: Mutex<keys::OwedAnswers>,
+    /// Writes that failed and that `flush` tries again, such as the end of a step. Oldest first.
+    pending: Mutex<VecDeque<PendingWrite>>,
+    pending_answers: Mutex<keys::PendingAnswers>,
 }
 
 impl Journal {
@@ -84,15 +85,15 @@ impl Journal {
             error => unwritable(error),
         })?;
         let readers =
-            SqlitePoolOptions::new().max_connections(4).acquire_timeout(WRITE_LIMIT).test_before_acquire(false);
+            SqlitePoolOptions::new().max_connections(4).acquire_timeout(WRITE_TIMEOUT).test_before_acquire(false);
         let journal = Self {
             folder: folder.into(),
             writer: writer.into(),
             readers: readers.connect_lazy_with(options),
             written: watch::Sender::default(),
             new_bytes: AtomicU64::default(),
-            owed: Mutex::default(),
-            owed_answers: Mutex::default(),
+            pending: Mutex::default(),
+            pending_answers: Mutex::default(),
         };
         journal.mark_interrupted_steps().await?;
         Ok(journal)
@@ -103,30 +104,30 @@ impl Journal {
         self.written.subscribe()
     }
 
-    /// Moves what has been committed into the database proper, and to the disk. Then writes what is owed.
+    /// Moves what has been committed into the database proper, and to the disk. Then writes what is pending.
     pub async fn flush(&self) -> Result<()> {
         self.read(sqlx::query("PRAGMA wal_checkpoint(PASSIVE)")).await.ok();
         loop {
-            let Some(statement) = self.owed.lock().await.pop_front() else { break };
-            self.write_or_owe(statement).await?;
+            let Some(statement) = self.pending.lock().await.pop_front() else { break };
+            self.write_or_defer(statement).await?;
         }
-        self.write_owed_answers().await
+        self.write_pending_answers().await
     }
 
     /// If it fails, `flush` tries again. So the statement must do no harm when it runs twice.
-    async fn write_or_owe(&self, statement: Owed) -> Result<()> {
+    async fn write_or_defer(&self, statement: PendingWrite) -> Result<()> {
         let written = self.write(statement()).await.map(drop);
         if written.is_err() {
-            let mut owed = self.owed.lock().await;
-            owed.push_back(statement);
-            owed.truncate(MOST_OWED_WRITES);
+            let mut pending = self.pending.lock().await;
+            pending.push_back(statement);
+            pending.truncate(MAX_PENDING_WRITES);
         }
         written
     }
 
     /// Returns the statement's rows.
     async fn write(&self, statement: Statement<'_>) -> Result<Vec<SqliteRow>> {
-        let written = timeout(WRITE_LIMIT, async { statement.fetch_all(&mut *self.writer.lock().await).await }).await;
+        let written = timeout(WRITE_TIMEOUT, async { statement.fetch_all(&mut *self.writer.lock().await).await }).await;
         self.written.send_replace(());
         written.map_err(|_| unwritable("the disk does not answer"))?.map_err(unwritable)
     }
@@ -187,7 +188,7 @@ fn cursor(field: &str, text: Option<&str>) -> Result<Option<i64>> {
     text.map(|text| text.parse().map_err(|_| Error::invalid(field, "is not an id that this route gave"))).transpose()
 }
 
-/// Takes the one row more than `limit` that was asked for to learn whether there is a next page.
+/// A page's query asks for one row more than `limit`. This drops that row, and returns `next` if there was one.
 fn next_page(rows: &mut Vec<SqliteRow>, limit: u32) -> Option<String> {
     use sqlx::Row;
     let has_more = rows.len() > limit as usize;

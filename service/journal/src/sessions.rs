@@ -6,7 +6,7 @@ use protocol::history::{NewestFirst, SessionInfo, SessionList};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query};
 
-use crate::{FileKind, Journal, cursor, from_json, next_page, now_ms, time_of, to_json};
+use crate::{DEFAULT_PAGE_SIZE, FileKind, Journal, cursor, from_json, next_page, now_ms, time_of, to_json};
 
 pub(crate) const PAGE: &str = "SELECT * FROM sessions WHERE rank < ?2 AND NOT is_deleted ORDER BY rank DESC LIMIT ?3";
 pub(crate) const OWN_PAGE: &str =
@@ -83,7 +83,8 @@ impl Journal {
     }
 
     pub async fn sessions(&self, owner: Option<&str>, page: &NewestFirst) -> Result<SessionList> {
-        let (limit, before) = (page.limit.unwrap_or(100), cursor("before", page.before.as_deref())?);
+        let limit = page.limit.unwrap_or(DEFAULT_PAGE_SIZE);
+        let before = cursor("before", page.before.as_deref())?;
         let select = if owner.is_some() { OWN_PAGE } else { PAGE };
         let mut rows = self.read(query(select).bind(owner).bind(before.unwrap_or(i64::MAX)).bind(limit + 1)).await?;
         let mut list = SessionList { next: next_page(&mut rows, limit), sessions: Vec::new() };

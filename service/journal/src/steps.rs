@@ -6,8 +6,9 @@ use sqlx::{Row, query};
 
 use crate::{Journal, cursor, from_json, now_ms, session_is_gone, to_json};
 
+const DEFAULT_STEPS_PER_PAGE: u32 = 200;
 /// A page ends once it has this much.
-const PAGE_BYTES: i64 = 4 << 20;
+const MAX_PAGE_BYTES: i64 = 4 << 20;
 pub(crate) const SIZES: &str =
     "SELECT id, octet_length(body) FROM steps WHERE session = ? AND id > ? ORDER BY id LIMIT ?";
 pub(crate) const FAILED_SIZES: &str = "SELECT id, octet_length(body) FROM steps INDEXED BY steps_not_ok
@@ -27,9 +28,11 @@ impl Journal {
 
     pub async fn end_step(&self, step: &Step) -> Result<()> {
         let update = "UPDATE steps SET status = ?, body = ? WHERE id = ? AND status = 'running'";
-        let (status, body, id) = (step.status, to_json(step), cursor("id", Some(&step.id))?);
+        let status = step.status;
+        let body = to_json(step);
+        let id = cursor("id", Some(&step.id))?;
         self.count_new_bytes(body.len());
-        self.write_or_owe(Box::new(move || query(update).bind(status.name()).bind(body.clone()).bind(id))).await
+        self.write_or_defer(Box::new(move || query(update).bind(status.name()).bind(body.clone()).bind(id))).await
     }
 
     pub(crate) async fn mark_interrupted_steps(&self) -> Result<()> {
@@ -44,10 +47,11 @@ impl Journal {
     }
 
     pub async fn steps(&self, session: &str, page: &StepsQuery) -> Result<StepList> {
-        let (limit, after) = (page.limit.unwrap_or(200), cursor("after", page.after.as_deref())?.unwrap_or(0));
+        let limit = page.limit.unwrap_or(DEFAULT_STEPS_PER_PAGE);
+        let after = cursor("after", page.after.as_deref())?.unwrap_or(0);
         let sizes = query(if page.failed == Some(true) { FAILED_SIZES } else { SIZES });
         let sizes = self.read(sizes.bind(session).bind(after).bind(limit + 1)).await?;
-        let mut room = PAGE_BYTES;
+        let mut room = MAX_PAGE_BYTES;
         let fitting = sizes.iter().take(limit as usize).take_while(|row| {
             let left = room;
             room -= row.get::<i64, _>(1);

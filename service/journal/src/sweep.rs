@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use model::Result;
 use sqlx::{Row, query};
 
-use crate::keys::KEY_LIFE_MS;
+use crate::keys::KEY_TTL_MS;
 use crate::{Journal, Statement, now_ms};
 
-const KEPT_EVENTS: i64 = 200_000;
-const OLDEST_AT_ONCE: i64 = 1000;
+const MAX_EVENTS: i64 = 200_000;
+const EVICTION_BATCH: i64 = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Retention {
@@ -26,8 +26,9 @@ impl Journal {
 
     pub async fn sweep(&self, retention: Retention) -> Result<()> {
         self.new_bytes.store(0, Relaxed);
-        let (old, old_clip) = (now_ms() - retention.sessions_ms as i64, now_ms() - retention.clips_ms as i64);
-        for id in self.texts(query("SELECT id FROM sessions WHERE is_deleted OR ended_ms < ?").bind(old)).await? {
+        let cutoff = now_ms() - retention.sessions_ms as i64;
+        let clip_cutoff = now_ms() - retention.clips_ms as i64;
+        for id in self.texts(query("SELECT id FROM sessions WHERE is_deleted OR ended_ms < ?").bind(cutoff)).await? {
             self.delete_session(&id).await?;
         }
         // A session that stays open loses its old steps. One that has ended is kept whole.
@@ -36,21 +37,21 @@ impl Journal {
         let old_files = "SELECT name FROM files WHERE session = ? AND started_ms + coalesce(duration_ms, 0) < ?
                          AND (kind IN ('picture', 'passing') OR duration_ms IS NOT NULL)";
         for id in
-            self.texts(query("SELECT id FROM sessions WHERE ended_ms IS NULL AND started_ms < ?").bind(old)).await?
+            self.texts(query("SELECT id FROM sessions WHERE ended_ms IS NULL AND started_ms < ?").bind(cutoff)).await?
         {
-            self.repeat(|| query(old_steps).bind(&id).bind(old)).await?;
-            self.remove_files(query(old_files).bind(&id).bind(old)).await?;
+            self.delete_in_batches(|| query(old_steps).bind(&id).bind(cutoff)).await?;
+            self.remove_files(query(old_files).bind(&id).bind(cutoff)).await?;
         }
         let old_clips = query("SELECT name FROM files WHERE kind = 'clip' AND started_ms + duration_ms < ?");
-        self.remove_files(old_clips.bind(old_clip)).await?;
+        self.remove_files(old_clips.bind(clip_cutoff)).await?;
         let old_keys = "DELETE FROM idempotency_keys
                         WHERE rowid IN (SELECT rowid FROM idempotency_keys WHERE started_ms < ? LIMIT 10) RETURNING 1";
-        self.repeat(|| query(old_keys).bind(now_ms() - KEY_LIFE_MS)).await?;
+        self.delete_in_batches(|| query(old_keys).bind(now_ms() - KEY_TTL_MS)).await?;
         let old_events = "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id <= ? LIMIT 500) RETURNING 1";
-        let last_old_event = self.latest_event().await? - KEPT_EVENTS;
-        self.repeat(|| query(old_events).bind(last_old_event)).await?;
+        let last_old_event = self.latest_event().await? - MAX_EVENTS;
+        self.delete_in_batches(|| query(old_events).bind(last_old_event)).await?;
 
-        while self.stored_bytes().await? > retention.most_bytes && self.drop_the_oldest(retention.most_bytes).await? {}
+        while self.stored_bytes().await? > retention.most_bytes && self.evict_oldest(retention.most_bytes).await? {}
         let free_pages: i64 = self.read(query("PRAGMA freelist_count")).await?[0].get(0);
         for _ in 0..free_pages / 256 {
             self.write(query("PRAGMA incremental_vacuum(256)")).await?;
@@ -68,7 +69,7 @@ impl Journal {
         self.write(query("UPDATE sessions SET is_deleted = 1 WHERE id = ?").bind(id)).await?;
         self.remove_files(query("SELECT name FROM files WHERE session = ?").bind(id)).await?;
         let steps = "DELETE FROM steps WHERE id IN (SELECT id FROM steps WHERE session = ? LIMIT 100) RETURNING 1";
-        self.repeat(|| query(steps).bind(id)).await?;
+        self.delete_in_batches(|| query(steps).bind(id)).await?;
         self.write(query("DELETE FROM events WHERE session = ? AND body IS NOT NULL").bind(id)).await?;
         self.write(query("DELETE FROM sessions WHERE id = ?").bind(id)).await.map(drop)
     }
@@ -92,7 +93,7 @@ impl Journal {
 
     /// False if nothing is left that can go. Finding the oldest and adding up the files each read whole tables, so one
     /// look serves for many deletions.
-    async fn drop_the_oldest(&self, most_bytes: u64) -> Result<bool> {
+    async fn evict_oldest(&self, max_bytes: u64) -> Result<bool> {
         let candidates = query(
             "SELECT kind, id, CASE kind WHEN 'session' THEN (SELECT coalesce(sum(bytes), 0) FROM files WHERE session = oldest.id)
                                         ELSE bytes END FROM (
@@ -110,16 +111,16 @@ impl Journal {
         let step = "DELETE FROM steps WHERE id = (SELECT id FROM steps WHERE session = ? AND status != 'running' ORDER BY id LIMIT 1)";
         let answer = "UPDATE idempotency_keys SET answer = NULL
                       WHERE rowid = (SELECT rowid FROM idempotency_keys WHERE answer IS NOT NULL ORDER BY started_ms LIMIT 1)";
-        // They would fill a small store by themselves.
+        // Events of deleted steps and sessions, which would fill a small store by themselves.
         let dead_events = "DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT 1000) AND (
                                (step IS NOT NULL AND NOT EXISTS (SELECT 1 FROM steps WHERE id = events.step))
                                OR (session IS NOT NULL AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = events.session))
                            ) RETURNING 1";
-        let (candidates, mut file_bytes) =
-            (self.read(candidates.bind(OLDEST_AT_ONCE)).await?, self.file_bytes().await?);
-        self.repeat(|| query(dead_events)).await?;
+        let candidates = self.read(candidates.bind(EVICTION_BATCH)).await?;
+        let mut file_bytes = self.file_bytes().await?;
+        self.delete_in_batches(|| query(dead_events)).await?;
         for oldest in &candidates {
-            if self.database_bytes().await? + file_bytes <= most_bytes {
+            if self.database_bytes().await? + file_bytes <= max_bytes {
                 break;
             }
             let id: &str = oldest.get(1);
@@ -131,7 +132,7 @@ impl Journal {
             }
             file_bytes = file_bytes.saturating_sub(oldest.get(2));
         }
-        self.repeat(|| query(dead_events)).await?;
+        self.delete_in_batches(|| query(dead_events)).await?;
         Ok(!candidates.is_empty())
     }
 
@@ -146,8 +147,8 @@ impl Journal {
         Ok(())
     }
 
-    /// Until it returns no rows.
-    async fn repeat<'a>(&self, delete: impl Fn() -> Statement<'a>) -> Result<()> {
+    /// Repeats `delete` until it returns no rows.
+    async fn delete_in_batches<'a>(&self, delete: impl Fn() -> Statement<'a>) -> Result<()> {
         while !self.write(delete()).await?.is_empty() {}
         Ok(())
     }

@@ -35,11 +35,13 @@ async fn all_ids(journal: &Journal, session: &str, mut page: StepsQuery) -> Vec<
 
 #[tokio::test]
 async fn pages_counts_and_events_agree_with_what_was_written() {
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(5));
-    let (journal, mut written) = (with_sessions(folder.path(), &["a", "b"]).await, Vec::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = fastrand::Rng::with_seed(5);
+    let journal = with_sessions(folder.path(), &["a", "b"]).await;
+    let mut written = Vec::new();
     for _ in 0..300 {
-        let (session, status) =
-            (["a", "b"][rng.usize(..2)], [Status::Ok, Status::Failed, Status::Refused][rng.usize(..3)]);
+        let session = ["a", "b"][rng.usize(..2)];
+        let status = [Status::Ok, Status::Failed, Status::Refused][rng.usize(..3)];
         let bytes = if rng.usize(..40) == 0 { 2 << 20 } else { 10 };
         written.push((session, status, add_step(&journal, session, status, bytes).await));
     }
@@ -56,8 +58,9 @@ async fn pages_counts_and_events_agree_with_what_was_written() {
     assert_eq!((session.step_count as usize, session.failure_count as usize), (own(false).len(), own(true).len()));
     assert_eq!(journal.session(Some("b"), "a").await.unwrap_err().code, Code::NotFound);
 
-    let (caller, mut cursor, mut seen) =
-        (Caller { id: "a".into(), name: "a".into(), features: vec![Feature::Read] }, 0, Vec::new());
+    let caller = Caller { id: "a".into(), name: "a".into(), features: vec![Feature::Read] };
+    let mut cursor = 0;
+    let mut seen = Vec::new();
     while let events @ [_, ..] = &journal.events(&caller, None, &mut cursor).await.unwrap()[..] {
         seen.extend(
             events.iter().filter(|event| event.kind == "step").map(|event| from_json::<Step>(&event.body).unwrap().id),

@@ -9,8 +9,8 @@ use crate::MASK;
 
 const MAX_SPELLINGS: usize = 1000;
 const MAX_BYTES: usize = 8 << 20;
-/// A result may cut a long secret short. This much of its start is taken for it.
-const TELLING_BYTES: usize = 16;
+/// A result may cut a long secret short. A prefix of at least this length is masked like the whole.
+const MIN_PREFIX_BYTES: usize = 16;
 /// Masking anything shorter would wreck every later step.
 const MIN_CHARACTERS: usize = 3;
 
@@ -58,7 +58,7 @@ impl Secrets {
     pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut places: Vec<_> = self.spellings.iter().flat_map(|secret| places_of(secret, text)).collect();
         if !self.matches_inside_words {
-            // A secret that was typed twice into one field is two that make one word.
+            // A secret that was typed twice into one field makes one word, such as `passpass`, so touching places join.
             places.extend(joined(places.clone()));
             places.retain(|place| is_word_edge(text, place.start) && is_word_edge(text, place.end));
         }
@@ -68,7 +68,8 @@ impl Secrets {
 
 /// Spans that overlap or touch become one mask, so that no part of either is left.
 pub fn mask_spans(text: &str, spans: Vec<Range<usize>>) -> String {
-    let (mut masked, mut done) = (String::new(), 0);
+    let mut masked = String::new();
+    let mut done = 0;
     for span in joined(spans) {
         masked.extend([&text[done..span.start], MASK]);
         done = span.end;
@@ -122,11 +123,12 @@ fn is_word_edge(text: &str, at: usize) -> bool {
 
 /// Where `secret` is, whole or cut short.
 fn places_of(secret: &str, text: &str) -> Vec<Range<usize>> {
-    let start = &secret[..secret.ceil_char_boundary(TELLING_BYTES)];
+    let start = &secret[..secret.ceil_char_boundary(MIN_PREFIX_BYTES)];
     if !text.contains(start) {
         return Vec::new();
     }
-    // Knuth, Morris and Pratt's search, which stays linear when the secret repeats itself.
+    // Knuth, Morris and Pratt's search. Unlike a library's, it tells how long a prefix of the secret ends at each byte,
+    // and it stays linear when the secret repeats itself.
     let pattern = &secret.as_bytes()[..secret.len().min(text.len())];
     let extended = |borders: &[usize], mut length: usize, byte: u8| {
         while length > 0 && pattern.get(length) != Some(&byte) {
@@ -138,7 +140,8 @@ fn places_of(secret: &str, text: &str) -> Vec<Range<usize>> {
     for byte in &pattern[1..] {
         borders.push(extended(&borders, borders[borders.len() - 1], *byte));
     }
-    let (mut places, mut length) = (Vec::new(), 0);
+    let mut places = Vec::new();
+    let mut length = 0;
     for (end, byte) in (1..).zip(text.bytes()) {
         length = extended(&borders, length, byte);
         let is_cut = || text.get(end..).is_some_and(|rest| rest.is_empty() || rest.starts_with(['…', '\n']));
@@ -222,7 +225,9 @@ mod tests {
         for _ in 0..2000 {
             let mut word =
                 |lengths| (0..rng.usize(lengths)).map(|_| ['a', 'b', 'é'][rng.usize(..3)]).collect::<String>();
-            let (one, other, text) = (word(3..5), word(3..7), word(0..40));
+            let one = word(3..5);
+            let other = word(3..7);
+            let text = word(0..40);
             let left = masked_by(Secrets::matching_inside_words(), &[&one, &other], &text);
             assert!(!left.contains(&one) && !left.contains(&other), "{one} {other} {text} {left}");
             let words = masked(&[&one, &other], &format!("x{text} {one} {other}{one}"));

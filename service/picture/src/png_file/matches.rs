@@ -3,13 +3,13 @@
 //! A general compressor looks at every byte. A screen is mostly flat colour, which is skipped here many pixels at a time,
 //! and glyphs, which repeat as whole pixels.
 
-use super::block::{Block, FARTHEST, LONGEST};
+use super::block::{Block, MAX_COPY_LENGTH, MAX_DISTANCE};
 
 const FILTER_NONE: u8 = 0;
 const FILTER_UP: u8 = 2;
 const HASH_BITS: u32 = 13;
-/// What goes on for longer is mostly flat colour, and cheaper as a run.
-const LONGEST_MATCH_PIXELS: usize = 32;
+/// A longer match is mostly flat colour, and cheaper as a run.
+const MAX_MATCH_PIXELS: usize = 32;
 const ADLER_MODULUS: u64 = 65_521;
 
 /// Blue, green, red and a byte that is unused.
@@ -30,7 +30,10 @@ struct Checksum {
 
 impl Checksum {
     fn add_pixels(&mut self, [blue, green, red, _]: Pixel, count: usize) {
-        let (red, green, blue, count) = (u64::from(red), u64::from(green), u64::from(blue), count as u64);
+        let red = u64::from(red);
+        let green = u64::from(green);
+        let blue = u64::from(blue);
+        let count = count as u64;
         let each = red + green + blue;
         self.sums += count * (3 * self.bytes + each + 2 * red + green) + 3 * each * (count * (count - 1) / 2);
         self.bytes += count * each;
@@ -48,16 +51,19 @@ impl Checksum {
 
 /// Where a pair of pixels was last seen.
 #[derive(Clone, Copy, Default)]
-struct Sighting {
+struct Position {
     row: u32,
     column: u32,
 }
 
 pub(super) fn compress(data: &[u8], width: usize) -> Band {
-    let (pixels, line_bytes) = (data.as_chunks::<4>().0, 1 + 3 * width);
-    let (mut block, mut checksum) = (Block::new(), Checksum { bytes: 1, sums: 0 });
-    let (mut sightings, mut above) = (vec![Sighting::default(); 1 << HASH_BITS], &[][..]);
-    // A row that went as "the same as above" is zeros in the scanlines, but no sighting points into one.
+    let pixels = data.as_chunks::<4>().0;
+    let line_bytes = 1 + 3 * width;
+    let mut block = Block::new();
+    let mut checksum = Checksum { bytes: 1, sums: 0 };
+    let mut last_seen = vec![Position::default(); 1 << HASH_BITS];
+    let mut above = &[][..];
+    // A row that repeats the one above is written as zeros. No position in it is noted, so no copy points into it.
     for (y, row) in pixels.chunks_exact(width).enumerate() {
         let filter = if row == std::mem::replace(&mut above, row) { FILTER_UP } else { FILTER_NONE };
         block.literals([filter]);
@@ -78,12 +84,13 @@ pub(super) fn compress(data: &[u8], width: usize) -> Band {
                 x += length;
                 continue;
             }
-            let here = Sighting { row: y as u32, column: x as u32 };
-            let seen = std::mem::replace(&mut sightings[hash(pixel, row[(x + 1).min(width - 1)])], here);
-            let (seen_y, seen_x) = (seen.row as usize, seen.column as usize);
+            let here = Position { row: y as u32, column: x as u32 };
+            let seen = std::mem::replace(&mut last_seen[hash(pixel, row[(x + 1).min(width - 1)])], here);
+            let seen_y = seen.row as usize;
+            let seen_x = seen.column as usize;
             let distance = (y * line_bytes + 3 * x) - (seen_y * line_bytes + 3 * seen_x);
-            let earlier = &pixels[seen_y * width + seen_x..][..(width - seen_x).min(LONGEST_MATCH_PIXELS)];
-            let length = if (1..=FARTHEST).contains(&distance) { shared_length(earlier, &row[x..]) } else { 0 };
+            let earlier = &pixels[seen_y * width + seen_x..][..(width - seen_x).min(MAX_MATCH_PIXELS)];
+            let length = if (1..=MAX_DISTANCE).contains(&distance) { shared_length(earlier, &row[x..]) } else { 0 };
             if length == 0 {
                 block.literals([pixel[2], pixel[1], pixel[0]]);
                 checksum.add_pixels(pixel, 1);
@@ -104,8 +111,8 @@ pub(super) fn compress(data: &[u8], width: usize) -> Band {
 fn copy(block: &mut Block, pixels: usize, distance: usize) {
     let mut left = 3 * pixels;
     while left > 0 {
-        block.copy(left.min(LONGEST), distance);
-        left = left.saturating_sub(LONGEST);
+        block.copy(left.min(MAX_COPY_LENGTH), distance);
+        left = left.saturating_sub(MAX_COPY_LENGTH);
     }
 }
 

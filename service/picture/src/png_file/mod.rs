@@ -12,18 +12,19 @@ use zlib_rs::adler32::adler32_combine;
 use self::matches::{Band, compress};
 
 /// Below this, starting a thread costs more than it saves.
-const SMALLEST_BAND_BYTES: usize = 512 * 1024;
+const MIN_BAND_BYTES: usize = 512 * 1024;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const EMPTY_FINAL_BLOCK: [u8; 2] = [0x03, 0x00];
 
-static MOST_BANDS: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(4));
+static MAX_BANDS: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(4));
 
 pub fn png(pixels: &Pixels) -> Result<Vec<u8>> {
-    encode(pixels, (pixels.data.len() / SMALLEST_BAND_BYTES).clamp(1, *MOST_BANDS)).map_err(Error::internal)
+    encode(pixels, (pixels.data.len() / MIN_BAND_BYTES).clamp(1, *MAX_BANDS)).map_err(Error::internal)
 }
 
 fn encode(pixels: &Pixels, bands: usize) -> std::io::Result<Vec<u8>> {
-    let (width, row_bytes) = (pixels.size.width as usize, pixels.row_bytes());
+    let width = pixels.size.width as usize;
+    let row_bytes = pixels.row_bytes();
     let mut parts = pixels.data.chunks((pixels.size.height as usize).div_ceil(bands) * row_bytes);
     let first = parts.next().unwrap_or_default();
     let bands: Vec<Band> = thread::scope(|scope| {
@@ -61,7 +62,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(6);
         for _ in 0..200 {
             let size = Size::new(rng.i32(1..90), rng.i32(1..40));
-            let (mut data, mut row) = (Vec::new(), Vec::new());
+            let mut data = Vec::new();
+            let mut row = Vec::new();
             for _ in 0..size.height {
                 if row.is_empty() || rng.bool() {
                     row = (0..size.width).flat_map(|_| [rng.u8(..), rng.u8(..2), rng.u8(..), 0]).collect();
