@@ -1,0 +1,29 @@
+//! What a machine allows and refuses: the real router, services, engine and journal, on a fake desktop.
+
+mod client;
+mod film;
+mod history;
+mod people;
+mod platform;
+mod rig;
+mod waiting;
+
+mod abort;
+mod approvals;
+mod bad_input;
+mod batch;
+mod captcha;
+mod files;
+mod idempotency;
+mod key_denylist;
+mod leases;
+mod queue;
+mod quotas;
+mod redaction;
+mod replay;
+mod rules;
+mod sequences;
+mod sessions;
+mod steps;
+mod takeover;
+mod tokens;

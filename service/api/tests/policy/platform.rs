@@ -1,0 +1,94 @@
+//! The platform of a fake world. It has no processes, so commands, files and snapshots are refused.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use async_trait::async_trait;
+use chromium::Chromium;
+use fake::World;
+use host::Host;
+use machine::{ComponentStatus, Description, Film, FilmOptions, OpenSnapshot, Platform};
+use model::driver::{Authorized, Desktop};
+use model::{Call, Code, Error, Input, Result};
+
+use crate::film::EmptyFilm;
+
+pub struct FakePlatform {
+    world: World,
+    has_separate_user: bool,
+    resets: AtomicUsize,
+}
+
+fn no_processes() -> Error {
+    Code::Unsupported.error("The fake platform has no processes.")
+}
+
+impl FakePlatform {
+    pub fn new(world: World, has_separate_user: bool) -> Self {
+        Self { world, has_separate_user, resets: AtomicUsize::new(0) }
+    }
+
+    /// How many there have been.
+    pub fn resets(&self) -> usize {
+        self.resets.load(SeqCst)
+    }
+}
+
+#[async_trait]
+impl Platform for FakePlatform {
+    async fn start(&self) {}
+
+    async fn await_desktop(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn check_desktop(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn check_resettable(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn has_separate_user(&self) -> bool {
+        self.has_separate_user
+    }
+
+    async fn reset(&self, _: Option<OpenSnapshot>) -> Result<()> {
+        self.world.reset();
+        self.resets.fetch_add(1, SeqCst);
+        Ok(())
+    }
+
+    async fn shut_down(&self) {}
+
+    fn components(&self) -> Vec<ComponentStatus> {
+        Vec::new()
+    }
+
+    fn browser_starts(&self) -> u32 {
+        0
+    }
+
+    fn describe(&self) -> Description {
+        Description::default()
+    }
+
+    async fn relay_input(&self, call: &Call, inputs: &[Input]) -> Result<()> {
+        let screen = Arc::new(self.world.clone()).screen(call).await?;
+        screen.send(&Authorized::assume(call.clone()), inputs).await
+    }
+
+    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>> {
+        Ok(Arc::new(EmptyFilm::start(options)?))
+    }
+
+    fn host(&self) -> Result<&Host> {
+        Err(no_processes())
+    }
+
+    fn chromium(&self) -> Result<&Chromium> {
+        Err(no_processes())
+    }
+}
