@@ -83,10 +83,6 @@ impl Contents {
         self.world.change(|state| state.frozen.push(self.process));
     }
 
-    pub fn is_frozen(&self) -> bool {
-        self.world.read(|state| state.frozen.contains(&self.process))
-    }
-
     pub fn thaw(&self) {
         self.world.change(|state| state.frozen.retain(|frozen| *frozen != self.process));
     }

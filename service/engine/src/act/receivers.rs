@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::driver::{Focus, FocusMark, KeystrokeLog, Screen, Tab};
 use model::secrets::words_around;
-use model::{Call, Field, FieldKind, Receiver, Window};
+use model::{Call, Field, FieldKind, Receiver, Result, Window};
 
 use crate::read::ReadContext;
 use crate::surface::AnySurface;
@@ -74,26 +74,30 @@ async fn keyboard_focus(read: &ReadContext<'_>, surface: &AnySurface) -> Keyboar
     found.unwrap_or(if call.remaining().is_zero() { KeyboardFocus::Silent } else { KeyboardFocus::Unknown })
 }
 
-async fn focused_field(read: &ReadContext<'_>, tab: &dyn Tab) -> Option<Field> {
+async fn focused_field(read: &ReadContext<'_>, tab: &dyn Tab) -> Result<Option<Field>> {
     let call = read.call.within(ANSWER_LIMIT);
-    tab.focused(&call).await.ok()??.field(&call).await.ok()
+    let Some(element) = tab.focused(&call).await? else { return Ok(None) };
+    element.field(&call).await.map(Some)
 }
 
-/// What would get a key that is pressed now.
-pub(crate) async fn receiver(read: &ReadContext<'_>, surface: &AnySurface) -> Receiver {
+/// Whether a key that is pressed now goes to a password field, or to a page or an application that doesn't answer.
+pub(crate) async fn may_reach_a_password(read: &ReadContext<'_>, surface: &AnySurface) -> bool {
     match keyboard_focus(read, surface).await {
         KeyboardFocus::Page(tab) => {
-            focused_field(read, &*tab).await.as_ref().map_or(Receiver::Unknown, receiver_of_field)
+            focused_field(read, &*tab).await.map_or(true, |field| field.is_some_and(|field| field.takes_secrets))
         }
-        KeyboardFocus::Control(.., focus) => receiver_of(&*focus),
-        KeyboardFocus::Silent | KeyboardFocus::Unknown => Receiver::Unknown,
+        KeyboardFocus::Control(.., focus) => focus.is_password(),
+        KeyboardFocus::Silent => true,
+        KeyboardFocus::Unknown => false,
     }
 }
 
 /// A secret is masked only as a whole word. If it was typed next to other letters, that word is a secret too.
 pub(crate) async fn keep_word_around_secret(read: &mut ReadContext<'_>, surface: &AnySurface, secret: &[char]) {
     let shown = match keyboard_focus(read, surface).await {
-        KeyboardFocus::Page(tab) => focused_field(read, &*tab).await.and_then(|it| it.value.as_str().map(Into::into)),
+        KeyboardFocus::Page(tab) => {
+            focused_field(read, &*tab).await.ok().flatten().and_then(|field| field.value.as_str().map(Into::into))
+        }
         KeyboardFocus::Control(.., focus) => focus.text(&read.call.within(ANSWER_LIMIT)).await,
         KeyboardFocus::Silent | KeyboardFocus::Unknown => None,
     };

@@ -70,7 +70,8 @@ pub(super) async fn installed_app(read: &ReadContext<'_>, name: &str) -> Result<
     let apps = read.services.drivers.system.installed_apps().await?;
     let wanted = fold(name.trim_end_matches(".desktop"));
     let is_wanted = |text: &str| fold(text) == wanted;
-    let tiers: [&dyn Fn(&dyn InstalledApp) -> bool; 6] = [
+    type Tier<'a> = &'a dyn Fn(&dyn InstalledApp) -> bool;
+    let tiers: [Tier<'_>; 6] = [
         &|app| is_wanted(app.id()),
         &|app| app.is_listed() && is_wanted(app.name()),
         &|app| app.is_listed() && app.classes().into_iter().any(is_wanted),

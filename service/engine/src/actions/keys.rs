@@ -8,7 +8,7 @@ use protocol::args::{KeyChange, KeyPress};
 use protocol::report::Via;
 
 use super::focus::{KeyTarget, aim_keys, authorize_more_keys};
-use crate::act::receivers::receiver;
+use crate::act::receivers::may_reach_a_password;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
 use crate::reply::Reply;
@@ -16,7 +16,7 @@ use crate::surface::AnySurface;
 
 /// What the reply calls it. A password can be entered one key at a time, so such a key is not named or stored.
 async fn name_of(read: &mut ReadContext<'_>, surface: &AnySurface, chord: &Chord) -> String {
-    if chord.types_a_character() && receiver(read, surface).await == Receiver::Password {
+    if chord.types_a_character() && may_reach_a_password(read, surface).await {
         read.evidence().receiver = Receiver::Password;
         return "a character's key".into();
     }

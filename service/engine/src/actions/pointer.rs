@@ -32,11 +32,23 @@ impl Output for Href {
 
 /// Authorizes pointer input at `point`, and shows it to the viewers.
 pub(super) async fn authorize_at(act: &mut ActContext<'_>, point: Point, inputs: &[Input]) -> Result<Authorized> {
+    refuse_a_held_button(act, inputs).await?;
     let has_keys = inputs.iter().any(|input| matches!(input, Input::Down(Control::Key(_))));
     let call = act.authorize(if has_keys { Recipient::PointAndFocus(point) } else { Recipient::Point(point) }).await?;
     let is_click = |input: &Input| matches!(input, Input::Down(Control::Button(_)) | Input::Up(Control::Button(_)));
     show_pointer(act, point, inputs.iter().any(is_click)).await;
     Ok(call)
+}
+
+/// A button that is down can't be pressed, so the application would get no click and no start of a drag.
+async fn refuse_a_held_button(read: &mut ReadContext<'_>, inputs: &[Input]) -> Result<()> {
+    let mut held = read.surface().await?.held().controls().into_iter().map(|(control, _)| control);
+    match held.find(|control| matches!(control, Control::Button(_)) && inputs.contains(&Input::Down(*control))) {
+        Some(button) => Err(Code::NotActionable
+            .error(format!("The {button} is already down."))
+            .remedy("Let go of it with mouse_up first.")),
+        None => Ok(()),
+    }
 }
 
 /// Sends the pointer input that completes the act.
@@ -211,12 +223,12 @@ pub(super) async fn mouse_button(
     let Spot { point, name, .. } = ready::spot(act, aim, if down { FOR_POINTER } else { IN_VIEW }, "").await?;
     let was_down = act.surface().await?.held().controls().iter().any(|(held, _)| *held == button);
     let (input, summary) = match (down, was_down) {
-        (true, false) => (Input::Down(button), format!("Pressed the {button} at {name}.")),
-        (true, true) => (Input::Down(button), format!("The {button} was already down.")),
-        (false, true) => (Input::Up(button), format!("Released the {button} at {name}.")),
-        (false, false) => (Input::Up(button), format!("The {button} was not down.")),
+        (true, false) => (Some(Input::Down(button)), format!("Pressed the {button} at {name}.")),
+        (true, true) => (None, format!("The {button} was already down.")),
+        (false, true) => (Some(Input::Up(button)), format!("Released the {button} at {name}.")),
+        (false, false) => (None, format!("The {button} was not down.")),
     };
-    let inputs: Vec<_> = aim.is_given().then_some(Input::Move(point)).into_iter().chain([input]).collect();
+    let inputs: Vec<_> = aim.is_given().then_some(Input::Move(point)).into_iter().chain(input).collect();
     deliver_at(act, point, &inputs).await?;
     Ok(Done::sent((Via::Pointer, summary)))
 }

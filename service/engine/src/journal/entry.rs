@@ -141,7 +141,7 @@ impl Entry {
     /// Stores the withheld text if it went to ordinary fields, and masks it otherwise.
     fn settle_typed_text(&mut self, step: &mut Step, receiver: Receiver) {
         match (self.typed.take(), receiver) {
-            // A single key is a shortcut or a move in a game, unless it is known to be part of a password.
+            // A single key is a shortcut or a move in a game, unless `key` found that it may be in a password.
             (Some((field, value)), Receiver::Plain) | (Some((field @ "key", value)), Receiver::Unknown) => {
                 step.request[field] = value;
             }

@@ -48,6 +48,24 @@ async fn a_drag_that_a_dialog_cuts_short_fails_and_lets_go() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_button_that_is_down_gives_no_click_and_no_drag() {
+    for action in [
+        json!({"action": "click", "selector": "#card"}),
+        json!({"action": "double_click", "selector": "#card"}),
+        json!({"action": "drag", "from": {"selector": "#card"}, "to": {"selector": "#done"}}),
+    ] {
+        let rig = Rig::new();
+        rig.world.open_tab("Board", [Widget::button("Card"), Widget::button("Done")]);
+        rig.ok(json!({"action": "mouse_down", "selector": "#done"})).await;
+
+        let error = rig.fails(action).await;
+
+        assert_eq!(error.message, "The left button is already down.");
+        assert!(!error.has_sent());
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_click_that_opens_a_dialog_succeeds() {
     let rig = Rig::new();
     let page = rig.world.open_tab("Form", [Widget::button("Delete")]);

@@ -119,9 +119,7 @@ impl<'a> Checker<'a> {
         if action == "type" && stored.request["text"].is_string() {
             self.count("ordinary text was stored");
         }
-        // A single key is withheld only if it is known to be for a password field, which a frozen one can't say.
-        let can_tell = !self.scene.page.is_frozen() && !self.scene.notes.is_frozen();
-        let first_key = events.iter().find(|event| can_tell && event.key().is_some());
+        let first_key = events.iter().find(|event| event.key().is_some());
         if body["key"] == "x" && stored.request["key"] == "x" && first_key.is_some_and(|it| it.is_in_password_field) {
             return Err("A password is stored: a key that went to a password field.".into());
         }
