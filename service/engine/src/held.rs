@@ -14,7 +14,7 @@ use crate::surface::AnySurface;
 
 const RELEASE_LIMIT: Duration = Duration::from_millis(500);
 /// A vendor's longest hold, and time for it to let go by itself.
-const MAX_VENDOR_HOLD: Duration = Duration::from_millis(protocol::vendors::LONGEST_PAUSE_MS + 5000);
+const MAX_VENDOR_HOLD: Duration = Duration::from_millis(protocol::vendors::MAX_PAUSE_MS + 5000);
 const MIN_RECHECK: Duration = Duration::from_millis(10);
 
 /// What is down, on both targets. A press is known by its time.

@@ -55,7 +55,8 @@ impl PictureMemory {
 impl PictureBudget {
     /// Counts a picture against this reply and against all open ones, or refuses it.
     pub fn take(&self, bytes: usize) -> Result<()> {
-        let (memory, bytes) = (&self.memory, bytes as u64);
+        let memory = &self.memory;
+        let bytes = bytes as u64;
         let total = self.bytes.load(Relaxed) + bytes;
         if total > memory.max_reply_bytes {
             let limit = memory.max_reply_bytes;
@@ -94,10 +95,12 @@ mod tests {
 
     #[test]
     fn neither_cap_is_ever_passed_and_all_is_given_back() {
-        let (mut rng, memory) = (fastrand::Rng::with_seed(4), PictureMemory::with_caps(100, 250));
+        let mut rng = fastrand::Rng::with_seed(4);
+        let memory = PictureMemory::with_caps(100, 250);
         let mut replies: Vec<_> = (0..5).map(|_| (memory.budget(), 0)).collect();
         for _ in 0..5000 {
-            let (index, bytes) = (rng.usize(..replies.len()), rng.usize(1..60));
+            let index = rng.usize(..replies.len());
+            let bytes = rng.usize(1..60);
             let open: usize = replies.iter().map(|(_, taken)| taken).sum();
             let (budget, taken) = &mut replies[index];
             let refusal = [(*taken + bytes > 100, Code::TooLarge), (open + bytes > 250, Code::Busy)];

@@ -115,7 +115,7 @@ pub(crate) async fn trust_authorities(env: &Environment, files: &Files) -> anyho
         cwd: None,
         stdin: None,
         timeout: Duration::from_secs(60),
-        most_output: MAX_STDERR_BYTES,
+        max_output_bytes: MAX_STDERR_BYTES,
     };
     let report = start_command(env, files, command).await?.finish().await;
     anyhow::ensure!(report.succeeded(), "ca_certificates: {}", report.stderr.trim());

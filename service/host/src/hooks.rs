@@ -25,7 +25,7 @@ pub(crate) async fn run_hooks(env: &Environment, files: &Files) -> anyhow::Resul
             cwd: None,
             stdin: None,
             timeout: env.config.hook_timeout,
-            most_output: MAX_OUTPUT_BYTES,
+            max_output_bytes: MAX_OUTPUT_BYTES,
         };
         let report = start_command(env, files, command).await?.finish().await;
         if !report.succeeded() {

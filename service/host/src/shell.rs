@@ -25,7 +25,7 @@ pub struct ShellCommand {
     pub env: BTreeMap<String, String>,
     pub stdin: Option<String>,
     pub timeout: Duration,
-    pub most_output: usize,
+    pub max_output_bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +89,8 @@ pub(crate) async fn start_command(env: &Environment, files: &Files, request: She
 }
 
 fn spawn_job(mut command: std::process::Command, request: ShellCommand) -> io::Result<Job> {
-    let stdout = Collector::new(request.most_output);
-    let stderr = Collector::new(request.most_output);
+    let stdout = Collector::new(request.max_output_bytes);
+    let stderr = Collector::new(request.max_output_bytes);
     command.stdout(stdout.attach()?).stderr(stderr.attach()?);
     if let Some(text) = request.stdin {
         let (mut ours, theirs) = pipe_to_child()?;

@@ -15,13 +15,13 @@ const EVICTION_BATCH: i64 = 1000;
 pub struct Retention {
     pub sessions_ms: u64,
     pub clips_ms: u64,
-    pub most_bytes: u64,
+    pub max_bytes: u64,
 }
 
 impl Journal {
     /// Whether enough has been stored since the last sweep to matter.
     pub fn has_grown(&self, retention: Retention) -> bool {
-        self.new_bytes.load(Relaxed) > retention.most_bytes / 50
+        self.new_bytes.load(Relaxed) > retention.max_bytes / 50
     }
 
     pub async fn sweep(&self, retention: Retention) -> Result<()> {
@@ -51,7 +51,7 @@ impl Journal {
         let last_old_event = self.latest_event().await? - MAX_EVENTS;
         self.delete_in_batches(|| query(old_events).bind(last_old_event)).await?;
 
-        while self.stored_bytes().await? > retention.most_bytes && self.evict_oldest(retention.most_bytes).await? {}
+        while self.stored_bytes().await? > retention.max_bytes && self.evict_oldest(retention.max_bytes).await? {}
         let free_pages: i64 = self.read(query("PRAGMA freelist_count")).await?[0].get(0);
         for _ in 0..free_pages / 256 {
             self.write(query("PRAGMA incremental_vacuum(256)")).await?;

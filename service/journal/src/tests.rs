@@ -88,7 +88,7 @@ async fn a_full_store_drops_the_oldest_first() {
     for _ in 0..200 {
         ids.push(add_step(&journal, "open", Status::Ok, 10_000).await);
     }
-    journal.sweep(Retention { sessions_ms: 1 << 40, clips_ms: 1 << 40, most_bytes: 1 << 20 }).await.unwrap();
+    journal.sweep(Retention { sessions_ms: 1 << 40, clips_ms: 1 << 40, max_bytes: 1 << 20 }).await.unwrap();
     assert!(journal.stored_bytes().await.unwrap() <= 1 << 20);
     assert!(journal.session(None, "ended").await.is_err() && !journal.path_of("p.png").exists());
     let kept = all_ids(&journal, "open", StepsQuery::default()).await;

@@ -101,7 +101,7 @@ impl Jobs {
             env: request.env.unwrap_or_default(),
             stdin: request.stdin,
             timeout: Duration::from_millis(timeout_ms),
-            most_output: limits.max_output_bytes as usize,
+            max_output_bytes: limits.max_output_bytes as usize,
         };
         let job = self.platform.host()?.start_command(command).await?;
 

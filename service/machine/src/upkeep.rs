@@ -25,7 +25,7 @@ impl Upkeep {
         let retention = Retention {
             sessions_ms: limits.keep_sessions_ms,
             clips_ms: limits.keep_recordings_ms,
-            most_bytes: limits.max_store_bytes,
+            max_bytes: limits.max_store_bytes,
         };
         Self { retention, max_idle_ms: limits.max_idle_ms, journal, sessions }
     }

@@ -76,7 +76,7 @@ impl Code {
         ![422, 500].contains(&self.http_status()) && !matches!(self, Self::Aborted | Self::Interrupted)
     }
 
-    pub fn usual_remedy(self) -> &'static str {
+    pub fn default_remedy(self) -> &'static str {
         use Code::*;
         match self {
             InvalidRequest => "Correct the request. /openapi.yaml lists every route, action and field.",
@@ -123,7 +123,7 @@ impl Code {
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), remedy: self.usual_remedy().into(), details: Box::default() }
+        Error { code: self, message: message.into(), remedy: self.default_remedy().into(), details: Box::default() }
     }
 }
 

@@ -50,7 +50,8 @@ impl Frame {
             let inside = (0.0..f64::from(picture)).contains(&at);
             inside.then(|| start + ((at.floor() + 0.5) * f64::from(length) / f64::from(picture)) as i32)
         };
-        let (area, picture) = (self.area, self.picture);
+        let area = self.area;
+        let picture = self.picture;
         Some(Point::new(along(x, picture.width, area.x, area.width)?, along(y, picture.height, area.y, area.height)?))
     }
 
@@ -59,7 +60,8 @@ impl Frame {
         let along = |at: i32, picture: i32, start: i32, length: i32| {
             ((f64::from(at - start) + 0.5) * f64::from(picture) / f64::from(length)).floor() as i32
         };
-        let (area, picture) = (self.area, self.picture);
+        let area = self.area;
+        let picture = self.picture;
         Point::new(
             along(point.x, picture.width, area.x, area.width),
             along(point.y, picture.height, area.y, area.height),

@@ -1,6 +1,6 @@
 //! Small helpers for the text that models read.
 
-const LONGEST_QUOTE: usize = 200;
+const MAX_QUOTE_CHARS: usize = 200;
 
 /// `text` cut to `limit` characters, with a mark where it was cut.
 pub fn shorten(text: &str, limit: usize) -> String {
@@ -12,7 +12,7 @@ pub fn shorten(text: &str, limit: usize) -> String {
 
 /// Someone else's text in quotes, on one line, so that it can't pass for ours.
 pub fn quote(text: &str) -> String {
-    serde_json::Value::from(shorten(text, LONGEST_QUOTE)).to_string()
+    serde_json::Value::from(shorten(text, MAX_QUOTE_CHARS)).to_string()
 }
 
 /// `count` with its noun.

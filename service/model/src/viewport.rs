@@ -25,7 +25,8 @@ pub struct Viewport {
 impl Viewport {
     /// Where it is on the screen, going by what the page knows of its window.
     pub fn origin(&self) -> Option<Point> {
-        let (window, size) = (self.window, self.size);
+        let window = self.window;
+        let size = self.size;
         let is_plain = self.is_visible
             && self.pixel_ratio == 1.0
             && (0..=MAX_TOOLBARS_HEIGHT).contains(&(window.height - size.height));

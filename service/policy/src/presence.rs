@@ -46,7 +46,9 @@ mod tests {
 
     #[test]
     fn small_moves_add_up_and_the_agents_own_do_not() {
-        let (mut presence, now, at) = (Presence::default(), Instant::now(), |x| Point::new(x, 0));
+        let mut presence = Presence::default();
+        let now = Instant::now();
+        let at = |x| Point::new(x, 0);
         for (from, to) in [(0, 20), (500, 520), (520, 495)] {
             presence.note_move(at(from), at(to), now);
         }

@@ -151,18 +151,23 @@ mod tests {
 
     #[test]
     fn nothing_is_free_without_a_reason_and_deny_always_wins() {
-        let (mut rng, start, classes) = (fastrand::Rng::with_seed(9), Instant::now(), ["a", "B", "c"]);
+        let mut rng = fastrand::Rng::with_seed(9);
+        let start = Instant::now();
+        let classes = ["a", "B", "c"];
         for _ in 0..20_000 {
             let mut some =
                 || classes.iter().filter(|_| rng.u8(..4) == 0).map(|class| class.to_uppercase()).collect::<Vec<_>>();
-            let (allow, ask, deny) = (some(), some(), some());
+            let allow = some();
+            let ask = some();
+            let deny = some();
             let access = [AccessType::Full, AccessType::Asks, AccessType::Permissive][rng.usize(..3)];
             let mut policy = Policy::new(Rules { access, allow: allow.clone(), ask: ask.clone(), deny: deny.clone() });
             policy.first_apps.insert("t".into(), Some(app(Kind::Act, "a")));
             let mut pick = || (KINDS[rng.usize(..5)], classes[rng.usize(..3)]);
             let ((granted, granted_class), (kind, class)) = (pick(), pick());
             let answer = [Answer::Session, Answer::Deny, Answer::Hour, Answer::Day][rng.usize(..4)];
-            let (mut grants, hours) = (Grants::default(), [0, 2, 25][rng.usize(..3)]);
+            let mut grants = Grants::default();
+            let hours = [0, 2, 25][rng.usize(..3)];
             grants.add("1", granted, app(granted, granted_class), answer, None, start);
 
             let verdict = policy.judge("t", &grants, kind, &app(kind, class), start + hours * HOUR);
@@ -189,7 +194,9 @@ mod tests {
     #[test]
     fn a_denial_outlasts_a_grant_for_every_application_until_it_is_taken_back() {
         let policy = Policy::new(Rules { access: AccessType::Asks, allow: vec![], ask: vec![], deny: vec![] });
-        let (mut grants, now, mail) = (Grants::default(), Instant::now(), app(Kind::Act, "mail"));
+        let mut grants = Grants::default();
+        let now = Instant::now();
+        let mail = app(Kind::Act, "mail");
         grants.add("1", Kind::Read, mail.clone(), Answer::Deny, Some("no".into()), now);
         grants.add("2", Kind::Act, app(Kind::Act, "editor"), Answer::Hour, None, now);
         assert_eq!(policy.judge("t", &grants, Kind::Act, &mail, now), Verdict::DeniedByPerson(Some("no".into())));

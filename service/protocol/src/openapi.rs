@@ -44,7 +44,8 @@ pub fn document() -> Value {
 
 fn schemas() -> Map<String, Value> {
     let mut schemas = CATALOG.definitions.clone();
-    let (mut each, mut mapping) = (Vec::new(), Map::new());
+    let mut each = Vec::new();
+    let mut mapping = Map::new();
     for spec in SPECS {
         let name: String = spec.name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
         let pointer = format!("{PREFIX}{name}Action");

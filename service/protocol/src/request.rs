@@ -27,12 +27,12 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn parse(body: Value, most_steps: u64) -> Result<Self> {
+    pub fn parse(body: Value, max_steps: u64) -> Result<Self> {
         let mut request = Self::parse_one(body)?;
         if let Action::Batch(batch) | Action::Sequence(batch) = &mut request.action {
             let steps = std::mem::take(&mut batch.steps);
-            if steps.len() as u64 > most_steps {
-                return Err(Error::invalid("steps", format!("must have at most {most_steps} items")));
+            if steps.len() as u64 > max_steps {
+                return Err(Error::invalid("steps", format!("must have at most {max_steps} items")));
             }
             for (index, step) in steps.into_iter().enumerate() {
                 let step = request.parse_step(step).map_err(|error| in_step(index, error))?;
@@ -315,9 +315,10 @@ impl Until {
         }
         let is_of_an_element =
             self.element.is_given() || self.value.is_some() || self.count.is_some() || self.element.within.is_some();
-        match is_of_an_element || (self.title.is_none() && self.url.is_none() && !self.is_of_a_person()) {
-            true => self.element.check("until"),
-            false => Ok(()),
+        if is_of_an_element || (self.title.is_none() && self.url.is_none() && !self.is_of_a_person()) {
+            self.element.check("until")
+        } else {
+            Ok(())
         }
     }
 }
@@ -417,7 +418,8 @@ mod tests {
             .iter()
             .map(|step| (step.common.target, step.window.as_deref(), step.effect.settle_ms))
             .collect();
-        let (desktop, chromium) = (Some(Target::Desktop), Some(Target::Chromium));
+        let desktop = Some(Target::Desktop);
+        let chromium = Some(Target::Chromium);
         assert_eq!(inherited, [(desktop, Some("w"), Some(0)), (chromium, None, Some(5)), (desktop, None, Some(0))]);
     }
 

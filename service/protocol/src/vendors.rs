@@ -125,4 +125,4 @@ shapes! { (Serialize)
 }
 
 /// The longest wait or hold that a vendor's tool can ask for.
-pub const LONGEST_PAUSE_MS: u64 = 300_000;
+pub const MAX_PAUSE_MS: u64 = 300_000;

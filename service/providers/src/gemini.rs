@@ -1,7 +1,7 @@
 //! Gemini's `computer_use` tool: its current functions, and those of the preview models.
 
 use model::{Code, Rect, Result, Target};
-use protocol::vendors::{Declaration, GeminiEnvironment, GeminiResults, GeminiTurn, LONGEST_PAUSE_MS};
+use protocol::vendors::{Declaration, GeminiEnvironment, GeminiResults, GeminiTurn, MAX_PAUSE_MS};
 use serde_json::{Value, json};
 
 use crate::Machine;
@@ -16,7 +16,7 @@ pub(crate) const FUNCTIONS: &str = "click double_click triple_click middle_click
 /// The search engine of the built-in home's browser.
 const SEARCH_PAGE: &str = "https://duckduckgo.com/";
 /// The preview's scroll distance on the grid: most of a screen.
-const USUAL_MAGNITUDE: f64 = 800.0;
+const DEFAULT_MAGNITUDE: f64 = 800.0;
 
 pub fn declare(environment: Option<GeminiEnvironment>, monitor: Rect) -> Declaration {
     let environment = match environment.unwrap_or(GeminiEnvironment::Desktop) {
@@ -106,7 +106,9 @@ pub async fn answer(machine: &impl Machine, request: &GeminiTurn) -> Result<Gemi
         return Ok(GeminiResults { parts: Vec::new(), deskhand: turn.outcome() });
     }
 
-    let (mut parts, mut url, mut picture) = (Vec::new(), String::new(), None);
+    let mut parts = Vec::new();
+    let mut url = String::new();
+    let mut picture = None;
     for call in &calls {
         let mut response = json!({});
         if turn.has_failed() {
@@ -168,7 +170,8 @@ fn translate(name: &str, args: &Field, view: &View, has_browser: bool) -> Result
             vec![action("drag", [json!({"from": from, "to": to})])]
         }
         "type" | "type_text_at" => {
-            let (is_aimed, text) = (name == "type_text_at", args.get("text").text()?);
+            let is_aimed = name == "type_text_at";
+            let text = args.get("text").text()?;
             let mut actions = if is_aimed { vec![action("click", [here()?])] } else { Vec::new() };
             if is_aimed && args.get("clear_before_typing").flag(true)? {
                 actions.extend(["ctrl+a", "BackSpace"].map(press));
@@ -180,19 +183,20 @@ fn translate(name: &str, args: &Field, view: &View, has_browser: bool) -> Result
         "press_key" | "hotkey" | "key_combination" => vec![press(&args.either("keys", "key").chord()?)],
         "key_down" | "key_up" => vec![action(name, [json!({"key": args.get("key").chord()?})])],
         "scroll" | "scroll_at" | "scroll_document" => {
-            let (direction, size) = (args.get("direction").direction()?, view.size());
+            let direction = args.get("direction").direction()?;
+            let size = view.size();
             let length = f64::from(if matches!(direction, "up" | "down") { size.height } else { size.width });
             let distance = |name| args.get(name).optional(|it| it.within(0.0..=100_000.0));
             let pixels = match (distance("magnitude_in_pixels")?, distance("magnitude")?) {
                 (Some(pixels), _) => pixels,
                 (None, None) if name == "scroll" => 300.0,
-                (None, steps) => steps.unwrap_or(USUAL_MAGNITUDE) / 1000.0 * length,
+                (None, steps) => steps.unwrap_or(DEFAULT_MAGNITUDE) / 1000.0 * length,
             };
             let place = if name == "scroll_document" { view.place_on_grid(500.0, 500.0) } else { here_if_said()? };
             vec![action("scroll", [place, json!({"direction": direction, "amount": wheel_clicks(pixels)})])]
         }
         "wait" | "wait_5_seconds" => {
-            let asked = args.get("seconds").optional(|it| it.duration_ms(LONGEST_PAUSE_MS))?;
+            let asked = args.get("seconds").optional(|it| it.duration_ms(MAX_PAUSE_MS))?;
             vec![action("wait", [json!({"durationMs": asked.unwrap_or(if name == "wait" { 1000 } else { 5000 })})])]
         }
         "navigate" => visit(args.get("url").text()?),

@@ -40,7 +40,8 @@ impl<'a> Call<'a> {
         let actions = if batch.is_empty() { vec![item.get("action")] } else { batch };
         let checks = item.get("pending_safety_checks").optional(Field::items)?.unwrap_or_default();
         let restate = |check: &Field| {
-            let (code, message) = (check.value["code"].as_str(), check.value["message"].as_str());
+            let code = check.value["code"].as_str();
+            let message = check.value["message"].as_str();
             Ok(with(json!({"id": check.get("id").text()?}), json!({"code": code, "message": message})))
         };
         let checks = checks.iter().map(restate).collect::<Result<_>>()?;
@@ -63,7 +64,9 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
         return Ok(OpenaiResults { input: Vec::new(), deskhand: turn.outcome() });
     }
 
-    let (mut input, mut remarks, mut picture) = (Vec::new(), Vec::new(), None);
+    let mut input = Vec::new();
+    let mut remarks = Vec::new();
+    let mut picture = None;
     for call in &calls {
         if turn.has_failed() {
             remarks.push(format!("The computer call {} was not executed.", call.name()));
@@ -88,7 +91,8 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
 
 /// Returns the picture that answers the call.
 async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> Option<String> {
-    let (total, mut picture) = (call.actions.len(), None);
+    let total = call.actions.len();
+    let mut picture = None;
     for (number, wanted) in (1..).zip(&call.actions) {
         let outcome = match turn.prepare(wanted, |monitor| translate(wanted, &View::of_desktop(monitor))).await {
             Ok(actions) => turn.run(Target::Desktop, actions).await,
@@ -140,7 +144,7 @@ fn in_own_words(error: &Error) -> String {
         _ => "It could not be done.",
     };
     let sent = if error.has_sent() { "Some of its input was sent." } else { "No input was sent." };
-    format!("{what} {sent} The error code is {}.\n{}", error.code.name(), error.code.usual_remedy())
+    format!("{what} {sent} The error code is {}.\n{}", error.code.name(), error.code.default_remedy())
 }
 
 fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {
@@ -157,7 +161,8 @@ fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {
             pointing("click", json!({"button": button.map(|name| if name == "wheel" { "middle" } else { name })}))?
         }
         "move" => {
-            let (glide, held) = (action("move", [view.place(wanted)?]), keys.modifiers()?["modifiers"].take());
+            let glide = action("move", [view.place(wanted)?]);
+            let held = keys.modifiers()?["modifiers"].take();
             let change = |name| action(name, [json!({"key": held, "settleMs": 0})]);
             match held {
                 Value::Null => glide,

@@ -12,7 +12,7 @@ use crate::fields::{Field, with};
 use crate::view::View;
 
 /// Each may bring a picture, and the answer holds them all.
-const MOST_CALLS: usize = 64;
+const MAX_CALLS: usize = 64;
 pub(crate) const NOT_EXECUTED: &str = "Not executed: an earlier action in this turn failed.";
 
 /// What an action gave.
@@ -34,8 +34,8 @@ pub(crate) struct Turn<'a, M> {
 
 impl<'a, M: Machine> Turn<'a, M> {
     pub fn new(machine: &'a M, kind: &'static str, list: &str, calls: usize) -> Result<Self> {
-        if calls > MOST_CALLS {
-            return Err(Error::invalid(list, format!("has {calls} calls, and a turn may have at most {MOST_CALLS}")));
+        if calls > MAX_CALLS {
+            return Err(Error::invalid(list, format!("has {calls} calls, and a turn may have at most {MAX_CALLS}")));
         }
         Ok(Self { machine, kind, completed: 0, error: None, has_pressed: false })
     }
@@ -73,7 +73,8 @@ impl<'a, M: Machine> Turn<'a, M> {
 
     /// Runs the actions of one call, and returns what the last gave.
     pub async fn run(&mut self, target: Target, actions: Vec<Value>) -> Result<Done> {
-        let (total, mut last) = (actions.len(), Done::default());
+        let total = actions.len();
+        let mut last = Done::default();
         for (index, action) in actions.into_iter().enumerate() {
             last = self.act(target, action).await.map_err(|error| match index {
                 0 => error,

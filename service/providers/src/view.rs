@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::fields::{Field, action};
 
 /// The most that a screenshot enlarges.
-const LARGEST_SCALE: f64 = 16.0;
+const MAX_SCALE: f64 = 16.0;
 
 #[derive(Clone, Copy)]
 struct Limit {
@@ -32,7 +32,8 @@ impl View {
     }
 
     fn fitting(area: Rect, limit: Limit) -> Self {
-        let (size, long_edge) = (area.size(), area.width.max(area.height));
+        let size = area.size();
+        let long_edge = area.width.max(area.height);
         let scale_to = |edge: i32| f64::from(edge) / f64::from(long_edge);
         let fits = |scale: &f64| size.scaled(*scale).width * size.scaled(*scale).height <= limit.pixels;
         let scale = (1..=long_edge.min(limit.long_edge)).rev().map(scale_to).find(fits).unwrap_or(1.0);
@@ -59,7 +60,7 @@ impl View {
         let area = area.ok_or_else(|| self.outside(region, &format!("[{left}, {top}, {right}, {bottom}]")))?;
         let scale =
             (f64::from(size.width) / f64::from(area.width)).min(f64::from(size.height) / f64::from(area.height));
-        let options = json!({"region": area, "frame": "screen", "scale": scale.min(LARGEST_SCALE), "keepFrame": true});
+        let options = json!({"region": area, "frame": "screen", "scale": scale.min(MAX_SCALE), "keepFrame": true});
         Ok(action("screenshot", [options]))
     }
 
@@ -78,7 +79,8 @@ impl View {
 
     /// The nearest pixel of the picture, since the pointer may be on another monitor.
     pub fn in_picture(&self, on_screen: Point) -> Point {
-        let (point, size) = (self.0.point_in_picture(on_screen), self.size());
+        let point = self.0.point_in_picture(on_screen);
+        let size = self.size();
         Point::new(point.x.clamp(0, size.width - 1), point.y.clamp(0, size.height - 1))
     }
 

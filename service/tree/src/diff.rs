@@ -32,7 +32,8 @@ pub fn diff(old: &[NodeInfo], new: &[NodeInfo]) -> Vec<Change> {
 
 /// The most rows that can keep their order.
 fn longest_rising(places: impl Iterator<Item = usize>) -> HashSet<usize> {
-    let (mut tails, mut previous) = (Vec::new(), HashMap::new());
+    let mut tails = Vec::new();
+    let mut previous = HashMap::new();
     for place in places {
         let length = tails.partition_point(|tail| *tail < place);
         previous.insert(place, length.checked_sub(1).map(|shorter| tails[shorter]));
@@ -73,7 +74,8 @@ mod tests {
             references.insert(rng.usize(..=references.len()), moved);
         }
         let node = |reference| {
-            let (value, depth) = ((rng.usize(..8) == 0).then(|| "v".into()), usize::from(rng.usize(..8) == 0));
+            let value = (rng.usize(..8) == 0).then(|| "v".into());
+            let depth = usize::from(rng.usize(..8) == 0);
             NodeInfo {
                 reference,
                 role: "button".into(),
@@ -92,7 +94,8 @@ mod tests {
     fn a_diff_applied_to_the_old_outline_gives_the_new_one() {
         let mut rng = fastrand::Rng::with_seed(12);
         for _ in 0..2000 {
-            let (mut outline, new) = (random_outline(&mut rng), random_outline(&mut rng));
+            let mut outline = random_outline(&mut rng);
+            let new = random_outline(&mut rng);
             for Change { change, node, after } in diff(&outline, &new) {
                 let place = |reference| outline.iter().position(|row| row.reference == reference).unwrap();
                 match (change, after.map(place)) {

@@ -15,7 +15,9 @@ const MAX_GAP_ABOVE: i32 = 16;
 fn label_distance(label: Rect, field: &Node) -> Option<i32> {
     let at = field.bounds;
     let is_level = (at.y..at.bottom().min(at.y.saturating_add(48))).contains(&label.centre().y);
-    let (before, after, above) = (at.x - label.right(), label.x - at.right(), at.y - label.bottom());
+    let before = at.x - label.right();
+    let after = label.x - at.right();
+    let above = at.y - label.bottom();
     match () {
         () if is_level && role::is_toggle(&field.role) && (0..=MAX_GAP_ABOVE).contains(&after) => Some(0),
         () if is_level && (-2..=MAX_GAP_BESIDE).contains(&before) => Some(before.max(1)),

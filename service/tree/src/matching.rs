@@ -16,11 +16,9 @@ fn has_state(row: &Row, wanted: &WantedState) -> bool {
 
 /// The rows of `scope` that fit, best first and then in order. `nth` and `within` are the caller's.
 pub fn matches(rows: &[Row], scope: Range<usize>, wanted: &Locator) -> Vec<usize> {
-    let (role, name, text) = (
-        wanted.role.as_deref().map(role::canonical),
-        wanted.name.as_deref().map(comparable),
-        wanted.text.as_deref().map(fold),
-    );
+    let role = wanted.role.as_deref().map(role::canonical);
+    let name = wanted.name.as_deref().map(comparable);
+    let text = wanted.text.as_deref().map(fold);
     let fits = |row: &Row| {
         let node = &row.node;
         // AT-SPI calls an item that opens a submenu a menu.
@@ -57,8 +55,8 @@ pub fn best<'a>(rows: &[Row], found: &'a [usize], nth: Option<u32>) -> &'a [usiz
 
 /// The rows of `scope` that are most like what was wanted.
 pub fn nearest(rows: &[Row], scope: Range<usize>, wanted: &Locator, count: usize) -> Vec<usize> {
-    let (role, words) =
-        (wanted.role.as_deref().map(role::canonical), wanted.name.as_deref().or(wanted.text.as_deref()));
+    let role = wanted.role.as_deref().map(role::canonical);
+    let words = wanted.name.as_deref().or(wanted.text.as_deref());
     let words = words.map(|words| (fold(words), comparable(words)));
     let score = |row: &Row| {
         let has_role = role.as_ref().map_or(role::is_control(&row.node.role), |role| role::fits(role, &row.node.role));

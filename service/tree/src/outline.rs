@@ -33,10 +33,8 @@ pub(crate) fn is_cell_address(name: &str) -> bool {
 
 pub fn info(row: &Row, reference: u64, depth: usize) -> NodeInfo {
     let node = &row.node;
-    let (name, value) = (
-        shorten(&node.name, MAX_TEXT_CHARS),
-        node.value.as_ref().map(|value| shorten(value.trim_end_matches('\n'), MAX_TEXT_CHARS)),
-    );
+    let name = shorten(&node.name, MAX_TEXT_CHARS);
+    let value = node.value.as_ref().map(|value| shorten(value.trim_end_matches('\n'), MAX_TEXT_CHARS));
     let scene = row.appearance.as_ref().map(Appearance::info).unwrap_or_default();
     NodeInfo { reference, role: node.role.clone(), name, value, states: states(row), bounds: node.bounds, depth, scene }
 }

@@ -53,7 +53,8 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
         node.name =
             children.iter().filter(shown).map(|child| child.row.node.name.as_str()).collect::<Vec<_>>().join(" ");
     }
-    let (name, value) = (comparable(&node.name), comparable(node.value.as_deref().unwrap_or_default()));
+    let name = comparable(&node.name);
+    let value = comparable(node.value.as_deref().unwrap_or_default());
     let is_all_text = node.role == "text" && children.iter().all(is_plain);
     let has_its_text = role::is_named_by_text(&node.role) || role::is_field(&node.role) || is_all_text;
     children.retain(|child| {
@@ -110,7 +111,8 @@ fn visit(group: &mut [Kept], each: &mut impl FnMut(&mut Row)) {
 
 /// Buttons don't count toward a row's text, since many show only under the pointer.
 fn mark_as_list_row(group: &mut [Kept]) {
-    let (mut hasher, mut texts) = (DefaultHasher::new(), 0);
+    let mut hasher = DefaultHasher::new();
+    let mut texts = 0;
     visit(group, &mut |row| {
         let is_text = row.node.role != "button" && row.node.presence != Presence::Hidden && !row.node.name.is_empty();
         if is_text && texts < TEXTS_OF_A_ROW {

@@ -132,7 +132,9 @@ mod tests {
             };
             Refs::new(next, 16, Box::new(reserve))
         };
-        let (mut refs, mut given, mut reached) = (open(), HashMap::new(), 0);
+        let mut refs = open();
+        let mut given = HashMap::new();
+        let mut reached = 0;
         for _ in 0..600 {
             if rng.usize(..40) == 0 {
                 refs = open();

@@ -5,7 +5,9 @@ use model::{Node, Presence, Rect, State};
 use crate::Row;
 
 pub fn node(depth: usize, role: &str, name: &str) -> Node {
-    let (role, name, bounds) = (role.into(), name.into(), Rect::default());
+    let role = role.into();
+    let name = name.into();
+    let bounds = Rect::default();
     Node { key: String::new(), depth, role, name, value: None, states: Vec::new(), bounds, presence: Presence::InView }
 }
 

@@ -24,7 +24,8 @@ fn is_in(inner: Rect, outer: Rect) -> bool {
 /// Which of `tree` have their names drawn somewhere else and nothing in their own place. If most do, all are wrong.
 pub(crate) fn misplaced(tree: &[&Node], seen: &[Entry]) -> Vec<bool> {
     let texts: Vec<_> = seen.iter().map(|(node, _)| (spelling(&node.name), node.bounds)).collect();
-    let (mut confirmed, mut contradicted) = (0, 0);
+    let mut confirmed = 0;
+    let mut contradicted = 0;
     let mut is_misplaced = |node: &&Node| {
         let name = spelling(&node.name);
         let mut drawn = texts.iter().filter(|(text, _)| text.len() > 2 && *text == name).map(|(_, place)| *place);
@@ -132,7 +133,8 @@ mod tests {
 
     fn node(role: &str, name: &str, row: i32) -> Node {
         let (key, value, states) = Default::default();
-        let (bounds, presence) = (Rect::new(10, 40 * row, 80, 20), Presence::InView);
+        let bounds = Rect::new(10, 40 * row, 80, 20);
+        let presence = Presence::InView;
         Node { key, depth: 1, role: role.into(), name: name.into(), value, states, bounds, presence }
     }
 
@@ -151,7 +153,8 @@ mod tests {
 
     #[test]
     fn a_state_that_the_tree_contradicts_is_uncertain() {
-        let (checkbox, square) = (node("checkbox", "Wrap", 0), node("", "", 0));
+        let checkbox = node("checkbox", "Wrap", 0);
+        let square = node("", "", 0);
         for is_on in [false, true] {
             let look = SceneInfo { shape: Some(Shape::Check), checked: Some(is_on), ..SceneInfo::default() };
             let (infos, kept) = merge(&[&checkbox], &[(&square, look)]);

@@ -23,7 +23,7 @@ pub(crate) fn default_wait_ms(wait: &Wait) -> u64 {
 
 /// The cap on `durationMs`, `holdMs` and `waitMs`.
 pub(super) fn max_duration_ms(context: &Context, limits: &Limits) -> u64 {
-    limits.max_duration_ms.max(if context.is_vendor_call() { protocol::vendors::LONGEST_PAUSE_MS } else { 0 })
+    limits.max_duration_ms.max(if context.is_vendor_call() { protocol::vendors::MAX_PAUSE_MS } else { 0 })
 }
 
 /// The default, plus all the time that the request or its session asks to spend.

@@ -5,7 +5,7 @@ use protocol::Report;
 use serde_json::{Value, json};
 
 use super::members::{Plan, clicking, common, content, is_click, scrolling};
-use super::outline::{self, LONGEST_READ};
+use super::outline::{self, MAX_READ_CHARS};
 use super::state::{Memory, one_line};
 use super::text;
 use crate::Machine;
@@ -17,18 +17,19 @@ pub(crate) const MEMBERS: &str = "navigate screenshot zoom left_click right_clic
     triple_click hover mouse_move left_mouse_down left_mouse_up left_click_drag scroll scroll_to type key hold_key wait \
     form_input read_page find get_page_text new_tab list_tabs switch_tab close_tab file_upload javascript_exec \
     read_console read_network";
-const LONGEST_PAUSE_MS: u64 = 30_000;
+const MAX_PAUSE_MS: u64 = 30_000;
 /// No member is meant for dialogs, so they are answered as at a keyboard.
 const ANSWERING: &str = "Use key with Enter to accept it or Escape to dismiss it, or type to answer a prompt.";
 /// Each costs a search of a page that is too long to read whole.
-const MOST_SEARCHES: usize = 3;
+const MAX_SEARCHES: usize = 3;
 
 pub(super) async fn carry_out(
     turn: &mut Turn<'_, impl Machine>,
     memory: &mut Memory,
     block: &Field<'_>,
 ) -> Result<Vec<Value>> {
-    let (name, input) = (Field::new(&block.value["name"], "name"), Field::new(&block.value["input"], "input"));
+    let name = Field::new(&block.value["name"], "name");
+    let input = Field::new(&block.value["input"], "input");
     let has_pixels = name.value == "screenshot" || name.value == "zoom" || input.get("target").get("x").is_given();
     let viewport = if has_pixels { turn.machine.viewport(input.value["tab_id"].as_str()).await } else { None };
     let plan = |monitor: Rect| {
@@ -77,11 +78,16 @@ pub(super) async fn carry_out(
 }
 
 fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
-    let (member, target) = (name.text()?, input.get("target"));
-    let place = |at: &Field| match at.value["type"] == "ref" || at.get("ref").is_given() {
-        true => element(&at.get("ref")),
-        false if at.value.is_object() => view.place(at),
-        false => Err(at.must_be("an object with x and y, or with ref")),
+    let member = name.text()?;
+    let target = input.get("target");
+    let place = |at: &Field| {
+        if at.value["type"] == "ref" || at.get("ref").is_given() {
+            element(&at.get("ref"))
+        } else if at.value.is_object() {
+            view.place(at)
+        } else {
+            Err(at.must_be("an object with x and y, or with ref"))
+        }
     };
     let on_element = |name, more, verb: &str| {
         let aim = element(&target.get("ref"))?;
@@ -129,9 +135,9 @@ fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
             return Err(input.get("query").must_be("some words about the element"));
         }
         "find" => reading("read_a11y", with(whole_tree, json!({"all": true, "depth": 32}))),
-        "get_page_text" => reading("read_text", json!({"maxChars": LONGEST_READ})),
+        "get_page_text" => reading("read_text", json!({"maxChars": MAX_READ_CHARS})),
         "javascript_exec" => {
-            reading("evaluate", json!({"expression": input.get("text").text()?, "maxChars": LONGEST_READ}))
+            reading("evaluate", json!({"expression": input.get("text").text()?, "maxChars": MAX_READ_CHARS}))
         }
         "read_console" | "read_network" => reading(member, json!({"limit": 1000})),
         "list_tabs" => Plan::default(),
@@ -140,9 +146,7 @@ fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
             input.get("tab_id").text()?;
             Plan::new(action(member, []), "Done.")
         }
-        _ => {
-            common(member, input, view, LONGEST_PAUSE_MS)?.ok_or_else(|| name.unknown("member", MEMBERS.split(' ')))?
-        }
+        _ => common(member, input, view, MAX_PAUSE_MS)?.ok_or_else(|| name.unknown("member", MEMBERS.split(' ')))?,
     })
 }
 
@@ -192,7 +196,7 @@ fn written(report: Report) -> String {
 async fn find(turn: &mut Turn<'_, impl Machine>, query: &str, tab: &Value, read: Done) -> Result<String> {
     let mut nodes = read.report.nodes.unwrap_or_default();
     if read.report.truncated == Some(true) {
-        for word in outline::telling_words(query).into_iter().take(MOST_SEARCHES) {
+        for word in outline::telling_words(query).into_iter().take(MAX_SEARCHES) {
             let search = action("find", [json!({"element": {"text": word}}), tab.clone()]);
             nodes.extend(turn.act(Target::Chromium, search).await?.report.nodes.into_iter().flatten());
         }

@@ -1,7 +1,7 @@
 //! The computer toolset and the older tools, which have the same actions.
 
 use model::{Result, Target};
-use protocol::vendors::LONGEST_PAUSE_MS;
+use protocol::vendors::MAX_PAUSE_MS;
 use serde_json::{Value, json};
 
 use super::members::{Plan, clicking, common, content, is_click, scrolling};
@@ -50,7 +50,8 @@ pub(super) async fn carry_out(
 
 /// A click or a drag's start that has no place is left without one.
 fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
-    let (member, coordinate) = (name.text()?, input.get("coordinate"));
+    let member = name.text()?;
+    let coordinate = input.get("coordinate");
     let place_if_said = |field: &Field| field.optional(|it| view.place(it)).map(Option::unwrap_or_default);
     let modifiers = || input.either("text", "key").modifiers();
     Ok(match member {
@@ -66,8 +67,6 @@ fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
         "left_mouse_up" => Plan::new(action("mouse_up", [place_if_said(&coordinate)?]), "Left mouse button released."),
         "cursor_position" => Plan::new(action("cursor_position", []), ""),
         "scroll" => scrolling(input, place_if_said(&coordinate)?, modifiers()?)?,
-        _ => {
-            common(member, input, view, LONGEST_PAUSE_MS)?.ok_or_else(|| name.unknown("action", MEMBERS.split(' ')))?
-        }
+        _ => common(member, input, view, MAX_PAUSE_MS)?.ok_or_else(|| name.unknown("action", MEMBERS.split(' ')))?,
     })
 }

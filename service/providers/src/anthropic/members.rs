@@ -9,7 +9,7 @@ use crate::fields::{Field, action, click};
 use crate::turn::Done;
 use crate::view::View;
 
-const MOST_PRESSES: u32 = 100;
+const MAX_PRESSES: u32 = 100;
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -48,7 +48,8 @@ pub(super) fn scrolling(input: &Field, place: Value, modifiers: Value) -> Result
 
 /// The members that need no place. `None` for any other.
 pub(super) fn common(member: &str, input: &Field, view: &View, longest_ms: u64) -> Result<Option<Plan>> {
-    let (written, duration) = (input.get("text"), input.get("duration"));
+    let written = input.get("text");
+    let duration = input.get("duration");
     Ok(Some(match member {
         "screenshot" => Plan::new(view.screenshot(), ""),
         "zoom" => Plan::new(view.zoom(&input.get("region"))?, ""),
@@ -68,18 +69,20 @@ pub(super) fn common(member: &str, input: &Field, view: &View, longest_ms: u64) 
 
 /// A chord, or several with spaces between them.
 fn pressing(keys: &Field, repeat: &Field) -> Result<Plan> {
-    let (written, times) = (keys.text()?, repeat.optional(|it| it.count(1..=MOST_PRESSES))?);
+    let written = keys.text()?;
+    let times = repeat.optional(|it| it.count(1..=MAX_PRESSES))?;
     let chords: Vec<_> = written.split_whitespace().collect();
     let total = chords.len() * times.unwrap_or(1) as usize;
-    if chords.len() > 1 && total > MOST_PRESSES as usize {
-        return Err(keys.invalid(format!("makes {total} presses, and a sequence may have at most {MOST_PRESSES}")));
+    if chords.len() > 1 && total > MAX_PRESSES as usize {
+        return Err(keys.invalid(format!("makes {total} presses, and a sequence may have at most {MAX_PRESSES}")));
     }
     // "ctrl + a" and "Page Down" are one chord each.
     let is_sequence = chords.len() > 1 && !chords.contains(&"+") && chords.iter().all(|it| it.parse::<Chord>().is_ok());
     let press = |(number, chord)| action("key", [json!({"key": chord, "settleMs": (number < total).then_some(0)})]);
-    let actions = match is_sequence {
-        true => (1..=total).zip(chords.iter().cycle()).map(press).collect(),
-        false => vec![action("key", [json!({"key": written, "repeat": times})])],
+    let actions = if is_sequence {
+        (1..=total).zip(chords.iter().cycle()).map(press).collect()
+    } else {
+        vec![action("key", [json!({"key": written, "repeat": times})])]
     };
     Ok(Plan { actions, confirmation: format!("Pressed {}.", shorten(written, 200)) })
 }

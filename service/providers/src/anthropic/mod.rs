@@ -67,7 +67,8 @@ pub async fn answer(machine: &impl Machine, memory: &mut Memory, request: &Anthr
     let calls = Field::list(&request.content, "content").filter_map(|block| Some((family_of(block.value)?, block)));
     let calls: Vec<_> = calls.collect();
     calls.iter().try_for_each(|(_, block)| block.get("id").text().map(drop))?;
-    let (mut turn, mut content) = (Turn::new(machine, "tool_use", "content", calls.len())?, Vec::new());
+    let mut turn = Turn::new(machine, "tool_use", "content", calls.len())?;
+    let mut content = Vec::new();
     for (family, block) in &calls {
         let outcome = match family {
             Family::Browser if turn.has_failed() => Err(NOT_EXECUTED.into()),

@@ -8,9 +8,9 @@ use protocol::Report;
 use protocol::report::NodeInfo;
 use serde_json::json;
 
-pub(super) const LONGEST_READ: usize = 50_000;
-const MOST_MATCHES: usize = 20;
-const MOST_WORDS: usize = 40;
+pub(super) const MAX_READ_CHARS: usize = 50_000;
+const MAX_MATCHES: usize = 20;
+const MAX_WORDS: usize = 40;
 const FILLERS: &str = "a an the of to for in on at with and or that this is which all element";
 /// Everyday words for a kind of element, beyond those that `role::canonical` knows.
 const KINDS: &[(&str, &str)] = &[
@@ -34,7 +34,9 @@ fn line(node: &NodeInfo) -> String {
 
 pub(super) fn page(read: &Report, only_controls: bool) -> String {
     const CUT: &str = "(There is more. Narrow the read with ref, or use find.)";
-    let (mut outline, mut room, mut is_cut) = (String::new(), LONGEST_READ - CUT.len(), read.truncated == Some(true));
+    let mut outline = String::new();
+    let mut room = MAX_READ_CHARS - CUT.len();
+    let mut is_cut = read.truncated == Some(true);
     for node in read.nodes.iter().flatten().filter(|node| !only_controls || is_interactive(node)) {
         let row = format!("{}{}\n", "  ".repeat(if only_controls { 0 } else { node.depth }), line(node));
         let Some(left) = room.checked_sub(row.chars().count()) else {
@@ -44,10 +46,12 @@ pub(super) fn page(read: &Report, only_controls: bool) -> String {
         room = left;
         outline += &row;
     }
-    match is_cut {
-        true => outline + CUT,
-        false if outline.is_empty() => "(empty)".into(),
-        false => outline.trim_end().into(),
+    if is_cut {
+        outline + CUT
+    } else if outline.is_empty() {
+        "(empty)".into()
+    } else {
+        outline.trim_end().into()
     }
 }
 
@@ -57,9 +61,9 @@ fn is_interactive(node: &NodeInfo) -> bool {
 
 pub(super) fn words(text: &str) -> Vec<String> {
     let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
-    let words: Vec<_> = words.take(MOST_WORDS).map(|word| shorten(word, 80).to_lowercase()).collect();
+    let words: Vec<_> = words.take(MAX_WORDS).map(|word| shorten(word, 80).to_lowercase()).collect();
     // A button may be called just "+".
-    if words.is_empty() { text.split_whitespace().take(MOST_WORDS).map(|it| shorten(it, 80)).collect() } else { words }
+    if words.is_empty() { text.split_whitespace().take(MAX_WORDS).map(|it| shorten(it, 80)).collect() } else { words }
 }
 
 /// The query's words without fillers, longest first.
@@ -94,9 +98,11 @@ fn kinds(word: &str) -> Vec<String> {
 
 /// 0 if nothing in the query speaks of the node.
 fn score(query: &[(String, Vec<String>)], node: &NodeInfo) -> f64 {
-    let (name, value) = (words(&node.name), words(node.value.as_deref().unwrap_or_default()));
+    let name = words(&node.name);
+    let value = words(node.value.as_deref().unwrap_or_default());
     let best = |wanted: &str, words: &[String]| words.iter().map(|word| likeness(wanted, word)).fold(0.0, f64::max);
-    let (mut total, mut named) = (0.0, 0.0);
+    let mut total = 0.0;
+    let mut named = 0.0;
     for (word, kinds) in query {
         let by_kind = if kinds.iter().any(|kind| role::fits(kind, &node.role)) { 0.8 } else { 0.0 };
         let by_name = best(word, &name);
@@ -122,10 +128,11 @@ pub(super) fn best_matches(query: &str, nodes: &[NodeInfo]) -> String {
     let scored = nodes.iter().filter(|node| seen.insert(node.reference)).map(|node| (score(&wanted, node), node));
     let mut scored: Vec<_> = scored.filter(|(score, _)| *score > 0.0).collect();
     scored.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-    let lines: Vec<_> = scored.iter().take(MOST_MATCHES).map(|(_, node)| line(node)).collect();
-    match lines.is_empty() {
-        true => format!("No element's name or role fits {}. Try other words, or read_page.", quote(query)),
-        false => lines.join("\n"),
+    let lines: Vec<_> = scored.iter().take(MAX_MATCHES).map(|(_, node)| line(node)).collect();
+    if lines.is_empty() {
+        format!("No element's name or role fits {}. Try other words, or read_page.", quote(query))
+    } else {
+        lines.join("\n")
     }
 }
 
@@ -134,7 +141,8 @@ mod tests {
     use super::*;
 
     fn node(reference: u64, role: &str, name: &str) -> NodeInfo {
-        let (role, name) = (role.into(), name.into());
+        let role = role.into();
+        let name = name.into();
         NodeInfo {
             reference,
             role,
@@ -183,8 +191,8 @@ mod tests {
     #[test]
     fn long_pages_are_cut() {
         let nodes: Vec<_> = (0..2000).map(|reference| node(reference, "link", &"é".repeat(60))).collect();
-        assert_eq!(best_matches("links", &nodes).lines().count(), MOST_MATCHES);
+        assert_eq!(best_matches("links", &nodes).lines().count(), MAX_MATCHES);
         let outline = page(&Report { nodes: Some(nodes), ..Report::default() }, false);
-        assert!(outline.chars().count() <= LONGEST_READ && outline.ends_with("use find.)"));
+        assert!(outline.chars().count() <= MAX_READ_CHARS && outline.ends_with("use find.)"));
     }
 }

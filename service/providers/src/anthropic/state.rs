@@ -9,14 +9,14 @@ use protocol::Report;
 use protocol::report::Entries;
 use serde_json::{Value, json};
 
-use super::outline::LONGEST_READ;
+use super::outline::MAX_READ_CHARS;
 use crate::Machine;
 use crate::fields::{action, with};
 use crate::turn::Turn;
 
 /// The API's limit for a title or an address.
-const LONGEST_FIELD: usize = 4096;
-const MOST_LOGS: usize = 32;
+const MAX_FIELD_CHARS: usize = 4096;
+const MAX_LOGS: usize = 32;
 
 /// What a session's model has been told.
 #[derive(Clone, Default)]
@@ -82,12 +82,12 @@ impl Memory {
         let earlier = self.logs.iter().position(|(of, _)| *of == key).and_then(|at| self.logs.remove(at));
         let new = &lines[earlier.map_or(0, |(_, earlier)| overlap(&earlier, &hashes))..];
         self.logs.push_front((key, hashes));
-        self.logs.truncate(MOST_LOGS);
+        self.logs.truncate(MAX_LOGS);
 
         let mut length = 0;
         let fits = |line: &&String| {
             length += line.len() + 1;
-            length <= LONGEST_READ
+            length <= MAX_READ_CHARS
         };
         match new.len() - new.iter().rev().take_while(fits).count() {
             _ if new.is_empty() => "(empty)".into(),
@@ -125,7 +125,7 @@ pub(super) fn one_line(text: &str) -> String {
         it.is_control()
             || matches!(it, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    text.chars().take(LONGEST_FIELD).map(|it| if is_unsafe(it) { ' ' } else { it }).collect()
+    text.chars().take(MAX_FIELD_CHARS).map(|it| if is_unsafe(it) { ' ' } else { it }).collect()
 }
 
 #[cfg(test)]
@@ -142,6 +142,6 @@ mod tests {
     #[test]
     fn a_title_stays_on_its_line() {
         assert_eq!(one_line("a\nb\u{202e}c"), "a b c");
-        assert_eq!(one_line(&"é".repeat(5000)).chars().count(), LONGEST_FIELD);
+        assert_eq!(one_line(&"é".repeat(5000)).chars().count(), MAX_FIELD_CHARS);
     }
 }
