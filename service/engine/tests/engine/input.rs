@@ -60,7 +60,7 @@ async fn a_button_that_is_down_gives_no_click_and_no_drag() {
 
         let error = rig.fails(action).await;
 
-        assert_eq!(error.message, "The left button is already down.");
+        assert_eq!(error.message, "The left button is already down. No input was sent.");
         assert!(!error.has_sent());
     }
 }
