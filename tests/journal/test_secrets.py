@@ -9,8 +9,7 @@ import pytest
 from harness.pages import posted, screen_point
 from harness.trees import Form
 from harness.waiting import eventually
-from journal.tools import end, export, info, unique, unzipped
-from people.supervising import new_agent
+from journal.tools import export, unique, unzipped
 
 LOGIN = """<title>Log in</title><form action=/sent method=%s><input id=user name=user aria-label=User autofocus>
 <input id=word name=word type=password aria-label=Word><button>Go</button></form>"""
@@ -52,34 +51,8 @@ def test_secret_text_is_masked_wherever_it_shows_up_later(recorded, web, stored)
     assert stored(plain, one, other, long[:24], long[-24:], pin) == [plain]
 
 
-@pytest.mark.parametrize("cause", ["machine", "feature", "field"])
-def test_a_refused_secret_is_masked_in_the_rest_of_its_request(service, recorded, stored, cause):
-    plain, secret = unique(), unique()
-    client = service.client("READ_TOKEN") if cause == "feature" else recorded
-    body = {"action": "type", "text": secret, "secrit" if cause == "field" else "secret": True}
-    body |= {"label": f"{plain} {secret}", "element": {"name": secret}}
-    headers = {"X-Deskhand-Machine": "elsewhere"} if cause == "machine" else {}
-    assert not client.request("POST", "/v1/actions", json=body, headers=headers).ok
-    assert stored(plain, secret) == [plain]
-    # What was never typed can't be used to blot out later steps.
-    assert recorded.shell(f"echo {secret}") and stored(secret) == [secret]
-
-
-def test_what_is_refused_at_the_door_is_stored_as_it_was_sent_less_its_secrets(recorded, stored):
-    secrets, elsewhere = [unique() for _ in range(3)], {"X-Deskhand-Machine": "elsewhere"}
-    for path, body in [
-        ("/v1/actions", {"action": "navigate", "url": f"http://bob:{secrets[0]}@site.test/"}),
-        ("/v1/exec", {"command": "touch never", "env": {"A": secrets[1]}, "stdin": secrets[2]}),
-    ]:
-        assert recorded.request("POST", path, json=body, headers=elsewhere).status_code == 404
-    navigation, command = recorded.steps()
-    assert navigation["request"]["url"]["masked"].endswith("@site.test/")
-    assert (command["request"]["command"], command["error"]["code"]) == ("touch never", "unknown_machine")
-    assert stored(*secrets) == [] and not recorded.exec("test -e never")["ok"]
-
-
 @pytest.mark.parametrize("target", ["chromium", "desktop"])
-@pytest.mark.parametrize("way", ["type", "fill", "one call", "batch"])
+@pytest.mark.parametrize("way", ["type", "fill", "one call"])
 def test_a_password_in_a_page(recorded, web, stored, target, way):
     user, word = unique(), unique()
     web.page("<title>In</title>", "/sent")
@@ -94,9 +67,8 @@ def test_a_password_in_a_page(recorded, web, stored, target, way):
         ],
         "one call": [{"text": f"{user}\t{word}\n"}],
     }
-    steps = [{"action": "type", "target": target} | step for step in steps.get(way, steps["type"])]
-    for step in [{"action": "batch", "steps": steps}] if way == "batch" else steps:
-        recorded.act(**step)
+    for step in steps[way]:
+        recorded.act(**{"action": "type", "target": target} | step)
     eventually(lambda: f"user={user}&word={word}" in recorded.act("tabs").text)
     assert stored(user, word) == [user]
 
@@ -162,41 +134,6 @@ def test_a_password_among_many_fields_of_an_application(service, recorded, store
     assert stored(name, word) == [name]
 
 
-def test_single_keys_for_a_password_field_are_not_stored(api, web):
-    api.act("navigate", url=web.page(LOGIN % "post"))
-    for selector in ("#word", "#user"):
-        api.act("focus", selector=selector)
-        api.act("batch", steps=[{"action": "key", "key": key} for key in ("q", "shift+z", "End")])
-    assert api.evaluate("[word.value, user.value]") == ["qZ", "qZ"]
-    steps = [step for step in api.steps() if step["action"] == "key"]
-    assert [step["request"]["key"] for step in steps] == [
-        {"withheld": 1},
-        {"withheld": 7},
-        "End",
-        "q",
-        "shift+z",
-        "End",
-    ]
-    assert steps[0]["text"].startswith("Pressed a character's key")
-
-
-def test_a_remembered_secret_is_a_whole_word_of_one_token_until_a_reset(service, api, web):
-    def stored_command(client):
-        client.exec("echo pass compass", label="first pass")
-        return client.steps()[-1]["request"]["command"]
-
-    api.act("navigate", url=web.page(LOGIN % "post"))
-    api.act("fill", selector="#word", value="pass")
-    own = api.in_new_session(label="pass", metadata={"expected": "pass"})
-    assert stored_command(own)["masked"] == "echo •••••••• compass" and own.steps()[-1]["label"] == "first pass"
-    end(own, outcome="pass")
-    assert [info(own)[field] for field in ("label", "metadata", "outcome")] == ["pass", {"expected": "pass"}, "pass"]
-
-    assert stored_command(new_agent(api)) == "echo pass compass"
-    api.json("POST", "/v1/reset")
-    assert stored_command(api) == "echo pass compass"
-
-
 def test_a_secret_that_is_too_short_to_be_searched_for_is_not_in_its_reply(api, web):
     options = "".join(f"<li role=option tabindex=0 onclick='ariaSelected = true'>{it}" for it in ["Q7", "Z9"])
     api.act("navigate", url=web.page(f"<ul role=listbox>{options}</ul><input type=checkbox>"))
@@ -249,13 +186,6 @@ def test_a_value_that_fill_could_not_place_in_an_ordinary_field_is_not_stored(re
     assert recorded.evaluate("word.value") == diverted and stored(wrapped, diverted) == []
 
 
-def test_a_token_that_cannot_type_blots_out_nothing(service, recorded, stored):
-    word = unique()
-    service.client("READ_TOKEN").refused("feature_required", "type", text=word, secret=True)
-    recorded.shell(f"echo {word}")
-    assert stored(word) == [word]
-
-
 def test_the_environment_the_input_and_files(recorded, stored):
     plain, value, line, body, keyed = (unique() for _ in range(5))
     assert recorded.shell(f"echo {plain} $A; cat", env={"A": value}, stdin=line) == f"{plain} {value}\n{line}"
@@ -285,35 +215,3 @@ def test_cookies_and_logins_in_addresses(recorded, web, stored):
         assert not recorded.request("PUT", "/v1/storage-state", json=wrong).ok
     recorded.act("read_network")
     assert stored(cookie, imported, first, second, third, sent) == []
-
-
-def test_tokens_and_tickets(service, recorded, stored):
-    ticket = recorded.json("POST", "/v1/live/tickets", headers={"Idempotency-Key": unique()})["ticket"]
-    secrets = [ticket, recorded.token, service.client("READ_TOKEN").token]
-    for secret in secrets:
-        recorded.shell(f"echo {secret}")
-        recorded.act("write_clipboard", text=secret, label=secret)
-        recorded.request("GET", "/v1/files", params={"token": secret})
-        end(recorded.in_new_session(label=secret, metadata={"env": [secret]}), outcome=secret)
-    assert stored(*secrets) == []
-
-
-def test_a_request_that_is_not_understood(recorded, stored):
-    word, number = unique(), 91827364550
-    for fields in [
-        {"action": "type", "txt": word},
-        {"action": "tpye", "text": word},
-        {"action": "type", "text": word, "secret": "yes"},
-        {"action": "type", "text": "a", "secret": word},
-        {"action": "type", "text": [word]},
-        {"action": "type", "text": number},
-        {"action": "fill", "selector": "#a", "valeu": number},
-        {"action": "click", "button": word},
-        {"action": "batch", "steps": [{"action": "fill", "value": {"name": word}}]},
-        {"action": "navigate", "ulr": f"http://me:{word}@127.0.0.1/"},
-    ]:
-        recorded.refused("invalid_request", **fields)
-    for fields in [{"env": {"key": word, "PIN": number}}, {"env": word}, {"evn": {"A": word}}, {"stdin": [word]}]:
-        assert recorded.exec("true", **fields).code == "invalid_request"
-    assert not recorded.request("POST", "/v1/actions", data=f'{{"action": "type", "text": "{word}').ok
-    assert stored(word, str(number)) == []

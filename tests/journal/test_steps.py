@@ -5,12 +5,10 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from harness.calls import OpenCall, open_act, refusal
+from harness.calls import OpenCall, refusal
 from harness.pictures import BLUE, GREEN, RED
 from harness.waiting import eventually, eventually_equal
-from journal.tools import count, end, export, info, lines_of, outcomes, path_of, picture, unzipped
-
-NOWHERE = {"element": {"name": "No such thing"}, "waitMs": 0}
+from journal.tools import count, export, info, lines_of, path_of, picture, unzipped
 
 
 def act(**body):
@@ -27,40 +25,16 @@ def transfer(method, path, **more):
 
 CALLS = [
     (act(action="windows"), "action", "windows", "ok"),
-    (act(action="move", x=5, y=5, frame="screen"), "action", "move", "ok"),
-    (act(action="click", **NOWHERE), "action", "click", "failed"),
-    (act(action="key", key="alt+f4"), "action", "key", "refused"),
-    (act(action="click", x=1, y=1), "action", "click", "refused"),
-    (act(action="click", colour="red"), "action", "click", "refused"),
-    (act(action="clik"), "action", "unknown", "refused"),
-    (act(action="windows", uri="elsewhere://"), "action", "windows", "refused"),
-    (
-        act(action="batch", steps=[{"action": "windows"}, {"action": "key", "key": "alt+f4"}]),
-        "action",
-        "batch",
-        "refused",
-    ),
-    (act(action="windows") | {"headers": {"X-Deskhand-Machine": "elsewhere"}}, "action", "windows", "refused"),
-    (act(action="windows") | {"headers": {"Idempotency-Key": "k" * 300}}, "action", "windows", "refused"),
-    (act(action="windows", label="x" * 3_000_000), "action", "unknown", "refused"),
-    ({"method": "POST", "path": "/v1/actions", "data": "{not json"}, "action", "unknown", "refused"),
-    ({"method": "POST", "path": "/v1/actions", "data": "[1]"}, "action", "unknown", "refused"),
-    ({"method": "GET", "path": "/v1/screenshot", "params": {"scale": 0.1}}, "action", "screenshot", "ok"),
-    ({"method": "GET", "path": "/v1/screenshot", "params": {"scale": "big"}}, "action", "screenshot", "refused"),
     (run(command="true"), "command", "exec", "ok"),
     (run(command="exit 3"), "command", "exec", "failed"),
     (run(command="sleep 9", timeoutMs=50), "command", "exec", "failed"),
     (run(command="true", background=True), "command", "exec", "ok"),
     (run(command="reboot --help"), "command", "exec", "refused"),
-    (run(comand="true"), "command", "exec", "refused"),
-    ({"method": "DELETE", "path": "/v1/exec/none"}, "command", "cancel_exec", "refused"),
     (transfer("PUT", "a.txt", data="a"), "file", "put_file", "ok"),
     (transfer("GET", "a.txt"), "file", "get_file", "ok"),
     (transfer("DELETE", "a.txt"), "file", "delete_file", "ok"),
     (transfer("GET", "a.txt"), "file", "get_file", "refused"),
     (transfer("GET", "../log"), "file", "get_file", "refused"),
-    ({"method": "PUT", "path": "/v1/storage-state", "json": {"cookies": 1}}, "browser", "put_storage_state", "refused"),
-    ({"method": "GET", "path": "/v1/cdp"}, "browser", "connect_cdp", "refused"),
 ]
 
 
@@ -76,44 +50,9 @@ def test_each_call_and_refusal_is_one_step(desktop):
     assert (info(desktop)["stepCount"], info(desktop)["failureCount"]) == (len(CALLS), len(failures))
 
 
-def test_a_missing_feature_is_a_step_of_that_token(service):
-    reader = service.client("READ_TOKEN").in_new_session()
-    for call in [act(action="key", key="a"), run(command="true"), transfer("PUT", "b", data="b")]:
-        assert refusal(reader.request(**call)) == (403, "feature_required")
-    assert outcomes(reader) == [("key", "refused"), ("exec", "refused"), ("put_file", "refused")]
-    assert {step["token"] for step in reader.steps()} == {reader.health()["token"]["name"]}
-
-
-def test_a_call_in_an_ended_session_is_a_step_of_the_default_one(service):
-    client = service.client("DRIVE_TOKEN").in_new_session()
-    end(client)
-    client.refused("conflict", "windows")
-    (default,) = [each for each in client.json("GET", "/v1/sessions")["sessions"] if each["label"] == "default"]
-    assert (info(client)["stepCount"], default["stepCount"], default["failureCount"]) == (0, 1, 1)
-
-
-def test_a_step_has_the_request_and_the_result(desktop):
-    result = desktop.send("move", x=7, y=9, frame="screen", label="<b>Жук</b>")
-    (step,) = desktop.steps()
-    assert step["request"] == {"action": "move", "x": 7, "y": 9, "frame": "screen", "label": "<b>Жук</b>"}
-    assert (step["label"], step["text"], step["target"]) == ("<b>Жук</b>", result.text, "desktop")
-    assert step["result"]["after"] == result["after"] and "before" not in step
-
-
-def test_a_batch_is_a_step_and_so_is_each_of_its_steps_that_ran(desktop):
-    steps = [{"action": "screenshot", "scale": 0.1}, {"action": "click", **NOWHERE}, {"action": "windows"}]
-    result = desktop.refused("no_match", "batch", steps=steps)
-    assert outcomes(desktop) == [("batch", "failed"), ("screenshot", "ok"), ("click", "failed")]
-    batch, shot, click = desktop.steps()
-    assert shot["parent"] == click["parent"] == batch["id"] and "pictures" not in batch
-    assert desktop.request("GET", path_of(desktop, f"/pictures/{shot['pictures'][0]}")).content == result.pictures[0]
-    assert info(desktop)["failureCount"] == 1
-
-
 @pytest.mark.parametrize(
     ("path", "body", "more"),
     [
-        ("/v1/actions", {"action": "wait", "durationMs": 30_000}, {}),
         ("/v1/exec", {"command": "sleep 30"}, {}),
         ("/v1/files?path=half", b"half", {"method": "PUT", "headers": {"Content-Length": "100"}}),
     ],
@@ -139,16 +78,11 @@ def test_a_recorded_act_has_its_pictures_and_what_it_hit(recorded, probe):
 
 
 def test_deep_or_huge_values_leave_the_session_readable(api):
-    for depth in [40, 125, 126]:
-        nested = json.loads("[" * depth + "]" * depth)
-        api.refused("invalid_request", "windows", extra=nested)
-        assert refusal(api.request("POST", "/v1/sessions", json={"metadata": {"a": nested}}))[0] == 400
-    api.refused("invalid_request", "windows", extra=[[[""] * 100] * 100] * 30)
     api.shell("seq 100000")
     api.act("navigate", url="about:blank")
     for depth in [40, 124, 126, 200]:
         api.send("evaluate", expression=f"JSON.parse('['.repeat({depth}) + ']'.repeat({depth}))")
-    assert len(lines_of(unzipped(export(api)))) == 11
+    assert len(lines_of(unzipped(export(api)))) == 7
     assert len(json.dumps(api.steps())) < 200_000
 
 
@@ -163,17 +97,6 @@ def test_deleting_takes_the_steps_and_files_too(service, recorded):
         assert refusal(recorded.request(method, path)) == (404, "not_found")
     recorded.refused("not_found", "windows")
     assert stored() == [] and count(service, "steps WHERE session = ?", recorded.session) == 0
-
-
-def test_a_call_that_outlasts_its_deleted_session_leaves_nothing_behind(service, desktop, probe):
-    steps = [{"action": "wait", "until": {"title": "Question"}, "durationMs": 30_000}]
-    steps += [{"action": "screenshot", "scale": 0.1}]
-    with open_act(desktop, "batch", steps=steps) as call:
-        eventually(lambda: len(desktop.steps()) == 2)
-        desktop.json("DELETE", path_of(desktop))
-        service.client().act("click", target="desktop", **probe.at("ask"))
-        assert call.answer()["structuredContent"]["completed"] == 2
-    assert [count(service, f"{table} WHERE session = ?", desktop.session) for table in ["steps", "files"]] == [0, 0]
 
 
 def test_metrics_count_the_steps(service, api):

@@ -62,11 +62,6 @@ class Person:
             hands.flush()
         self.hand_back()
 
-    def bring_up(self, probe):
-        self.click(probe.point("editor"))
-        eventually(lambda: probe.window()["focused"] and probe.state()["active"])
-        probe.forget()
-
 
 class Hands(Viewer):
     def key(self, name, is_down):

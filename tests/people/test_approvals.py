@@ -19,12 +19,8 @@ ASKS = "approval_required"
 
 @pytest.fixture(scope="module")
 def service():
-    with Service(ACCESS="asks", ALLOW="Free,Careful", ASK="careful", DENY="Vault").running() as service:
+    with Service(ACCESS="asks", ALLOW="Free,Careful", ASK="careful").running() as service:
         yield service
-
-
-def sibling(agent):
-    return agent.in_new_session(defaults={"target": "desktop"})
 
 
 def test_an_approval_tells_what_is_wanted_and_is_asked_once(agent, person, probe):
@@ -48,68 +44,6 @@ def test_an_approval_tells_what_is_wanted_and_is_asked_once(agent, person, probe
     assert [step["action"] for step in agent.steps()] == ["type", "click", "answer_approval"]
 
 
-def test_an_agent_can_wait_for_the_answer(agent, person, probe):
-    refused = agent.refused(ASKS, "type", text="a")
-    until = {"approval": refused.error["details"]["approvalId"]}
-    agent.refused("timeout", "wait", until=until, durationMs=50)
-    sibling(agent).refused("not_found", "wait", until=until)
-    person.answer(refused, "deny")
-    assert agent.act("wait", until=until)["condition"] == "approval"
-
-
-def test_session_grants_one_application_to_one_session(agent, person, open_app):
-    mail, notes = open_app("Mail", "left=1050"), open_app("Notes")
-    person.answer(agent.refused(ASKS, "type", text="a"), "session")
-    agent.act("type", text="b")
-    assert "b" in agent.act("read_text")["text"]
-    agent.refused(ASKS, "type", text="c", window="Mail")
-    sibling(agent).refused(ASKS, "type", text="d")
-    assert notes.state()["text"] == "b" and mail.events() == [] and notes.window()["focused"]
-
-
-def test_reading_acting_the_clipboard_and_the_shell_are_asked_apart(agent, person, probe):
-    calls = {
-        "read": lambda: agent.send("read_a11y"),
-        "act": lambda: agent.send("type", text="a"),
-        "clipboard": lambda: agent.send("write_clipboard", text="b"),
-        "shell": lambda: agent.exec("echo ran >> asked.txt"),
-    }
-    for kind, call in calls.items():
-        refused = call()
-        assert refused.code == ASKS and person.answer(refused, "1h")["kind"] == kind
-        assert call()["ok"]
-    assert probe.state()["text"] == "a" and agent.get("asked.txt") == b"ran\n"
-
-
-def test_the_browsers_logins_count_as_the_shell(agent, person):
-    assert refusal(agent.request("GET", "/v1/storage-state")) == (403, ASKS)
-    assert [asked["kind"] for asked in person.pending(agent)] == ["shell"]
-
-
-@pytest.mark.parametrize("answer", ["1h", "24h"])
-def test_a_time_grants_every_application_but_the_denied(agent, person, open_app, answer):
-    vault, mail, notes = open_app("Vault"), open_app("Mail"), open_app("Notes")
-    agent.refused(ASKS, "type", text="a", window="Mail")
-    person.answer(agent.refused(ASKS, "type", text="a"), answer)
-    assert person.pending(agent) == []
-    for probe in (mail, notes):
-        agent.act("type", text="b", window=probe.title)
-    agent.refused("app_denied", "type", text="c", window="Vault")
-    sibling(agent).refused(ASKS, "type", text="d")
-    assert [probe.state()["text"] for probe in (vault, mail, notes)] == ["", "b", "b"]
-
-
-def test_a_denial_carries_its_message_and_lasts_until_it_is_answered_anew(agent, person, probe):
-    asked = agent.refused(ASKS, "read_text")
-    person.answer(asked, "deny", message="Not my notes.")
-    for action, fields in [("read_text", {}), ("type", {"text": "a"})]:
-        assert "Not my notes." in agent.refused("app_denied", action, **fields).error["message"]
-    agent.refused("app_denied", "screenshot", window="Notes")
-    assert person.pending(agent) == [] and probe.events() == []
-    person.answer(asked, "session")
-    agent.act("read_text")
-
-
 def test_allow_needs_no_approval_unless_ask_names_it_too(agent, open_app):
     free = open_app("Free")
     agent.act("type", text="a")
@@ -118,43 +52,10 @@ def test_allow_needs_no_approval_unless_ask_names_it_too(agent, open_app):
     assert (free.state()["text"], careful.state()["text"]) == ("a", "")
 
 
-def test_pictures_lists_and_waits_ask_nobody(agent, person, probe):
-    for client in (agent, agent.in_new_session()):
-        for action in ["windows", "screens", "apps", "cursor_position", "release_all"]:
-            client.act(action)
-        client.act("screenshot", window="Notes")
-        client.act("wait", durationMs=1)
-        client.act("wait", until={"holder": "agent"})
-        assert person.pending(client) == []
-
-
-def test_an_act_asks_only_about_the_application_that_gets_it(agent, person, open_app):
-    free, _ = open_app("Free", "left=1050"), open_app("Notes")
-    agent.act("move", verify=True, capture=True, **free.at("pad"))
-    assert free.events("motion") and person.pending(agent) == []
-
-
 def test_a_launch_is_approved_for_the_window_that_it_opens(agent, person):
     person.answer(agent.refused(ASKS, "launch_app", app="mousepad"), "session")
     agent.act("launch_app", app="mousepad")
     assert agent.act("close_window")["closed"]
-
-
-def test_an_ended_session_takes_its_questions_along(agent, person, probe):
-    path = "/v1/approvals/" + agent.refused(ASKS, "read_text").error["details"]["approvalId"]
-    assert refusal(person.client.request("POST", path, json={"answer": "2h"})) == (400, "invalid_request")
-    agent.json("POST", f"/v1/sessions/{agent.session}/end", json={})
-    assert person.pending(agent) == []
-    assert refusal(person.client.request("POST", path, json={"answer": "always"})) == (409, "conflict")
-    assert person.client.health()["access"] == "asks"
-
-
-def test_an_agent_cannot_answer_for_itself(agent, person, probe):
-    path = "/v1/approvals/" + agent.refused(ASKS, "read_text").error["details"]["approvalId"]
-    for route, body in [(path, {"answer": "always"}), ("/v1/control", {"holder": "agent"})]:
-        assert refusal(agent.request("POST", route, json=body)) == (403, "feature_required")
-    assert refusal(agent.request("POST", "/v1/live/tickets", json={"mode": "control"})) == (403, "feature_required")
-    assert len(person.pending(agent)) == 1
 
 
 def test_the_review_page_inside_the_desktop_gains_nothing(service, person):

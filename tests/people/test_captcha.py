@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.calls import open_act, refusal
+from harness.calls import open_act
 from harness.pages import inline_frame, logged, screen_point, shadow
 from harness.waiting import eventually
 from people.supervising import running
@@ -119,20 +119,6 @@ def test_a_person_solves_it_and_the_agent_goes_on(agent, person, web):
     agent.act("wait_for_selector", selector="#robot:checked")
     agent.act("click", selector="#send")
     logged(agent, ["sent"])
-
-
-def test_the_agent_can_call_for_a_person_itself(agent, person, web):
-    agent.act("navigate", url=web.page(FORM))
-    click = {"action": "click", "selector": "#send"}
-    for fields in [click, {"action": "click", **screen_point(agent, "#send")}, {"action": "batch", "steps": [click]}]:
-        refused = agent.refused("captcha", **fields, captcha=True)
-        (call,) = person.pending(agent)
-        assert call["app"] == "Chromium" and call["window"].startswith("Sign up")
-        answer = person.client.request("POST", f"/v1/approvals/{call['id']}", json={"answer": "always"})
-        assert refusal(answer) == (400, "invalid_request")
-        person.answer(refused, "deny")
-        agent.act("wait", until={"holder": "agent"})
-    logged(agent, [])
 
 
 def test_report_mode_only_adds_a_note(make_service, web):

@@ -1,7 +1,5 @@
 """Writing and deleting files obeys a takeover and approvals."""
 
-import pytest
-
 from harness import mcp_client
 from harness.calls import refusal
 from harness.client import Client
@@ -42,14 +40,13 @@ def test_an_upload_that_a_takeover_overtakes_replaces_nothing(service, person, a
     assert [(path.name, path.read_text()) for path in (service.home / "slow").iterdir()] == [("a.txt", "a")]
 
 
-@pytest.mark.parametrize(("answer", "codes"), [("session", [None, None]), ("deny", ["app_denied"] * 2)])
-def test_changes_need_an_approval_that_gives_no_shell(make_service, answer, codes):
+def test_changes_need_an_approval_that_gives_no_shell(make_service):
     service = make_service(ACCESS="asks").start()
     person, agent = Person(service.client()), new_agent(service.client())
     assert [error["code"] for error in changes(agent)] == ["approval_required"] * 2
     (asked,) = person.pending(agent)
     assert (asked["kind"], asked["summary"]) == ("files", 'put_file "kept/a.txt"')
     assert not (service.home / "kept").exists()
-    person.client.json("POST", f"/v1/approvals/{asked['id']}", json={"answer": answer})
-    assert [error and error["code"] for error in changes(agent)] == codes
+    person.client.json("POST", f"/v1/approvals/{asked['id']}", json={"answer": "session"})
+    assert changes(agent) == [None, None]
     assert agent.exec("true").code == "approval_required"

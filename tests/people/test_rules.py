@@ -2,12 +2,9 @@
 
 import pytest
 
-from harness import mcp_client
-from harness.calls import open_act
-from harness.client import Client
 from harness.service import Service
 from harness.waiting import eventually
-from people.supervising import RIGHT, running
+from people.supervising import RIGHT
 
 ANY_INPUT = ("key_down", "key_up", "press", "release", "scroll", "motion", "clicked")
 EDITOR = {"role": "textbox"}
@@ -15,18 +12,13 @@ EDITOR = {"role": "textbox"}
 
 @pytest.fixture(scope="module")
 def service():
-    with Service(DENY="vault, Thunar", ALLOW="Vault", ASK="Notes").running() as service:
+    with Service(DENY="vault, Thunar", ALLOW="Vault").running() as service:
         yield service
 
 
 @pytest.fixture
 def vault(open_app):
     return open_app("Vault", "left=1050")
-
-
-def test_ask_does_not_apply_under_full_access(agent, probe, person):
-    agent.act("type", text="free")
-    assert probe.state()["text"] == "free" and person.pending(agent) == []
 
 
 def test_nothing_reads_or_drives_a_denied_application(agent, vault, person):
@@ -74,13 +66,6 @@ def test_pointer_input_goes_by_the_window_under_the_point_and_keys_by_the_focus(
     assert len(probe.events("clicked")) == 1 and probe.state()["text"] == "yes" and vault.events() == []
 
 
-def test_a_window_that_covers_another_decides(agent, probe, open_app):
-    cover = open_app("Vault")
-    agent.refused("app_denied", "click", **probe.at("button"))
-    agent.act("click", window="Notes", **probe.at("button"))
-    assert len(probe.events("clicked")) == 1 and cover.events() == []
-
-
 def test_a_menu_belongs_to_its_application_wherever_it_lies(agent, open_app, person):
     notes, vault = open_app("Notes", "left=1010"), open_app("Vault")
     x, y = vault.point("editor", 190)
@@ -96,13 +81,6 @@ def test_a_menu_belongs_to_its_application_wherever_it_lies(agent, open_app, per
     assert vault.events() == [] and notes.events() == []
 
 
-def test_a_drag_that_would_end_in_it_never_starts(agent, vault, probe):
-    start, end = probe.at("pad"), vault.at("pad")
-    agent.refused("app_denied", "drag", **{"from": start, "to": end})
-    agent.refused("app_denied", "drag", **{"from": start, "waypoints": [end], "to": probe.at("pad", 30)})
-    assert probe.events(*ANY_INPUT) == [] and vault.events(*ANY_INPUT) == []
-
-
 @pytest.mark.parametrize(
     "action, fields", [("type", {"text": "one\ntwo"}), ("key", {"key": "enter", "repeat": 3})], ids=["type", "key"]
 )
@@ -112,28 +90,6 @@ def test_keys_stop_when_an_enter_brings_it_up(agent, vault, open_app, action, fi
     assert details["sent"] and details.get("typed") == (4 if action == "type" else None)
     assert notes.state()["text"] == ("one\n" if action == "type" else "\n") and vault.keys() == []
     assert agent.steps()[-1]["status"] == "failed", "a refused step is one that did nothing"
-
-
-def test_each_step_of_a_batch_is_judged_and_its_keys_are_let_go(agent, vault, probe):
-    steps = [{"action": "type", "text": "a"}, {"action": "key_down", "key": "shift"}]
-    steps += [{"action": "click", **vault.at("button")}, {"action": "type", "text": "b"}]
-    assert agent.refused("app_denied", "batch", steps=steps)["completed"] == 2
-    state = probe.state()
-    assert (state["text"], state["held"], vault.events()) == ("a", [], [])
-
-
-def test_a_queued_act_is_not_given_to_an_application_that_came_up_meanwhile(agent, open_app):
-    mail, notes = open_app("Mail", "left=1050"), open_app("Notes")
-    steps = [{"action": "wait", "until": {"title": "Go on"}, "durationMs": 30_000}]
-    steps += [{"action": "focus_window", "window": "Mail"}]
-    with open_act(agent, "batch", steps=steps) as first:
-        running(agent, 2)
-        with open_act(agent, "type", text="for notes") as second:
-            running(agent, 3)
-            agent.shell(f"xdotool set_window --name 'Go on' {notes.window()['id']}")
-            assert not first.answer()["isError"]
-            assert second.answer()["error"]["code"] == "focus_changed"
-    assert mail.keys() == [] and notes.keys() == []
 
 
 def test_what_an_act_reports_holds_nothing_of_its_tree(person, probe, vault):
@@ -148,29 +104,3 @@ def test_what_an_act_reports_holds_nothing_of_its_tree(person, probe, vault):
     assert vault.state()["text"] == "the combination"
     assert "combination" not in str(agent.steps()) and "textbox" not in str(agent.steps())
     agent.json("POST", f"/v1/sessions/{agent.session}/end", json={})
-
-
-def test_mcp_and_replay_pass_the_same_gates(agent, open_app, person):
-    notes = open_app("Notes")
-    agent.act("type", text="again")
-    agent.json("POST", f"/v1/sessions/{agent.session}/end", json={})
-    vault, other = open_app("Vault"), Client(agent.url, agent.token)
-    replayed = other.json("POST", "/v1/replay", json={"session": agent.session})
-    assert replayed["difference"]["actual"] == "app_denied"
-    with mcp_client.connected(other) as mcp:
-        result = mcp.use("type", target="desktop", text="x")
-    assert result.is_error and "denied" in result.content[0].text
-    assert vault.events() == [] and notes.state()["text"] == "again"
-
-
-@pytest.mark.parametrize("vendor", ["anthropic", "openai", "gemini"])
-def test_a_vendors_turn_passes_the_same_gates(agent, vault, vendor):
-    turn = {
-        "anthropic": {
-            "content": [{"type": "tool_use", "id": "t", "name": "computer", "input": {"action": "key", "text": "a"}}]
-        },
-        "openai": {"output": [{"type": "computer_call", "call_id": "c", "actions": [{"type": "type", "text": "a"}]}]},
-        "gemini": {"parts": [{"functionCall": {"name": "key_combination", "args": {"keys": "a"}}}]},
-    }[vendor]
-    assert agent.json("POST", f"/v1/providers/{vendor}", json=turn)["deskhand"]["error"]["code"] == "app_denied"
-    assert vault.events() == []

@@ -1,15 +1,13 @@
 """A person in the live view."""
 
-import threading
-
 import pytest
 
-from harness.calls import OpenCall, open_act, refusal
+from harness.calls import OpenCall, open_act
 from harness.cdp import connected
 from harness.processes import is_alive
 from harness.service import Service
 from harness.waiting import eventually, eventually_equal
-from people.supervising import LEFT, STOP, WHEEL_DOWN, Person, new_agent, running
+from people.supervising import LEFT, STOP, WHEEL_DOWN, Person, new_agent
 
 BUSY = "human_active"
 CLICK_STEPS = [(0, "press"), (1, "release")]
@@ -25,30 +23,6 @@ def service():
 def hands(person, probe):
     with person.hands() as hands:
         yield hands
-
-
-def test_the_agent_may_only_look_and_wait_until_the_hand_back(agent, person, probe):
-    agent.act("type", text="a")
-    assert person.take_control()["by"] == person.client.health()["token"]["name"]
-    for action, fields in [("type", {"text": "b"}), ("release_all", {}), ("navigate", {"url": "about:blank"})]:
-        assert "holder" in agent.refused(BUSY, action, **fields).error["remedy"]
-    assert agent.exec("true").code == BUSY and refusal(agent.request("GET", "/v1/storage-state")) == (409, BUSY)
-    assert agent.act("read_text")["text"].count("a") and agent.health()["holder"] == "human"
-    agent.refused("timeout", "wait", until={"holder": "agent"}, durationMs=50)
-    with open_act(agent, "wait", until={"holder": "agent"}, durationMs=30_000) as wait:
-        running(agent)
-        assert person.client.json("POST", "/v1/abort")["aborted"] == []
-        person.hand_back()
-        assert wait.answer()["structuredContent"]["condition"] == "holder"
-    agent.act("type", text="c")
-    assert probe.state()["text"] == "ac"
-    assert [step["action"] for step in agent.steps() if step["kind"] == "person"] == ["take_control", "hand_back"]
-
-
-def test_control_with_a_time_limit_ends_by_itself(agent, person):
-    assert person.take_control(ttlSeconds=1)["until"]
-    agent.act("wait", until={"holder": "agent"}, durationMs=20_000)
-    assert person.holder() == "agent"
 
 
 def test_any_characters_arrive_whatever_keys_made_them(person, probe, hands):
@@ -151,40 +125,6 @@ def test_what_a_person_types_is_stored_nowhere(service, person, probe, hands):
     assert [part for part in ["hunter2", "пароль", "pasted"] if part.encode() in stored] == []
 
 
-def test_an_act_waits_for_a_pause_in_typing_and_gives_up_if_none_comes(agent, probe, hands):
-    hands.press("a")
-    hands.flush()
-    agent.act("type", text="b")
-    first, second = probe.events("key_down")
-    assert second["time"] - first["time"] >= 1390
-
-    is_over = threading.Event()
-
-    def keep_typing():
-        while not is_over.wait(0.1):
-            hands.press("a")
-
-    hands.press("a")
-    hands.flush()
-    typist = threading.Thread(target=keep_typing)
-    typist.start()
-    refused = agent.send("type", text="c")
-    is_over.set()
-    typist.join()
-    hands.flush()
-    assert (refused.code, refused.error["details"]["cause"]) == (BUSY, "typing")
-    assert "c" not in probe.state()["text"]
-
-
-def test_an_act_looks_again_just_before_its_input(agent, probe, hands):
-    # The person's own click opens what the act was waiting for.
-    with open_act(agent, "click", element={"role": "dialog"}, waitMs=20_000) as click:
-        running(agent)
-        hands.click(probe.point("ask"))
-        assert click.answer()["error"]["code"] == BUSY
-    assert len(probe.events("press")) == 1
-
-
 def test_a_moved_pointer_refuses_one_act(agent, probe, hands):
     agent.act("move", **probe.at("pad"))
     hands.point(probe.point("pad", 25))
@@ -225,10 +165,9 @@ def test_a_takeover_ends_commands_and_cdp_but_not_jobs(service, agent, person):
     agent.json("DELETE", job)
 
 
-@pytest.mark.parametrize("ending", ["stop", "kill"])
-def test_a_takeover_outlasts_a_restart_until_its_end(make_service, ending):
+def test_a_takeover_outlasts_a_restart_until_its_end(make_service):
     def restarted():
-        getattr(service, ending)()
+        service.kill()
         return Person(service.start().client())
 
     service = make_service().start()

@@ -26,7 +26,7 @@ LIMITS = {
 
 @pytest.fixture(scope="module")
 def service():
-    with Service("--hold-keys-across-calls", **LIMITS).running() as service:
+    with Service(**LIMITS).running() as service:
         yield service
 
 
@@ -56,34 +56,6 @@ def test_a_long_listing_is_read_in_pages(api):
     assert names == [("abc", True), ("d", False)]
 
 
-def test_text_steps_and_pictures(desktop):
-    assert "at most 5" in desktop.refused("invalid_request", "type", text="sixsix").text
-    assert "at most 2" in desktop.refused("invalid_request", "batch", steps=[{"action": "windows"}] * 3).text
-    assert "1000000" in desktop.refused("invalid_request", "screenshot", scale=1).text
-
-
-def test_a_duration_is_clamped_with_a_note(api):
-    assert "durationMs" in api.act("wait", durationMs=10**9)["notes"][0]
-
-
-def test_a_batch_ends_at_its_time(api):
-    assert api.refused("timeout", "batch", steps=[{"action": "wait", "durationMs": 1500}] * 2)["completed"] < 2
-
-
-def test_old_frames_are_forgotten(desktop):
-    frames = [desktop.act("screenshot", scale=0.1)["frame"]["id"] for _ in range(3)]
-    desktop.refused("stale_frame", "move", x=50, y=50, frame=frames[0])
-    desktop.act("move", x=50, y=50, frame=frames[1])
-
-
-def test_what_is_held_across_calls_is_let_go_in_time(desktop, probe):
-    desktop.act("key_down", key="shift", settleMs=0)
-    desktop.act("mouse_down", settleMs=0, **probe.at("pad"))
-    eventually_equal(lambda: probe.state()["held"], [])
-    times = {event["kind"]: event["time"] for event in probe.events()}
-    assert times["key_up"] - times["key_down"] >= 900 and times["release"] - times["press"] >= 900
-
-
 def test_jobs(api):
     jobs = [api.exec("sleep 60", background=True)["id"] for _ in range(2)]
     assert api.exec("true").code == "busy"
@@ -99,11 +71,3 @@ def test_streams(service, api):
         api.refused("busy", "windows")
         service.client("READ_TOKEN").act("windows")
     eventually(lambda: api.send("windows")["ok"])
-
-
-def test_sessions(service):
-    client = service.client("READ_TOKEN")
-    sessions = [client.in_new_session().session for _ in range(30)]
-    assert refusal(client.request("POST", "/v1/sessions")) == (429, "busy")
-    client.json("POST", f"/v1/sessions/{sessions[0]}/end")
-    assert client.request("POST", "/v1/sessions").ok

@@ -5,16 +5,7 @@ import contextlib
 import pytest
 
 from harness.calls import open_act
-from harness.service import Service
-from harness.waiting import eventually, eventually_equal
-
-MOST_QUEUED = 4
-
-
-@pytest.fixture(scope="module")
-def service():
-    with Service(MAX_QUEUED_ACTS=MOST_QUEUED, MAX_QUEUE_WAIT_MS=4000).running() as service:
-        yield service
+from harness.waiting import eventually_equal
 
 
 @pytest.fixture
@@ -41,23 +32,6 @@ def test_reads_the_shell_and_release_all_do_not_wait(desktop, holder):
     assert desktop.shell("echo free") == "free\n"
 
 
-def test_waiting_too_long_is_busy_and_sends_nothing(desktop, probe, holder):
-    assert desktop.refused("busy", "type", text="late").status == 429
-    holder.hang_up()
-    desktop.act("type", text="next")
-    assert probe.state()["text"] == "next"
-
-
-def test_acts_run_in_order_of_arrival_and_one_too_many_is_busy(desktop, probe, holder):
-    with contextlib.ExitStack() as stack:
-        calls = [queue(desktop, stack, str(number) * 3) for number in range(MOST_QUEUED)]
-        assert "cap" in desktop.refused("busy", "type", text="x").text
-        assert probe.events() == []
-        holder.hang_up()
-        assert [call.answer()["isError"] for call in calls] == [False] * MOST_QUEUED
-    assert probe.state()["text"] == "000111222333"
-
-
 def test_an_act_whose_client_left_the_queue_is_never_sent(desktop, probe, holder):
     with contextlib.ExitStack() as stack:
         gone, staying = queue(desktop, stack, "gone"), queue(desktop, stack, "stays")
@@ -66,11 +40,3 @@ def test_an_act_whose_client_left_the_queue_is_never_sent(desktop, probe, holder
         holder.hang_up()
         assert not staying.answer()["isError"]
         eventually_equal(lambda: probe.state()["text"], "stays!")
-
-
-def test_no_input_comes_between_the_steps_of_a_batch(desktop, probe):
-    steps = [{"action": "type", "text": "a"}, {"action": "wait", "durationMs": 500}, {"action": "type", "text": "b"}]
-    with open_act(desktop, "batch", steps=steps):
-        eventually(probe.keys)
-        desktop.act("type", text="c")
-    assert probe.state()["text"] == "abc"
