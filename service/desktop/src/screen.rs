@@ -98,7 +98,7 @@ impl Screen {
     }
 
     /// The whole screen, with the pointer.
-    pub async fn film_frame(&self, call: &Call) -> Result<Pixels> {
+    pub async fn video_frame(&self, call: &Call) -> Result<Pixels> {
         self.0.video_capturer.run(call, |capturer| capturer.capture_screen_with_cursor()).await
     }
 

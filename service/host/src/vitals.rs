@@ -87,7 +87,7 @@ impl Suspect {
 
     /// Takes a sample for one more unanswered question. Continues a stopped process, and kills a deadlocked or
     /// spinning one.
-    pub fn treat(&mut self) -> Diagnosis {
+    pub fn check(&mut self) -> Diagnosis {
         let diagnosis = Vitals::of(self.pid() as i32).map_or(Diagnosis::Slow, |now| self.history.judge(now));
         match diagnosis {
             Diagnosis::Slow => {}

@@ -23,16 +23,22 @@ pub enum FileKind {
     /// Of a recorded session, and kept as long as that is.
     Picture,
     /// Returned to another session. Only the machine's newest are kept.
-    Passing,
-    /// A session's video.
-    Film,
+    Temporary,
+    /// Of a whole recorded session.
+    SessionVideo,
     /// What `record` wrote.
     Clip,
 }
 
 impl FileKind {
-    pub(crate) fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    /// As the database stores it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Picture => "picture",
+            Self::Temporary => "passing",
+            Self::SessionVideo => "film",
+            Self::Clip => "clip",
+        }
     }
 }
 

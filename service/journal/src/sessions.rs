@@ -96,7 +96,7 @@ impl Journal {
 
     async fn with_videos(&self, row: &SqliteRow) -> Result<SessionInfo> {
         let info = info(row)?;
-        let videos = if info.record { self.videos_of(&info.id, FileKind::Film).await? } else { Vec::new() };
+        let videos = if info.record { self.videos_of(&info.id, FileKind::SessionVideo).await? } else { Vec::new() };
         Ok(SessionInfo { videos, ..info })
     }
 }

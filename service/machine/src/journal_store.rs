@@ -49,7 +49,7 @@ impl JournalStore for SqliteStore {
     }
 
     async fn add_picture(&self, name: &str, session: &str, is_recorded: bool, bytes: Bytes) -> Result<()> {
-        let kind = if is_recorded { FileKind::Picture } else { FileKind::Passing };
+        let kind = if is_recorded { FileKind::Picture } else { FileKind::Temporary };
         self.journal.add_picture(name, kind, session, bytes).await?;
         self.journal.thin_passing_pictures(self.max_passing_pictures).await
     }

@@ -41,7 +41,7 @@ pub use human_input::HumanInput;
 pub use idempotency::LockedKey;
 pub use journal::Claim;
 pub use machine::{Config, Machine};
-pub use platform::{Description, Film, FilmOptions, Filmed, Platform};
+pub use platform::{Description, Platform, Video, VideoOptions, VideoOutcome};
 pub use recordings::VideoFile;
 pub use replay::Source;
 pub use sessions::Work;

@@ -45,7 +45,7 @@ pub trait Platform: Send + Sync {
     async fn relay_input(&self, call: &Call, inputs: &[Input]) -> Result<()>;
 
     /// Returns once the first frame is in the file.
-    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>>;
+    async fn start_video(&self, options: VideoOptions) -> Result<Arc<dyn Video>>;
 
     /// For commands, files, snapshots and the live view. A platform without processes refuses.
     fn host(&self) -> Result<&Host>;
@@ -63,7 +63,7 @@ pub struct Description {
     pub granted_folders: Vec<String>,
 }
 
-pub struct FilmOptions {
+pub struct VideoOptions {
     pub file: PathBuf,
     pub format: VideoFormat,
     pub fps: u32,
@@ -72,7 +72,7 @@ pub struct FilmOptions {
 
 /// A video of the screen that is being written.
 #[async_trait]
-pub trait Film: Send + Sync {
+pub trait Video: Send + Sync {
     /// The wall time of the video's time 0.
     fn started_at(&self) -> Timestamp;
 
@@ -82,12 +82,12 @@ pub trait Film: Send + Sync {
     /// Resolves when the file is finished, as it is at the size cap or on a full disk.
     async fn ended(&self);
 
-    async fn finish(&self) -> Filmed;
+    async fn finish(&self) -> VideoOutcome;
 }
 
 #[derive(Clone, Default)]
-pub struct Filmed {
+pub struct VideoOutcome {
     pub duration: Duration,
-    /// Why the film stopped early. The file plays up to there.
+    /// Why the video stopped early. The file plays up to there.
     pub cut_short: Option<Error>,
 }

@@ -17,7 +17,7 @@ use tempfile::TempPath;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::platform::{Film, FilmOptions, Filmed, Platform};
+use crate::platform::{Platform, Video, VideoOptions, VideoOutcome};
 
 const DEFAULT_FPS: u32 = 8;
 const DEFAULT_FRAME_COUNT: u32 = 6;
@@ -30,7 +30,7 @@ const VIDEO_JOB_LIMIT: Duration = Duration::from_secs(60);
 pub struct Recordings {
     quota: Quota,
     /// By the recording's name.
-    running: Mutex<HashMap<String, RunningFilm>>,
+    running: Mutex<HashMap<String, RunningVideo>>,
     video_jobs: Arc<Semaphore>,
     limits: Limits,
     scratch: PathBuf,
@@ -38,9 +38,9 @@ pub struct Recordings {
     platform: Arc<dyn Platform>,
 }
 
-struct RunningFilm {
+struct RunningVideo {
     session: String,
-    film: Arc<dyn Film>,
+    video: Arc<dyn Video>,
     _permit: Permit,
 }
 
@@ -77,41 +77,41 @@ impl Recordings {
         })
     }
 
-    /// How many are being filmed.
+    /// How many are running.
     pub(crate) fn running(&self) -> u64 {
         self.quota.total()
     }
 
-    /// Films until `stop`, or until the video reaches its cap.
-    pub(crate) async fn film_session(self: &Arc<Self>, session: &Session) -> Result<()> {
-        let (name, film) = self.start_film(session, FileKind::Film, VideoFormat::Webm, DEFAULT_FPS).await?;
+    /// Records until `stop`, or until the video reaches its cap.
+    pub(crate) async fn record_session(self: &Arc<Self>, session: &Session) -> Result<()> {
+        let (name, video) = self.start_video(session, FileKind::SessionVideo, VideoFormat::Webm, DEFAULT_FPS).await?;
         let recordings = self.clone();
         tokio::spawn(async move {
-            film.ended().await;
-            recordings.finish_film(&name, &*film).await;
+            video.ended().await;
+            recordings.finish_video(&name, &*video).await;
         });
         Ok(())
     }
 
-    /// Finishes the films and clips of one session, or of all.
+    /// Finishes the session videos and clips of one session, or of all.
     pub(crate) async fn stop(&self, session: Option<&str>) {
-        let mut films = Vec::new();
+        let mut videos = Vec::new();
         for (name, running) in self.running.lock().iter() {
             if session.is_none_or(|id| id == running.session) {
-                films.push((name.clone(), running.film.clone()));
+                videos.push((name.clone(), running.video.clone()));
             }
         }
-        futures::future::join_all(films.iter().map(|(name, film)| self.finish_film(name, &**film))).await;
+        futures::future::join_all(videos.iter().map(|(name, video)| self.finish_video(name, &**video))).await;
     }
 
     /// Also returns the recording's name.
-    async fn start_film(
+    async fn start_video(
         &self,
         session: &Session,
         kind: FileKind,
         format: VideoFormat,
         fps: u32,
-    ) -> Result<(String, Arc<dyn Film>)> {
+    ) -> Result<(String, Arc<dyn Video>)> {
         let limits = &self.limits;
         let permit = self.quota.take(session.owner())?;
         if self.journal.bytes_of(session.owner()).await? >= limits.max_token_bytes {
@@ -121,17 +121,17 @@ impl Recordings {
         }
         let name = format!("{}.{}", random_id("r_"), format.extension());
         let max_bytes = if kind == FileKind::Clip { limits.max_record_bytes } else { limits.max_video_bytes };
-        let options = FilmOptions { file: self.journal.path_of(&name), format, fps, max_bytes };
+        let options = VideoOptions { file: self.journal.path_of(&name), format, fps, max_bytes };
         self.journal.add_file(&name, kind, session.id(), 0).await?;
         let start = async {
-            let film = self.platform.start_film(options).await?;
-            self.journal.begin_video(&name, film.started_at()).await.map(|()| film)
+            let video = self.platform.start_video(options).await?;
+            self.journal.begin_video(&name, video.started_at()).await.map(|()| video)
         };
         match start.await {
-            Ok(film) => {
-                let running = RunningFilm { session: session.id().into(), film: film.clone(), _permit: permit };
+            Ok(video) => {
+                let running = RunningVideo { session: session.id().into(), video: video.clone(), _permit: permit };
                 self.running.lock().insert(name.clone(), running);
-                Ok((name, film))
+                Ok((name, video))
             }
             Err(error) => {
                 self.journal.remove_file(&name).await?;
@@ -140,14 +140,14 @@ impl Recordings {
         }
     }
 
-    async fn finish_film(&self, name: &str, film: &dyn Film) -> Filmed {
-        let filmed = film.finish().await;
-        let cut_short = filmed.cut_short.as_ref().map(|error| error.message.as_str());
-        if let Err(error) = self.journal.end_video(name, filmed.duration, cut_short).await {
+    async fn finish_video(&self, name: &str, video: &dyn Video) -> VideoOutcome {
+        let outcome = video.finish().await;
+        let cut_short = outcome.cut_short.as_ref().map(|error| error.message.as_str());
+        if let Err(error) = self.journal.end_video(name, outcome.duration, cut_short).await {
             tracing::warn!(%error, "could not note a video's end");
         }
         self.running.lock().remove(name);
-        filmed
+        outcome
     }
 
     /// Gives an index to the videos that a crash cut off.
@@ -182,15 +182,15 @@ impl Recordings {
         if recording.duration_ms.is_some() {
             return Ok(VideoFile::Finished(file));
         }
-        let film = self.running.lock().get(&recording.name).map(|running| running.film.clone());
-        if let Some(film) = film {
-            film.flush().await;
+        let video = self.running.lock().get(&recording.name).map(|running| running.video.clone());
+        if let Some(video) = video {
+            video.flush().await;
         }
         let (copy, _) = self.finished_copy(file).await?;
         Ok(VideoFile::Copy(copy))
     }
 
-    /// A session's films and clips, each with its name.
+    /// A session's videos and clips, each with its name.
     pub async fn files_of(&self, session: &SessionInfo) -> Result<Vec<(String, VideoFile)>> {
         let clips = self.journal.videos_of(&session.id, FileKind::Clip).await?;
         let mut files = Vec::new();
@@ -244,9 +244,9 @@ impl Recorder for Recordings {
         fps: Option<u32>,
         length: Duration,
     ) -> Result<Clip> {
-        let (name, film) = self.start_film(session, FileKind::Clip, format, fps.unwrap_or(DEFAULT_FPS)).await?;
-        let waited = call.bound("the recording's end", timeout(length, film.ended())).await;
-        let filmed = self.finish_film(&name, &*film).await;
-        Ok(Clip { name, duration: filmed.duration, cut_short: filmed.cut_short.or(waited.err()) })
+        let (name, video) = self.start_video(session, FileKind::Clip, format, fps.unwrap_or(DEFAULT_FPS)).await?;
+        let waited = call.bound("the recording's end", timeout(length, video.ended())).await;
+        let outcome = self.finish_video(&name, &*video).await;
+        Ok(Clip { name, duration: outcome.duration, cut_short: outcome.cut_short.or(waited.err()) })
     }
 }

@@ -62,7 +62,7 @@ impl Resets {
     pub(crate) async fn bring_up(&self) -> Result<()> {
         self.platform.start().await;
         self.platform.await_desktop().await?;
-        self.sessions.resume_filming().await;
+        self.sessions.resume_recording().await;
         self.services.lifecycle.set_open(true);
         self.turn.add_permits(1);
         Ok(())

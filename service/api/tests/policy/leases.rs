@@ -54,7 +54,7 @@ fn a_lease_has_the_machine_alone_and_leaves_nothing() {
     let broker = rig.client(LEASE_TOKEN);
     let before = rig.world.open_window("Before", []);
     rig.world.install("Notes", []);
-    let filmed = rig.client(READ_TOKEN).in_new_session(json!({"record": true}));
+    let recorded = rig.client(READ_TOKEN).in_new_session(json!({"record": true}));
 
     let Lease { path, holder, .. } = take(&rig, json!({}));
     let features = json!(["machine.read", "machine.drive", "exec.machine", "machine.files"]);
@@ -69,7 +69,7 @@ fn a_lease_has_the_machine_alone_and_leaves_nothing() {
     for route in ["/v1/reset", "/v1/leases"] {
         holder.request("POST", route, Value::Null).failed("feature_required");
     }
-    assert_eq!(session_info(&rig.admin().in_session(filmed.session()))["outcome"], "leased");
+    assert_eq!(session_info(&rig.admin().in_session(recorded.session()))["outcome"], "leased");
 
     let events = holder.open("GET", "/v1/events", Value::Null);
     holder.json("DELETE", &path, Value::Null);

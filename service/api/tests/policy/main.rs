@@ -1,11 +1,11 @@
 //! What a machine allows and refuses: the real router, services, engine and journal, on a fake desktop.
 
 mod client;
-mod film;
 mod history;
 mod people;
 mod platform;
 mod rig;
+mod video;
 mod waiting;
 
 mod abort;

@@ -8,11 +8,11 @@ use async_trait::async_trait;
 use chromium::Chromium;
 use fake::World;
 use host::Host;
-use machine::{ComponentStatus, Description, Film, FilmOptions, OpenSnapshot, Platform};
+use machine::{ComponentStatus, Description, OpenSnapshot, Platform, Video, VideoOptions};
 use model::driver::{Authorized, Desktop};
 use model::{Call, Code, Error, Input, Result};
 
-use crate::film::EmptyFilm;
+use crate::video::EmptyVideo;
 
 pub struct FakePlatform {
     world: World,
@@ -80,8 +80,8 @@ impl Platform for FakePlatform {
         screen.send(&Authorized::assume(call.clone()), inputs).await
     }
 
-    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>> {
-        Ok(Arc::new(EmptyFilm::start(options)?))
+    async fn start_video(&self, options: VideoOptions) -> Result<Arc<dyn Video>> {
+        Ok(Arc::new(EmptyVideo::start(options)?))
     }
 
     fn host(&self) -> Result<&Host> {

@@ -1,9 +1,9 @@
 //! A machine on a real X11 desktop, with Chromium.
 
-mod film;
 mod monitors;
 mod platform;
 mod system;
+mod video;
 mod watchdog;
 
 use std::sync::Arc;

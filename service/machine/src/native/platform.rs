@@ -12,8 +12,8 @@ use model::{Call, Error, Input, Result};
 use protocol::resources::Memory;
 use tokio::time::{Instant, sleep};
 
-use super::film::ScreenFilm;
-use crate::platform::{Description, Film, FilmOptions, Platform};
+use super::video::ScreenVideo;
+use crate::platform::{Description, Platform, Video, VideoOptions};
 
 const START_LIMIT: Duration = Duration::from_secs(90);
 const RECHECK: Duration = Duration::from_millis(10);
@@ -143,8 +143,8 @@ impl Platform for NativePlatform {
         self.desktop.screen(call).await?.relay(call, inputs).await
     }
 
-    async fn start_film(&self, options: FilmOptions) -> Result<Arc<dyn Film>> {
-        Ok(Arc::new(ScreenFilm::start(self.desktop.clone(), options).await?))
+    async fn start_video(&self, options: VideoOptions) -> Result<Arc<dyn Video>> {
+        Ok(Arc::new(ScreenVideo::start(self.desktop.clone(), options).await?))
     }
 
     fn host(&self) -> Result<&Host> {

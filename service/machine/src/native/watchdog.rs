@@ -34,7 +34,7 @@ impl Watchdog {
                 sleep(INTERVAL).await;
                 // So that an old kill is not taken for the cause of a later failure.
                 self.host.memory.has_just_killed();
-                self.treat_until_all_answer().await;
+                self.check_until_all_answer().await;
                 if !self.lifecycle.has_calls() {
                     break;
                 }
@@ -42,13 +42,13 @@ impl Watchdog {
         }
     }
 
-    async fn treat_until_all_answer(&self) {
+    async fn check_until_all_answer(&self) {
         let mut suspect: Option<Suspect> = None;
         while self.lifecycle.check_open().is_ok() {
             self.continue_stopped_processes();
             let Some((component, pid)) = self.first_silent_component().await else { return };
             suspect = suspect.filter(|suspect| suspect.pid() == pid).or_else(|| Suspect::new(pid));
-            if let Some(diagnosis) = suspect.as_mut().map(Suspect::treat).filter(|found| *found != Diagnosis::Slow) {
+            if let Some(diagnosis) = suspect.as_mut().map(Suspect::check).filter(|found| *found != Diagnosis::Slow) {
                 tracing::warn!(component, ?diagnosis, "found a frozen component");
             }
         }
@@ -70,7 +70,7 @@ impl Watchdog {
         let components = self.host.components();
         let call = Call::detached(10 * ANSWER_LIMIT);
         let mut questions = vec![("xServer", self.desktop.ask_the_server(&call).map(drop).boxed())];
-        // Of an attached desktop only the browser is ours to treat, and that may be waiting for the X server.
+        // Of an attached desktop only the browser is ours to restart, and that may be waiting for the X server.
         if !self.host.is_attached() {
             questions.push(("accessibilityBus", self.desktop.accessibles.connect(&call).map(drop).boxed()));
             questions.push(("windowManager", self.desktop.ask_the_manager(&call).map(drop).boxed()));

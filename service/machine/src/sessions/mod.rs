@@ -62,10 +62,10 @@ impl Sessions {
     }
 
     /// For the recorded sessions that the last run left open.
-    pub(crate) async fn resume_filming(&self) {
+    pub(crate) async fn resume_recording(&self) {
         for session in self.all().iter().filter(|session| session.is_recorded()) {
-            if let Err(error) = self.recordings.film_session(session).await {
-                tracing::warn!(%error, session = session.id(), "could not go on filming");
+            if let Err(error) = self.recordings.record_session(session).await {
+                tracing::warn!(%error, session = session.id(), "could not resume the recording");
             }
         }
     }
@@ -108,7 +108,7 @@ impl Sessions {
     pub async fn create(self: &Arc<Self>, caller: &Caller, request: NewSession) -> Result<SessionInfo> {
         let session = new_session(caller, self.checked_and_masked(request)?, false);
         self.add_within_cap(&session)?;
-        // In a task of its own, since a client that leaves must not strand a film.
+        // In a task of its own, since a client that leaves must not strand a video.
         let sessions = self.clone();
         let start = tokio::spawn(async move {
             let started = sessions.start(&session).await;
@@ -150,7 +150,7 @@ impl Sessions {
         self.services.journal.store_session(session).await?;
         if session.is_recorded() {
             self.services.lifecycle.check_open()?;
-            self.recordings.film_session(session).await?;
+            self.recordings.record_session(session).await?;
         }
         self.journal.session(None, session.id()).await
     }
@@ -175,7 +175,7 @@ impl Sessions {
         Ok(())
     }
 
-    /// Ends the sessions that would act in a new lease's desktop, or film it. Its maker keeps those that don't film.
+    /// Ends the sessions that would act in a new lease's desktop, or record it. Its maker keeps those that don't record.
     pub(crate) async fn close_for_lease(&self, maker: &Caller) -> Result<()> {
         for session in self.all() {
             if session.is_recorded() || (!session.is_default() && session.owner() != maker.id) {

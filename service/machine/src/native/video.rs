@@ -1,4 +1,4 @@
-//! Filming the screen. A task looks for changes and takes pictures, and a thread encodes them. The task waits for
+//! Recording the screen. A task looks for changes and takes pictures, and a thread encodes them. The task waits for
 //! each picture to be encoded, so a busy machine gets fewer frames and nothing queues up.
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::platform::{Film, FilmOptions, Filmed};
+use crate::platform::{Video, VideoOptions, VideoOutcome};
 
 const CAPTURE_LIMIT: Duration = Duration::from_secs(1);
 const START_LIMIT: Duration = Duration::from_secs(10);
@@ -23,42 +23,42 @@ const FINISH_LIMIT: Duration = Duration::from_secs(10);
 const MAX_WAITING_FLUSHES: usize = 16;
 
 /// Dropping it finishes the file in the background.
-pub(super) struct ScreenFilm {
+pub(super) struct ScreenVideo {
     started_at: Timestamp,
     flushes: mpsc::Sender<oneshot::Sender<()>>,
     stop: DropGuard,
-    /// How far the film has come. Its sender goes when the file is finished.
-    filmed: watch::Receiver<Filmed>,
+    /// How far the video has come. Its sender goes when the file is finished.
+    outcome: watch::Receiver<VideoOutcome>,
 }
 
-impl ScreenFilm {
+impl ScreenVideo {
     /// Returns once the first frame is in the file.
-    pub async fn start(desktop: Arc<Desktop>, options: FilmOptions) -> Result<Self> {
+    pub async fn start(desktop: Arc<Desktop>, options: VideoOptions) -> Result<Self> {
         let call = Call::detached(START_LIMIT);
         let screen = desktop.screen(&call).await?;
         let seen = screen.look(&call).await?;
-        let first = screen.film_frame(&call).await?;
+        let first = screen.video_frame(&call).await?;
         let started_at = Timestamp::now();
         let zero = Instant::now();
         let period = Duration::from_secs(1) / options.fps.max(1);
 
         let (encoder, shots) = mpsc::channel(1);
         let (opened, opening) = oneshot::channel();
-        let (progress, filmed) = watch::channel(Filmed::default());
+        let (progress, outcome) = watch::channel(VideoOutcome::default());
         let encode = move || encode(&options, first, opened, shots, &progress);
-        std::thread::Builder::new().name("film".into()).spawn(encode).map_err(Error::internal)?;
+        std::thread::Builder::new().name("video".into()).spawn(encode).map_err(Error::internal)?;
         call.bound("the video's first frame", opening).await?.map_err(Error::internal)??;
 
         let stop = CancellationToken::new();
         let (flushes, asked) = mpsc::channel(MAX_WAITING_FLUSHES);
         let sampler = Sampler { desktop, encoder, zero, seen: Some(seen), repeat_due: Duration::ZERO };
         tokio::spawn(sampler.run(period, asked, stop.clone()));
-        Ok(Self { started_at, flushes, stop: stop.drop_guard(), filmed })
+        Ok(Self { started_at, flushes, stop: stop.drop_guard(), outcome })
     }
 }
 
 #[async_trait]
-impl Film for ScreenFilm {
+impl Video for ScreenVideo {
     fn started_at(&self) -> Timestamp {
         self.started_at
     }
@@ -73,17 +73,17 @@ impl Film for ScreenFilm {
     }
 
     async fn ended(&self) {
-        self.filmed.clone().wait_for(|_| false).await.ok();
+        self.outcome.clone().wait_for(|_| false).await.ok();
     }
 
-    async fn finish(&self) -> Filmed {
+    async fn finish(&self) -> VideoOutcome {
         self.stop.token().cancel();
         let is_late = timeout(FINISH_LIMIT, self.ended()).await.is_err();
-        let mut filmed = self.filmed.borrow().clone();
+        let mut outcome = self.outcome.borrow().clone();
         if is_late {
-            filmed.cut_short.get_or_insert_with(|| Code::Timeout.error("Timed out waiting for the video's end."));
+            outcome.cut_short.get_or_insert_with(|| Code::Timeout.error("Timed out waiting for the video's end."));
         }
-        filmed
+        outcome
     }
 }
 
@@ -153,7 +153,7 @@ impl Sampler {
         if look == self.seen {
             return Ok(None);
         }
-        let pixels = screen.film_frame(&call).await?;
+        let pixels = screen.video_frame(&call).await?;
         self.seen = look;
         Ok(Some(pixels))
     }
@@ -161,11 +161,11 @@ impl Sampler {
 
 /// The encoder's thread. It finishes the file when the shots end, however they do.
 fn encode(
-    options: &FilmOptions,
+    options: &VideoOptions,
     first: Pixels,
     opened: oneshot::Sender<Result<()>>,
     mut shots: mpsc::Receiver<Shot>,
-    progress: &watch::Sender<Filmed>,
+    progress: &watch::Sender<VideoOutcome>,
 ) {
     let format = match options.format {
         VideoFormat::Webm => Format::Webm,
@@ -178,7 +178,7 @@ fn encode(
     // Only now, so that a busy machine doesn't hold up the start, which a call waits for.
     recorder::lower_thread_priority();
     let report = |duration, cut_short| {
-        progress.send_replace(Filmed { duration, cut_short });
+        progress.send_replace(VideoOutcome { duration, cut_short });
     };
     let mut encode_all = || {
         while let Some(shot) = shots.blocking_recv() {

@@ -1,25 +1,25 @@
-//! A film without frames, so that a session can be recorded.
+//! A video without frames, so that a session can be recorded.
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use machine::{Film, FilmOptions, Filmed};
+use machine::{Video, VideoOptions, VideoOutcome};
 use model::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
-pub struct EmptyFilm {
+pub struct EmptyVideo {
     started_at: Timestamp,
     finished: CancellationToken,
 }
 
-impl EmptyFilm {
-    pub fn start(options: FilmOptions) -> Result<Self> {
+impl EmptyVideo {
+    pub fn start(options: VideoOptions) -> Result<Self> {
         std::fs::write(options.file, "").map_err(Error::internal)?;
         Ok(Self { started_at: Timestamp::now(), finished: CancellationToken::new() })
     }
 }
 
 #[async_trait]
-impl Film for EmptyFilm {
+impl Video for EmptyVideo {
     fn started_at(&self) -> Timestamp {
         self.started_at
     }
@@ -30,8 +30,8 @@ impl Film for EmptyFilm {
         self.finished.cancelled().await;
     }
 
-    async fn finish(&self) -> Filmed {
+    async fn finish(&self) -> VideoOutcome {
         self.finished.cancel();
-        Filmed::default()
+        VideoOutcome::default()
     }
 }
