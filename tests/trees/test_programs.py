@@ -176,6 +176,12 @@ def test_calc_shows_its_visible_cells_far_down(office):
     cells = {node["name"]: node["value"] for node in office.act("read_a11y")["nodes"] if node["role"] == "gridcell"}
     assert cells["B1048570"] == "far" and "A1" not in cells
 
+    office.act("fill", element=named("cell", "B1048571"), value="Needle42")
+    office.act("key", key="ctrl+Home")
+    office.act("wait", until=named("cell", "A1"), durationMs=30_000)
+    wait = office.refused("timeout", "wait", until={"text": "Needle42", "gone": True}, durationMs=100)
+    assert "could not tell" in wait.text, wait.text
+
 
 def test_writer_is_typed_into_and_read(office):
     office.act("launch_app", app="LibreOffice Writer", timeoutMs=90_000)

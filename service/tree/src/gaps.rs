@@ -23,7 +23,9 @@ fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
 
 /// A gap in which `wanted` may be, though it was not found.
 pub fn hiding_a_match<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
-    gaps.iter().find(|gap| may_hide(gap, wanted))
+    // Any text may be a cell's. That is no rival, or nothing in a spreadsheet's window could be found by its text.
+    let is_any_text = wanted.role.is_none() && wanted.text.is_some();
+    gaps.iter().find(|gap| may_hide(gap, wanted) || (gap.kind == GapKind::SheetCells && is_any_text))
 }
 
 /// A gap in which a second match may be. Nothing in a window without a tree can be acted on, so it is no rival.
@@ -46,10 +48,18 @@ mod tests {
             (GapKind::ListRows, json!({"role": "dialog"}), false),
             (GapKind::SheetCells, json!({"name": "z999"}), true),
             (GapKind::SheetCells, json!({"role": "gridcell", "text": "Total"}), true),
-            (GapKind::SheetCells, json!({"text": "Saving"}), false),
+            (GapKind::SheetCells, json!({"text": "Total"}), true),
+            (GapKind::SheetCells, json!({"role": "dialog", "text": "Saving"}), false),
+            (GapKind::SheetCells, json!({"name": "Save"}), false),
         ] {
             let locator = serde_json::from_value(wanted.clone()).unwrap();
             assert_eq!(hiding_a_match(&[kind.because("")], &locator).is_some(), counts, "{kind:?} {wanted}");
         }
+    }
+
+    #[test]
+    fn a_text_that_is_found_beside_a_sheet_has_no_rival_in_it() {
+        let locator = serde_json::from_value(json!({"text": "Use Text CSV"})).unwrap();
+        assert!(hiding_a_rival(&[GapKind::SheetCells.because("")], &locator).is_none());
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use model::driver::{Authorized, Surface};
-use model::{Caret, Chord, Code, Control, Input, Key, Receiver, Result, Target};
+use model::driver::{Authorized, Checkpoint, Surface};
+use model::{Caret, Chord, Code, Control, Input, Key, Modifier, Receiver, Result, Target};
 use protocol::args::{KeyChange, KeyPress};
 use protocol::report::Via;
 
 use super::focus::{KeyTarget, aim_keys, authorize_more_keys};
+use super::typing::FocusGuard;
 use crate::act::receivers::may_reach_a_password;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
@@ -36,16 +37,21 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     let chord = &press.key.0;
     let repeat = press.repeat.unwrap_or(1);
     let hold = act.duration("holdMs", press.hold_ms, 0);
-    let KeyTarget { mut call, surface, name: place, .. } = aim_keys(act, Caret::Keep).await?;
+    let KeyTarget { mut call, surface, window, name: place } = aim_keys(act, Caret::Keep).await?;
     let name = name_of(act, &surface, chord).await;
     // What an earlier key_down holds stays down.
     let keys: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().keys().contains(key)).collect();
     if keys.is_empty() {
         return Err(Code::NotActionable.error("The key is already down.").remedy("Let go of it with key_up first."));
     }
+    // The window manager's shortcuts, such as alt+tab, are meant to move the focus.
+    let mut down = surface.held().keys().into_iter().chain(keys.iter().copied());
+    let may_switch = down.any(|key| matches!(key.modifier(), Some(Modifier::Alt | Modifier::Super)));
+    let window = window.filter(|_| !may_switch);
     for _ in 1..repeat {
         press_once(&call, &*surface, &keys, hold).await?;
         call = authorize_more_keys(act, &surface).await?;
+        FocusGuard { call: &call, surface: &surface, window: window.as_ref() }.check().await?;
     }
     act.deliver(press_once(&call, &*surface, &keys, hold)).await?;
     let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };

@@ -111,6 +111,21 @@ async fn type_with_a_theft(text: &str, count: usize) -> String {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_repeated_key_stops_when_the_focus_is_stolen() {
+    let rig = Rig::new();
+    let thief = rig.world.open_window("Shell", [Widget::terminal("Prompt")]);
+    let editor = rig.world.open_window("Editor", [Widget::text("Text")]);
+    let raised = thief.clone();
+    editor.on(Cue::nth_key("x", 2), move |_| raised.raise());
+
+    let error = rig.fails(json!({"action": "key", "target": "desktop", "key": "x", "repeat": 5})).await;
+
+    assert_eq!(error.code, Code::FocusChanged);
+    assert_eq!(editor.keys(), ["x", "x"]);
+    assert!(thief.keys().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_long_line_stops_at_the_burst_in_which_the_focus_was_stolen() {
     let line = "a".repeat(3 * BURST) + "\n";
     assert_eq!(type_with_a_theft(&line, 10).await, "a".repeat(BURST - 10));
