@@ -30,6 +30,13 @@ def test_a_task_is_done_by_ocr_alone(api, board):
     assert api.evaluate("state.tasks") == ["Water the plants", "Buy stamps"]
 
 
+def test_text_that_may_be_a_misreading_keeps_a_label_from_being_gone(api, board):
+    change(api, "state.tasks[1] = 'Renew pasport'")
+    await_text(api, "Renew pasport")
+    result = api.refused("timeout", "wait", until={"text": "Renew passport", "ocr": True, "gone": True}, durationMs=3000)
+    assert 'OCR read "Renew pasport"' in result.text
+
+
 def test_refs_work_on_every_pointer_action(api, board):
     save, done = (only(board, name=name)["ref"] for name in ("Save", "Drop here when done"))
     # The first lights the button up, which doesn't make the ref stale.

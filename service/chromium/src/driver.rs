@@ -176,7 +176,7 @@ impl driver::Tab for Tab {
         Tab::viewport(self, call).await
     }
 
-    async fn reveal(&self, call: &Call, point: Point) -> Result<Point> {
+    async fn reveal(&self, call: &Authorized, point: Point) -> Result<Point> {
         Tab::reveal(self, call, point).await
     }
 
@@ -265,7 +265,7 @@ impl driver::Element for Element {
         Element::inspect(self, call, need).await
     }
 
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
         Element::scroll_into_view(self, call, attempt).await
     }
 

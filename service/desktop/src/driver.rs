@@ -207,7 +207,7 @@ impl Element for Native {
         Native::inspect(self, call, need).await
     }
 
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
         Native::scroll_into_view(self, call, attempt).await
     }
 

@@ -36,7 +36,7 @@ pub(crate) fn check_body(state: &State, incoming: &Incoming, caller: &Caller) ->
 
 fn check_command(caller: &Caller, body: &Value) -> Result<()> {
     caller.require(Feature::Exec)?;
-    body["command"].as_str().map_or(Ok(()), host::command_guard::check)
+    body["command"].as_str().map_or(Ok(()), policy::command_guard::check)
 }
 
 fn check_action(caller: &Caller, denylist: &Arc<KeyDenylist>, body: &Value) -> Result<()> {

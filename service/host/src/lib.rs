@@ -3,7 +3,6 @@
 mod apps;
 mod archive;
 mod browser;
-pub mod command_guard;
 mod config;
 mod environment;
 mod files;

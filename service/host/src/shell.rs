@@ -10,7 +10,6 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::command_guard;
 use crate::environment::Environment;
 use crate::files::Files;
 use crate::output::Collector;
@@ -76,7 +75,6 @@ pub(crate) async fn start_command(env: &Environment, files: &Files, request: She
     if request.env.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')) {
         return Err(Error::invalid("env", "a name can't be empty or hold \"=\", and nothing can hold a NUL character"));
     }
-    command_guard::check(&request.script)?;
     let mut command = env.command("/bin/bash");
     command.args(["-c", "--", &request.script]).envs(&request.env);
     if let Some(cwd) = &request.cwd {

@@ -95,6 +95,7 @@ impl Jobs {
         let timeout_ms = request.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS.min(limits.max_exec_ms));
         let timeout_ms = reply.clamp("timeoutMs", timeout_ms, limits.max_exec_ms);
         let permit = self.running.take(&context.caller.id)?;
+        policy::command_guard::check(&request.command)?;
         let command = ShellCommand {
             script: request.command,
             cwd: request.cwd,

@@ -34,7 +34,7 @@ const RULES: &[Rule] = &[
     Rule { name: "cli", may_use: &["model", "protocol"], without: ALL },
     Rule {
         name: "gateway",
-        may_use: &["host", "http", "model", "protocol"],
+        may_use: &["http", "model", "policy", "protocol"],
         without: &[X11, CDP, SQL, FFMPEG, TESSERACT],
     },
     Rule { name: "api", may_use: &["engine", "http", "machine", "model", "protocol", "providers"], without: MEDIA },

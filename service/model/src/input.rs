@@ -127,6 +127,10 @@ impl Held {
         text.iter().try_for_each(|character| self.denylist.check(held.iter().copied().chain([Key::typing(*character)])))
     }
 
+    pub fn is_down(&self, control: Control) -> bool {
+        self.down.lock().iter().any(|(held, _)| *held == control)
+    }
+
     pub fn keys(&self) -> Vec<Key> {
         keys_of(&self.down.lock()).collect()
     }

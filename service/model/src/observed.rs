@@ -61,6 +61,8 @@ pub enum GapKind {
     ListRows,
     /// The cells of a spreadsheet that are out of view.
     SheetCells,
+    /// Text in a picture that has more lines than OCR reads.
+    Pixels,
 }
 
 impl GapKind {

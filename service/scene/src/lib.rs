@@ -22,7 +22,7 @@ pub use imprint::{Imprint, Likeness};
 pub use panels::{Panel, Place, panels};
 pub use plane::blanked;
 pub use reader::{Reader, Turn};
-pub use text::{Text, Word, reads_as, spelling};
+pub use text::{Text, Word, may_be_misread, reads_as, spelling};
 
 /// What a picture shows, in its own pixels.
 #[derive(Clone, Debug, Default)]

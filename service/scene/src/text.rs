@@ -30,6 +30,27 @@ pub fn reads_as(read: &str, wanted: &str) -> bool {
     are_alike(&plain(bare(read)).collect::<Vec<_>>(), &plain(bare(wanted)).collect::<Vec<_>>())
 }
 
+/// Whether the text that was `read` may be a wrong reading of `wanted`. With `or_a_part`, so may some of its words.
+///
+/// A confident reading may still lose or change one letter of a long label. It is trusted with digits, so that
+/// "Step 2" shows that "Step 1" has gone.
+pub fn may_be_misread(read: &str, is_doubtful: bool, wanted: &str, or_a_part: bool) -> bool {
+    let wanted = spelling(wanted);
+    let length = wanted.chars().count();
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let is_near = |words: &[&str]| {
+        let read = spelling(&words.concat());
+        let errors = strsim::levenshtein(&read, &wanted);
+        if is_doubtful { errors <= length / 3 } else { errors == 1 && length >= 5 && digits(&read) == digits(&wanted) }
+    };
+    let words: Vec<_> = read.split_whitespace().collect();
+    // Each word has a letter, so a longer run is too long.
+    let runs = (1..=words.len().min(2 * length)).flat_map(|count| words.windows(count));
+    let fits =
+        |run: &&[&str]| run.iter().map(|word| word.chars().count()).sum::<usize>().abs_diff(length) <= length / 3 + 3;
+    if or_a_part { runs.filter(fits).any(is_near) } else { is_near(&words) }
+}
+
 /// Many fonts draw I like l, and O like 0. Alone, as on a keypad, nothing tells which was meant.
 fn are_alike(read: &[char], wanted: &[char]) -> bool {
     let is_twin = |pair: [char; 2]| ["Il|", "O0"].iter().any(|twins| pair.iter().all(|it| twins.contains(*it)));
@@ -108,6 +129,24 @@ impl Text {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_near_reading_may_be_the_label() {
+        for (read, is_doubtful, wanted, or_a_part, expected) in [
+            ("Pa rce 7 is booked", false, "Parcel", true, true),
+            ("Pa rce 7 is booked", false, "Parcel", false, false),
+            ("Parcel", true, "Parcel", false, true),
+            ("Still l0adinq...", true, "Loading", true, true),
+            ("Still l0adinq...", false, "Loading", true, false),
+            ("Book later", false, "Book", true, false),
+            ("Step 2 of 3", false, "Step 1", true, false),
+            ("Saved", false, "Save", true, false),
+            ("Saved", true, "Saving", true, false),
+            ("Disconnected", false, "Connected", true, false),
+        ] {
+            assert_eq!(may_be_misread(read, is_doubtful, wanted, or_a_part), expected, "{wanted} in {read}");
+        }
+    }
 
     #[test]
     fn a_label_is_found_only_as_whole_words() {

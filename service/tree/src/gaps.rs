@@ -12,6 +12,7 @@ fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
     let role = wanted.role.as_deref().map(role::canonical);
     match gap.kind {
         GapKind::Nodes | GapKind::Window => true,
+        GapKind::Pixels => wanted.ocr == Some(true),
         GapKind::ListRows => role.is_none_or(|role| ROLES_IN_LISTS.contains(&role.as_str())),
         // Every sheet has cells out of view, so only a search for a cell is in doubt.
         GapKind::SheetCells => match role {
@@ -28,9 +29,9 @@ pub fn hiding_a_match<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> 
     gaps.iter().find(|gap| may_hide(gap, wanted) || (gap.kind == GapKind::SheetCells && is_any_text))
 }
 
-/// A gap in which a second match may be. Nothing in a window without a tree can be acted on, so it is no rival.
+/// A gap in which a second match may be. Nothing in a window without a tree, or in unread pixels, can be acted on.
 pub fn hiding_a_rival<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
-    gaps.iter().find(|gap| gap.kind != GapKind::Window && may_hide(gap, wanted))
+    gaps.iter().find(|gap| !matches!(gap.kind, GapKind::Window | GapKind::Pixels) && may_hide(gap, wanted))
 }
 
 #[cfg(test)]
@@ -43,6 +44,8 @@ mod tests {
     fn a_gap_counts_only_for_what_it_can_hold() {
         for (kind, wanted, counts) in [
             (GapKind::Nodes, json!({"role": "button"}), true),
+            (GapKind::Pixels, json!({"text": "Total", "ocr": true}), true),
+            (GapKind::Pixels, json!({"text": "Total"}), false),
             (GapKind::ListRows, json!({"name": "file-19999"}), true),
             (GapKind::ListRows, json!({"role": "table cell"}), true),
             (GapKind::ListRows, json!({"role": "dialog"}), false),

@@ -154,7 +154,7 @@ impl Native {
         Ok(cover.map_or(Ok(point), |cover| Err(Obstacle::Covered(Some(cover)))))
     }
 
-    pub async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
+    pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
         // GTK has no such call, and others accept it without moving, so later attempts use the bars.
         if self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0 {
             for scroller in self.scrollers() {

@@ -12,7 +12,7 @@ const MAX_WHEEL_CLICKS: u32 = 500;
 
 impl Native {
     /// Moves `scroller`'s bars so that the control is in its middle.
-    pub(super) async fn move_bars(&self, call: &Call, scroller: &Object) -> Result<()> {
+    pub(super) async fn move_bars(&self, call: &Authorized, scroller: &Object) -> Result<()> {
         let Some(view) = scroller.bounds(call).await? else { return Ok(()) };
         for (bar, place) in bars_of(call, scroller).await? {
             let is_vertical = place.height > place.width;
@@ -43,7 +43,7 @@ impl Native {
     }
 
     /// GTK 3 gives no place for what is scrolled away, so this pages through until it has one, from the best guess on.
-    async fn look_for_it(&self, call: &Call, bar: &Object, view: Rect) -> Result<()> {
+    async fn look_for_it(&self, call: &Authorized, bar: &Object, view: Rect) -> Result<()> {
         let Some((now, min, max)) = bar.range(call).await? else { return Ok(()) };
         let guess = self.fraction.map(|fraction| min + (max - min) * fraction);
         let pages =
@@ -60,7 +60,7 @@ impl Native {
     }
 
     /// Over the bar itself, where the wheel can change no other control.
-    async fn turn_wheel(&self, call: &Call, bar: Rect, own: Rect, distance: i32) -> Result<()> {
+    async fn turn_wheel(&self, call: &Authorized, bar: Rect, own: Rect, distance: i32) -> Result<()> {
         let direction = match (bar.height > bar.width, distance > 0) {
             (true, true) => Direction::Down,
             (true, false) => Direction::Up,
@@ -69,9 +69,7 @@ impl Native {
         };
         let turn = async |clicks: u32| {
             let wheel = [Input::Wheel(direction)].repeat(clicks.min(MAX_WHEEL_CLICKS) as usize);
-            self.screen
-                .send(&Authorized::assume(call.clone()), &[vec![Input::Move(bar.centre())], wheel].concat())
-                .await?;
+            self.screen.send(call, &[vec![Input::Move(bar.centre())], wheel].concat()).await?;
             self.screen.catch_up(call).await?;
             call.pause(3 * FRAME).await?;
             self.object.bounds(call).await

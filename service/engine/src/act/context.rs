@@ -36,12 +36,14 @@ pub(crate) enum Recipient<'a> {
     Clipboard,
 }
 
-/// What an act may need before there is anything to observe. None of it is input to an application.
+/// What an act may need before there is anything to observe. None of it is the act's own input.
 pub(crate) enum Setup<'a> {
     /// Raising or focusing a window.
     Window(&'a Stack, &'a Window),
-    /// Starting the browser, or opening, closing or showing a tab.
+    /// Starting the browser, or opening, closing, showing or scrolling a tab.
     Browser,
+    /// Scrolling an element into view.
+    Scroll(&'a dyn Element),
     /// Reading the clipboard.
     Clipboard,
 }
@@ -89,6 +91,7 @@ impl<'a> ActContext<'a> {
         let recipient = match setup {
             Setup::Window(stack, window) => Recipient::Window(stack, window),
             Setup::Browser => Recipient::Page,
+            Setup::Scroll(element) => Recipient::Element(element, None),
             Setup::Clipboard => Recipient::Clipboard,
         };
         self.check_rules(recipient).await?;

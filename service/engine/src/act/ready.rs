@@ -116,7 +116,9 @@ pub(crate) async fn exposed_pixel(
     anchor: Option<&Anchor>,
 ) -> Result<Spot> {
     match (act.surface().await?, anchor) {
-        (AnySurface::Page(tab), Some(Anchor::Page { .. })) => point = tab.reveal(&act.call, point).await?,
+        (AnySurface::Page(tab), Some(Anchor::Page { .. })) => {
+            point = tab.reveal(&act.authorize_setup(Setup::Browser).await?, point).await?;
+        }
         (AnySurface::Desktop(screen), Some(Anchor::Window { id, .. })) => {
             let stack = screen.stack(&act.call).await?;
             let window = stack.windows().find(|window| window.id == *id);
@@ -217,7 +219,7 @@ pub(crate) async fn point_of(act: &mut ActContext<'_>, element: &Arc<dyn Element
 }
 
 async fn make_ready(
-    act: &ActContext<'_>,
+    act: &mut ActContext<'_>,
     element: &dyn Element,
     need: Need,
     scrolls: &mut usize,
@@ -230,7 +232,7 @@ async fn make_ready(
             Err(Obstacle::Covered(_)) if *scrolls < SCROLL_POSITIONS => {}
             _ => break,
         }
-        element.scroll_into_view(&act.call, *scrolls).await?;
+        element.scroll_into_view(&act.authorize_setup(Setup::Scroll(element)).await?, *scrolls).await?;
         *scrolls += 1;
         seen = element.inspect(&act.call, need).await?;
     }

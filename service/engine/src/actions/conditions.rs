@@ -11,7 +11,7 @@ use tree::matching::describe;
 use tree::{Row, outline};
 
 use crate::read::ReadContext;
-use crate::read::search::{all_matches, options_for};
+use crate::read::search::{all_matches, doubt_about, options_for};
 use crate::read::view::{View, ViewOptions, view};
 use crate::read::windows::front_tab_url;
 use crate::surface::AnySurface;
@@ -132,10 +132,13 @@ async fn count_matches(read: &mut ReadContext<'_>, until: &Until) -> Result<Obse
         options_for(read, Some(wanted), ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Rendered) })?;
     let Some(view) = view_if_open(read, &options).await? else { return Ok(Observed::complete(0)) };
     let (found, gap) = match (all_matches(read, &view, wanted)?, wanted.within.as_deref()) {
-        (Ok(found), _) => (found, view.gap_for(wanted)),
+        (Ok(found), _) => {
+            let doubt = doubt_about(read, &view, wanted, &found)?;
+            (found, doubt)
+        }
         // What it is to be within is not there, unless a gap hides that.
         (Err(missing), _) if missing.code == Code::TreeIncomplete => (Vec::new(), Some(missing.message)),
-        (Err(_), within) => (Vec::new(), view.gap_for(within.unwrap_or(wanted))),
+        (Err(_), within) => (Vec::new(), doubt_about(read, &view, within.unwrap_or(wanted), &[])?),
     };
     let shown = found.iter().map(|index| &view.rows[*index]).filter(|row| row.node.presence != Presence::Hidden);
     let nth = wanted.nth.map_or(0..usize::MAX, |nth| nth as usize - 1..nth as usize);

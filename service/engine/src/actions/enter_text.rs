@@ -8,9 +8,8 @@ use model::{Code, Error, Input, Keysym, Reach, Result, State, keystrokes};
 use protocol::report::Via;
 
 use super::background::Pattern;
-use super::focus::{chord, click_cell};
+use super::focus::{FocusGuard, chord, click_cell};
 use super::pointer::click_on;
-use super::typing::FocusGuard;
 use crate::act::{ActContext, Recipient};
 use crate::read::view::{ViewOptions, view};
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use model::driver::{Authorized, Element, NativeElement, Screen};
+use async_trait::async_trait;
+use model::driver::{Authorized, Checkpoint, Element, NativeElement, Screen};
 use model::text::quote;
-use model::{Button, Caret, Code, Input, Key, Keysym, Point, Result, Stack, Window};
+use model::{Button, Call, Caret, Code, Input, Key, Keysym, Point, Result, Stack, Window};
 use protocol::Action;
 
 use super::background::lend_focus;
@@ -150,4 +151,25 @@ pub(super) async fn authorize_more_keys(act: &mut ActContext<'_>, surface: &AnyS
         surface.catch_up(&act.call).await?;
     }
     act.authorize(Recipient::Focus).await
+}
+
+/// Fails if another application than `window`'s has come to the front.
+pub(super) struct FocusGuard<'a> {
+    pub call: &'a Call,
+    pub surface: &'a AnySurface,
+    pub window: Option<&'a Window>,
+}
+
+#[async_trait]
+impl Checkpoint for FocusGuard<'_> {
+    async fn check(&self) -> Result<()> {
+        let (AnySurface::Desktop(screen), Some(window)) = (self.surface, self.window) else { return Ok(()) };
+        let stack = screen.stack(self.call).await?;
+        match stack.front().filter(|front| front.pid != window.pid && stack.window(window.xid).is_some()) {
+            Some(other) => Err(Code::FocusChanged
+                .error(format!("The {other} came to the front meanwhile, and may have got some of the keys."))
+                .detail("window", other)),
+            None => Ok(()),
+        }
+    }
 }

@@ -7,8 +7,7 @@ use model::{Caret, Chord, Code, Control, Input, Key, Modifier, Receiver, Result,
 use protocol::args::{KeyChange, KeyPress};
 use protocol::report::Via;
 
-use super::focus::{KeyTarget, aim_keys, authorize_more_keys};
-use super::typing::FocusGuard;
+use super::focus::{FocusGuard, KeyTarget, aim_keys, authorize_more_keys};
 use crate::act::receivers::may_reach_a_password;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
@@ -40,7 +39,7 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     let KeyTarget { mut call, surface, window, name: place } = aim_keys(act, Caret::Keep).await?;
     let name = name_of(act, &surface, chord).await;
     // What an earlier key_down holds stays down.
-    let keys: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().keys().contains(key)).collect();
+    let keys: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().is_down(Control::Key(*key))).collect();
     if keys.is_empty() {
         return Err(Code::NotActionable.error("The key is already down.").remedy("Let go of it with key_up first."));
     }

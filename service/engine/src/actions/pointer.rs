@@ -42,13 +42,16 @@ pub(super) async fn authorize_at(act: &mut ActContext<'_>, point: Point, inputs:
 
 /// A button that is down can't be pressed, so the application would get no click and no start of a drag.
 async fn refuse_a_held_button(read: &mut ReadContext<'_>, inputs: &[Input]) -> Result<()> {
-    let mut held = read.surface().await?.held().controls().into_iter().map(|(control, _)| control);
-    match held.find(|control| matches!(control, Control::Button(_)) && inputs.contains(&Input::Down(*control))) {
-        Some(button) => Err(Code::NotActionable
-            .error(format!("The {button} is already down."))
-            .remedy("Let go of it with mouse_up first.")),
-        None => Ok(()),
+    let surface = read.surface().await?;
+    for input in inputs {
+        if let Input::Down(button @ Control::Button(_)) = *input
+            && surface.held().is_down(button)
+        {
+            let error = Code::NotActionable.error(format!("The {button} is already down."));
+            return Err(error.remedy("Let go of it with mouse_up first."));
+        }
     }
+    Ok(())
 }
 
 /// Sends the pointer input that completes the act.
@@ -221,7 +224,7 @@ pub(super) async fn mouse_button(
     let aim = &act.request.aim;
     let button = Control::Button(press.button.unwrap_or_default());
     let Spot { point, name, .. } = ready::spot(act, aim, if down { FOR_POINTER } else { IN_VIEW }, "").await?;
-    let was_down = act.surface().await?.held().controls().iter().any(|(held, _)| *held == button);
+    let was_down = act.surface().await?.held().is_down(button);
     let (input, summary) = match (down, was_down) {
         (true, false) => (Some(Input::Down(button)), format!("Pressed the {button} at {name}.")),
         (true, true) => (None, format!("The {button} was already down.")),

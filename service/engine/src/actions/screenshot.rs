@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use model::driver::{Screen, Tab};
+use model::driver::{Authorized, Screen, Tab};
 use model::text::quote;
 use model::{Anchor, Code, Error, Frame, Monitor, Need, Obstacle, Presence, Reach, Rect, Result, Stack, Viewport};
 use policy::rules::App;
@@ -189,7 +189,8 @@ async fn place_in_page(read: &mut ReadContext<'_>, at: &AtElement) -> Result<(Re
     if element.bounds(&read.call).await?.is_clipped
         && element.inspect(&read.call, Need { pointer: false, enabled: false }).await? != Err(Obstacle::Hidden)
     {
-        element.scroll_into_view(&read.call, 0).await?;
+        #[expect(clippy::disallowed_methods, reason = "what a scroller hides has no pixels, and the reply says so")]
+        element.scroll_into_view(&Authorized::assume(read.call.clone()), 0).await?;
         read.note("It was hidden in a scroller, so that was scrolled. The picture shows what is at its place.");
     }
     Ok((element.bounds(&read.call).await?.area, element.to_string()))

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
 use model::driver::Checkpoint;
 use model::text::counted;
 use model::{Call, Caret, Code, FieldKind, Receiver, Result, Window, keystrokes};
@@ -10,7 +9,7 @@ use protocol::args::Type;
 use protocol::report::Via;
 
 use super::background::{Pattern, authorize_in_background};
-use super::focus::{KeyTarget, aim_keys, authorize_more_keys};
+use super::focus::{FocusGuard, KeyTarget, aim_keys, authorize_more_keys};
 use crate::act::receivers::{ReceiverTracker, keep_word_around_secret};
 use crate::act::{ActContext, Done, Typed, ready};
 use crate::surface::AnySurface;
@@ -136,26 +135,5 @@ impl<'a> Typist<'a> {
             return Ok(());
         }
         FocusGuard { call, surface, window: self.window.as_ref() }.check().await
-    }
-}
-
-/// Fails if another application than `window`'s has come to the front.
-pub(super) struct FocusGuard<'a> {
-    pub call: &'a Call,
-    pub surface: &'a AnySurface,
-    pub window: Option<&'a Window>,
-}
-
-#[async_trait]
-impl Checkpoint for FocusGuard<'_> {
-    async fn check(&self) -> Result<()> {
-        let (AnySurface::Desktop(screen), Some(window)) = (self.surface, self.window) else { return Ok(()) };
-        let stack = screen.stack(self.call).await?;
-        match stack.front().filter(|front| front.pid != window.pid && stack.window(window.xid).is_some()) {
-            Some(other) => Err(Code::FocusChanged
-                .error(format!("The {other} came to the front during the typing, and may have got some of the text."))
-                .detail("window", other)),
-            None => Ok(()),
-        }
     }
 }

@@ -1,8 +1,8 @@
 //! The parts of a locator that are about pixels, and matching them with what OCR has read.
 
-use model::text::similarity;
+use model::text::{quote, similarity};
 use protocol::args::Locator;
-use scene::{reads_as, spelling};
+use scene::{may_be_misread, reads_as, spelling};
 use tree::{Appearance, Row};
 
 use super::context::ReadContext;
@@ -54,6 +54,16 @@ pub(super) fn text_matches(rows: &[Row], scope: &[usize], wanted: &Locator) -> V
     }
     found.sort_by_key(|index| rows[*index].is_blocked);
     found
+}
+
+/// Why there may be more of `wanted` than was `found`: one of the other lines in `scope` may be a misreading of it.
+pub(super) fn misreading(rows: &[Row], scope: &[usize], found: &[usize], wanted: &Locator) -> Option<String> {
+    let words = wanted.ocr_words()?;
+    let is_a_line = |row: &&Row| text_appearance(row).is_some_and(|appearance| appearance.part.is_none());
+    let has_a_match = |row: &Row| found.iter().any(|index| row.node.bounds.contains(rows[*index].node.bounds.centre()));
+    let mut others = scope.iter().map(|index| &rows[*index]).filter(is_a_line).filter(|row| !has_a_match(row));
+    let near = others.find(|row| may_be_misread(&row.node.name, is_doubtful(row), words, wanted.name.is_none()))?;
+    Some(format!("OCR read {}, which may be {}.", quote(&near.node.name), quote(words)))
 }
 
 /// Whether it is found by OCR, or is a ref from pixels.

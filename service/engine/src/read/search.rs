@@ -13,7 +13,7 @@ use tree::refs::{Identity, Source};
 use tree::{descendants, outline};
 
 use super::context::ReadContext;
-use super::ocr_search::{is_doubtful, is_pixels, is_text, needs_pixels, text_matches};
+use super::ocr_search::{is_doubtful, is_pixels, is_text, misreading, needs_pixels, text_matches};
 use super::view::{View, ViewOptions, view};
 
 pub(super) const MAX_CANDIDATES: usize = 8;
@@ -97,6 +97,22 @@ pub(crate) fn all_matches(read: &ReadContext, view: &View, wanted: &Locator) -> 
     }))
 }
 
+/// Why there may be more matches than were `found`. `None` if the view can show that there are no others.
+pub(crate) fn doubt_about(
+    read: &ReadContext,
+    view: &View,
+    wanted: &Locator,
+    found: &[usize],
+) -> Result<Option<String>> {
+    if wanted.ocr == Some(true)
+        && let Ok(scope) = rows_lying_within(read, view, wanted)?
+        && let Some(doubt) = misreading(&view.rows, &scope, found, wanted)
+    {
+        return Ok(Some(doubt));
+    }
+    Ok(view.gap_for(wanted))
+}
+
 /// The rows that `wanted.within` leaves to search.
 fn rows_below(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Range<usize>>> {
     let Some(within) = &wanted.within else { return Ok(Ok(0..view.rows.len())) };
@@ -149,6 +165,7 @@ fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
         GapKind::ListRows | GapKind::SheetCells => {
             error.remedy("Bring it into view, or use the application's own search.")
         }
+        GapKind::Pixels => error.remedy("Make the window smaller, or zoom in, so that it shows less."),
         GapKind::Nodes | GapKind::Window => error,
     }
 }

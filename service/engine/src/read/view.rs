@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::driver::{Element, PageTreeOptions, WindowTreeOptions};
-use model::{Code, Gap, Reach, Result, Stack, Target, Tree, role};
+use model::{Code, Gap, GapKind, Reach, Result, Stack, Target, Tree, role};
 use protocol::args::Locator;
 use protocol::report::NodeInfo;
 use tree::refs::Source;
@@ -220,13 +220,14 @@ async fn window_view(read: &ReadContext<'_>, stack: &Stack, options: &ViewOption
 /// The rows that finding `wanted` takes: the tree's, that of its ref, and what OCR reads.
 async fn view_with_pixels(read: &mut ReadContext<'_>, wanted: &Locator, options: &ViewOptions) -> Result<View> {
     let parts = ocr_parts(wanted);
-    let (layers, mut seen) = if parts.is_empty() {
-        (layers(read, options.window, None).await?, Vec::new())
+    let (layers, mut seen, is_cut) = if parts.is_empty() {
+        (layers(read, options.window, None).await?, Vec::new(), false)
     } else {
         let (layers, reading) = start_ocr(read, options.window, None).await?;
-        let mut seen = rows_of(&layers, &reading.await?, &parts);
+        let sights = reading.await?;
+        let mut seen = rows_of(&layers, &sights, &parts);
         seen.retain(|seen| seen.appearance.is_text());
-        (layers, seen)
+        (layers, seen, sights.iter().any(|sight| sight.is_cut))
     };
     if let Some(mark) = wanted.anchor().and_then(|reference| read.services.refs.mark(reference))
         && let Some(marked) = mark.find_in(&layers)?
@@ -242,5 +243,6 @@ async fn view_with_pixels(read: &mut ReadContext<'_>, wanted: &Locator, options:
         view.add(Patch { surface: surface.clone(), seen, description: String::new() });
     }
     view.has_pixels = true;
+    view.gaps.extend(is_cut.then(|| GapKind::Pixels.because("The picture has more detail than OCR reads.")));
     Ok(view)
 }

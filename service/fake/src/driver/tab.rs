@@ -247,7 +247,7 @@ impl Tab for FakeTab {
         self.read(call, viewport).await
     }
 
-    async fn reveal(&self, call: &Call, point: Point) -> Result<Point> {
+    async fn reveal(&self, call: &Authorized, point: Point) -> Result<Point> {
         let view = self.read(call, |_, view| view).await?;
         Ok(self.world.change(|state| {
             let form = state.form(self.form);

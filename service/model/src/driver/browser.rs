@@ -91,7 +91,7 @@ pub trait Tab: Surface {
     async fn viewport(&self, call: &Call) -> Result<Viewport>;
 
     /// Scrolls a point of the page into view, and returns where in the viewport it then is.
-    async fn reveal(&self, call: &Call, point: Point) -> Result<Point>;
+    async fn reveal(&self, call: &Authorized, point: Point) -> Result<Point>;
 
     async fn capture_viewport(&self, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels>;
 

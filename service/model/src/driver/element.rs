@@ -29,7 +29,7 @@ pub trait Element: fmt::Display + Send + Sync {
     async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>>;
 
     /// Each `attempt` puts it somewhere else in the view, in case a fixed bar is in the way.
-    async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()>;
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()>;
 
     /// Waits for as long as it would take to move visibly, if it were moving.
     async fn let_it_move(&self, call: &Call) -> Result<()>;

@@ -3,7 +3,7 @@
 #[path = "../../../tests/fuzzing/fuzzer.rs"]
 mod fuzzer;
 
-use deskhand_host::command_guard::check;
+use deskhand_policy::command_guard::check;
 
 const SAMPLES: [&str; 8] = [
     "mount",
