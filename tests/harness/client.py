@@ -7,16 +7,7 @@ import requests
 from PIL import Image
 
 from harness import contract
-from harness.waiting import PATIENCE, eventually
-
-
-def with_patience(request):
-    """The usual deadline would time the test. A wait and a long text keep theirs, which fits what they ask."""
-    if request["action"] == "batch":
-        return request | {"steps": [with_patience(step) for step in request["steps"]]}
-    if request["action"].startswith("wait") or len(request.get("text", "")) > 1000:
-        return request
-    return {"timeoutMs": PATIENCE * 1000} | request
+from harness.waiting import eventually
 
 
 class Result(dict):
@@ -67,7 +58,7 @@ class Client:
 
     def act(self, action, **fields):
         """An action that must succeed."""
-        result = self.send(**with_patience({"action": action, **fields}))
+        result = self.send(action, **fields)
         assert result["ok"], result.text
         return result
 

@@ -1,6 +1,7 @@
 """A read that missed something proves nothing absent, and an act that was cut short is no success."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -125,11 +126,13 @@ def test_nothing_is_gone_while_a_dialog_has_no_tree(desktop, form):
 
 
 def open_folder(desktop, files, view):
-    """Shows so many files in Thunar, and gives the last one's name once Thunar has counted them."""
-    desktop.shell(f"mkdir {view} && cd {view} && seq -f 'f%05g.txt' {files} | xargs touch", timeoutMs=120_000)
+    """Shows so many files in Thunar, and gives the last one's name once Thunar has listed them."""
+    desktop.shell(f"mkdir {view} && cd {view} && seq -f 'f%05g.txt' {files} | xargs touch")
     desktop.shell(f"xfconf-query -c thunar -p /default-view -s {view}")
     desktop.act("launch_app", app="thunar", open=[view])
-    eventually(lambda: f"{files} files" in desktop.send("read_a11y").text, limit=120)
+    # Now and then Thunar selects one of the files by itself. It then scrolls there, and its status describes that file.
+    eventually(lambda: re.search(rf"status .*({files} files|\.txt)", desktop.send("read_a11y").text))
+    desktop.act("key", key="Home")
     return f"f{files:05}.txt"
 
 
@@ -144,11 +147,11 @@ def test_a_file_that_cannot_be_read_is_not_called_absent(make_service, files, vi
 
     def answer(action, **fields):
         """Thunar may still be busy with the folder."""
-        result = desktop.send(action, timeoutMs=60_000, **fields)
+        result = desktop.send(action, **fields)
         assert "busy or frozen" not in result.text
         return result
 
-    search = eventually(lambda: answer("click", element=last, waitMs=0), limit=120)
+    search = eventually(lambda: answer("click", element=last, waitMs=0))
     assert search.code == "tree_incomplete" and reason in search.text, search.text
     wait = eventually(lambda: answer("wait", until=last | {"gone": True}, durationMs=100))
     assert wait.code == "timeout" and "could not tell" in wait.text, wait.text

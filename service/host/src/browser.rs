@@ -70,9 +70,11 @@ const FLAGS: &[&str] = &[
 /// Without it, DevTools never finishes a picture of a background tab.
 const ENABLED_FEATURES: &str = "CDPScreenshotNewSurface";
 
+/// The address bar's pop-ups would otherwise be web pages, which take a third of the CPU time of the browser's start.
 const DISABLED_FEATURES: &str = "AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,\
     CertificateTransparencyComponentUpdater,DialMediaRouteProvider,GlobalMediaControls,HttpsFirstBalancedModeAutoEnable,\
-    HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Prerender2,Translate";
+    HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Prerender2,Translate,\
+    WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup";
 
 /// Replaces the authorities that an earlier start added to the user's NSS database, where Chromium looks.
 const TRUST_SCRIPT: &str = r#"set -e
