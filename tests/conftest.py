@@ -26,13 +26,19 @@ def shared_machine():
 
 
 @pytest.fixture(scope="module")
-def service(request, shared_machine):
+def machine_settings():
+    """A file or a folder overrides this to give `service` other settings."""
+    return {}
+
+
+@pytest.fixture(scope="module")
+def service(request, shared_machine, machine_settings):
     """One machine for a file's tests, which the files of a group in harness/schedule.py share."""
     group = schedule.group_of(request.node.nodeid)
     failures_before = request.session.testsfailed
     is_reusable = False
     try:
-        yield shared_machine.take(group)
+        yield shared_machine.take(group, machine_settings)
         # A test that failed may have left anything behind.
         is_reusable = group is not None and request.session.testsfailed == failures_before
     finally:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from harness.fuzzing import SCALE
 from harness.pages import browser_window, logged, screen_point
 from harness.waiting import eventually_equal
 
@@ -48,7 +49,7 @@ def test_many_different_characters_arrive_on_a_busy_machine(api, show, target):
     text = "".join(chr(0x4E00 + number) for number in range(300))
     spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
     try:
-        for _ in range(20):
+        for _ in range(4 * SCALE):
             api.act("type", target=target, text=text, settleMs=0)
             eventually_equal(lambda: api.evaluate("it.value.length"), 300)
             assert api.evaluate("[it.value, it.value = ''][0]") == text

@@ -8,7 +8,6 @@ from PIL import Image, ImageChops
 
 from harness.cdp import connected
 from harness.pages import browser_window, front_tab, screen_point
-from harness.service import Service
 from harness.waiting import eventually, eventually_equal
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -31,9 +30,8 @@ x.XSync(display, 0)
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(CDP="true").running() as service:
-        yield service
+def machine_settings():
+    return {"CDP": "true"}
 
 
 def colours(result):

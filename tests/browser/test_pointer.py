@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from harness.pages import LOG, logged, screen_point
+from harness.pages import LOG, logged, logged_nothing, screen_point
 from harness.waiting import eventually
 
 BUTTON = "<button id=it onclick=log.push(event.isTrusted) {}>Go</button>"
@@ -46,7 +46,7 @@ def test_an_element_is_made_ready_and_really_clicked(api, show, case):
 def test_a_refusal_says_what_was_in_the_way(api, show, html, cause):
     show(html)
     assert cause in api.refused("not_actionable", "click", selector="#it", waitMs=200).text
-    logged(api, [])
+    logged_nothing(api)
 
 
 def test_selectors_that_match_none_or_several(api, show):

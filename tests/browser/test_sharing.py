@@ -18,9 +18,8 @@ SESSION = {"Set-Cookie": "session=s3cret; HttpOnly; SameSite=Strict"}
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(CDP="true").running() as service:
-        yield service
+def machine_settings():
+    return {"CDP": "true"}
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from harness.pages import logged, screen_point, tabs
+from harness.pages import logged, logged_nothing, screen_point, tabs
 from harness.waiting import eventually
 
 INPUT = "<input type=file {} onchange='Promise.all([...files].map(it => it.text())).then(all => log.push(...all))'>"
@@ -84,7 +84,7 @@ def test_uploads_obey_features_and_grants(api, service, show):
     service.client("DRIVE_TOKEN").refused("feature_required", "upload", selector="input", paths=[path])
     api.refused("path_denied", "upload", selector="input", paths=[str(service.log_file)])
     api.refused("invalid_request", "upload", selector="input", paths=[path, path])
-    logged(api, [])
+    logged_nothing(api)
 
 
 def test_a_pixel_click_after_an_upload_gets_the_real_picker(api, desktop, show):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness.calls import open_act
+from harness.fuzzing import SCALE
 from harness.processes import is_alive
 from harness.waiting import eventually
 
@@ -83,7 +84,7 @@ def test_a_late_answer_is_not_taken_for_the_next_reads(desktop, own):
 
 def test_a_long_text_is_read_back_while_others_ask_for_it(desktop):
     """XFCE asks for each new text, so its requests and the read's cross on one connection."""
-    for round in range(150):
+    for round in range(50 * SCALE):
         text = f"{round} " + "é" * 150_000
         desktop.act("write_clipboard", text=text, settleMs=0)
         assert desktop.act("read_clipboard", maxChars=100)["text"].startswith(text[:50])

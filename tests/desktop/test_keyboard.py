@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from harness.calls import open_act
+from harness.fuzzing import SCALE
 from harness.waiting import eventually, eventually_equal
 
 MIXED = "Жук 漢字 🙂👍🏽 ÉéÑñ <b>" + string.digits + string.ascii_letters + string.punctuation
@@ -43,9 +44,10 @@ def busy_cores():
 
 def test_more_characters_than_spare_keys_arrive_on_a_busy_machine(desktop, probe, busy_cores):
     line = "".join(chr(0x4E00 + 7 * index) for index in range(300)) + "\n"
-    for _ in range(20):
+    rounds = 4 * SCALE
+    for _ in range(rounds):
         desktop.act("type", text=line, settleMs=0)
-    assert probe.state()["text"].splitlines(keepends=True) == [line] * 20
+    assert probe.state()["text"].splitlines(keepends=True) == [line] * rounds
 
 
 def test_caps_lock_changes_nothing_and_stays_on(desktop, probe):

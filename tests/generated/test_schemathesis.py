@@ -7,7 +7,6 @@ FUZZ_SCALE multiplies the number of requests, and adds the routes' boundary valu
 """
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -19,10 +18,10 @@ import pytest
 
 from harness.attached import display  # noqa: F401
 from harness.contract import ROOT
+from harness.fuzzing import SCALE, SEED
 from harness.probe import SOURCE
 from harness.waiting import eventually
 
-SCALE, SEED = int(os.environ.get("FUZZ_SCALE", 1)), os.environ.get("FUZZ_SEED", "1")
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 SHORT_WAITS = {"MAX_DURATION_MS": 20, "MAX_SETTLE_MS": 20, "MAX_RECORD_MS": 100, "MAX_PICTURE_PIXELS": 3_000_000}
 FORM = "<title>Form</title><input aria-label=Name><textarea></textarea><button>Send</button><p>Some text"

@@ -27,6 +27,13 @@ def logged(api, expected, **fields):
     eventually_equal(lambda: api.evaluate("log", **fields), expected)
 
 
+def logged_nothing(api, **fields):
+    """A key is sent as a marker. A page gets its input in order, so any that came before it is in the log by then."""
+    api.evaluate("addEventListener('keyup', () => log.push('marker'), {capture: true, once: true})", **fields)
+    api.act("key", key="Shift", settleMs=0, **fields)
+    logged(api, ["marker"], **fields)
+
+
 def posted(web, path):
     """The fields of the one form that was sent to `path`."""
     (request,) = eventually(lambda: web.requests_to(path))

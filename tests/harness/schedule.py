@@ -5,7 +5,8 @@ from pathlib import PurePath
 from xdist.scheduler import LoadFileScheduling
 
 # The files of a group share a machine and its browser, and always run in this order. Each must also pass alone on a new
-# machine. A file that kills parts, changes settings or needs an untouched desktop belongs in no group.
+# machine. A file that kills parts belongs in no group. One that needs an untouched desktop goes first, and one that
+# leaves a window open goes last.
 GROUPS = {
     "page input": [
         "browser/test_navigation.py",
@@ -22,6 +23,36 @@ GROUPS = {
         "trees/test_pages.py",
         "browser/test_forms.py",
     ],
+    "secrets": ["journal/test_secret_sweep.py", "journal/test_secrets.py"],
+    "toolkits": ["trees/test_toolkits.py", "scene/test_tk.py", "scene/test_ocr_queue.py", "trees/test_windows.py"],
+    "desktop input": [
+        "desktop/test_screenshots.py",
+        "desktop/test_pointer.py",
+        "desktop/test_settling.py",
+        "desktop/test_clipboard.py",
+        "desktop/test_keyboard.py",
+        "desktop/test_windows.py",
+    ],
+    "requests": [
+        "service/test_routes.py",
+        "service/test_sessions.py",
+        "service/test_bad_input.py",
+        "service/test_batch.py",
+        "service/test_queue.py",
+        "service/test_made_tokens.py",
+        "service/test_files.py",
+        "service/test_oversized.py",
+        "service/test_shell.py",
+    ],
+    "journal": [
+        "journal/test_keys.py",
+        "journal/test_events.py",
+        "journal/test_video.py",
+        "journal/test_steps.py",
+        "journal/test_replay.py",
+    ],
+    "doors": ["people/test_abort.py", "people/test_captcha.py", "mcp_door/test_http.py", "mcp_door/test_stdio.py"],
+    "devtools": ["browser/test_pictures.py", "browser/test_sharing.py"],
 }
 
 # Their conftest.py starts machines for the whole folder, which would start again if another file came in between.
@@ -30,16 +61,21 @@ FOLDERS = ["cli", "gateway", "providers", "review"]
 # These start first, so that no worker is left with a long one when the others are done.
 SLOWEST = [
     "trees/test_programs.py",
-    "journal/test_secret_sweep.py",
-    "trees/test_toolkits.py",
-    "generated/test_schemathesis.py",
     "trees/test_pointing.py",
-    "journal/test_replay.py",
-    "journal/test_secrets.py",
-    "service/test_restarts.py",
     "service/test_watchdog.py",
-    "service/test_oversized.py",
+    "journal/test_media_worker.py",
+    "trees/test_partial_reads.py",
+    "service/test_restarts.py",
+    "generated/test_schemathesis.py",
+    "browser/test_recovery.py",
+    "episodes/test_reset.py",
+    "browser/test_settings.py",
+    "journal/test_faults.py",
     "service/test_supervision.py",
+    "people/test_takeover.py",
+    "service/test_settings.py",
+    "people/test_desk.py",
+    "journal/test_retention.py",
 ]
 
 

@@ -6,14 +6,14 @@ from harness.service import Service
 
 
 def tidy(client: Client) -> bool:
-    """Leaves the browser with one blank tab, and says whether the machine is then fit for another file."""
+    """Leaves a running browser with one blank tab, and says whether the machine is then fit for another file."""
     health = client.health()
     if not health["ok"] or any(part["restarts"] for part in health["components"].values()):
         return False
     client.act("release_all", settleMs=0)
     old_tabs = client.send("tabs").get("tabs")
     if not old_tabs:
-        return False
+        return client.windows() == []
     client.act("new_tab", url="about:blank", settleMs=0)
     for tab in old_tabs:
         client.act("close_tab", tab=tab["id"], settleMs=0)
@@ -23,15 +23,15 @@ def tidy(client: Client) -> bool:
 
 class SharedMachine:
     def __init__(self) -> None:
-        self.group: str | None = None
+        self.made_for: tuple[str | None, dict] | None = None
         self.service: Service | None = None
 
-    def take(self, group: str | None) -> Service:
+    def take(self, group: str | None, settings: dict) -> Service:
         """The machine of the group's last file if that is still fit, or else a new one."""
-        if self.service and group == self.group and tidy(self.service.client()):
+        if self.service and (group, settings) == self.made_for and tidy(self.service.client()):
             return self.service
         self.remove()
-        self.group, self.service = group, Service()
+        self.made_for, self.service = (group, settings), Service(**settings)
         return self.service.start()
 
     def remove(self) -> None:

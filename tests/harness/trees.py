@@ -52,6 +52,12 @@ class Form:
     def received(self):
         return dict(map(json.loads, self.client.json("GET", self.job)["stdout"].splitlines()))
 
+    def received_up_to_now(self):
+        """Presses F9 as a marker, once for a form. It gets its input in order, so it has then reported all the rest."""
+        self.client.shell(f"xdotool windowactivate --sync {self.window()['id']} key F9")
+        self.got("marker")
+        return {name: value for name, value in self.received().items() if name != "marker"}
+
     def got(self, name, value=True):
         eventually_equal(lambda: self.received().get(name), value)
 

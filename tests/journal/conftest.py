@@ -1,14 +1,12 @@
 import pytest
 
 from harness.probe_fixtures import make_probe, probe  # noqa: F401
-from harness.service import Service
 from journal.tools import SCREEN
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(SCREEN=SCREEN).running() as service:
-        yield service
+def machine_settings():
+    return {"SCREEN": SCREEN}
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ import pytest
 
 from harness import mcp_client
 from harness.contract import ROOT
+from harness.fuzzing import SEED
 from harness.pages import inline_frame, screen_point, shadow
 from harness.service import BINARY
 from harness.trees import Form
@@ -21,7 +22,6 @@ from harness.waiting import eventually
 from journal.tools import export, unzipped
 from providers.turns import browser, computer, computer_call, function_call, post
 
-SEED = int(os.environ.get("FUZZ_SEED", 1))
 # The page tells its server what it got, and shows it in its text, its title and its console.
 ECHO = """<p id=echo></p><script>
 function got(value) {

@@ -10,7 +10,7 @@ from harness.calls import refusal
 from harness.pages import browser_window, screen_point
 from harness.pictures import BLUE
 from harness.probe import Probe
-from harness.service import TOKENS, Service
+from harness.service import TOKENS
 from harness.waiting import eventually
 from people.supervising import Person, new_agent
 
@@ -18,9 +18,8 @@ ASKS = "approval_required"
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(ACCESS="asks", ALLOW="Free,Careful", ASK="careful").running() as service:
-        yield service
+def machine_settings():
+    return {"ACCESS": "asks", "ALLOW": "Free,Careful", "ASK": "careful"}
 
 
 def test_an_approval_tells_what_is_wanted_and_is_asked_once(agent, person, probe):

@@ -96,10 +96,12 @@ def test_no_input_reaches_the_page_but_it_can_be_read_and_left(agent, person, we
     ]:
         assert not agent.refused("captcha", action, **fields).error["details"]["sent"], action
     assert "robot" in agent.act("read_text")["text"] and agent.act("screenshot").pictures
-    assert len(person.pending(agent)) == 1 and web.requests_to("/got") == []
+    assert len(person.pending(agent)) == 1
 
     agent.act("key", target="desktop", key="ctrl+l")
-    agent.act("type", target="desktop", text=web.page("Elsewhere") + "\n")
+    agent.act("type", target="desktop", text=web.page("Elsewhere", "/elsewhere") + "\n")
+    eventually(lambda: web.requests_to("/elsewhere"))
+    assert web.requests_to("/got") == []
     agent.act("wait_for_text", text="Elsewhere")
     agent.act("click", selector="body")
     assert person.pending(agent) == []

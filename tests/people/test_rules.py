@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness.service import Service
 from harness.waiting import eventually
 from people.supervising import RIGHT
 
@@ -11,9 +10,8 @@ EDITOR = {"role": "textbox"}
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(DENY="vault, Thunar", ALLOW="Vault").running() as service:
-        yield service
+def machine_settings():
+    return {"DENY": "vault, Thunar", "ALLOW": "Vault"}
 
 
 @pytest.fixture

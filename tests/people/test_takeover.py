@@ -5,7 +5,6 @@ import pytest
 from harness.calls import OpenCall, open_act
 from harness.cdp import connected
 from harness.processes import is_alive
-from harness.service import Service
 from harness.waiting import eventually, eventually_equal
 from people.supervising import LEFT, STOP, WHEEL_DOWN, Person, new_agent
 
@@ -14,9 +13,8 @@ CLICK_STEPS = [(0, "press"), (1, "release")]
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(CDP="true", MAX_TYPE_CHARS=1000).running() as service:
-        yield service
+def machine_settings():
+    return {"CDP": "true", "MAX_TYPE_CHARS": 1000}
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.pages import logged
+from harness.pages import logged, logged_nothing
 from harness.scenes import PROGRAMS, await_text, only, rows, seen
 
 
@@ -33,7 +33,9 @@ def test_a_task_is_done_by_ocr_alone(api, board):
 def test_text_that_may_be_a_misreading_keeps_a_label_from_being_gone(api, board):
     change(api, "state.tasks[1] = 'Renew pasport'")
     await_text(api, "Renew pasport")
-    result = api.refused("timeout", "wait", until={"text": "Renew passport", "ocr": True, "gone": True}, durationMs=3000)
+    result = api.refused(
+        "timeout", "wait", until={"text": "Renew passport", "ocr": True, "gone": True}, durationMs=3000
+    )
     assert 'OCR read "Renew pasport"' in result.text
 
 
@@ -54,7 +56,7 @@ def test_refs_work_on_every_pointer_action(api, board):
 def test_a_ref_is_refused_once_its_pixels_changed(api, board, script):
     change(api, script)
     api.refused("stale_ref", "click", ref=only(board, name="Save")["ref"])
-    assert api.evaluate("log") == []
+    logged_nothing(api)
 
 
 def test_a_ref_is_refused_when_the_same_pixels_serve_another_row(api, board):

@@ -51,4 +51,4 @@ def test_an_act_in_its_turn_does_not_wait_for_anothers_read(service, desktop, le
 
 def test_a_read_that_outlasts_the_act_sends_nothing(desktop, ledger):
     refusal = desktop.refused("timeout", "click", **seen("Settle up"), timeoutMs=300)
-    assert refusal.error["details"]["sent"] is False and ledger.received() == {}
+    assert refusal.error["details"]["sent"] is False and ledger.received_up_to_now() == {}

@@ -17,7 +17,7 @@ def test_another_language_is_read_and_a_denied_application_is_not(make_service):
         desktop.refused("app_denied", action, **seen("Book later"))
     # It lies exactly over the other.
     assert "Inbox" not in desktop.act("read_scene", window=allowed.title).text
-    assert denied.received() == {}
+    assert denied.received_up_to_now() == {}
 
 
 def test_a_scene_needs_approval_and_a_language_needs_data(make_service):

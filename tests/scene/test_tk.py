@@ -77,7 +77,7 @@ def test_a_repeated_label_is_ambiguous_until_a_panel_is_named(desktop, parcels):
     scene = desktop.act("read_scene")
     desktop.act("click", **seen("Help", within={"ref": only(scene, shape="sidebar")["ref"]}))
     parcels.got("side", "Help")
-    assert "help" not in parcels.received()
+    assert "help" not in parcels.received_up_to_now()
     desktop.act("click", **seen("Help", within={"ref": only(scene, shape="body")["ref"]}))
     parcels.got("help")
 
@@ -89,7 +89,7 @@ def test_what_is_not_there_is_not_guessed(desktop, parcels):
     desktop.refused("no_match", "click", element={"name": "later", "ocr": True}, waitMs=0)
     desktop.refused("invalid_request", "click", element={"role": "button", "text": "Book", "ocr": True})
     desktop.refused("unsupported", "fill", **seen("Recipient"), value="Ada")
-    assert parcels.received() == {}
+    assert parcels.received_up_to_now() == {}
 
 
 def test_a_click_behind_a_dialog_is_refused(desktop, parcels):

@@ -10,7 +10,9 @@ INVALID, OUTSIDE = "invalid_request", "out_of_bounds"
 
 @pytest.fixture(scope="module")
 def watcher(service):
-    return Probe(service.client())
+    probe = Probe(service.client())
+    yield probe
+    probe.close()
 
 
 @pytest.fixture(autouse=True)

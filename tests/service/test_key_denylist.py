@@ -3,13 +3,11 @@
 import pytest
 
 from harness.probe import Probe
-from harness.service import Service
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(DENY_KEYS="ctrl+q", HOLD_KEYS_ACROSS_CALLS="true").running() as service:
-        yield service
+def machine_settings():
+    return {"DENY_KEYS": "ctrl+q", "HOLD_KEYS_ACROSS_CALLS": "true"}
 
 
 @pytest.fixture(scope="module")

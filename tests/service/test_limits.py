@@ -3,7 +3,6 @@
 import pytest
 
 from harness.calls import OpenCall, refusal
-from harness.service import Service
 from harness.waiting import eventually, eventually_equal
 
 LIMITS = {
@@ -25,9 +24,8 @@ LIMITS = {
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(**LIMITS).running() as service:
-        yield service
+def machine_settings():
+    return LIMITS
 
 
 def test_health_reports_the_caps(api):

@@ -5,7 +5,6 @@ import contextlib
 import pytest
 
 from harness.calls import open_act
-from harness.service import Service
 from harness.waiting import eventually
 
 # Like a photograph, it doesn't compress: a picture of it has about 5 MB.
@@ -19,9 +18,8 @@ REPLY_BYTES, OPEN_BYTES = 28_000_000, 33_000_000
 
 
 @pytest.fixture(scope="module")
-def service():
-    with Service(MAX_REPLY_PICTURE_BYTES=REPLY_BYTES, MAX_OPEN_PICTURE_BYTES=OPEN_BYTES).running() as service:
-        yield service
+def machine_settings():
+    return {"MAX_REPLY_PICTURE_BYTES": REPLY_BYTES, "MAX_OPEN_PICTURE_BYTES": OPEN_BYTES}
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,12 @@
 import pytest
 
-from harness.service import Service
 from harness.waiting import eventually_equal
 
 
 @pytest.fixture(scope="module")
-def service():
+def machine_settings():
     """The smallest usual screen, which a dialog must still fit."""
-    with Service(SCREEN="1280x720").running() as service:
-        yield service
+    return {"SCREEN": "1280x720"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from harness.applications import DJANGO_LOGIN, django_admin
-from harness.pages import LOG, logged, posted, shadow
+from harness.pages import LOG, logged, logged_nothing, posted, shadow
 from harness.trees import labels, named, ref_of, step
 
 
@@ -72,7 +72,7 @@ def test_a_ref_survives_an_insertion_and_not_a_navigation(api, show):
     logged(api, ["original"])
     show(page)
     api.refused("stale_ref", "click", ref=save)
-    logged(api, [])
+    logged_nothing(api)
 
 
 @pytest.mark.parametrize("row", ["li", "div"])
@@ -83,7 +83,7 @@ def test_a_ref_into_a_recycled_row_is_stale(api, show, row):
     delete = ref_of(api, "button", "Delete")
     api.evaluate("document.querySelector('span').firstChild.data = 'Item 9'")
     api.refused("stale_ref", "click", ref=delete)
-    logged(api, [])
+    logged_nothing(api)
 
 
 def test_what_is_in_view_or_in_a_modal_dialog_is_preferred(api, show):

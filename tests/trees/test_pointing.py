@@ -27,7 +27,7 @@ def test_a_ref_into_a_recycled_row_is_stale(desktop, form):
     delete = ref_of(desktop, "button", "Delete")
     desktop.act("click", element={"name": "Recycle"})
     desktop.refused("stale_ref", "click", ref=delete)
-    assert "Deleted" not in form.received()
+    assert "Deleted" not in form.received_up_to_now()
     desktop.act("click", ref=ref_of(desktop, "button", "Delete"))
     form.got("Deleted", "Item 3")
 
@@ -164,7 +164,7 @@ def test_verify_and_after_say_what_happened(desktop, form):
     assert switched["verdict"] == "changed"
     assert any("checked" in change["node"]["states"] for change in switched["changes"])
     eventually(lambda: desktop.act("focus", element={"name": "Agree"})["after"].get("focus") == 'checkbox "Agree"')
-    assert "Agree" not in form.received()
+    assert "Agree" not in form.received_up_to_now()
 
 
 def test_a_window_that_comes_to_the_front_meanwhile_stops_the_act(desktop, form, make_form):

@@ -21,4 +21,5 @@ for row in range(42):
         page.create_text(10 + 148 * column, 12 + 20 * row, text=text, anchor="w", font=("sans-serif", -12))
 page.pack(fill="both", expand=True)
 root.bind("<Key>", lambda event: report(event.keysym))
+root.bind("<F9>", lambda _: report("marker"))
 root.mainloop()

@@ -13,6 +13,7 @@ from gi.repository import GLib, Gtk  # noqa: E402
 
 OLD = VERSION == "3"
 STALL = Path(__file__).with_name(TITLE)
+F9 = 0xFFC6
 
 
 def report(name, value=True):
@@ -114,5 +115,10 @@ form = box(
     vertical=True,
 )
 window = holding(Gtk.Window(title=TITLE), form)
+keys = Gtk.EventControllerKey.new(window) if OLD else Gtk.EventControllerKey()
+keys.set_propagation_phase(Gtk.PropagationPhase.CAPTURE)
+keys.connect("key-pressed", lambda _, key, *rest: key == F9 and report("marker"))
+if not OLD:
+    window.add_controller(keys)
 show(window)
 GLib.MainLoop().run()

@@ -5,6 +5,7 @@ import sys
 
 from PyQt6 import QtWidgets as Qt
 from PyQt6.QtCore import Qt as Enums
+from PyQt6.QtGui import QKeySequence, QShortcut
 
 
 def report(name, value=True):
@@ -48,5 +49,6 @@ for number in range(60):
 scroller.setWidget(far)
 for widget in [check, fruits, button("Go"), button("Locked", enabled=False), button("Ask…", ask), scroller]:
     form.addRow(widget)
+QShortcut(QKeySequence("F9"), window).activated.connect(lambda: report("marker"))
 window.show()
 app.exec()
