@@ -1,10 +1,9 @@
 """The review page, served by a gateway."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from harness.outside_browser import outside_browser
 from harness.waiting import eventually_equal
 from review.reader import expect_live, press, sign_in
 
@@ -13,9 +12,8 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
+    with outside_browser() as browser:
+        yield browser.new_page()
 
 
 def test_it_lists_all_machines_and_stops_only_the_chosen_one(page, gateway, machines):

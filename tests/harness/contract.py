@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import yaml
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 ROOT = Path(__file__).parents[2]
 OPENAPI = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)

@@ -1,12 +1,10 @@
 """`record`, a session's video, and how they are served."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from harness.calls import open_act, refusal
 from harness.client import Client
+from harness.outside_browser import outside_browser
 from harness.pictures import BLUE, RED
 from harness.probe import Probe
 from harness.waiting import eventually
@@ -31,12 +29,8 @@ WATCH = """async ([x, y]) => {
 
 @pytest.fixture(scope="module")
 def page():
-    with sync_playwright() as playwright:
-        flags = [
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--autoplay-policy=no-user-gesture-required",
-        ]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
+    with outside_browser() as browser:
+        yield browser.new_page()
 
 
 def check_that_the_lamp_goes_on(page, client, url, probe):
@@ -95,6 +89,8 @@ def test_a_sessions_video_plays_while_it_is_filmed_and_afterwards(service, page,
 def test_an_open_session_is_exported_whole(service, recorded):
     recorded.act("move", target="desktop", x=9, y=9, frame="screen", capture={"quality": 50})
     clip = recorded.act("record", durationMs=100, format="mp4")["url"]
+    # A browser that played an earlier video may still hold copies of it open.
+    copies = set((service.data / "scratch").iterdir())
     files = unzipped(export(recorded))
     header, *steps = lines_of(files)
     assert (header["format"], header["version"], header["session"]["id"]) == ("deskhand.steps", 1, recorded.session)
@@ -102,7 +98,7 @@ def test_an_open_session_is_exported_whole(service, recorded):
     assert {f"pictures/{name}" for name in pictures_named_by(steps)} == {name for name in files if "pictures/" in name}
     assert files[clip.replace("/v1/recordings", "videos")] == recorded.request("GET", clip).content
     assert files[f"videos/{header['session']['videos'][0]['name']}"].startswith(b"\x1a\x45\xdf\xa3")
-    eventually(lambda: len(list((service.data / "scratch").iterdir())) <= 1)
+    eventually(lambda: set((service.data / "scratch").iterdir()) <= copies)
 
 
 def test_ranges_and_frames(api):

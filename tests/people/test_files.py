@@ -3,7 +3,7 @@
 from harness import mcp_client
 from harness.calls import refusal
 from harness.client import Client
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_equal
 from people.supervising import Person, new_agent
 
 
@@ -37,7 +37,8 @@ def test_an_upload_that_a_takeover_overtakes_replaces_nothing(service, person, a
     watcher = Client(agent.url, agent.token, agent.session)
     agent.put("slow/a.txt", "a")
     assert refusal(agent.request("PUT", "/v1/files?path=slow/a.txt", data=body())) == (409, "human_active")
-    assert [(path.name, path.read_text()) for path in (service.home / "slow").iterdir()] == [("a.txt", "a")]
+    eventually_equal(lambda: [path.name for path in (service.home / "slow").iterdir()], ["a.txt"])
+    assert agent.get("slow/a.txt") == b"a"
 
 
 def test_changes_need_an_approval_that_gives_no_shell(make_service):

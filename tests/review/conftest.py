@@ -1,11 +1,11 @@
 """One machine, one reader's browser and one recorded run for the whole folder."""
 
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from harness.outside_browser import outside_browser
 from harness.service import Service
 from harness.web import Web
 from review.relay import Relay
@@ -35,9 +35,8 @@ def run(service, site):
 
 @pytest.fixture(scope="package")
 def browser():
-    with sync_playwright() as playwright:
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    with outside_browser() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -73,8 +73,8 @@ def test_json_that_is_too_deep_or_too_large(api, path):
     assert error.get("data", error)["code"] == "too_large"
 
 
-def test_the_deepest_request_is_tried_and_its_step_can_be_read(desktop):
-    desktop.refused("no_match", "find", element=nested(126, "within"))
+def test_the_deepest_request_is_tried_and_its_step_can_be_read(desktop, probe):
+    desktop.refused("no_match", "click", element=nested(126, "within"), waitMs=0)
     desktop.refused("invalid_request", "find", element=nested(127, "within"))
     assert [step["status"] for step in desktop.steps()] == ["failed", "refused"]
     assert desktop.request("GET", f"/v1/sessions/{desktop.session}/export").ok
