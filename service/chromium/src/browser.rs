@@ -20,7 +20,7 @@ use crate::connection::{Connection, Incoming};
 use crate::events::{auto_attach, text};
 use crate::relay::Relays;
 use crate::state::State;
-use crate::{Shared, Tab};
+use crate::{Shared, Tab, downloads, events, intercept};
 
 const MAX_MESSAGE_BYTES: usize = 512 << 20;
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
@@ -59,8 +59,8 @@ impl Browser {
             stderr: started.stderr,
             last_full_heap: Mutex::default(),
         }));
-        browser.accept_downloads();
-        browser.intercept_requests();
+        downloads::accept_downloads(&browser);
+        intercept::intercept_requests(&browser);
         browser.0.connection.tell(None, auto_attach("page"));
         let own = browser.clone();
         tokio::spawn(async move {
@@ -99,7 +99,7 @@ impl Browser {
                 Ok(Incoming { method: Some(method), session_id, params, .. }) => {
                     let event =
                         params.map_or(Value::Null, |params| crate::connection::parse(params).unwrap_or_default());
-                    self.0.state.send_modify(|state| self.apply(state, session_id, method, &event));
+                    self.0.state.send_modify(|state| events::apply(self, state, session_id, method, &event));
                 }
                 _ => tracing::debug!("skipped a DevTools message that can't be read"),
             }

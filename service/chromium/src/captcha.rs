@@ -8,11 +8,9 @@ use serde_json::json;
 use crate::Tab;
 use crate::script::Frame;
 
-impl Tab {
-    /// Its name, such as "A reCAPTCHA", if one is in view and not yet solved.
-    pub(crate) async fn captcha(&self, call: &Call) -> Result<Option<String>> {
-        self.on_main_frame(call, |frame| look_in(call.clone(), frame)).await
-    }
+/// Its name, such as "A reCAPTCHA", if one is in view and not yet solved.
+pub(crate) async fn captcha(tab: &Tab, call: &Call) -> Result<Option<String>> {
+    tab.on_main_frame(call, |frame| look_in(call.clone(), frame)).await
 }
 
 fn look_in(call: Call, frame: Frame) -> BoxFuture<'static, Result<Option<String>>> {

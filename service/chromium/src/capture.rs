@@ -16,89 +16,85 @@ const PAINT_LIMIT: Duration = Duration::from_secs(1);
 /// More than the height of the status bubble, in the viewport's bottom left corner.
 const STATUS_HEIGHT: i32 = 32;
 
-impl Tab {
-    pub(crate) async fn viewport(&self, call: &Call) -> Result<Viewport> {
-        self.run(call, "viewport", json!([])).await
-    }
+pub(crate) async fn viewport(tab: &Tab, call: &Call) -> Result<Viewport> {
+    tab.run(call, "viewport", json!([])).await
+}
 
-    /// Scrolls a point of the page into view, and returns where in the viewport it then is.
-    pub(crate) async fn reveal(&self, call: &Call, point: Point) -> Result<Point> {
-        self.touch();
-        let revealed = self.run(call, "reveal", json!([point])).await?;
-        self.next_frame(call).await?;
-        Ok(revealed)
-    }
+/// Scrolls a point of the page into view, and returns where in the viewport it then is.
+pub(crate) async fn reveal(tab: &Tab, call: &Call, point: Point) -> Result<Point> {
+    tab.touch();
+    let revealed = tab.run(call, "reveal", json!([point])).await?;
+    tab.next_frame(call).await?;
+    Ok(revealed)
+}
 
-    /// Where the viewport is on the screen, if it is there pixel for pixel with nothing over it.
-    pub(crate) async fn on_screen(&self, call: &Call, viewport: &Viewport) -> Option<(Screen, Rect)> {
-        let has_inspector = !self.browser.0.state.borrow().inspectors.is_empty();
-        if !viewport.is_visible || viewport.pixel_ratio != 1.0 || has_inspector || self.browser.0.relays.are_open() {
-            return None;
-        }
-        let screen = self.browser.0.shared.desktop.current()?;
-        let stack = screen.stack(call).await.ok()?;
-        let mut ours =
-            stack.windows().filter(|window| window.pid == Some(self.browser.pid()) && window.client == viewport.window);
-        let window = ours.next()?;
-        if ours.next().is_some() {
-            return None;
-        }
-        let client = window.client;
-        let size = viewport.size;
-        let area = Rect::new(client.x, client.bottom() - size.height, size.width, size.height);
-        let fills_the_window = size.width == client.width && viewport.origin().is_some();
-        let is_clear =
-            stack.covering(window.xid, area).is_none() && !stack.popups.iter().any(|popup| popup.overlaps(area));
-        (fills_the_window && is_clear && stack.is_showing(window.xid) && Rect::from(stack.size).encloses(area))
-            .then_some((screen, area))
+/// Where the viewport is on the screen, if it is there pixel for pixel with nothing over it.
+pub(crate) async fn on_screen(tab: &Tab, call: &Call, viewport: &Viewport) -> Option<(Screen, Rect)> {
+    let has_inspector = !tab.browser.0.state.borrow().inspectors.is_empty();
+    if !viewport.is_visible || viewport.pixel_ratio != 1.0 || has_inspector || tab.browser.0.relays.are_open() {
+        return None;
     }
-
-    /// Chromium draws its find bar, prompts and bubbles inside its own window, where X knows nothing of them. So that
-    /// no page can fake one, each crosses the line under the toolbar. Only the status bubble doesn't.
-    async fn has_no_bubble(&self, call: &Call, viewport: &Viewport, screen: &Screen, place: Rect) -> bool {
-        let is_plain = async |strip: Rect| {
-            let Ok(pixels) = screen.capture(call, strip, false).await else { return false };
-            pixels.data.chunks_exact(4).all(|pixel| pixel[..3] == pixels.data[..3])
-        };
-        let may_show_status = viewport.may_show_status || self.read(|tab| tab.loading.pending.is_some()) == Some(true);
-        is_plain(Rect::new(place.x, place.y - 1, place.width, 1)).await
-            && (!may_show_status
-                || is_plain(Rect::new(place.x, place.bottom() - STATUS_HEIGHT, 1, STATUS_HEIGHT)).await)
+    let screen = tab.browser.0.shared.desktop.current()?;
+    let stack = screen.stack(call).await.ok()?;
+    let mut ours =
+        stack.windows().filter(|window| window.pid == Some(tab.browser.pid()) && window.client == viewport.window);
+    let window = ours.next()?;
+    if ours.next().is_some() {
+        return None;
     }
+    let client = window.client;
+    let size = viewport.size;
+    let area = Rect::new(client.x, client.bottom() - size.height, size.width, size.height);
+    let fills_the_window = size.width == client.width && viewport.origin().is_some();
+    let is_clear = stack.covering(window.xid, area).is_none() && !stack.popups.iter().any(|popup| popup.overlaps(area));
+    (fills_the_window && is_clear && stack.is_showing(window.xid) && Rect::from(stack.size).encloses(area))
+        .then_some((screen, area))
+}
 
-    /// `area` of the viewport. The picture has the screen's own density, which a zoom changes.
-    pub(crate) async fn capture_viewport(&self, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
-        let is_painted = self.read(|tab| tab.unpainted_since.is_none_or(|since| since.elapsed() > PAINT_LIMIT));
-        if is_painted == Some(true)
-            && !viewport.is_over_link
-            && let Some((screen, place)) = self.on_screen(call, viewport).await
-            && self.has_no_bubble(call, viewport, &screen, place).await
-        {
-            return screen.capture(call, area.moved(place.x, place.y), false).await;
-        }
-        // A clip would make Chromium resize the page's view for a moment.
-        let whole = self.screenshot(call, CaptureScreenshotParams::default()).await?;
-        let density = f64::from(whole.size.width) / f64::from(viewport.size.width);
-        let scaled = |length: i32| (f64::from(length) * density).round() as i32;
-        Ok(picture::crop(whole, Rect::new(scaled(area.x), scaled(area.y), scaled(area.width), scaled(area.height))))
+/// Chromium draws its find bar, prompts and bubbles inside its own window, where X knows nothing of them. So that
+/// no page can fake one, each crosses the line under the toolbar. Only the status bubble doesn't.
+async fn has_no_bubble(tab: &Tab, call: &Call, viewport: &Viewport, screen: &Screen, place: Rect) -> bool {
+    let is_plain = async |strip: Rect| {
+        let Ok(pixels) = screen.capture(call, strip, false).await else { return false };
+        pixels.data.chunks_exact(4).all(|pixel| pixel[..3] == pixels.data[..3])
+    };
+    let may_show_status = viewport.may_show_status || tab.read(|state| state.loading.pending.is_some()) == Some(true);
+    is_plain(Rect::new(place.x, place.y - 1, place.width, 1)).await
+        && (!may_show_status || is_plain(Rect::new(place.x, place.bottom() - STATUS_HEIGHT, 1, STATUS_HEIGHT)).await)
+}
+
+/// `area` of the viewport. The picture has the screen's own density, which a zoom changes.
+pub(crate) async fn capture_viewport(tab: &Tab, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
+    let is_painted = tab.read(|state| state.unpainted_since.is_none_or(|since| since.elapsed() > PAINT_LIMIT));
+    if is_painted == Some(true)
+        && !viewport.is_over_link
+        && let Some((screen, place)) = on_screen(tab, call, viewport).await
+        && has_no_bubble(tab, call, viewport, &screen, place).await
+    {
+        return screen.capture(call, area.moved(place.x, place.y), false).await;
     }
+    // A clip would make Chromium resize the page's view for a moment.
+    let whole = screenshot(tab, call, CaptureScreenshotParams::default()).await?;
+    let density = f64::from(whole.size.width) / f64::from(viewport.size.width);
+    let scaled = |length: i32| (f64::from(length) * density).round() as i32;
+    Ok(picture::crop(whole, Rect::new(scaled(area.x), scaled(area.y), scaled(area.width), scaled(area.height))))
+}
 
-    /// `area` of the whole page, in view or not.
-    pub(crate) async fn capture_page(&self, call: &Call, area: Rect) -> Result<Pixels> {
-        let metrics = self.ask(call, page::GetLayoutMetricsParams {}).await?;
-        let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
-        let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| f64::from(length) * zoom);
-        let clip = page::Viewport { x, y, width, height, scale: 1.0 };
-        let pixels = self
-            .screenshot(call, CaptureScreenshotParams::builder().clip(clip).capture_beyond_viewport(true).build())
+/// `area` of the whole page, in view or not.
+pub(crate) async fn capture_page(tab: &Tab, call: &Call, area: Rect) -> Result<Pixels> {
+    let metrics = tab.ask(call, page::GetLayoutMetricsParams {}).await?;
+    let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
+    let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| f64::from(length) * zoom);
+    let clip = page::Viewport { x, y, width, height, scale: 1.0 };
+    let pixels =
+        screenshot(tab, call, CaptureScreenshotParams::builder().clip(clip).capture_beyond_viewport(true).build())
             .await;
-        self.touch();
-        pixels
-    }
+    tab.touch();
+    pixels
+}
 
-    async fn screenshot(&self, call: &Call, options: CaptureScreenshotParams) -> Result<Pixels> {
-        let shot = self.ask(call, CaptureScreenshotParams { optimize_for_speed: Some(true), ..options }).await?;
-        let decode = move || picture::from_png(&BASE64_STANDARD.decode(text(&shot["data"])).map_err(Error::internal)?);
-        call.bound("the picture", tokio::task::spawn_blocking(decode)).await?.map_err(Error::internal)?
-    }
+async fn screenshot(tab: &Tab, call: &Call, options: CaptureScreenshotParams) -> Result<Pixels> {
+    let shot = tab.ask(call, CaptureScreenshotParams { optimize_for_speed: Some(true), ..options }).await?;
+    let decode = move || picture::from_png(&BASE64_STANDARD.decode(text(&shot["data"])).map_err(Error::internal)?);
+    call.bound("the picture", tokio::task::spawn_blocking(decode)).await?.map_err(Error::internal)?
 }

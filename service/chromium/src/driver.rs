@@ -1,4 +1,4 @@
-//! The engine's view of this crate. Each method forwards to the file that has its topic.
+//! The engine's view of this crate. Each method forwards to the type's own, or to a function in the file of its topic.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -14,7 +14,10 @@ use model::{
 
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
-use crate::{Browser, Chromium, Element, Tab};
+use crate::{
+    Browser, Chromium, Element, Tab, captcha, capture, downloads, effects, evaluate, input, keystrokes, navigate,
+    query, read, tree, upload,
+};
 
 fn shared_tab(tab: Tab) -> Arc<dyn driver::Tab> {
     Arc::new(tab)
@@ -67,11 +70,11 @@ impl driver::Browser for Browser {
     }
 
     fn downloads(&self) -> Vec<Download> {
-        Browser::downloads(self)
+        downloads::downloads(self)
     }
 
     fn log_keystrokes(&self, expected: usize) -> Box<dyn driver::KeystrokeLog> {
-        Box::new(Browser::log_keystrokes(self, expected))
+        Box::new(keystrokes::log_keystrokes(self, expected))
     }
 
     async fn new_tab(&self, call: &Authorized) -> Result<Arc<dyn driver::Tab>> {
@@ -93,19 +96,19 @@ impl driver::KeystrokeLog for KeystrokeLog {
 #[async_trait]
 impl Surface for Tab {
     async fn size(&self, call: &Call) -> Result<Size> {
-        Ok(Tab::viewport(self, call).await?.size)
+        Ok(capture::viewport(self, call).await?.size)
     }
 
     async fn pointer(&self, _: &Call) -> Result<Point> {
-        Ok(self.pointer_position())
+        Ok(input::pointer_position(self))
     }
 
     async fn send(&self, call: &Authorized, inputs: &[Input]) -> Result<()> {
-        Tab::send(self, call, inputs).await
+        input::send(self, call, inputs).await
     }
 
     async fn type_text(&self, call: &Authorized, text: &[char], between_bursts: &dyn Checkpoint) -> Result<()> {
-        Tab::type_text(self, call, text, between_bursts).await
+        input::type_text(self, call, text, between_bursts).await
     }
 
     /// Each event was acknowledged by the page when it was sent.
@@ -153,11 +156,11 @@ impl driver::Tab for Tab {
     }
 
     fn mark(&self) -> PageMark {
-        Tab::mark(self)
+        effects::mark(self)
     }
 
     fn effects_since(&self, mark: &PageMark) -> PageEffects {
-        Tab::effects_since(self, mark)
+        effects::effects_since(self, mark)
     }
 
     fn console(&self, limit: usize) -> (Vec<ConsoleEntry>, bool) {
@@ -169,31 +172,31 @@ impl driver::Tab for Tab {
     }
 
     async fn captcha(&self, call: &Call) -> Result<Option<String>> {
-        Tab::captcha(self, call).await
+        captcha::captcha(self, call).await
     }
 
     async fn viewport(&self, call: &Call) -> Result<Viewport> {
-        Tab::viewport(self, call).await
+        capture::viewport(self, call).await
     }
 
     async fn reveal(&self, call: &Authorized, point: Point) -> Result<Point> {
-        Tab::reveal(self, call, point).await
+        capture::reveal(self, call, point).await
     }
 
     async fn capture_viewport(&self, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
-        Tab::capture_viewport(self, call, viewport, area).await
+        capture::capture_viewport(self, call, viewport, area).await
     }
 
     async fn capture_page(&self, call: &Call, area: Rect) -> Result<Pixels> {
-        Tab::capture_page(self, call, area).await
+        capture::capture_page(self, call, area).await
     }
 
     async fn tree(&self, call: &Call, options: &PageTreeOptions) -> Result<Tree<Arc<dyn driver::Element>>> {
-        Ok(Tab::tree(self, call, options).await?.map(shared_element))
+        Ok(tree::tree(self, call, options).await?.map(shared_element))
     }
 
     async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
-        Tab::contents(self, call, reading, enough).await
+        read::page_contents(self, call, reading, enough).await
     }
 
     async fn query(
@@ -202,24 +205,24 @@ impl driver::Tab for Tab {
         selector: &str,
         thorough: bool,
     ) -> Result<Observed<Vec<(Arc<dyn driver::Element>, Presence)>>> {
-        let matches = Tab::query(self, call, selector, thorough).await?;
+        let matches = query::query(self, call, selector, thorough).await?;
         Ok(matches.map(|all| all.into_iter().map(|(element, presence)| (shared_element(element), presence)).collect()))
     }
 
     async fn similar_selectors(&self, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
-        Tab::similar_selectors(self, call, selector, count).await
+        query::similar_selectors(self, call, selector, count).await
     }
 
     async fn element_at(&self, call: &Call, point: Point) -> Result<Arc<dyn driver::Element>> {
-        Tab::element_at(self, call, point).await.map(shared_element)
+        query::element_at(self, call, point).await.map(shared_element)
     }
 
     async fn has_focus(&self, call: &Call) -> Result<bool> {
-        Tab::has_focus(self, call).await
+        query::has_focus(self, call).await
     }
 
     async fn focused(&self, call: &Call) -> Result<Option<Arc<dyn driver::Element>>> {
-        Ok(Tab::focused(self, call).await?.map(shared_element))
+        Ok(query::focused(self, call).await?.map(shared_element))
     }
 
     async fn bring_to_front(&self, call: &Authorized) -> Result<()> {
@@ -227,15 +230,15 @@ impl driver::Tab for Tab {
     }
 
     async fn ready_to_leave(&self, call: &Authorized) -> Result<Arc<dyn driver::Tab>> {
-        Tab::ready_to_leave(self.clone(), call).await.map(shared_tab)
+        navigate::ready_to_leave(self.clone(), call).await.map(shared_tab)
     }
 
     async fn navigate(&self, call: &Authorized, destination: &Destination, until: WaitUntil) -> Result<()> {
-        Tab::navigate(self, call, destination, until).await
+        navigate::navigate(self, call, destination, until).await
     }
 
     async fn evaluate(&self, call: &Authorized, expression: &str) -> Result<Evaluated> {
-        Tab::evaluate(self, call, expression).await
+        evaluate::evaluate(self, call, expression).await
     }
 
     async fn answer_dialog(&self, call: &Authorized, accept: bool, text: Option<String>) -> Result<Dialog> {
@@ -305,7 +308,7 @@ impl PageElement for Element {
     }
 
     async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
-        Element::contents(self, call, reading, enough).await
+        read::element_contents(self, call, reading, enough).await
     }
 
     async fn control(&self, call: &Call) -> Result<Arc<dyn driver::Element>> {
@@ -321,10 +324,10 @@ impl PageElement for Element {
     }
 
     async fn give_files(&self, call: &Authorized, files: &[String]) -> Result<bool> {
-        Element::give_files(self, call, files).await
+        upload::give_files(self, call, files).await
     }
 
     async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()> {
-        Element::give_files_by_click(self, call, files, click).await
+        upload::give_files_by_click(self, call, files, click).await
     }
 }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::input;
 use crate::script::Frame;
 
 #[derive(Clone)]
@@ -41,6 +42,14 @@ impl Element {
     /// The frames around it, from the inside out.
     fn owners(&self) -> Vec<&Self> {
         std::iter::successors(self.frame.owner.as_deref(), |owner| owner.frame.owner.as_deref()).collect()
+    }
+
+    pub fn key(&self) -> String {
+        format!("{}/{}", self.frame.world.unique_id, self.id)
+    }
+
+    pub async fn role_and_name(&self, call: &Call) -> Result<(String, String)> {
+        self.run(call, "roleAndName", &[]).await
     }
 
     pub async fn bounds(&self, call: &Call) -> Result<ElementBounds> {
@@ -130,7 +139,7 @@ impl Element {
             );
         }
         if text.is_empty() {
-            return self.frame.tab.send(call, &Input::holding(&[Key(Keysym::BackSpace)], [])).await;
+            return input::send(&self.frame.tab, call, &Input::holding(&[Key(Keysym::BackSpace)], [])).await;
         }
         call.note_sent();
         self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)

@@ -9,10 +9,10 @@ use model::{Dialog, Held, SCHEMES, WaitUntil};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::Browser;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, State, TabState, World};
+use crate::{Browser, downloads, intercept, storage};
 
 const MAX_DIALOG_CHARS: usize = 5000;
 
@@ -40,208 +40,198 @@ fn attach_to(filter: Vec<target::FilterEntry>) -> target::SetAutoAttachParams {
     }
 }
 
-impl Browser {
-    pub(crate) fn apply(&self, state: &mut State, session: Option<&str>, method: &str, event: &Value) {
-        match method {
-            "Target.attachedToTarget" => self.attach(state, session, event),
-            "Target.detachedFromTarget" => self.detach(state, text(&event["sessionId"])),
-            "Browser.downloadWillBegin" => self.download_began(state, event),
-            "Browser.downloadProgress" => self.download_progressed(state, event),
-            "Fetch.requestPaused" => self.request_paused(session, event),
-            "Fetch.authRequired" => self.login_required(event),
-            "Runtime.bindingCalled" if event["name"] == KEYSTROKE_BINDING => {
-                state.keystrokes.record(text(&event["payload"]));
-            }
-            _ => {
-                if let Some((session, tab)) =
-                    session.and_then(|session| Some((session, state.tab_of_session(session)?)))
-                {
-                    self.apply_to_tab(tab, session, method, event);
-                }
+pub(crate) fn apply(browser: &Browser, state: &mut State, session: Option<&str>, method: &str, event: &Value) {
+    match method {
+        "Target.attachedToTarget" => attach(browser, state, session, event),
+        "Target.detachedFromTarget" => detach(browser, state, text(&event["sessionId"])),
+        "Browser.downloadWillBegin" => downloads::download_began(browser, state, event),
+        "Browser.downloadProgress" => downloads::download_progressed(browser, state, event),
+        "Fetch.requestPaused" => intercept::request_paused(browser, session, event),
+        "Fetch.authRequired" => intercept::login_required(browser, event),
+        "Runtime.bindingCalled" if event["name"] == KEYSTROKE_BINDING => {
+            state.keystrokes.record(text(&event["payload"]));
+        }
+        _ => {
+            if let Some((session, tab)) = session.and_then(|session| Some((session, state.tab_of_session(session)?))) {
+                apply_to_tab(browser, tab, session, method, event);
             }
         }
     }
+}
 
-    fn attach(&self, state: &mut State, parent: Option<&str>, event: &Value) {
-        let session = text(&event["sessionId"]);
-        let info = &event["targetInfo"];
-        let shared = &self.0.shared;
-        match (text(&info["type"]), parent) {
-            ("page", None) if text(&info["url"]).starts_with("devtools://") => state.inspectors.push(session.into()),
-            ("page", None)
-                if info["subtype"].is_null() && state.tabs.iter().all(|tab| tab.target != info["targetId"]) =>
-            {
-                let id = format!("t{}", shared.tabs_opened.fetch_add(1, Relaxed) + 1);
-                let held = Held::new(shared.denylist.clone());
-                let target = text(&info["targetId"]).into();
-                let mut tab = TabState::new(id, target, session.into(), held, shared.config.max_entries);
-                tab.url = text(&info["url"]).into();
-                state.tabs.push(tab);
-                self.set_up(session);
+fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Value) {
+    let session = text(&event["sessionId"]);
+    let info = &event["targetInfo"];
+    let shared = &browser.0.shared;
+    match (text(&info["type"]), parent) {
+        ("page", None) if text(&info["url"]).starts_with("devtools://") => state.inspectors.push(session.into()),
+        ("page", None) if info["subtype"].is_null() && state.tabs.iter().all(|tab| tab.target != info["targetId"]) => {
+            let id = format!("t{}", shared.tabs_opened.fetch_add(1, Relaxed) + 1);
+            let held = Held::new(shared.denylist.clone());
+            let target = text(&info["targetId"]).into();
+            let mut tab = TabState::new(id, target, session.into(), held, shared.config.max_entries);
+            tab.url = text(&info["url"]).into();
+            state.tabs.push(tab);
+            set_up(browser, session);
+        }
+        (kind @ ("iframe" | "worker"), Some(parent)) => {
+            if let Some(tab) = state.tab_of_session(parent) {
+                tab.child_sessions.push(session.into());
+                // A worker's console comes through its page's log.
+                if kind == "worker" { follow_requests_and_children(browser, session) } else { set_up(browser, session) }
             }
-            (kind @ ("iframe" | "worker"), Some(parent)) => {
-                if let Some(tab) = state.tab_of_session(parent) {
-                    tab.child_sessions.push(session.into());
-                    // A worker's console comes through its page's log.
-                    if kind == "worker" { self.follow_requests_and_children(session) } else { self.set_up(session) }
-                }
+        }
+        _ => {}
+    }
+    if event["waitingForDebugger"] == true {
+        browser.0.connection.tell(Some(session), runtime::RunIfWaitingForDebuggerParams {});
+    }
+}
+
+fn follow_requests_and_children(browser: &Browser, session: &str) {
+    // Bodies are never read, so Chromium needn't keep them.
+    let no_bodies = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
+    browser.0.connection.tell(Some(session), no_bodies.max_post_data_size(1).build());
+    browser.0.connection.tell(Some(session), attach_to_children());
+}
+
+fn set_up(browser: &Browser, session: &str) {
+    follow_requests_and_children(browser, session);
+    let connection = &browser.0.connection;
+    let session = Some(session);
+    connection.tell(session, page::EnableParams::default());
+    connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
+    connection.tell(session, inspector::EnableParams {});
+    connection.tell(session, log::EnableParams {});
+    connection.tell(session, runtime::EnableParams {});
+    for name in [SHOWN_BINDING, KEYSTROKE_BINDING] {
+        let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
+        connection.tell(session, binding);
+    }
+    let script = page::AddScriptToEvaluateOnNewDocumentParams::new(SOURCE);
+    let world_name = Some(WORLD.into());
+    let run_immediately = Some(true);
+    connection.tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
+    if let Some(language) = &browser.0.shared.config.language {
+        connection.tell(session, emulation::SetLocaleOverrideParams { locale: Some(language.clone()) });
+    }
+}
+
+fn detach(browser: &Browser, state: &mut State, session: &str) {
+    state.inspectors.retain(|inspector| inspector != session);
+    state.tabs.retain(|tab| tab.session != session);
+    if let Some(tab) = state.tab_of_session(session) {
+        tab.child_sessions.retain(|child| child != session);
+        tab.worlds.retain(|_, world| world.session != session);
+    }
+    browser.0.connection.end_session(session);
+}
+
+fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &str, event: &Value) {
+    let scheme = text(&event["url"]).split(':').next().unwrap_or_default();
+    if method == "Page.frameStartedNavigating" && !SCHEMES.contains(&scheme) {
+        tab.asked_for_application = Some(Instant::now());
+    }
+    match method {
+        "Runtime.executionContextCreated" if event["context"]["name"] == WORLD => {
+            let context = &event["context"];
+            let id = context["id"].as_i64().unwrap_or_default();
+            let world = World { session: session.into(), id, unique_id: text(&context["uniqueId"]).into() };
+            tab.worlds.insert(text(&context["auxData"]["frameId"]).into(), world);
+        }
+        "Runtime.executionContextDestroyed" => {
+            tab.worlds.retain(|_, world| world.unique_id != event["executionContextUniqueId"]);
+        }
+        "Runtime.executionContextsCleared" => tab.worlds.retain(|_, world| world.session != session),
+        "Runtime.bindingCalled" if event["name"] == SHOWN_BINDING => {
+            let is_visible = event["payload"] != "hidden";
+            if event["payload"] == "focused" || (is_visible && !tab.is_visible) {
+                tab.came_to_front = Some(Instant::now());
             }
-            _ => {}
+            tab.is_visible = is_visible;
         }
-        if event["waitingForDebugger"] == true {
-            self.0.connection.tell(Some(session), runtime::RunIfWaitingForDebuggerParams {});
-        }
-    }
-
-    fn follow_requests_and_children(&self, session: &str) {
-        // Bodies are never read, so Chromium needn't keep them.
-        let no_bodies = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
-        self.0.connection.tell(Some(session), no_bodies.max_post_data_size(1).build());
-        self.0.connection.tell(Some(session), attach_to_children());
-    }
-
-    fn set_up(&self, session: &str) {
-        self.follow_requests_and_children(session);
-        let connection = &self.0.connection;
-        let session = Some(session);
-        connection.tell(session, page::EnableParams::default());
-        connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
-        connection.tell(session, inspector::EnableParams {});
-        connection.tell(session, log::EnableParams {});
-        connection.tell(session, runtime::EnableParams {});
-        for name in [SHOWN_BINDING, KEYSTROKE_BINDING] {
-            let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
-            connection.tell(session, binding);
-        }
-        let script = page::AddScriptToEvaluateOnNewDocumentParams::new(SOURCE);
-        let world_name = Some(WORLD.into());
-        let run_immediately = Some(true);
-        connection
-            .tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
-        if let Some(language) = &self.0.shared.config.language {
-            connection.tell(session, emulation::SetLocaleOverrideParams { locale: Some(language.clone()) });
-        }
-    }
-
-    fn detach(&self, state: &mut State, session: &str) {
-        state.inspectors.retain(|inspector| inspector != session);
-        state.tabs.retain(|tab| tab.session != session);
-        if let Some(tab) = state.tab_of_session(session) {
-            tab.child_sessions.retain(|child| child != session);
+        "Inspector.targetCrashed" => {
             tab.worlds.retain(|_, world| world.session != session);
+            if session == tab.session {
+                tab.has_crashed = true;
+                tab.dialog = None;
+                tab.loading.pending = None;
+                tab.lack_of_memory = browser.lack_of_memory();
+            } else {
+                browser.0.connection.end_session(session);
+            }
         }
-        self.0.connection.end_session(session);
+        "Inspector.targetReloadedAfterCrash" if session == tab.session => tab.has_crashed = false,
+        "Page.javascriptDialogOpening" => {
+            let message = shorten(text(&event["message"]), MAX_DIALOG_CHARS);
+            tab.dialog = Some(Dialog { kind: text(&event["type"]).into(), message });
+            tab.prompt_default = text(&event["defaultPrompt"]).into();
+        }
+        "Page.javascriptDialogClosed" => {
+            let stays =
+                tab.dialog.take().is_some_and(|dialog| dialog.kind == "beforeunload") && event["result"] == false;
+            tab.loading.pending = tab.loading.pending.filter(|_| !stays);
+        }
+        "Page.windowOpen" => tab.asked_for_window = Some(Instant::now()),
+        "Page.fileChooserOpened" => {
+            let takes_several = event["mode"] == "selectMultiple";
+            tab.chooser =
+                event["backendNodeId"].as_i64().map(|node| Chooser { session: session.into(), node, takes_several });
+        }
+        "Input.dragIntercepted" => {
+            tab.drag = serde_json::from_value(event["data"].clone()).map_or(Drag::Possible, Drag::Started);
+        }
+        _ if event["frameId"] == *tab.target || event["frame"]["id"] == *tab.target => {
+            follow_main_frame(browser, tab, method, event);
+        }
+        _ => {}
     }
+    let arrives = method == "Page.frameNavigated"
+        || (method == "Page.navigatedWithinDocument" && event["navigationType"] != "historyApi");
+    tab.loading.arrivals += u64::from(arrives);
+    tab.logs.record(method, event);
+}
 
-    fn apply_to_tab(&self, tab: &mut TabState, session: &str, method: &str, event: &Value) {
-        let scheme = text(&event["url"]).split(':').next().unwrap_or_default();
-        if method == "Page.frameStartedNavigating" && !SCHEMES.contains(&scheme) {
-            tab.asked_for_application = Some(Instant::now());
+fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event: &Value) {
+    let loading = &mut tab.loading;
+    match method {
+        "Page.frameRequestedNavigation" if event["disposition"] != "currentTab" => {
+            tab.asked_for_window = Some(Instant::now());
         }
-        match method {
-            "Runtime.executionContextCreated" if event["context"]["name"] == WORLD => {
-                let context = &event["context"];
-                let id = context["id"].as_i64().unwrap_or_default();
-                let world = World { session: session.into(), id, unique_id: text(&context["uniqueId"]).into() };
-                tab.worlds.insert(text(&context["auxData"]["frameId"]).into(), world);
-            }
-            "Runtime.executionContextDestroyed" => {
-                tab.worlds.retain(|_, world| world.unique_id != event["executionContextUniqueId"]);
-            }
-            "Runtime.executionContextsCleared" => tab.worlds.retain(|_, world| world.session != session),
-            "Runtime.bindingCalled" if event["name"] == SHOWN_BINDING => {
-                let is_visible = event["payload"] != "hidden";
-                if event["payload"] == "focused" || (is_visible && !tab.is_visible) {
-                    tab.came_to_front = Some(Instant::now());
-                }
-                tab.is_visible = is_visible;
-            }
-            "Inspector.targetCrashed" => {
-                tab.worlds.retain(|_, world| world.session != session);
-                if session == tab.session {
-                    tab.has_crashed = true;
-                    tab.dialog = None;
-                    tab.loading.pending = None;
-                    tab.lack_of_memory = self.lack_of_memory();
-                } else {
-                    self.0.connection.end_session(session);
-                }
-            }
-            "Inspector.targetReloadedAfterCrash" if session == tab.session => tab.has_crashed = false,
-            "Page.javascriptDialogOpening" => {
-                let message = shorten(text(&event["message"]), MAX_DIALOG_CHARS);
-                tab.dialog = Some(Dialog { kind: text(&event["type"]).into(), message });
-                tab.prompt_default = text(&event["defaultPrompt"]).into();
-            }
-            "Page.javascriptDialogClosed" => {
-                let stays =
-                    tab.dialog.take().is_some_and(|dialog| dialog.kind == "beforeunload") && event["result"] == false;
-                tab.loading.pending = tab.loading.pending.filter(|_| !stays);
-            }
-            "Page.windowOpen" => tab.asked_for_window = Some(Instant::now()),
-            "Page.fileChooserOpened" => {
-                let takes_several = event["mode"] == "selectMultiple";
-                tab.chooser = event["backendNodeId"].as_i64().map(|node| Chooser {
-                    session: session.into(),
-                    node,
-                    takes_several,
-                });
-            }
-            "Input.dragIntercepted" => {
-                tab.drag = serde_json::from_value(event["data"].clone()).map_or(Drag::Possible, Drag::Started);
-            }
-            _ if event["frameId"] == *tab.target || event["frame"]["id"] == *tab.target => {
-                self.follow_main_frame(tab, method, event);
-            }
-            _ => {}
+        "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => loading.pending = Some(Instant::now()),
+        "Page.frameNavigated" => {
+            let frame = &event["frame"];
+            loading.is_error_page = frame["unreachableUrl"].is_string();
+            let address = &frame[if loading.is_error_page { "unreachableUrl" } else { "url" }];
+            tab.url = format!("{}{}", text(address), text(&frame["urlFragment"]));
+            loading.pending = None;
+            loading.reached = Some(WaitUntil::Commit);
+            loading.loader = text(&frame["loaderId"]).into();
+            loading.documents += 1;
+            loading.has_painted = false;
+            tab.has_crashed = false;
+            tab.unpainted_since = Some(Instant::now());
+            storage::note_origin(browser, text(&frame["securityOrigin"]));
         }
-        let arrives = method == "Page.frameNavigated"
-            || (method == "Page.navigatedWithinDocument" && event["navigationType"] != "historyApi");
-        tab.loading.arrivals += u64::from(arrives);
-        tab.logs.record(method, event);
-    }
-
-    fn follow_main_frame(&self, tab: &mut TabState, method: &str, event: &Value) {
-        let loading = &mut tab.loading;
-        match method {
-            "Page.frameRequestedNavigation" if event["disposition"] != "currentTab" => {
-                tab.asked_for_window = Some(Instant::now());
-            }
-            "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => loading.pending = Some(Instant::now()),
-            "Page.frameNavigated" => {
-                let frame = &event["frame"];
-                loading.is_error_page = frame["unreachableUrl"].is_string();
-                let address = &frame[if loading.is_error_page { "unreachableUrl" } else { "url" }];
-                tab.url = format!("{}{}", text(address), text(&frame["urlFragment"]));
-                loading.pending = None;
-                loading.reached = Some(WaitUntil::Commit);
-                loading.loader = text(&frame["loaderId"]).into();
-                loading.documents += 1;
-                loading.has_painted = false;
-                tab.has_crashed = false;
-                tab.unpainted_since = Some(Instant::now());
-                self.note_origin(text(&frame["securityOrigin"]));
-            }
-            "Page.navigatedWithinDocument" => {
-                loading.moves += u64::from(tab.url != event["url"]);
-                tab.url = text(&event["url"]).into();
-                loading.pending = None;
-            }
-            "Page.lifecycleEvent" if event["loaderId"] == *loading.loader || loading.documents == 0 => {
-                let stages = [
-                    ("DOMContentLoaded", WaitUntil::DomContentLoaded),
-                    ("load", WaitUntil::Load),
-                    ("networkIdle", WaitUntil::NetworkIdle),
-                ];
-                let stage = stages.into_iter().find(|(name, _)| event["name"] == *name);
-                loading.reached = loading.reached.max(stage.map(|(_, stage)| stage));
-                loading.has_painted |= event["name"] == "firstPaint";
-            }
-            "Page.frameStoppedLoading" => {
-                loading.pending = None;
-                loading.reached = loading.reached.max(Some(WaitUntil::Load));
-            }
-            _ => {}
+        "Page.navigatedWithinDocument" => {
+            loading.moves += u64::from(tab.url != event["url"]);
+            tab.url = text(&event["url"]).into();
+            loading.pending = None;
         }
+        "Page.lifecycleEvent" if event["loaderId"] == *loading.loader || loading.documents == 0 => {
+            let stages = [
+                ("DOMContentLoaded", WaitUntil::DomContentLoaded),
+                ("load", WaitUntil::Load),
+                ("networkIdle", WaitUntil::NetworkIdle),
+            ];
+            let stage = stages.into_iter().find(|(name, _)| event["name"] == *name);
+            loading.reached = loading.reached.max(stage.map(|(_, stage)| stage));
+            loading.has_painted |= event["name"] == "firstPaint";
+        }
+        "Page.frameStoppedLoading" => {
+            loading.pending = None;
+            loading.reached = loading.reached.max(Some(WaitUntil::Load));
+        }
+        _ => {}
     }
 }

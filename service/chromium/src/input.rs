@@ -39,7 +39,7 @@ struct Dispatch<'a> {
 impl<'a> Dispatch<'a> {
     fn new(tab: &'a Tab) -> Self {
         let down = tab.held.controls().into_iter().map(|(control, _)| control).collect();
-        Self { tab, down, pointer: tab.pointer_position(), clicks: 0, replies: Vec::new() }
+        Self { tab, down, pointer: pointer_position(tab), clicks: 0, replies: Vec::new() }
     }
 
     fn push(&mut self, command: impl Command + 'static) {
@@ -48,7 +48,7 @@ impl<'a> Dispatch<'a> {
 
     /// Waits until the page has handled the events. One that closed its own tab was handled too.
     async fn finish(self, call: &Call) -> Result<()> {
-        self.tab.update(|tab| tab.pointer = self.pointer);
+        self.tab.update(|state| state.pointer = self.pointer);
         self.tab.touch();
         let handled = self.tab.guard(call, join_all(self.replies)).await;
         if !self.tab.is_open() && self.tab.browser.is_alive() {
@@ -117,7 +117,7 @@ impl<'a> Dispatch<'a> {
     /// Moves the HTML5 drag that is under way, and ends it with `drop`. False if there is none.
     fn drag(&mut self, drop: bool) -> bool {
         use DispatchDragEventType::*;
-        let (data, mut kinds) = match self.tab.read(|tab| tab.drag.clone()) {
+        let (data, mut kinds) = match self.tab.read(|state| state.drag.clone()) {
             Some(Drag::Started(data)) => (data, vec![DragEnter, DragOver]),
             Some(Drag::Entered(data)) => (data, vec![DragOver]),
             _ => return false,
@@ -127,7 +127,7 @@ impl<'a> Dispatch<'a> {
             let event = DispatchDragEventParams::new(kind, self.pointer.x, self.pointer.y, data.clone());
             self.push(DragEvent::from(DispatchDragEventParams { modifiers: Some(self.modifiers()), ..event }));
         }
-        self.tab.update(|tab| tab.drag = Drag::Entered(data));
+        self.tab.update(|state| state.drag = Drag::Entered(data));
         true
     }
 
@@ -173,8 +173,8 @@ impl<'a> Dispatch<'a> {
     /// While the left button stays down, a drag that the page starts comes to us and not to the window system.
     fn expect_drags(&mut self) {
         let is_down = self.down.contains(&Control::Button(Button::Left));
-        if self.tab.read(|tab| matches!(tab.drag, Drag::None)) == Some(is_down) {
-            self.tab.update(|tab| tab.drag = if is_down { Drag::Possible } else { Drag::None });
+        if self.tab.read(|state| matches!(state.drag, Drag::None)) == Some(is_down) {
+            self.tab.update(|state| state.drag = if is_down { Drag::Possible } else { Drag::None });
             self.push(SetInterceptDragsParams::new(is_down));
         }
     }
@@ -212,92 +212,87 @@ fn cdp_button(button: Button) -> (MouseButton, i64) {
     }
 }
 
-impl Tab {
-    /// Under Chromium's prompt to open another application, input is acknowledged and dropped. DevTools has no word of
-    /// that prompt, so where there may be one, a pointer move that goes nowhere tests the way.
-    pub(crate) async fn check_for_prompt(&self, call: &Call) -> Result<()> {
-        let Some(asked) = self.read(|tab| tab.asked_for_application).flatten() else { return Ok(()) };
-        let frames = self.frames();
-        let in_each = |name| {
-            let run = move |frame| {
-                in_subframe(call, move |call| async move { Frame::run(frame, &call, name, json!([])).await })
-            };
-            try_join_all(frames.iter().map(run))
-        };
-        in_each("expectPointer").await?;
-        self.ask(call, Dispatch::new(self).mouse(DispatchMouseEventType::MouseMoved)).await?;
-        let seen: Vec<Option<Option<bool>>> = in_each("sawPointer").await?;
-        if seen.iter().all(|seen| seen.flatten() == Some(false)) {
-            return Err(Code::NotActionable
-                .error("Chromium asks whether to open another application, and the page takes no input until then.")
-                .remedy("Answer it on the desktop target, where the key Escape declines."));
-        }
-        if asked.elapsed() > PROMPT_LIMIT {
-            self.update(|tab| tab.asked_for_application = None);
-        }
-        Ok(())
+/// Under Chromium's prompt to open another application, input is acknowledged and dropped. DevTools has no word of
+/// that prompt, so where there may be one, a pointer move that goes nowhere tests the way.
+pub(crate) async fn check_for_prompt(tab: &Tab, call: &Call) -> Result<()> {
+    let Some(asked) = tab.read(|state| state.asked_for_application).flatten() else { return Ok(()) };
+    let frames = tab.frames();
+    let in_each = |name| {
+        let run =
+            move |frame| in_subframe(call, move |call| async move { Frame::run(frame, &call, name, json!([])).await });
+        try_join_all(frames.iter().map(run))
+    };
+    in_each("expectPointer").await?;
+    tab.ask(call, Dispatch::new(tab).mouse(DispatchMouseEventType::MouseMoved)).await?;
+    let seen: Vec<Option<Option<bool>>> = in_each("sawPointer").await?;
+    if seen.iter().all(|seen| seen.flatten() == Some(false)) {
+        return Err(Code::NotActionable
+            .error("Chromium asks whether to open another application, and the page takes no input until then.")
+            .remedy("Answer it on the desktop target, where the key Escape declines."));
     }
-
-    pub(crate) fn pointer_position(&self) -> Point {
-        self.read(|tab| tab.pointer).unwrap_or_default()
+    if asked.elapsed() > PROMPT_LIMIT {
+        tab.update(|state| state.asked_for_application = None);
     }
+    Ok(())
+}
 
-    pub(crate) async fn send(&self, call: &Authorized, inputs: &[Input]) -> Result<()> {
-        for input in inputs {
-            match input {
-                Input::Down(Control::Key(key)) if dom_key(*key, false).is_none() => {
-                    return Err(Code::Unsupported
-                        .error(format!("key: pages have no key {key}."))
-                        .detail("field", "key"));
-                }
-                // Letting go is never refused.
-                Input::Up(_) => {}
-                _ => self.check().and(call.check("the page"))?,
+pub(crate) fn pointer_position(tab: &Tab) -> Point {
+    tab.read(|state| state.pointer).unwrap_or_default()
+}
+
+pub(crate) async fn send(tab: &Tab, call: &Authorized, inputs: &[Input]) -> Result<()> {
+    for input in inputs {
+        match input {
+            Input::Down(Control::Key(key)) if dom_key(*key, false).is_none() => {
+                return Err(Code::Unsupported.error(format!("key: pages have no key {key}.")).detail("field", "key"));
             }
+            // Letting go is never refused.
+            Input::Up(_) => {}
+            _ => tab.check().and(call.check("the page"))?,
         }
-        if inputs.iter().any(|input| matches!(input, Input::Down(_) | Input::Wheel(_))) {
-            self.check_for_prompt(call).await?;
+    }
+    if inputs.iter().any(|input| matches!(input, Input::Down(_) | Input::Wheel(_))) {
+        check_for_prompt(tab, call).await?;
+    }
+    if inputs.contains(&Input::Up(Control::Button(Button::Left)))
+        && tab.read(|state| matches!(state.drag, Drag::Possible)) == Some(true)
+    {
+        // The last move may have started a drag that we have not heard of yet.
+        tab.next_frame(call).await.ok();
+    }
+    let mut dispatch = Dispatch::new(tab);
+    let inputs = tab.held.admit(inputs)?;
+    call.note_sent();
+    inputs.into_iter().for_each(|input| dispatch.add(input));
+    dispatch.expect_drags();
+    dispatch.finish(call).await
+}
+
+pub(crate) async fn type_text(
+    tab: &Tab,
+    call: &Authorized,
+    text: &[char],
+    between_bursts: &dyn Checkpoint,
+) -> Result<()> {
+    tab.held.admit_text(text)?;
+    check_for_prompt(tab, call).await?;
+    // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
+    let lines = text.split_inclusive(|character| character.is_control());
+    for (index, burst) in lines.flat_map(|line| line.chunks(MAX_BURST_CHARS)).enumerate() {
+        if index > 0 {
+            between_bursts.check().await?;
         }
-        if inputs.contains(&Input::Up(Control::Button(Button::Left)))
-            && self.read(|tab| matches!(tab.drag, Drag::Possible)) == Some(true)
-        {
-            // The last move may have started a drag that we have not heard of yet.
-            self.next_frame(call).await.ok();
+        tab.check().and(call.check("the page"))?;
+        let mut dispatch = Dispatch::new(tab);
+        let held = dispatch.modifiers();
+        for (character, is_down) in burst.iter().flat_map(|character| [(character, true), (character, false)]) {
+            let key = dom_key(Key::typing(*character), held & SHIFT != 0).unwrap_or_default();
+            let modifiers = if key.is_shifted { held | SHIFT } else { held };
+            dispatch.key(key, is_down, modifiers);
         }
-        let mut dispatch = Dispatch::new(self);
-        let inputs = self.held.admit(inputs)?;
         call.note_sent();
-        inputs.into_iter().for_each(|input| dispatch.add(input));
-        dispatch.expect_drags();
-        dispatch.finish(call).await
+        call.note_typed(burst.len());
+        dispatch.finish(call).await?;
     }
-
-    pub(crate) async fn type_text(
-        &self,
-        call: &Authorized,
-        text: &[char],
-        between_bursts: &dyn Checkpoint,
-    ) -> Result<()> {
-        self.held.admit_text(text)?;
-        self.check_for_prompt(call).await?;
-        // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
-        let lines = text.split_inclusive(|character| character.is_control());
-        for (index, burst) in lines.flat_map(|line| line.chunks(MAX_BURST_CHARS)).enumerate() {
-            if index > 0 {
-                between_bursts.check().await?;
-            }
-            self.check().and(call.check("the page"))?;
-            let mut dispatch = Dispatch::new(self);
-            let held = dispatch.modifiers();
-            for (character, is_down) in burst.iter().flat_map(|character| [(character, true), (character, false)]) {
-                let key = dom_key(Key::typing(*character), held & SHIFT != 0).unwrap_or_default();
-                let modifiers = if key.is_shifted { held | SHIFT } else { held };
-                dispatch.key(key, is_down, modifiers);
-            }
-            call.note_sent();
-            call.note_typed(burst.len());
-            dispatch.finish(call).await?;
-        }
-        Ok(())
-    }
+    Ok(())
 }

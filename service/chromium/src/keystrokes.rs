@@ -49,12 +49,10 @@ impl Keystrokes {
 /// Collects the keystrokes of all tabs until it is dropped. Acts take turns, so there is one at a time.
 pub(crate) struct KeystrokeLog(Browser);
 
-impl Browser {
-    /// It keeps one more than `expected`, so that a surplus shows.
-    pub(crate) fn log_keystrokes(&self, expected: usize) -> KeystrokeLog {
-        self.0.state.send_modify(|state| state.keystrokes = Keystrokes { room: expected + 1, ..Keystrokes::default() });
-        KeystrokeLog(self.clone())
-    }
+/// It keeps one more than `expected`, so that a surplus shows.
+pub(crate) fn log_keystrokes(browser: &Browser, expected: usize) -> KeystrokeLog {
+    browser.0.state.send_modify(|state| state.keystrokes = Keystrokes { room: expected + 1, ..Keystrokes::default() });
+    KeystrokeLog(browser.clone())
 }
 
 impl KeystrokeLog {

@@ -43,7 +43,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use browser::Browser;
 use element::Element;
-pub use relay::Relay;
+pub use relay::{Relay, relay};
+pub use storage::{export_storage, import_storage, keep_session_cookies};
 pub use tab::Tab;
 
 const OPEN_LIMIT: Duration = Duration::from_secs(30);
@@ -162,7 +163,7 @@ impl Chromium {
         let tab = if is_fresh || destination.is_none() { browser.tab(None)? } else { browser.new_tab(call).await? };
         tab.bring_to_front(call).await?;
         if let Some(Destination::Url(url)) = destination {
-            tab.start_loading(&url);
+            navigate::start_loading(&tab, &url);
         }
         Ok(())
     }

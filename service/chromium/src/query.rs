@@ -43,50 +43,48 @@ struct Hit {
     is_frame: bool,
 }
 
-impl Tab {
-    /// `thorough` also finds a closed shadow root that an ordinary element gained after an earlier search.
-    pub(crate) async fn query(&self, call: &Call, selector: &str, thorough: bool) -> Result<Matches> {
-        let parts: Vec<String> = selector.split(">>>").map(|part| part.trim().into()).collect();
-        let mut found = self.on_main_frame(call, |frame| search(call.clone(), frame, parts.clone(), thorough)).await?;
-        let mut seen = std::collections::HashSet::new();
-        found.value.retain(|(element, _)| seen.insert((element.frame.world.unique_id.clone(), element.id)));
-        Ok(found)
-    }
+/// `thorough` also finds a closed shadow root that an ordinary element gained after an earlier search.
+pub(crate) async fn query(tab: &Tab, call: &Call, selector: &str, thorough: bool) -> Result<Matches> {
+    let parts: Vec<String> = selector.split(">>>").map(|part| part.trim().into()).collect();
+    let mut found = tab.on_main_frame(call, |frame| search(call.clone(), frame, parts.clone(), thorough)).await?;
+    let mut seen = std::collections::HashSet::new();
+    found.value.retain(|(element, _)| seen.insert((element.frame.world.unique_id.clone(), element.id)));
+    Ok(found)
+}
 
-    /// Selectors that match something in the main frame, and look most like `selector`.
-    pub(crate) async fn similar_selectors(&self, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
-        let selectors: Vec<String> = self.run(call, "selectors", json!([])).await?;
-        Ok(ranked(selector, selectors, |selector| selector, count))
-    }
+/// Selectors that match something in the main frame, and look most like `selector`.
+pub(crate) async fn similar_selectors(tab: &Tab, call: &Call, selector: &str, count: usize) -> Result<Vec<String>> {
+    let selectors: Vec<String> = tab.run(call, "selectors", json!([])).await?;
+    Ok(ranked(selector, selectors, |selector| selector, count))
+}
 
-    pub(crate) async fn element_at(&self, call: &Call, mut point: Point) -> Result<Element> {
-        let mut frame = self.main_frame(call).await?;
-        loop {
-            frame.open_closed_roots(call, None).await?;
-            let hit: Hit = frame.run::<Option<_>>(call, "at", json!([point])).await?.ok_or_else(gone)?;
-            let child = if hit.inner.is_some() { frame.child(call, hit.id).await? } else { None };
-            match child.zip(hit.inner) {
-                Some(inside) => (frame, point) = inside,
-                None => return Ok(Element { frame, id: hit.id, description: hit.description }),
-            }
+pub(crate) async fn element_at(tab: &Tab, call: &Call, mut point: Point) -> Result<Element> {
+    let mut frame = tab.main_frame(call).await?;
+    loop {
+        frame.open_closed_roots(call, None).await?;
+        let hit: Hit = frame.run::<Option<_>>(call, "at", json!([point])).await?.ok_or_else(gone)?;
+        let child = if hit.inner.is_some() { frame.child(call, hit.id).await? } else { None };
+        match child.zip(hit.inner) {
+            Some(inside) => (frame, point) = inside,
+            None => return Ok(Element { frame, id: hit.id, description: hit.description }),
         }
     }
+}
 
-    /// False while the keys go to the address bar or to one of the browser's own prompts.
-    pub(crate) async fn has_focus(&self, call: &Call) -> Result<bool> {
-        self.run(call, "hasFocus", json!([])).await
-    }
+/// False while the keys go to the address bar or to one of the browser's own prompts.
+pub(crate) async fn has_focus(tab: &Tab, call: &Call) -> Result<bool> {
+    tab.run(call, "hasFocus", json!([])).await
+}
 
-    pub(crate) async fn focused(&self, call: &Call) -> Result<Option<Element>> {
-        let mut frame = self.main_frame(call).await?;
-        while let Some(hit) = frame.run::<Option<Hit>>(call, "focused", json!([])).await? {
-            match if hit.is_frame { frame.child(call, hit.id).await? } else { None } {
-                Some(child) => frame = child,
-                None => return Ok(Some(Element { frame, id: hit.id, description: hit.description })),
-            }
+pub(crate) async fn focused(tab: &Tab, call: &Call) -> Result<Option<Element>> {
+    let mut frame = tab.main_frame(call).await?;
+    while let Some(hit) = frame.run::<Option<Hit>>(call, "focused", json!([])).await? {
+        match if hit.is_frame { frame.child(call, hit.id).await? } else { None } {
+            Some(child) => frame = child,
+            None => return Ok(Some(Element { frame, id: hit.id, description: hit.description })),
         }
-        Ok(None)
     }
+    Ok(None)
 }
 
 fn search(call: Call, frame: Frame, parts: Vec<String>, thorough: bool) -> BoxFuture<'static, Result<Matches>> {

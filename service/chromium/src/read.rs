@@ -25,16 +25,17 @@ enum Piece {
     Frame(u64),
 }
 
-impl Tab {
-    pub(crate) async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
-        self.on_main_frame(call, |frame| read(call.clone(), frame, None, reading, enough)).await
-    }
+pub(crate) async fn page_contents(tab: &Tab, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
+    tab.on_main_frame(call, |frame| read(call.clone(), frame, None, reading, enough)).await
 }
 
-impl Element {
-    pub async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>> {
-        read(call.clone(), self.frame.clone(), Some(self.id), reading, enough).await
-    }
+pub async fn element_contents(
+    element: &Element,
+    call: &Call,
+    reading: Reading,
+    enough: usize,
+) -> Result<Observed<String>> {
+    read(call.clone(), element.frame.clone(), Some(element.id), reading, enough).await
 }
 
 /// Reads the element `id` or the whole document, and may stop once it has `enough` characters.

@@ -10,9 +10,9 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::Browser;
 use crate::connection::{Incoming, parse};
 use crate::events::text;
+use crate::{Browser, downloads};
 
 /// A client that falls this far behind is cut off, so that it slows nobody.
 const MAX_UNREAD_MESSAGES: usize = 4096;
@@ -90,18 +90,16 @@ pub struct Relay {
     messages: mpsc::Receiver<String>,
 }
 
-impl Browser {
-    pub async fn relay(&self, call: &Call) -> Result<Relay> {
-        let root = text(&self.ask(call, target::AttachToBrowserTargetParams {}).await?["sessionId"]).to_owned();
-        let (sender, messages) = mpsc::channel(MAX_UNREAD_MESSAGES);
-        self.0.relays.0.lock().push(Client {
-            root: root.clone(),
-            sessions: [root.clone()].into(),
-            messages: sender,
-            unread_bytes: 0,
-        });
-        Ok(Relay { browser: self.clone(), root, messages })
-    }
+pub async fn relay(browser: &Browser, call: &Call) -> Result<Relay> {
+    let root = text(&browser.ask(call, target::AttachToBrowserTargetParams {}).await?["sessionId"]).to_owned();
+    let (sender, messages) = mpsc::channel(MAX_UNREAD_MESSAGES);
+    browser.0.relays.0.lock().push(Client {
+        root: root.clone(),
+        sessions: [root.clone()].into(),
+        messages: sender,
+        unread_bytes: 0,
+    });
+    Ok(Relay { browser: browser.clone(), root, messages })
 }
 
 impl Relay {
@@ -145,6 +143,6 @@ impl Drop for Relay {
         let detach = target::DetachFromTargetParams { session_id: Some(self.root.clone().into()) };
         self.browser.0.connection.tell(None, detach);
         // Playwright sends downloads to a folder of its own.
-        self.browser.accept_downloads();
+        downloads::accept_downloads(&self.browser);
     }
 }

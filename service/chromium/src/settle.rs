@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::Tab;
 use crate::state::{State, TabState};
+use crate::{Tab, capture, effects};
 
 /// Chromium runs at most two frames ahead of the screen, so after three the last change is on it.
 pub(crate) const STILL_FRAMES: u32 = 3;
@@ -46,10 +46,11 @@ pub(crate) struct PageWatch {
 
 impl PageWatch {
     pub async fn start(tab: Tab, call: &Call, point: Option<Point>) -> Self {
-        let mut watch = Self { mark: tab.mark(), tab, pixels: None, mutated: false, changed: false };
+        let mut watch = Self { mark: effects::mark(&tab), tab, pixels: None, mutated: false, changed: false };
         let call = call.within(ANSWER_LIMIT);
         let pixels = async {
-            let (screen, area) = watch.tab.on_screen(&call, &watch.tab.viewport(&call).await.ok()?).await?;
+            let (screen, area) =
+                capture::on_screen(&watch.tab, &call, &capture::viewport(&watch.tab, &call).await.ok()?).await?;
             let area = Rect::around(point?, NEARBY).moved(area.x, area.y).intersection(area)?;
             Some((screen.clone(), area, screen.fingerprint(&call, area).await.ok()?))
         };
@@ -160,8 +161,9 @@ impl Watch for PageWatch {
         for frame in self.tab.frames() {
             self.tab.browser.0.connection.tell(Some(&frame.world.session), frame.by_value("stopWatching", json!([])));
         }
-        let changed =
-            self.changed || self.tab.effects_since(&self.mark).are_any() || self.pixels_changed().await == Some(true);
+        let changed = self.changed
+            || effects::effects_since(&self.tab, &self.mark).are_any()
+            || self.pixels_changed().await == Some(true);
         Settled { changed, settled }
     }
 }

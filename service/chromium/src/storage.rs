@@ -73,89 +73,86 @@ fn web_origin(address: &str) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
-impl Browser {
-    pub(crate) fn note_origin(&self, address: &str) {
-        let Some(origin) = web_origin(address) else { return };
-        let mut origins = self.0.shared.origins.lock();
-        if origins.len() >= MAX_ORIGINS {
-            origins.clear();
-        }
-        if origins.insert(origin.clone()) {
-            let host = self.0.shared.host.clone();
-            tokio::spawn(async move { host.note_origin(origin).await.ok() });
-        }
+pub(crate) fn note_origin(browser: &Browser, address: &str) {
+    let Some(origin) = web_origin(address) else { return };
+    let mut origins = browser.0.shared.origins.lock();
+    if origins.len() >= MAX_ORIGINS {
+        origins.clear();
     }
+    if origins.insert(origin.clone()) {
+        let host = browser.0.shared.host.clone();
+        tokio::spawn(async move { host.note_origin(origin).await.ok() });
+    }
+}
 
-    /// Those of this run, then the latest of earlier ones.
-    async fn origins(&self) -> BTreeSet<String> {
-        let noted = self.0.shared.host.noted_origins().await.unwrap_or_default();
-        let mut origins = self.0.shared.origins.lock().clone();
-        for origin in noted.iter().filter_map(|line| web_origin(line)) {
-            if origins.len() < MAX_ORIGINS {
-                origins.insert(origin);
-            }
+/// Those of this run, then the latest of earlier ones.
+async fn origins(browser: &Browser) -> BTreeSet<String> {
+    let noted = browser.0.shared.host.noted_origins().await.unwrap_or_default();
+    let mut origins = browser.0.shared.origins.lock().clone();
+    for origin in noted.iter().filter_map(|line| web_origin(line)) {
+        if origins.len() < MAX_ORIGINS {
+            origins.insert(origin);
         }
-        origins
     }
+    origins
+}
 
-    async fn cookies(&self, call: &Call) -> Result<Vec<Cookie>> {
-        let mut listed = self.ask(call, storage::GetCookiesParams::default()).await?;
-        let cookies = listed["cookies"].as_array_mut().into_iter().flatten().map(|cookie| {
-            let partition = cookie["partitionKey"].take();
-            cookie["partitionKey"] = partition["topLevelSite"].clone();
-            cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
-            serde_json::from_value(cookie.take()).map_err(Error::internal)
-        });
-        cookies.collect()
-    }
+async fn cookies(browser: &Browser, call: &Call) -> Result<Vec<Cookie>> {
+    let mut listed = browser.ask(call, storage::GetCookiesParams::default()).await?;
+    let cookies = listed["cookies"].as_array_mut().into_iter().flatten().map(|cookie| {
+        let partition = cookie["partitionKey"].take();
+        cookie["partitionKey"] = partition["topLevelSite"].clone();
+        cookie["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
+        serde_json::from_value(cookie.take()).map_err(Error::internal)
+    });
+    cookies.collect()
+}
 
-    /// Gives a date to the cookies that would go when the browser closes, as many logins' do.
-    pub async fn keep_session_cookies(&self, call: &Call) -> Result<()> {
-        let expires = (UNIX_EPOCH.elapsed().unwrap_or_default() + MAX_COOKIE_LIFE).as_secs_f64();
-        let dateless = self.cookies(call).await?.into_iter().filter(|cookie| cookie.expires < 0.0);
-        let cookies = dateless.map(|cookie| Cookie { expires, ..cookie }).collect();
-        self.import_storage(call, &StorageState { cookies, origins: Vec::new() }).await
-    }
+/// Gives a date to the cookies that would go when the browser closes, as many logins' do.
+pub async fn keep_session_cookies(browser: &Browser, call: &Call) -> Result<()> {
+    let expires = (UNIX_EPOCH.elapsed().unwrap_or_default() + MAX_COOKIE_LIFE).as_secs_f64();
+    let dateless = cookies(browser, call).await?.into_iter().filter(|cookie| cookie.expires < 0.0);
+    let cookies = dateless.map(|cookie| Cookie { expires, ..cookie }).collect();
+    import_storage(browser, call, &StorageState { cookies, origins: Vec::new() }).await
+}
 
-    pub async fn export_storage(&self, call: &Call) -> Result<StorageState> {
-        let mut state = StorageState { cookies: self.cookies(call).await?, origins: Vec::new() };
-        let origins = self.origins().await;
-        let page = HiddenPage::open(self, call).await?;
-        for origin in origins {
-            let read = "Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }))";
-            let local_storage: Vec<_> =
-                serde_json::from_value(page.evaluate_at(call, &origin, read.into()).await?).map_err(Error::internal)?;
-            if !local_storage.is_empty() {
-                state.origins.push(OriginStorage { origin, local_storage });
-            }
+pub async fn export_storage(browser: &Browser, call: &Call) -> Result<StorageState> {
+    let mut state = StorageState { cookies: cookies(browser, call).await?, origins: Vec::new() };
+    let origins = origins(browser).await;
+    let page = HiddenPage::open(browser, call).await?;
+    for origin in origins {
+        let read = "Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }))";
+        let local_storage: Vec<_> =
+            serde_json::from_value(page.evaluate_at(call, &origin, read.into()).await?).map_err(Error::internal)?;
+        if !local_storage.is_empty() {
+            state.origins.push(OriginStorage { origin, local_storage });
         }
-        Ok(state)
     }
+    Ok(state)
+}
 
-    pub async fn import_storage(&self, call: &Call, state: &StorageState) -> Result<()> {
-        let origins = state.origins.iter().enumerate().map(|(index, stored)| {
-            let origin = web_origin(&stored.origin).ok_or_else(|| {
-                Error::invalid(&format!("origins[{index}].origin"), "must be an http or https origin")
-            })?;
-            Ok((origin, &stored.local_storage))
-        });
-        let origins: Vec<_> = origins.collect::<Result<_>>()?;
-        // The typed command leaves an empty list out, which Chromium refuses.
-        if !state.cookies.is_empty() {
-            let cookies = storage::SetCookiesParams::new(state.cookies.iter().map(cookie_param).collect());
-            self.ask(call, cookies).await.map_err(|error| match error.code {
-                Code::NotActionable => Error::invalid("cookies", error),
-                _ => error,
-            })?;
-        }
-        let page = HiddenPage::open(self, call).await?;
-        for (origin, items) in origins {
-            let write = format!("for (const {{ name, value }} of {}) localStorage.setItem(name, value)", json!(items));
-            page.evaluate_at(call, &origin, write).await?;
-            self.note_origin(&origin);
-        }
-        Ok(())
+pub async fn import_storage(browser: &Browser, call: &Call, state: &StorageState) -> Result<()> {
+    let origins = state.origins.iter().enumerate().map(|(index, stored)| {
+        let origin = web_origin(&stored.origin)
+            .ok_or_else(|| Error::invalid(&format!("origins[{index}].origin"), "must be an http or https origin"))?;
+        Ok((origin, &stored.local_storage))
+    });
+    let origins: Vec<_> = origins.collect::<Result<_>>()?;
+    // The typed command leaves an empty list out, which Chromium refuses.
+    if !state.cookies.is_empty() {
+        let cookies = storage::SetCookiesParams::new(state.cookies.iter().map(cookie_param).collect());
+        browser.ask(call, cookies).await.map_err(|error| match error.code {
+            Code::NotActionable => Error::invalid("cookies", error),
+            _ => error,
+        })?;
     }
+    let page = HiddenPage::open(browser, call).await?;
+    for (origin, items) in origins {
+        let write = format!("for (const {{ name, value }} of {}) localStorage.setItem(name, value)", json!(items));
+        page.evaluate_at(call, &origin, write).await?;
+        note_origin(browser, &origin);
+    }
+    Ok(())
 }
 
 fn cookie_param(cookie: &Cookie) -> CookieParam {

@@ -39,20 +39,8 @@ struct Placed {
     view: Value,
 }
 
-impl Element {
-    pub fn key(&self) -> String {
-        format!("{}/{}", self.frame.world.unique_id, self.id)
-    }
-
-    pub async fn role_and_name(&self, call: &Call) -> Result<(String, String)> {
-        self.run(call, "roleAndName", &[]).await
-    }
-}
-
-impl Tab {
-    pub(crate) async fn tree(&self, call: &Call, options: &PageTreeOptions) -> Result<Tree<Element>> {
-        self.on_main_frame(call, |frame| read(call.clone(), frame, options.clone(), Value::Null)).await
-    }
+pub(crate) async fn tree(tab: &Tab, call: &Call, options: &PageTreeOptions) -> Result<Tree<Element>> {
+    tab.on_main_frame(call, |frame| read(call.clone(), frame, options.clone(), Value::Null)).await
 }
 
 fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxFuture<'static, Result<Tree<Element>>> {

@@ -8,7 +8,7 @@ use model::driver::Authorized;
 use model::{Call, Code, Error, Input, Result};
 use serde::Deserialize;
 
-use crate::{Element, Tab};
+use crate::{Element, Tab, input};
 
 const CHOOSER_LIMIT: Duration = Duration::from_secs(3);
 
@@ -38,40 +38,43 @@ impl Drop for Interception<'_> {
     }
 }
 
-impl Element {
-    /// False, with nothing done, if this is neither a file input nor its label.
-    pub async fn give_files(&self, call: &Call, files: &[String]) -> Result<bool> {
-        let Some(input) = self.run::<Option<FileInput>>(call, "fileInput", &[]).await? else { return Ok(false) };
-        check_count(files, input.takes_several)?;
-        if input.is_disabled {
-            return Err(Code::NotActionable.error(format!("{self} is disabled.")));
-        }
-        call.note_sent();
-        let give =
-            |object| SetFileInputFilesParams { object_id: Some(object), ..SetFileInputFilesParams::new(files.into()) };
-        self.frame.ask_about(call, input.id, give).await.map(|_| true)
+/// False, with nothing done, if this is neither a file input nor its label.
+pub async fn give_files(element: &Element, call: &Call, files: &[String]) -> Result<bool> {
+    let Some(input) = element.run::<Option<FileInput>>(call, "fileInput", &[]).await? else { return Ok(false) };
+    check_count(files, input.takes_several)?;
+    if input.is_disabled {
+        return Err(Code::NotActionable.error(format!("{element} is disabled.")));
     }
+    call.note_sent();
+    let give =
+        |object| SetFileInputFilesParams { object_id: Some(object), ..SetFileInputFilesParams::new(files.into()) };
+    element.frame.ask_about(call, input.id, give).await.map(|_| true)
+}
 
-    /// Gives the files to the picker that `click` opens.
-    pub async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()> {
-        let tab = &self.frame.tab;
-        tab.update(|tab| tab.chooser = None);
-        let interception = Interception(tab, vec![tab.session.clone(), self.frame.world.session.clone()]);
-        for session in &interception.1 {
-            tab.try_in(call, session, SetInterceptFileChooserDialogParams::new(true)).await??;
-        }
-        tab.send(call, click).await?;
-        let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
-        let chooser = chooser.map_err(|error| match error.code {
-            Code::Timeout => {
-                Code::NotActionable.error(format!("{self} is no file input, and clicking it opened no file picker."))
-            }
-            _ => error,
-        })?;
-        check_count(files, chooser.takes_several)?;
-        let backend_node_id = Some(BackendNodeId::new(chooser.node));
-        let give = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(files.into()) };
-        tab.try_in(call, &chooser.session, give).await??;
-        Ok(())
+/// Gives the files to the picker that `click` opens.
+pub async fn give_files_by_click(
+    element: &Element,
+    call: &Authorized,
+    files: &[String],
+    click: &[Input],
+) -> Result<()> {
+    let tab = &element.frame.tab;
+    tab.update(|tab| tab.chooser = None);
+    let interception = Interception(tab, vec![tab.session.clone(), element.frame.world.session.clone()]);
+    for session in &interception.1 {
+        tab.try_in(call, session, SetInterceptFileChooserDialogParams::new(true)).await??;
     }
+    input::send(tab, call, click).await?;
+    let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
+    let chooser = chooser.map_err(|error| match error.code {
+        Code::Timeout => {
+            Code::NotActionable.error(format!("{element} is no file input, and clicking it opened no file picker."))
+        }
+        _ => error,
+    })?;
+    check_count(files, chooser.takes_several)?;
+    let backend_node_id = Some(BackendNodeId::new(chooser.node));
+    let give = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(files.into()) };
+    tab.try_in(call, &chooser.session, give).await??;
+    Ok(())
 }

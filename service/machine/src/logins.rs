@@ -24,12 +24,12 @@ impl Logins {
 
     pub async fn export(&self, context: &Context) -> Result<StorageState> {
         let (browser, call) = self.start_browser(context, "get_storage_state").await?;
-        browser.export_storage(&call).await.map_err(|error| self.services.with_cause(error))
+        chromium::export_storage(&browser, &call).await.map_err(|error| self.services.with_cause(error))
     }
 
     pub async fn import(&self, context: &Context, state: &StorageState) -> Result<()> {
         let (browser, call) = self.start_browser(context, "put_storage_state").await?;
-        browser.import_storage(&call, state).await.map_err(|error| self.services.with_cause(error))
+        chromium::import_storage(&browser, &call, state).await.map_err(|error| self.services.with_cause(error))
     }
 
     pub fn check_relay(&self) -> Result<()> {
@@ -42,7 +42,7 @@ impl Logins {
     pub async fn relay_cdp(&self, context: &Context) -> Result<Relay> {
         self.check_relay()?;
         let (browser, call) = self.start_browser(context, "connect_cdp").await?;
-        browser.relay(&call).await
+        chromium::relay(&browser, &call).await
     }
 
     async fn start_browser(&self, context: &Context, action: &str) -> Result<(Browser, Call)> {

@@ -77,7 +77,7 @@ impl Snapshots {
 
         let chromium = self.platform.chromium()?;
         if let Ok(browser) = chromium.running() {
-            browser.keep_session_cookies(&Call::detached(BROWSER_LIMIT)).await?;
+            chromium::keep_session_cookies(&browser, &Call::detached(BROWSER_LIMIT)).await?;
             services.restarts.forget_browser(&context.session).await;
             chromium.shut_down().await;
         }
