@@ -103,10 +103,11 @@ def test_nothing_is_gone_from_a_tree_that_is_over_its_limit(make_service, web):
         assert "could not tell" in client.refused("timeout", **WAITS_FOR_ABSENCE[wait] | {"durationMs": 500}).text
 
     client.act("launch_app", app="thunar")
-    for until in {"name": "Help", "gone": True}, {"name": "Help", "count": 0}:
+    # Which ten nodes are read varies, so any name that Thunar has may be found among them.
+    for until in {"name": "Absent", "gone": True}, {"name": "Absent", "count": 0}:
         result = client.refused("timeout", "wait", target="desktop", until=until, durationMs=WAIT_MS)
         assert "could not tell" in result.text
-    result = client.refused("timeout", "wait_for_text", target="desktop", text="Help", gone=True, timeoutMs=WAIT_MS)
+    result = client.refused("timeout", "wait_for_text", target="desktop", text="Absent", gone=True, timeoutMs=WAIT_MS)
     assert "could not tell" in result.text
 
 
