@@ -2210,6 +2210,13 @@ components:
           - string
           - 'null'
           description: What has the focus.
+        noticed:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: 'What a person would notice: alerts, dialogs, menus, exceptions and failed requests.'
         url:
           type:
           - string
@@ -2895,6 +2902,7 @@ components:
       - not_actionable
       - tree_incomplete
       - focus_changed
+      - missed
       - timeout
       - navigation_failed
       - script_error
@@ -3147,12 +3155,20 @@ components:
       properties:
         type:
           type: string
+          description: |-
+            A page's is `alert`, `confirm`, `prompt` or `beforeunload`. The browser's is `permission`, `passkey`, `sharing`,
+            `login`, `filechooser`, `popup` or `browser`.
         message:
           type: string
+        buttons:
+          type: array
+          items:
+            type: string
+          description: Only the browser's own have these.
       required:
       - type
       - message
-      description: A page's `alert`, `confirm`, `prompt` or `beforeunload` dialog.
+      description: A page's dialog, or one of the browser's own.
     DialogAction:
       description: Answers the open dialog.
       type: object
@@ -3169,7 +3185,7 @@ components:
           type:
           - string
           - 'null'
-          description: The answer to a prompt.
+          description: The answer to a page's prompt, a button of the browser's, or USER:PASSWORD for a login.
         secret:
           type:
           - boolean
@@ -4454,7 +4470,7 @@ components:
           - 'null'
           format: uint32
           minimum: 0
-          description: Which of several with this role and name.
+          description: Which of several with this role and name, those in view first.
         ocr:
           type:
           - boolean
@@ -5300,8 +5316,13 @@ components:
           - 'null'
           format: uint32
           minimum: 1
-          description: Which of several matches, from 1.
+          description: Which of several matches, from 1, in reading order.
           maximum: 1000000
+        asRecorded:
+          type:
+          - boolean
+          - 'null'
+          description: 'Ranks and counts matches as a recorded step does: those in view first, and a part of a text like a whole.'
         within:
           anyOf:
           - $ref: '#/components/schemas/Locator'
@@ -6409,6 +6430,7 @@ components:
       - enabled
       - unchecked
       - unselected
+      - onscreen
     OriginStorage:
       type: object
       properties:
@@ -7344,6 +7366,11 @@ components:
           items:
             type: string
           description: What was clamped, or is otherwise worth knowing.
+        confirmed:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the act was seen to arrive or to take effect. If false, it was only sent.
         via:
           anyOf:
           - $ref: '#/components/schemas/Via'
@@ -7465,7 +7492,7 @@ components:
           minimum: 0
           description: The `offset` that reads on.
         value:
-          description: What `evaluate` gave, or what `fill` read back.
+          description: What `evaluate` gave, or what `fill` or `type` read back.
         condition:
           type:
           - string
@@ -8550,6 +8577,9 @@ components:
         - password
         - hidden
       - type: string
+        const: guessed
+        description: Its name is a text next to it, which the application does not give as its label.
+      - type: string
         const: offscreen
         description: Scrolled away.
     Status:
@@ -8589,6 +8619,13 @@ components:
           $ref: '#/components/schemas/Status'
         request:
           description: 'As it was sent. A value that is not stored is `{"withheld": LENGTH}`, with `masked` if only part of it is secret.'
+        revision:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 0
+          description: Of the rules by which its request was understood. The first release's steps have none.
         parent:
           type:
           - string
@@ -9177,8 +9214,13 @@ components:
           - 'null'
           format: uint32
           minimum: 1
-          description: Which of several matches, from 1.
+          description: Which of several matches, from 1, in reading order.
           maximum: 1000000
+        asRecorded:
+          type:
+          - boolean
+          - 'null'
+          description: 'Ranks and counts matches as a recorded step does: those in view first, and a part of a text like a whole.'
         within:
           anyOf:
           - $ref: '#/components/schemas/Locator'

@@ -1,6 +1,9 @@
 // Focusing form controls, and reading and setting their values.
 
 const TOGGLES = 'input[type="checkbox"], input[type="radio"], [aria-checked], [aria-pressed]';
+const EDITABLE = '[contenteditable]:not([contenteditable="false"])';
+const ARIA_RANGES = '[role="slider"], [role="spinbutton"][aria-valuenow]';
+const ARIA_LISTS = '[role="combobox"], [role="listbox"], [aria-haspopup="listbox"]';
 const PICKED_FORMATS = {
   date: "2026-12-31",
   time: "23:59",
@@ -13,20 +16,40 @@ const PICKED_FORMATS = {
 
 // A label or a wrapper stands for its one control, and text in an editor for the editor.
 function controlOf(element) {
-  if (element.isContentEditable) return closest(element, '[contenteditable]:not([contenteditable="false"])') ?? document.body;
-  if (matches(element, `input, textarea, select, ${TOGGLES}`)) return element;
-  const inside = selectAll(element, 'input, textarea, select, [contenteditable]:not([contenteditable="false"])');
-  const shown = inside.filter(isVisible);
-  return closest(element, "label")?.control ?? (shown.length === 1 ? shown[0] : element);
+  if (element.isContentEditable) return closest(element, EDITABLE) ?? document.body;
+  if (matches(element, `input, textarea, select, ${TOGGLES}`) || element.editContext) return element;
+  const editorInput = inputOfCodeEditor(element);
+  if (editorInput) return editorInput;
+  const only = (selector) => {
+    const shown = selectAll(element, selector).filter(isVisible);
+    return shown.length === 1 ? shown[0] : null;
+  };
+  if (matches(element, `${ARIA_RANGES}, [role="listbox"]`)) return element;
+  return closest(element, "label")?.control ?? only(`input, textarea, select, ${EDITABLE}`) ?? only(`${ARIA_RANGES}, ${ARIA_LISTS}`) ?? element;
 }
 
 function kindOf(control) {
   if (matches(control, TOGGLES)) return "toggle";
   if (control instanceof HTMLSelectElement) return "choice";
-  if (control instanceof HTMLTextAreaElement || control.isContentEditable) return "text";
-  if (!(control instanceof HTMLInputElement) || /^(button|submit|reset|image|hidden|file)$/.test(control.type)) return "other";
+  if (control instanceof HTMLTextAreaElement || control.isContentEditable || control.editContext) return "text";
+  if (!(control instanceof HTMLInputElement)) return matches(control, ARIA_RANGES) ? "range" : "other";
+  if (/^(button|submit|reset|image|hidden|file)$/.test(control.type)) return "other";
   if (control.type === "range") return "range";
   return control.type in PICKED_FORMATS ? "picked" : "text";
+}
+
+function textStyleOf(control) {
+  if (closest(control, CODE_EDITORS)) return "code";
+  if (matches(control, 'input[type="number"], [role="spinbutton"]')) return "number";
+  return control instanceof HTMLInputElement ? "line" : "lines";
+}
+
+// The least and the most. An ARIA spin button need not have either.
+function rangeOf(control) {
+  const limit = (text, usual) => (text && Number.isFinite(Number(text)) ? Number(text) : usual);
+  if (control instanceof HTMLInputElement) return [limit(control.min, 0), limit(control.max, 100)];
+  const [least, most] = control.role === "slider" ? [0, 100] : [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER];
+  return [limit(control.ariaValueMin, least), limit(control.ariaValueMax, most)];
 }
 
 // One line for each block, whatever margins the editor gives it.
@@ -47,8 +70,9 @@ function contentOf(control) {
       return control.multiple ? labels : (labels[0] ?? "");
     }
     case "range":
-      return control.valueAsNumber;
+      return control.valueAsNumber ?? Number(control.ariaValueNow);
     default:
+      if (control.editContext) return control.editContext.text.toWellFormed();
       return (control.isContentEditable ? editorText(control) : String(control.value ?? "")).toWellFormed();
   }
 }
@@ -56,7 +80,6 @@ function contentOf(control) {
 api.control = (id) => {
   const control = controlOf(byId(id));
   const kind = kindOf(control);
-  const limit = (text, usual) => (text === "" ? usual : Number(text));
   return {
     id: idOf(control),
     kind,
@@ -66,7 +89,11 @@ api.control = (id) => {
     takesSecrets: takesSecrets(control),
     isReadOnly: (kind !== "toggle" && control.readOnly === true) || control.ariaReadOnly === "true",
     isRadio: matches(control, 'input[type="radio"], [role="radio"]'),
-    range: kind === "range" ? [limit(control.min, 0), limit(control.max, 100)] : null,
+    range: kind === "range" ? rangeOf(control) : null,
+    step: control.type === "range" ? (control.step === "any" ? 0 : Number(control.step) || 1) : null,
+    isOutOfRange: control.validity?.rangeOverflow === true || control.validity?.rangeUnderflow === true,
+    textStyle: textStyleOf(control),
+    hasList: kind !== "choice" && hasList(control),
     example: PICKED_FORMATS[control.type] ?? null,
     options: kind === "choice" ? [...control.options].map((it) => [it.label, it.value, !matches(it, ":disabled")]) : [],
     takesSeveral: control.multiple === true,
@@ -77,16 +104,27 @@ api.control = (id) => {
 api.focus = (id, caret) => {
   const named = byId(id);
   const element = caret === "keep" && named.tabIndex >= 0 ? named : controlOf(named);
+  const inner = element.tabIndex < 0 && matches(element, `${ARIA_RANGES}, ${ARIA_LISTS}`) ? element.querySelector('[tabindex="0"]') : null;
   // The body is also where the focus is when nothing has it.
   const hadFocus = focusedElement() === element && (element !== document.body || document.hasFocus());
   if (isFrame(element)) return null;
-  element.focus();
+  (inner ?? element).focus();
   if (!focusedElement() || !isInside(focusedElement(), element)) return false;
   if (kindOf(element) !== "text" || caret === "keep" || (caret === "end" && hadFocus)) return true;
   if (element.isContentEditable) getSelection().selectAllChildren(element);
-  else element.select();
+  else element.select?.();
   if (caret === "end") getSelection().modify("move", "forward", "documentboundary");
   return true;
+};
+
+// What has to get the keys for `named`.
+const keyTargetOf = (named) => (focusedElement() === controlOf(named) || named.tabIndex < 0 ? controlOf(named) : named);
+
+api.holdsFocus = (id) => focusedElement() !== null && isInside(focusedElement(), keyTargetOf(byId(id)));
+
+// Many fields check or store their value only when they lose the focus.
+api.blur = (id) => {
+  if (focusedElement() && isInside(focusedElement(), byId(id))) focusedElement().blur();
 };
 
 // Focusing it again would take the focus from the field inside.

@@ -104,18 +104,22 @@ function selectorFor(element) {
   return element.localName + [...element.classList].slice(0, 2).map((each) => `.${CSS.escape(each)}`).join("");
 }
 
+// Without the options of a `select` that is inside its label.
+const labelText = (element) => (labelsOf(element)[0] ? childWords(labelsOf(element)[0], false).trim() : "");
+
 // Such as `button#save "Save"`. It never has a field's value.
 function describe(element) {
   const selector = selectorFor(element);
   const isButton = element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type);
   const own = isButton ? element.value : matches(element, "textarea, select, :read-write") ? "" : element.innerText;
-  const label = element.getAttribute("aria-label") || labelsOf(element)[0]?.innerText || own || element.placeholder;
+  const label = element.getAttribute("aria-label") || labelText(element) || own || element.placeholder;
   const text = typeof label === "string" ? clip(squeeze(label.slice(0, 400)), 60) : "";
   const tag = selector.startsWith("#") ? element.localName : "";
   return clip(`${tag}${selector}`, 100) + (text ? ` ${JSON.stringify(text)}` : "");
 }
 
 api.element = byId;
+api.document = () => document;
 
 // No script can see a closed shadow root. The service looks at these candidates through DevTools, and hands back
 // the roots that it finds. A custom element may be upgraded at any time, so it stays a candidate.
@@ -143,11 +147,14 @@ api.focused = () => {
 };
 
 // `document.open()` removes the window's listeners, so they are added again for each new root element.
-function alwaysListen(name, listener) {
-  const add = () => addEventListener(name, listener, { capture: true, passive: true });
+function alwaysListen(name, listener, { passive = true } = {}) {
+  const add = () => addEventListener(name, listener, { capture: true, passive });
   new MutationObserver(add).observe(document, { childList: true });
   add();
 }
+
+// The browser's own prompts take the focus from the page.
+alwaysListen("blur", (event) => event.target === window && event.isTrusted && globalThis.deskhandShown?.("blurred"));
 
 // DevTools has no event for the tab in front, so each page says when it is.
 if (window === window.top) {
@@ -157,4 +164,5 @@ if (window === window.top) {
   alwaysListen("visibilitychange", () => report(document.visibilityState));
   alwaysListen("focus", (event) => event.target === window && event.isTrusted && report("focused"));
   report(document.visibilityState);
+  if (!document.hasFocus()) report("blurred");
 }

@@ -1,4 +1,4 @@
-// Where elements are, whether they can be hit, and scrolling them into view.
+// Where elements are, and how much of them shows.
 
 const plainRect = ({ left, top, right, bottom }) => ({
   x: Math.floor(left),
@@ -15,10 +15,14 @@ function overlap(one, other) {
 
 const touches = (box, view) => box.bottom >= view.top && box.top <= view.bottom && box.right >= view.left && box.left <= view.right;
 
+const rounded = ({ x, y }) => ({ x: Math.round(x), y: Math.round(y) });
+const centreOf = ({ left, top, right, bottom }) => ({ x: (left + right) / 2, y: (top + bottom) / 2 });
+
 const viewportBox = () => ({ left: 0, top: 0, right: visualViewport.width, bottom: visualViewport.height });
 
 // A wrapped link has several boxes, and an element with none of its own has its children's.
 function boxesOf(node) {
+  if (node instanceof Range) return [...node.getClientRects()];
   if (!(node instanceof Element)) {
     const range = new Range();
     range.selectNode(node);
@@ -71,58 +75,6 @@ function elementAt(x, y) {
   return element;
 }
 
-const isDisabled = (element) =>
-  Boolean(closest(element, 'button:disabled, [aria-disabled="true"]')) || matches(element, ":disabled");
-
-const CONTROLS = 'a[href], button, summary, [role="button"], [role="link"]';
-
-// A click on a control's label, or on the button around an icon that takes no clicks, is a click on it.
-function reaches(hit, element) {
-  if (!hit) return false;
-  return isInside(hit, element) || closest(hit, "label")?.control === element || hit === closest(element, CONTROLS);
-}
-
-// The banner or dialog that `hit` is part of says more than the innermost element does.
-function coverOf(hit, element) {
-  const apart = [...selfAndAncestors(hit)].filter((at) => !isInside(element, at));
-  return apart.find((at) => /^(fixed|sticky)$/.test(getComputedStyle(at).position)) ?? hit;
-}
-
-function pointsIn({ left, top, right, bottom }) {
-  const at = (across, down) => ({
-    x: Math.floor(left + (right - left) * across),
-    y: Math.floor(top + (bottom - top) * down),
-  });
-  return [at(0.5, 0.5), at(0.15, 0.5), at(0.85, 0.5), at(0.5, 0.15), at(0.5, 0.85)];
-}
-
-// A styled checkbox hides its input and shows the label.
-function standIn(element) {
-  if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio)$/.test(element.type)) return element;
-  const { width, height } = element.getBoundingClientRect();
-  const hidden = !isVisible(element) || width <= 1 || height <= 1;
-  return (hidden && labelsOf(element).find(isVisible)) || element;
-}
-
-// Says what stands between `id` and real input, or else where to aim.
-api.inspect = (id, { pointer, enabled }) => {
-  const element = standIn(byId(id));
-  if (!isVisible(element)) return { obstacle: "hidden" };
-  if (enabled && isDisabled(byId(id))) return { obstacle: "disabled" };
-  const points = boxesInView(element, nodeById(id) instanceof Text ? nodeById(id) : element).slice(0, 4).flatMap(pointsIn);
-  if (points.length === 0) return { obstacle: "outOfView" };
-  const point = pointer ? points.find(({ x, y }) => reaches(elementAt(x, y), element)) : points[0];
-  if (point) return { point };
-  const hit = elementAt(points[0].x, points[0].y);
-  return { obstacle: "covered", by: hit ? describe(coverOf(hit, element)) : null };
-};
-
-api.scrollIntoView = (id, block) => {
-  const element = standIn(byId(id));
-  const boxed = element.getClientRects().length > 0 ? element : (element.firstElementChild ?? element);
-  boxed.scrollIntoView({ block, inline: block === "center" ? "center" : "nearest", behavior: "instant" });
-};
-
 api.bounds = (id) => {
   const box = byId(id).getBoundingClientRect();
   const shown = withinScrollers(byId(id), box);
@@ -130,41 +82,11 @@ api.bounds = (id) => {
   return { area: plainRect(box), isClipped };
 };
 
-// Where a frame's viewport is, and how much it is scaled.
-function frameTransform(frame) {
-  const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
-  const scale = frame.offsetWidth > 0 ? box.width / frame.offsetWidth : 1;
-  const left = box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale;
-  return { left, top: box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale, scale };
-}
-
-// Carries a point out of the frame `id`, which must not be covered there.
-api.inspectThrough = (id, inner, { pointer }) => {
-  const frame = byId(id);
-  if (!isVisible(frame)) return { obstacle: "hidden" };
-  const { left, top, scale } = frameTransform(frame);
-  const point = { x: Math.round(left + inner.x * scale), y: Math.round(top + inner.y * scale) };
-  const holds = (box) => point.x >= box.left && point.x < box.right && point.y >= box.top && point.y < box.bottom;
-  if (!boxesInView(frame).some(holds)) return { obstacle: "outOfView" };
-  const hit = elementAt(point.x, point.y);
-  return !pointer || hit === frame ? { point } : { obstacle: "covered", by: hit && describe(coverOf(hit, frame)) };
-};
-
-api.boundsThrough = (id, { area, isClipped }) => {
-  const { left, top, scale } = frameTransform(byId(id));
-  const box = new DOMRect(left + area.x * scale, top + area.y * scale, area.width * scale, area.height * scale);
-  const shown = withinScrollers(byId(id), overlap(box, byId(id).getBoundingClientRect()));
-  const isCut = !shown || shown.bottom - shown.top < box.height - 2 || shown.right - shown.left < box.width - 2;
-  return { area: plainRect(box), isClipped: isClipped || isCut };
-};
-
 api.at = ({ x, y }) => {
   const element = elementAt(x, y);
   if (!element) return null;
   const found = { id: idOf(element), description: describe(element) };
-  if (!isFrame(element)) return found;
-  const { left, top, scale } = frameTransform(element);
-  return { ...found, inner: { x: Math.round((x - left) / scale), y: Math.round((y - top) / scale) } };
+  return isFrame(element) ? { ...found, inner: rounded(intoFrame(element, { x, y })) } : found;
 };
 
 // Chromium shows a status bubble over the page for a link or a load, and for this long after.

@@ -43,16 +43,4 @@ api.selectors = () => {
   return [...selectors].slice(0, MAX_SUGGESTIONS).map((selector) => clip(selector, 200));
 };
 
-api.link = (id) => {
-  const link = closest(byId(id), "a[href], area[href]");
-  if (typeof link?.href !== "string") return null;
-  const leadsAway = /^https?:/.test(link.href) && !link.getAttribute("href").startsWith("#");
-  return { href: link.href, canBeFollowed: leadsAway && !isDisabled(link) && !link.hasAttribute("download") };
-};
-
-api.followLink = (id) => {
-  const link = closest(byId(id), "a[href], area[href]");
-  window.open(link.href, link.target || "_self", link.target === "_blank" ? "noopener" : "");
-};
-
 api.hasFocus = () => document.hasFocus();

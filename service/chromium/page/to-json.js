@@ -2,7 +2,11 @@
 async function toJson() {
   "use strict";
   const path = [];
-  function replacer(_, value) {
+  function replacer(key, converted) {
+    // Old libraries give every array or string a `toJSON` of their own, which has run by now.
+    const original = this[key];
+    const isBuiltIn = [Array, Object, String, Number, Boolean].some((type) => type.prototype.toJSON === original?.toJSON);
+    const value = isBuiltIn ? original : converted;
     if (typeof value === "bigint" || typeof value === "symbol") return value.toString();
     if (typeof value === "string") return value.toWellFormed();
     if (typeof value !== "object" || value === null) return value;

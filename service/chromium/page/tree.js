@@ -7,6 +7,10 @@ const MAX_NESTING = 250;
 const MAX_HANDLER_TEXT_CHARS = 200;
 const backendIds = new WeakMap();
 let awaitingIds = [];
+// As of the latest read of the tree.
+let clickListeners = new Set();
+
+const listensForClicks = (element) => clickListeners.has(backendIds.get(element));
 
 // Scripts can't see listeners. DevTools lists them by its own ids, which it also tells us for these elements.
 api.withoutBackendIds = () => {
@@ -41,7 +45,7 @@ class TreeReader {
 
   constructor({ reach, listeners, view, maxNodes, maxValueChars, wanted }) {
     Object.assign(this, { reach, maxNodes, maxValueChars });
-    this.listeners = new Set(listeners);
+    clickListeners = new Set(listeners);
     this.wanted = new Set(wanted.map((id) => nodeOfId.get(id)?.deref()));
     this.view = view ? overlap(view, viewportBox()) : viewportBox();
   }
@@ -90,9 +94,9 @@ class TreeReader {
   // A box that only a listener, or the pointer's shape, gives away. One with controls in it merely listens for them.
   takesClicks(element, style, place) {
     if (place.isNamed || !matches(element, CLICK_EVENTS_SEEN_ON)) return false;
-    const isMarked = this.listeners.has(backendIds.get(element)) || (style.cursor === "pointer" && !place.hasPointer);
+    const isMarked = listensForClicks(element) || (style.cursor === "pointer" && !place.hasPointer);
     if (!isMarked || element.querySelector(NATIVE_CONTROLS) || element.textContent.length > MAX_HANDLER_TEXT_CHARS) return false;
-    return ![...element.querySelectorAll("*")].some((inner) => this.listeners.has(backendIds.get(inner)));
+    return ![...element.querySelectorAll("*")].some(listensForClicks);
   }
 
   placeInside(element, style, box, place) {
@@ -149,7 +153,10 @@ class TreeReader {
     const isInline = role === "" && /^(inline|contents)$/.test(style.display) && !matches(element, "br, label");
     if (!isInline) this.endRun();
 
-    const presence = place.isTiny ? "hidden" : this.presenceOf(box.width * box.height > 0 ? box : (boxesOf(element)[0] ?? box), own);
+    // A label that stands in is outside whatever hides its input.
+    const seenFrom = shownBy === element ? own : { clip: withinScrollers(shownBy, this.view), isHidden: own.isHidden };
+    const isTiny = place.isTiny && shownBy === element;
+    const presence = isTiny ? "hidden" : this.presenceOf(box.width * box.height > 0 ? box : (boxesOf(element)[0] ?? box), seenFrom);
     const isRead = role !== "" && this.isInReach(presence, place);
     if (isRead) {
       const name = nameOf(element, role, own.isHidden);
@@ -182,11 +189,11 @@ class TreeReader {
   }
 
   addFrame(element, box, place, presence) {
-    const { left, top, scale } = frameTransform(element);
-    const shown = (presence === "inView" && overlap(box, place.clip)) || { left, top, right: left, bottom: top };
-    const [across, down] = [(x) => (x - left) / scale, (y) => (y - top) / scale];
-    const view = { left: across(shown.left), top: down(shown.top), right: across(shown.right), bottom: down(shown.bottom) };
-    this.frames.push({ index: this.nodes.length - 1, left, top, scale, view });
+    const matrix = matrixOutOf(element);
+    const shown = presence === "inView" && overlap(box, place.clip);
+    const { left, top, right, bottom } = shown ? transformedBox(shown, matrix.inverse()) : new DOMRect();
+    const { a, b, c, d, e, f } = matrix;
+    this.frames.push({ index: this.nodes.length - 1, matrix: [a, b, c, d, e, f], view: { left, top, right, bottom } });
   }
 }
 

@@ -26,14 +26,21 @@ class Watch {
   ended = new AbortController();
   oldAnimations = new Set(document.getAnimations());
 
-  constructor(point) {
+  constructor(point, isNewDocument) {
+    const roots = [...rootsBelow(document)];
     this.point = point;
+    this.noticer = new Noticer(roots, isNewDocument);
     const observer = new MutationObserver((records) => {
-      for (const record of records) this.sinceLastLook.add(record.target);
+      for (const record of records) {
+        this.sinceLastLook.add(record.target);
+        if (!isNewDocument) this.noticer.record(record);
+      }
     });
     const signal = AbortSignal.any([this.ended.signal, AbortSignal.timeout(MAX_WATCH_MS)]);
-    for (const root of rootsBelow(document)) {
-      observer.observe(root, EVERY_MUTATION);
+    const noteInvalid = (event) => this.noticer.invalid.length < MAX_CANDIDATES && this.noticer.invalid.push({ event, field: event.target });
+    for (const root of roots) {
+      observer.observe(root, { ...EVERY_MUTATION, attributeOldValue: true });
+      root.addEventListener("invalid", noteInvalid, { capture: true, signal });
       for (const name of EVENTS) root.addEventListener(name, (event) => this.count(event), { capture: true, signal });
     }
     signal.addEventListener("abort", () => observer.disconnect());
@@ -64,19 +71,22 @@ class Watch {
   }
 }
 
+// Returns what a person would have noticed.
 api.stopWatching = () => {
+  const notices = watch?.noticer.notices() ?? [];
   watch?.ended.abort();
   watch = null;
+  return notices;
 };
 
 api.watch = (point) => {
-  api.stopWatching();
-  watch = new Watch(point);
+  watch?.ended.abort();
+  watch = new Watch(point, false);
 };
 
 // A document that came after the act began is watched from the first look on.
 api.look = () => {
-  watch ??= new Watch(null);
+  watch ??= new Watch(null, true);
   return watch.look();
 };
 

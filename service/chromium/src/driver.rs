@@ -5,18 +5,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use model::driver::{self, Authorized, BrowserLauncher, Checkpoint, PageElement, PageTreeOptions, Surface, Watch};
+use model::driver::{
+    self, ArrivalCheck, Authorized, BrowserLauncher, Checkpoint, OptionList, PageElement, PageTreeOptions, Scroller,
+    Surface, Watch,
+};
 use model::{
-    BrowserEnding, Call, Caret, ConsoleEntry, Destination, Dialog, Download, ElementBounds, Evaluated, Field, Held,
-    Input, Link, Need, NetworkEntry, Observed, Obstacle, PageEffects, PageMark, Pixels, Point, Presence, Reading,
-    Receiver, Rect, Result, Size, TabInfo, Tree, Viewport, WaitUntil,
+    BrowserEnding, Call, Caret, ConsoleEntry, Destination, Dialog, Direction, Download, ElementBounds, Evaluated,
+    Expected, Field, Held, Input, Link, Need, NetworkEntry, Observed, Obstacle, PageEffects, PageMark, Pixels, Point,
+    Presence, Reading, Receiver, Rect, Result, Size, TabInfo, Tree, Viewport, WaitUntil,
 };
 
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
 use crate::{
-    Browser, Chromium, Element, Tab, captcha, capture, downloads, effects, evaluate, input, keystrokes, navigate,
-    query, read, tree, upload,
+    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, effects, evaluate, input, keystrokes, lists,
+    navigate, prompts, query, read, scrollers, tree, upload,
 };
 
 fn shared_tab(tab: Tab) -> Arc<dyn driver::Tab> {
@@ -147,6 +150,18 @@ impl driver::Tab for Tab {
         Tab::dialog(self)
     }
 
+    async fn prompt(&self, call: &Call) -> Result<Option<Dialog>> {
+        prompts::prompt(self, call).await
+    }
+
+    async fn expect_keys(&self, call: &Call, count: usize) -> Result<Box<dyn ArrivalCheck>> {
+        arrival::expect(self, call, None, Expected::Keys { count, guarded: 0 }).await
+    }
+
+    async fn main_scroller(&self, call: &Call, direction: Direction) -> Result<Option<Scroller>> {
+        scrollers::main_scroller(self, call, direction).await
+    }
+
     fn check(&self) -> Result<()> {
         Tab::check(self)
     }
@@ -230,6 +245,7 @@ impl driver::Tab for Tab {
     }
 
     async fn ready_to_leave(&self, call: &Authorized) -> Result<Arc<dyn driver::Tab>> {
+        prompts::close_picker(self, call).await?;
         navigate::ready_to_leave(self.clone(), call).await.map(shared_tab)
     }
 
@@ -245,6 +261,10 @@ impl driver::Tab for Tab {
         Tab::answer_dialog(self, call, accept, text).await
     }
 
+    async fn answer_picker(&self, call: &Authorized, files: &[String]) -> Result<()> {
+        upload::answer_picker(self, call, files).await
+    }
+
     async fn close(&self, call: &Authorized) -> Result<()> {
         Tab::close(self, call).await
     }
@@ -257,7 +277,15 @@ impl driver::Element for Element {
     }
 
     fn described_as(&self, description: String) -> Arc<dyn driver::Element> {
-        Arc::new(Self { frame: self.frame.clone(), id: self.id, description })
+        Arc::new(Self { description, ..self.clone() })
+    }
+
+    fn at_words(&self, words: &str) -> Option<Arc<dyn driver::Element>> {
+        Some(Arc::new(Self { words: Some(words.into()), ..self.clone() }))
+    }
+
+    async fn expect(&self, call: &Authorized, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
+        arrival::expect(&self.frame.tab, call, Some(self), input).await
     }
 
     fn as_page(&self) -> Option<&dyn PageElement> {
@@ -274,6 +302,10 @@ impl driver::Element for Element {
 
     async fn let_it_move(&self, call: &Call) -> Result<()> {
         Element::let_it_move(self, call).await
+    }
+
+    async fn segments(&self, call: &Call) -> Result<Vec<(String, Arc<dyn driver::Element>)>> {
+        lists::segments(self, call).await
     }
 
     async fn field(&self, call: &Call) -> Result<Field> {
@@ -321,6 +353,46 @@ impl PageElement for Element {
 
     async fn follow_link(&self, call: &Authorized) -> Result<()> {
         Element::follow_link(self, call).await
+    }
+
+    async fn has_focus(&self, call: &Call) -> Result<bool> {
+        self.run(call, "holdsFocus", &[]).await
+    }
+
+    async fn is_behind_modal(&self, call: &Call) -> Result<bool> {
+        Element::is_behind_modal(self, call).await
+    }
+
+    async fn twins_out_of_view(&self, call: &Call) -> Result<usize> {
+        self.run(call, "twinsOutOfView", &[]).await
+    }
+
+    async fn scroll_offset(&self, call: &Call) -> Result<Point> {
+        self.run(call, "scrollOffset", &[]).await
+    }
+
+    async fn list(&self, call: &Call) -> Result<OptionList> {
+        lists::list(self, call).await
+    }
+
+    async fn scroll_list(&self, call: &Authorized, to_top: bool) -> Result<()> {
+        self.run(call, "scrollList", &[to_top.into()]).await
+    }
+
+    async fn shows_calendar(&self, call: &Call) -> Result<bool> {
+        self.run(call, "showsCalendar", &[]).await
+    }
+
+    async fn blur(&self, call: &Authorized) -> Result<()> {
+        self.run(call, "blur", &[]).await
+    }
+
+    async fn paste(&self, call: &Authorized, text: &str) -> Result<bool> {
+        Element::paste(self, call, text).await
+    }
+
+    async fn copy(&self, call: &Call) -> Result<String> {
+        self.run(call, "copy", &[]).await
     }
 
     async fn give_files(&self, call: &Authorized, files: &[String]) -> Result<bool> {

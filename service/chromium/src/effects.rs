@@ -7,7 +7,7 @@ use crate::Tab;
 
 pub(crate) fn mark(tab: &Tab) -> PageMark {
     let (documents, moves) = tab.read(|state| (state.loading.documents, state.loading.moves)).unwrap_or_default();
-    PageMark { time: Instant::now(), documents, moves }
+    PageMark { time: Instant::now(), documents, moves, prompt: tab.read(|state| state.prompt.clone()).flatten() }
 }
 
 pub(crate) fn effects_since(tab: &Tab, mark: &PageMark) -> PageEffects {
@@ -24,6 +24,7 @@ pub(crate) fn effects_since(tab: &Tab, mark: &PageMark) -> PageEffects {
         http_status: outcome.clone().and_then(Result::ok),
         failure: outcome.and_then(Result::err).filter(|_| tab.loading.is_error_page),
         dialog: tab.dialog.clone().or(opened.and_then(|tab| tab.dialog.clone())),
+        faults: tab.logs.faults_since(mark.time),
         ..effects
     }
 }

@@ -10,14 +10,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::input;
 use crate::script::Frame;
+use crate::{input, prompts};
 
 #[derive(Clone)]
 pub(crate) struct Element {
     pub frame: Frame,
     pub id: u64,
     pub description: String,
+    /// The part of its text that the pointer aims at.
+    pub words: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -34,13 +36,17 @@ impl fmt::Display for Element {
 }
 
 impl Element {
+    pub fn new(frame: Frame, id: u64, description: impl Into<String>) -> Self {
+        Self { frame, id, description: description.into(), words: None }
+    }
+
     /// Calls `api.<name>` of the page scripts with this element first.
     pub async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, others: &[Value]) -> Result<T> {
         self.frame.run(call, name, [&[self.id.into()], others].concat().into()).await
     }
 
     /// The frames around it, from the inside out.
-    fn owners(&self) -> Vec<&Self> {
+    pub fn owners(&self) -> Vec<&Self> {
         std::iter::successors(self.frame.owner.as_deref(), |owner| owner.frame.owner.as_deref()).collect()
     }
 
@@ -67,10 +73,26 @@ impl Element {
     }
 
     pub async fn follow_link(&self, call: &Call) -> Result<()> {
+        prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         let follow =
             CallFunctionOnParams { user_gesture: Some(true), ..self.frame.by_value("followLink", json!([self.id])) };
         call.note_sent();
         self.frame.invoke(call, follow).await.map(drop)
+    }
+
+    pub async fn is_behind_modal(&self, call: &Call) -> Result<bool> {
+        for element in [self].into_iter().chain(self.owners()) {
+            if element.run(call, "isBehindModal", &[]).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub async fn paste(&self, call: &Call, text: &str) -> Result<bool> {
+        self.frame.tab.touch();
+        call.note_sent();
+        self.run(call, "paste", &[text.into()]).await
     }
 
     /// The control that it stands for: itself, a label's field, or the one field in a wrapper.
@@ -84,11 +106,11 @@ impl Element {
     async fn editor_inside(&self, call: &Call) -> Result<Option<Self>> {
         let Some(frame) = self.frame.child(call, self.id).await? else { return Ok(None) };
         let body: Option<u64> = frame.run(call, "editableBody", json!([])).await?;
-        Ok(body.map(|id| Self { frame, id, description: self.description.clone() }))
+        Ok(body.map(|id| Self::new(frame, id, &self.description)))
     }
 
     pub async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
-        let mut seen: Inspection = self.run(call, "inspect", &[json!(need)]).await?;
+        let mut seen: Inspection = self.run(call, "inspect", &[json!(self.words), json!(need)]).await?;
         for owner in self.owners() {
             let Some(point) = seen.point else { break };
             seen = owner.run(call, "inspectThrough", &[json!(point), json!(need)]).await?;
@@ -103,7 +125,8 @@ impl Element {
 
     pub async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
         self.frame.tab.touch();
-        self.run::<()>(call, "scrollIntoView", &[["center", "end", "start"][attempt % 3].into()]).await?;
+        let block = ["center", "end", "start"][attempt % 3];
+        self.run::<()>(call, "scrollIntoView", &[json!(self.words), block.into()]).await?;
         if self.frame.owner.is_some() {
             // Frames in other processes scroll, and are hit-tested, a frame or two later.
             self.let_it_move(call).await?;
@@ -141,11 +164,13 @@ impl Element {
         if text.is_empty() {
             return input::send(&self.frame.tab, call, &Input::holding(&[Key(Keysym::BackSpace)], [])).await;
         }
+        prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         call.note_sent();
         self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)
     }
 
     pub async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
+        prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         self.frame.tab.touch();
         let taken = self.run(call, "setValue", &[value.into()]).await;
         if !matches!(taken, Ok(false)) {
@@ -155,6 +180,7 @@ impl Element {
     }
 
     pub async fn choose(&self, call: &Call, options: &[usize]) -> Result<()> {
+        prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         self.frame.tab.touch();
         call.note_sent();
         self.run(call, "choose", &[json!(options)]).await

@@ -5,13 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use chromiumoxide_cdp::cdp::browser_protocol::{emulation, inspector, log, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use model::text::shorten;
-use model::{Dialog, Held, SCHEMES, WaitUntil};
+use model::{Dialog, Held, WaitUntil};
 use serde_json::Value;
 use tokio::time::Instant;
 
+use crate::arrival::ARRIVAL_BINDING;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
-use crate::state::{Chooser, Drag, State, TabState, World};
+use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
 use crate::{Browser, downloads, intercept, storage};
 
 const MAX_DIALOG_CHARS: usize = 5000;
@@ -51,6 +52,7 @@ pub(crate) fn apply(browser: &Browser, state: &mut State, session: Option<&str>,
         "Runtime.bindingCalled" if event["name"] == KEYSTROKE_BINDING => {
             state.keystrokes.record(text(&event["payload"]));
         }
+        "Runtime.bindingCalled" if event["name"] == ARRIVAL_BINDING => state.arrivals.record(text(&event["payload"])),
         _ => {
             if let Some((session, tab)) = session.and_then(|session| Some((session, state.tab_of_session(session)?))) {
                 apply_to_tab(browser, tab, session, method, event);
@@ -71,6 +73,7 @@ fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Va
             let target = text(&info["targetId"]).into();
             let mut tab = TabState::new(id, target, session.into(), held, shared.config.max_entries);
             tab.url = text(&info["url"]).into();
+            state.tabs.iter_mut().for_each(|other| other.asked_for_popup = None);
             state.tabs.push(tab);
             set_up(browser, session);
         }
@@ -99,12 +102,12 @@ fn set_up(browser: &Browser, session: &str) {
     follow_requests_and_children(browser, session);
     let connection = &browser.0.connection;
     let session = Some(session);
-    connection.tell(session, page::EnableParams::default());
+    connection.tell(session, page::EnableParams { enable_file_chooser_opened_event: Some(true) });
     connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
     connection.tell(session, inspector::EnableParams {});
     connection.tell(session, log::EnableParams {});
     connection.tell(session, runtime::EnableParams {});
-    for name in [SHOWN_BINDING, KEYSTROKE_BINDING] {
+    for name in [SHOWN_BINDING, KEYSTROKE_BINDING, ARRIVAL_BINDING] {
         let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
         connection.tell(session, binding);
     }
@@ -128,10 +131,6 @@ fn detach(browser: &Browser, state: &mut State, session: &str) {
 }
 
 fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &str, event: &Value) {
-    let scheme = text(&event["url"]).split(':').next().unwrap_or_default();
-    if method == "Page.frameStartedNavigating" && !SCHEMES.contains(&scheme) {
-        tab.asked_for_application = Some(Instant::now());
-    }
     match method {
         "Runtime.executionContextCreated" if event["context"]["name"] == WORLD => {
             let context = &event["context"];
@@ -143,6 +142,9 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
             tab.worlds.retain(|_, world| world.unique_id != event["executionContextUniqueId"]);
         }
         "Runtime.executionContextsCleared" => tab.worlds.retain(|_, world| world.session != session),
+        "Runtime.bindingCalled" if event["name"] == SHOWN_BINDING && event["payload"] == "blurred" => {
+            tab.has_lost_focus = true;
+        }
         "Runtime.bindingCalled" if event["name"] == SHOWN_BINDING => {
             let is_visible = event["payload"] != "hidden";
             if event["payload"] == "focused" || (is_visible && !tab.is_visible) {
@@ -164,7 +166,7 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
         "Inspector.targetReloadedAfterCrash" if session == tab.session => tab.has_crashed = false,
         "Page.javascriptDialogOpening" => {
             let message = shorten(text(&event["message"]), MAX_DIALOG_CHARS);
-            tab.dialog = Some(Dialog { kind: text(&event["type"]).into(), message });
+            tab.dialog = Some(Dialog { kind: text(&event["type"]).into(), message, buttons: Vec::new() });
             tab.prompt_default = text(&event["defaultPrompt"]).into();
         }
         "Page.javascriptDialogClosed" => {
@@ -172,8 +174,14 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
                 tab.dialog.take().is_some_and(|dialog| dialog.kind == "beforeunload") && event["result"] == false;
             tab.loading.pending = tab.loading.pending.filter(|_| !stays);
         }
-        "Page.windowOpen" => tab.asked_for_window = Some(Instant::now()),
+        "Page.windowOpen" => {
+            let time = Instant::now();
+            let url = shorten(text(&event["url"]), MAX_DIALOG_CHARS);
+            tab.asked_for_window = Some(time);
+            tab.asked_for_popup = (event["userGesture"] == false).then_some(PopupRequest { url, time });
+        }
         "Page.fileChooserOpened" => {
+            tab.picker_opened = Some(Instant::now());
             let takes_several = event["mode"] == "selectMultiple";
             tab.chooser =
                 event["backendNodeId"].as_i64().map(|node| Chooser { session: session.into(), node, takes_several });
@@ -210,6 +218,7 @@ fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event:
             loading.documents += 1;
             loading.has_painted = false;
             tab.has_crashed = false;
+            tab.asked_for_popup = None;
             tab.unpainted_since = Some(Instant::now());
             storage::note_origin(browser, text(&frame["securityOrigin"]));
         }

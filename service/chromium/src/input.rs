@@ -1,31 +1,26 @@
 //! A tab as a place for input. The events are trusted ones, and reach the page even if its window is covered.
 
-use std::time::Duration;
-
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
     DispatchMouseEventParams, DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
 };
 use chromiumoxide_types::{Command, Method, MethodId};
 use futures::FutureExt;
-use futures::future::{BoxFuture, join_all, try_join_all};
+use futures::future::{BoxFuture, join_all};
 use model::driver::{Authorized, Checkpoint};
 use model::{Button, Call, Code, Control, Direction, Input, Key, Modifier, Point, Result};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::Tab;
 use crate::connection::Failure;
 use crate::keys::{DomKey, dom_key};
-use crate::script::{Frame, in_subframe};
 use crate::state::Drag;
+use crate::{Tab, prompts};
 
 /// What Chromium scrolls for one click of a real wheel.
 const WHEEL_PIXELS: f64 = 120.0;
 const MAX_BURST_CHARS: usize = 32;
 const SHIFT: i64 = 8;
-/// A prompt that has not come by then never will.
-const PROMPT_LIMIT: Duration = Duration::from_secs(5);
 
 /// Events on their way to the page, and the state of the pointer and keys after them.
 struct Dispatch<'a> {
@@ -212,28 +207,8 @@ fn cdp_button(button: Button) -> (MouseButton, i64) {
     }
 }
 
-/// Under Chromium's prompt to open another application, input is acknowledged and dropped. DevTools has no word of
-/// that prompt, so where there may be one, a pointer move that goes nowhere tests the way.
-pub(crate) async fn check_for_prompt(tab: &Tab, call: &Call) -> Result<()> {
-    let Some(asked) = tab.read(|state| state.asked_for_application).flatten() else { return Ok(()) };
-    let frames = tab.frames();
-    let in_each = |name| {
-        let run =
-            move |frame| in_subframe(call, move |call| async move { Frame::run(frame, &call, name, json!([])).await });
-        try_join_all(frames.iter().map(run))
-    };
-    in_each("expectPointer").await?;
-    tab.ask(call, Dispatch::new(tab).mouse(DispatchMouseEventType::MouseMoved)).await?;
-    let seen: Vec<Option<Option<bool>>> = in_each("sawPointer").await?;
-    if seen.iter().all(|seen| seen.flatten() == Some(false)) {
-        return Err(Code::NotActionable
-            .error("Chromium asks whether to open another application, and the page takes no input until then.")
-            .remedy("Answer it on the desktop target, where the key Escape declines."));
-    }
-    if asked.elapsed() > PROMPT_LIMIT {
-        tab.update(|state| state.asked_for_application = None);
-    }
-    Ok(())
+pub(crate) async fn move_in_place(tab: &Tab, call: &Call) -> Result<()> {
+    tab.ask(call, Dispatch::new(tab).mouse(DispatchMouseEventType::MouseMoved)).await.map(drop)
 }
 
 pub(crate) fn pointer_position(tab: &Tab) -> Point {
@@ -252,7 +227,7 @@ pub(crate) async fn send(tab: &Tab, call: &Authorized, inputs: &[Input]) -> Resu
         }
     }
     if inputs.iter().any(|input| matches!(input, Input::Down(_) | Input::Wheel(_))) {
-        check_for_prompt(tab, call).await?;
+        prompts::refuse_if_blocked(tab, call).await?;
     }
     if inputs.contains(&Input::Up(Control::Button(Button::Left)))
         && tab.read(|state| matches!(state.drag, Drag::Possible)) == Some(true)
@@ -275,7 +250,7 @@ pub(crate) async fn type_text(
     between_bursts: &dyn Checkpoint,
 ) -> Result<()> {
     tab.held.admit_text(text)?;
-    check_for_prompt(tab, call).await?;
+    prompts::refuse_if_blocked(tab, call).await?;
     // Enter and Tab may open a dialog or move the focus to another process, so what follows them waits.
     let lines = text.split_inclusive(|character| character.is_control());
     for (index, burst) in lines.flat_map(|line| line.chunks(MAX_BURST_CHARS)).enumerate() {

@@ -1,5 +1,6 @@
 //! Chromium, headful on the desktop, through the DevTools protocol.
 
+mod arrival;
 mod browser;
 mod captcha;
 mod capture;
@@ -15,12 +16,16 @@ mod input;
 mod intercept;
 mod keys;
 mod keystrokes;
+mod listeners;
+mod lists;
 mod logs;
 mod navigate;
+mod prompts;
 mod query;
 mod read;
 mod relay;
 mod script;
+mod scrollers;
 mod settle;
 mod state;
 mod storage;

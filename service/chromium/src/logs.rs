@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use model::text::shorten;
-use model::{ConsoleEntry, NetworkEntry};
+use model::{ConsoleEntry, NetworkEntry, Notice};
 use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
@@ -12,6 +12,9 @@ use crate::console::{message, show};
 use crate::events::text;
 
 const MAX_TEXT_CHARS: usize = 2000;
+const MAX_EXCEPTIONS: usize = 20;
+/// The kinds of request that a page makes to get something done. A missing picture or icon is no news.
+const WORKING_REQUESTS: [&str; 3] = ["fetch", "xhr", "script"];
 
 pub(crate) struct Request {
     id: String,
@@ -25,6 +28,8 @@ pub(crate) struct Logs {
     pub requests: VecDeque<Request>,
     /// Apart from the others, so that a busy page doesn't push its own status out.
     documents: VecDeque<(String, Result<u16, String>)>,
+    /// The first line of each.
+    exceptions: VecDeque<(Instant, String)>,
     pub dropped_console: bool,
     pub dropped_requests: bool,
 }
@@ -37,13 +42,24 @@ pub(crate) fn push_bounded<T>(list: &mut VecDeque<T>, limit: usize, item: T) -> 
 
 impl Logs {
     pub fn new(limit: usize) -> Self {
-        let (console, requests, documents) = Default::default();
-        Self { limit, console, requests, documents, dropped_console: false, dropped_requests: false }
+        let (console, requests, documents, exceptions) = Default::default();
+        Self { limit, console, requests, documents, exceptions, dropped_console: false, dropped_requests: false }
     }
 
     /// The HTTP status of the document that `loader` fetched, or why it got none.
     pub fn outcome(&self, loader: &str) -> Option<&Result<u16, String>> {
         self.documents.iter().find(|(id, _)| id == loader).map(|(_, outcome)| outcome)
+    }
+
+    pub fn faults_since(&self, moment: Instant) -> Vec<Notice> {
+        let thrown = self.exceptions.iter().filter(|(time, _)| *time > moment);
+        let requests = self.requests.iter().filter(|request| request.started > moment).map(|request| &request.entry);
+        let failed = requests.filter(|entry| WORKING_REQUESTS.contains(&entry.kind.as_str())).filter_map(|entry| {
+            let status = entry.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}"));
+            let outcome = status.or(entry.error.clone().filter(|error| error != "net::ERR_ABORTED"))?;
+            Some(Notice::FailedRequest { method: entry.method.clone(), url: entry.url.clone(), outcome })
+        });
+        thrown.map(|(_, text)| Notice::Exception(text.clone())).chain(failed).collect()
     }
 
     pub fn record(&mut self, method: &str, event: &Value) {
@@ -56,7 +72,10 @@ impl Logs {
             }
             "Runtime.exceptionThrown" => {
                 let details = &event["exceptionDetails"];
-                self.say("error", &format!("{} {}", text(&details["text"]), show(&details["exception"])), details);
+                let thrown = show(&details["exception"]);
+                let first_line = shorten(thrown.lines().next().unwrap_or_default(), MAX_TEXT_CHARS);
+                push_bounded(&mut self.exceptions, MAX_EXCEPTIONS, (Instant::now(), first_line));
+                self.say("error", &format!("{} {thrown}", text(&details["text"])), details);
             }
             "Log.entryAdded" => {
                 self.say(text(&event["entry"]["level"]), text(&event["entry"]["text"]), &event["entry"])

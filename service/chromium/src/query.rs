@@ -66,7 +66,7 @@ pub(crate) async fn element_at(tab: &Tab, call: &Call, mut point: Point) -> Resu
         let child = if hit.inner.is_some() { frame.child(call, hit.id).await? } else { None };
         match child.zip(hit.inner) {
             Some(inside) => (frame, point) = inside,
-            None => return Ok(Element { frame, id: hit.id, description: hit.description }),
+            None => return Ok(Element::new(frame, hit.id, hit.description)),
         }
     }
 }
@@ -81,7 +81,7 @@ pub(crate) async fn focused(tab: &Tab, call: &Call) -> Result<Option<Element>> {
     while let Some(hit) = frame.run::<Option<Hit>>(call, "focused", json!([])).await? {
         match if hit.is_frame { frame.child(call, hit.id).await? } else { None } {
             Some(child) => frame = child,
-            None => return Ok(Some(Element { frame, id: hit.id, description: hit.description })),
+            None => return Ok(Some(Element::new(frame, hit.id, hit.description))),
         }
     }
     Ok(None)
@@ -103,10 +103,7 @@ fn search(call: Call, frame: Frame, parts: Vec<String>, thorough: bool) -> BoxFu
             })
         });
         let inside = try_join_all(inside).await?;
-        let own = found
-            .matches
-            .into_iter()
-            .map(|it| (Element { frame: frame.clone(), id: it.id, description: it.description }, it.presence));
+        let own = found.matches.into_iter().map(|it| (Element::new(frame.clone(), it.id, it.description), it.presence));
         let mut all: Matches = Observed::complete(own.collect());
         for matches in inside {
             let matches = matches.unwrap_or_else(|| silent_frame(Vec::new()));

@@ -23,10 +23,19 @@ pub(crate) const SOURCE: &str = concat!(
     "(() => { 'use strict';\n",
     include_str!("../page/core.js"),
     include_str!("../page/geometry.js"),
+    include_str!("../page/frames.js"),
+    include_str!("../page/aim.js"),
+    include_str!("../page/arrival.js"),
     include_str!("../page/query.js"),
+    include_str!("../page/links.js"),
+    include_str!("../page/scrollers.js"),
     include_str!("../page/read.js"),
     include_str!("../page/controls.js"),
+    include_str!("../page/editors.js"),
+    include_str!("../page/lists.js"),
+    include_str!("../page/dates.js"),
     include_str!("../page/keystrokes.js"),
+    include_str!("../page/notices.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/roles.js"),
     include_str!("../page/tree.js"),
@@ -156,11 +165,21 @@ impl Frame {
         id: u64,
         command: impl FnOnce(runtime::RemoteObjectId) -> C,
     ) -> Result<Value> {
-        let handle = CallFunctionOnParams { return_by_value: None, ..self.by_value("element", json!([id])) };
-        let object = runtime::RemoteObjectId::new(text(&self.invoke(call, handle).await?["objectId"]));
+        let object = self.handle(call, "element", json!([id])).await?;
         let reply = self.ask(call, command(object.clone())).await;
         self.release(object);
         reply
+    }
+
+    /// DevTools' handle of what `api.<name>` returns, which has to be released.
+    pub async fn handle(&self, call: &Call, name: &str, arguments: Value) -> Result<runtime::RemoteObjectId> {
+        let invocation = CallFunctionOnParams { return_by_value: None, ..self.by_value(name, arguments) };
+        Ok(runtime::RemoteObjectId::new(text(&self.invoke(call, invocation).await?["objectId"])))
+    }
+
+    /// Calls `api.<name>` without waiting for it.
+    pub fn tell(&self, name: &str) {
+        self.tab.browser.0.connection.tell(Some(&self.world.session), self.by_value(name, json!([])));
     }
 
     pub fn release(&self, object: runtime::RemoteObjectId) {
@@ -172,7 +191,7 @@ impl Frame {
         let described =
             self.ask_about(call, id, |object| dom::DescribeNodeParams::builder().object_id(object).build()).await?;
         let world = self.tab.read(|tab| tab.worlds.get(text(&described["node"]["frameId"])).cloned()).flatten();
-        let owner = Some(Arc::new(Element { frame: self.clone(), id, description: "a frame".into() }));
+        let owner = Some(Arc::new(Element::new(self.clone(), id, "a frame")));
         Ok(world.map(|world| Self { tab: self.tab.clone(), world, owner }))
     }
 

@@ -6,13 +6,14 @@ use async_trait::async_trait;
 use desktop::Screen;
 use futures::future::join_all;
 use model::driver::{SettleLimits, Settled, Watch};
-use model::{Call, PageMark, Point, Rect, Result, WaitUntil};
+use model::{Call, Notice, PageMark, Point, Rect, Result, WaitUntil};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::state::{State, TabState};
-use crate::{Tab, capture, effects};
+use crate::script::Frame;
+use crate::state::{State, TabState, WINDOW_LIMIT};
+use crate::{Element, Tab, capture, effects};
 
 /// Chromium runs at most two frames ahead of the screen, so after three the last change is on it.
 pub(crate) const STILL_FRAMES: u32 = 3;
@@ -20,8 +21,6 @@ pub(crate) const STILL_FRAMES: u32 = 3;
 const FIRST_SIGN: Duration = Duration::from_millis(120);
 /// A request that is open for longer is taken for a long poll. A short `settleMs` lowers it.
 const MAX_PROMPT_REQUEST: Duration = Duration::from_secs(1);
-/// A window that was asked for and has not come by then was blocked.
-const WINDOW_LIMIT: Duration = Duration::from_millis(500);
 /// One frame that is slow to answer doesn't hold the others up.
 const ANSWER_LIMIT: Duration = Duration::from_millis(250);
 /// Pixels further than this from the pointer don't count as a change.
@@ -33,6 +32,16 @@ struct FrameActivity {
     is_busy: bool,
     mutated: bool,
     changed: bool,
+}
+
+/// As `page/notices.js` gives it.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum Noticed {
+    Alert { text: String },
+    Text { text: String },
+    Validation { text: String, about: String },
+    Panel { id: u64 },
 }
 
 pub(crate) struct PageWatch {
@@ -139,12 +148,35 @@ impl PageWatch {
             let is_busy = self.look(&bounded).await | self.awaits_an_answer(&state.borrow(), prompt);
             still_frames = if is_busy { 0 } else { still_frames + 1 };
             let is_new = self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true);
-            let has_had_time = self.mutated || is_new || started.elapsed() >= FIRST_SIGN.min(limits.limit / 2);
+            let has_answered = (self.mutated && !limits.awaits_timers) || is_new;
+            let has_had_time = has_answered || started.elapsed() >= FIRST_SIGN.min(limits.limit / 2);
             if still_frames >= STILL_FRAMES && has_had_time && !self.awaits_a_page(&state.borrow()) {
                 self.tab.update(|tab| tab.unpainted_since = tab.unpainted_since.filter(|_| !was_painted));
                 return Ok(());
             }
         }
+    }
+
+    /// Ends the watch in each frame.
+    async fn notices(&self) -> Vec<Notice> {
+        let frames = self.tab.frames();
+        // A page that is blocked, or waits for the next one, would not answer.
+        if self.tab.check().is_err() || self.tab.read(|tab| tab.loading.pending.is_some()) != Some(false) {
+            frames.iter().for_each(|frame| frame.tell("stopWatching"));
+            return Vec::new();
+        }
+        let call = &Call::detached(ANSWER_LIMIT);
+        let in_frame = async |frame: Frame| {
+            let noticed: Vec<Noticed> = frame.run(call, "stopWatching", json!([])).await.unwrap_or_default();
+            let each = noticed.into_iter().map(|noticed| match noticed {
+                Noticed::Alert { text } => Notice::Alert(text),
+                Noticed::Text { text } => Notice::Text(text),
+                Noticed::Validation { text, about } => Notice::Validation { field: about, message: text },
+                Noticed::Panel { id } => Notice::Panel(Element::new(frame.clone(), id, "").key()),
+            });
+            each.collect::<Vec<_>>()
+        };
+        join_all(frames.into_iter().map(in_frame)).await.concat()
     }
 
     async fn pixels_changed(&self) -> Option<bool> {
@@ -158,12 +190,10 @@ impl Watch for PageWatch {
     async fn settle(mut self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled {
         // A dialog or a closed tab is as settled as a page gets.
         let settled = self.wait_until_still(call, limits).await.is_ok() || self.tab.check().is_err();
-        for frame in self.tab.frames() {
-            self.tab.browser.0.connection.tell(Some(&frame.world.session), frame.by_value("stopWatching", json!([])));
-        }
+        let notices = self.notices().await;
         let changed = self.changed
             || effects::effects_since(&self.tab, &self.mark).are_any()
             || self.pixels_changed().await == Some(true);
-        Settled { changed, settled }
+        Settled { changed, settled, notices }
     }
 }

@@ -2,13 +2,18 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 use model::{BrowserEnding, Dialog, Download, Held, Point, WaitUntil};
 use tokio::time::Instant;
 
+use crate::arrival::Arrivals;
 use crate::keystrokes::Keystrokes;
 use crate::logs::Logs;
+
+/// A window that was asked for and has not come by then was blocked.
+pub(crate) const WINDOW_LIMIT: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -22,6 +27,7 @@ pub(crate) struct State {
     /// The sessions of open DevTools windows, which may be docked beside a page.
     pub inspectors: Vec<String>,
     pub keystrokes: Keystrokes,
+    pub arrivals: Arrivals,
 }
 
 pub(crate) struct TabState {
@@ -46,8 +52,14 @@ pub(crate) struct TabState {
     pub loading: Loading,
     /// When the page last asked for a new window.
     pub asked_for_window: Option<Instant>,
-    /// When it last asked for an address of another application, which Chromium may answer with a prompt.
-    pub asked_for_application: Option<Instant>,
+    /// A window that the page has asked for, and that has not come.
+    pub asked_for_popup: Option<PopupRequest>,
+    /// When it opened a file picker that may still be open.
+    pub picker_opened: Option<Instant>,
+    /// The browser's own prompt, as it was last seen.
+    pub prompt: Option<Dialog>,
+    /// Whether a frame has lost the focus since input was last seen to get through.
+    pub has_lost_focus: bool,
     pub logs: Logs,
     pub held: Arc<Held>,
     pub pointer: Point,
@@ -92,6 +104,11 @@ pub(crate) enum Drag {
     Entered(DragData),
 }
 
+pub(crate) struct PopupRequest {
+    pub url: String,
+    pub time: Instant,
+}
+
 #[derive(Clone)]
 pub(crate) struct Chooser {
     pub session: String,
@@ -131,7 +148,10 @@ impl TabState {
             prompt_default: String::new(),
             loading: Loading::default(),
             asked_for_window: None,
-            asked_for_application: None,
+            asked_for_popup: None,
+            picker_opened: None,
+            prompt: None,
+            has_lost_focus: false,
             logs: Logs::new(max_entries),
             held: Arc::new(held),
             pointer: Point::default(),
@@ -139,6 +159,14 @@ impl TabState {
             chooser: None,
             unpainted_since: None,
         }
+    }
+
+    /// The address of a window that the page was not allowed to open.
+    pub fn blocked_popup(&self) -> Option<&str> {
+        self.asked_for_popup
+            .as_ref()
+            .filter(|asked| asked.time.elapsed() >= WINDOW_LIMIT)
+            .map(|asked| asked.url.as_str())
     }
 
     pub fn sessions(&self) -> impl Iterator<Item = &String> {

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{page, target};
 use chromiumoxide_types::Command;
+use model::driver::Authorized;
 use model::{Call, Code, ConsoleEntry, Dialog, Error, Held, LACK_OF_MEMORY, NetworkEntry, Result, TabInfo};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::Browser;
 use crate::connection::Failure;
 use crate::state::{State, TabState};
+use crate::{Browser, prompts};
 
 const SHOW_LIMIT: Duration = Duration::from_secs(1);
 
@@ -171,9 +172,9 @@ impl Tab {
         Ok(())
     }
 
-    pub(crate) async fn answer_dialog(&self, call: &Call, accept: bool, text: Option<String>) -> Result<Dialog> {
+    pub(crate) async fn answer_dialog(&self, call: &Authorized, accept: bool, text: Option<String>) -> Result<Dialog> {
         let open = self.read(|tab| Some((tab.dialog.clone()?, tab.prompt_default.clone()))).flatten();
-        let (dialog, offered) = open.ok_or_else(|| Code::Conflict.error("No dialog is open in that tab."))?;
+        let Some((dialog, offered)) = open else { return prompts::answer(self, call, accept, text).await };
         let answer = page::HandleJavaScriptDialogParams { accept, prompt_text: Some(text.unwrap_or(offered)) };
         call.note_sent();
         call.bound("Chromium to answer", self.browser.0.connection.ask::<Value, _>(Some(&self.session), answer))

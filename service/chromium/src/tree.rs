@@ -1,8 +1,5 @@
 //! The page's tree, with each frame's own under its `iframe`.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
-use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, EvaluateParams};
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use model::driver::PageTreeOptions;
@@ -10,11 +7,9 @@ use model::{Call, Error, GapKind, Node, Presence, Rect, Result, State, Tree};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::events::text;
+use crate::listeners::listeners_within;
 use crate::script::{Frame, SILENT_FRAME};
 use crate::{Element, Tab};
-
-const CLICK_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 
 /// The id, depth, role, name, value, states, bounds and presence.
 type Listed = (u64, usize, String, String, Option<String>, Vec<State>, Rect, Presence);
@@ -32,9 +27,8 @@ struct Read {
 #[derive(Serialize, Deserialize)]
 struct Placed {
     index: usize,
-    left: f64,
-    top: f64,
-    scale: f64,
+    /// As CSS's `matrix()`.
+    matrix: [f64; 6],
     /// The part of it that shows, in its own pixels.
     view: Value,
 }
@@ -69,7 +63,7 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
             tree.add_gap(GapKind::Nodes.because(reason));
         }
         for (index, (id, depth, role, name, value, states, bounds, presence)) in own.nodes.into_iter().enumerate() {
-            let element = Element { frame: frame.clone(), id, description: String::new() };
+            let element = Element::new(frame.clone(), id, "");
             tree.nodes.push((Node { key: element.key(), depth, role, name, value, states, bounds, presence }, element));
             match inner.next_if(|(placed, _)| placed.index == index) {
                 Some((placed, Some(inside))) => tree.graft(placed.carry_out(inside, presence), depth + 1),
@@ -84,11 +78,18 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
 
 impl Placed {
     fn carry_out(&self, mut tree: Tree<Element>, presence: Presence) -> Tree<Element> {
-        let scaled = |length: i32| (f64::from(length) * self.scale).round() as i32;
+        let [a, b, c, d, e, f] = self.matrix;
         for (node, _) in &mut tree.nodes {
-            let Rect { x, y, width, height } = node.bounds;
-            node.bounds =
-                Rect::new(scaled(x), scaled(y), scaled(width), scaled(height)).moved(self.left as i32, self.top as i32);
+            let width = f64::from(node.bounds.width);
+            let height = f64::from(node.bounds.height);
+            let x = f64::from(node.bounds.x) + width / 2.0;
+            let y = f64::from(node.bounds.y) + height / 2.0;
+            let across = a.abs() * width + c.abs() * height;
+            let down = b.abs() * width + d.abs() * height;
+            let [x, y, width, height] =
+                [a * x + c * y + e - across / 2.0, b * x + d * y + f - down / 2.0, across, down]
+                    .map(|it| it.round() as i32);
+            node.bounds = Rect::new(x, y, width, height);
             node.presence = node.presence.min(presence);
         }
         tree
@@ -103,26 +104,8 @@ impl Frame {
 
     /// DevTools' ids of the elements that listen for clicks, which the scripts are taught to recognise.
     async fn click_listeners(&self, call: &Call) -> Result<Vec<i64>> {
-        let own =
-            EvaluateParams { unique_context_id: Some(self.world.unique_id.clone()), ..EvaluateParams::new("document") };
-        let own = runtime::RemoteObjectId::new(text(&self.ask(call, own).await?["result"]["objectId"]));
-        let described = self.ask(call, DescribeNodeParams::builder().object_id(own.clone()).depth(0).build()).await;
-        self.release(own);
-        // It has to be the page's own handle: asked through an isolated world's, Chromium's renderer crashes.
-        let node = BackendNodeId::new(described?["node"]["backendNodeId"].as_i64().unwrap_or_default());
-        let resolved = self.ask(call, ResolveNodeParams::builder().backend_node_id(node).build()).await?;
-        let document = runtime::RemoteObjectId::new(text(&resolved["object"]["objectId"]));
-        let listed = self
-            .ask(call, GetEventListenersParams { object_id: document.clone(), depth: Some(-1), pierce: Some(true) })
-            .await;
-        self.release(document);
-        let listed = listed?;
-        let clicks = listed["listeners"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|listener| CLICK_EVENTS.contains(&text(&listener["type"])));
-        let listening: Vec<i64> = clicks.filter_map(|listener| listener["backendNodeId"].as_i64()).collect();
+        let listeners = listeners_within(self, call, self.handle(call, "document", json!([])).await?).await?;
+        let listening: Vec<i64> = listeners.iter().map(|listener| listener.node).collect();
         if !listening.is_empty() {
             let elements = self.describe_each(call, "withoutBackendIds", json!([])).await?;
             if !elements.is_empty() {

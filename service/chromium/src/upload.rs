@@ -8,7 +8,8 @@ use model::driver::Authorized;
 use model::{Call, Code, Error, Input, Result};
 use serde::Deserialize;
 
-use crate::{Element, Tab, input};
+use crate::state::Chooser;
+use crate::{Element, Tab, input, prompts};
 
 const CHOOSER_LIMIT: Duration = Duration::from_secs(3);
 
@@ -72,7 +73,25 @@ pub async fn give_files_by_click(
         }
         _ => error,
     })?;
+    // No window opens for a picker that was intercepted.
+    tab.update(|tab| tab.picker_opened = None);
+    give_to_chooser(tab, call, &chooser, files).await
+}
+
+/// Gives the files to the input whose picker is open, and closes that.
+pub async fn answer_picker(tab: &Tab, call: &Authorized, files: &[String]) -> Result<()> {
+    let chooser = tab.read(|tab| tab.chooser.clone()).flatten().ok_or_else(|| {
+        Code::NotActionable
+            .error("This picker belongs to no file input, so only its own window can give it files.")
+            .remedy("Choose the files in that window, on the desktop target.")
+    })?;
+    give_to_chooser(tab, call, &chooser, files).await?;
+    prompts::close_picker(tab, call).await
+}
+
+async fn give_to_chooser(tab: &Tab, call: &Call, chooser: &Chooser, files: &[String]) -> Result<()> {
     check_count(files, chooser.takes_several)?;
+    call.note_sent();
     let backend_node_id = Some(BackendNodeId::new(chooser.node));
     let give = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(files.into()) };
     tab.try_in(call, &chooser.session, give).await??;

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use model::driver::{
-    self, Authorized, Checkpoint, Element, FocusMark, NativeElement, Surface, Watch, WindowChange, WindowTreeOptions,
+    self, ArrivalCheck, Authorized, Checkpoint, Element, FocusMark, NativeElement, Surface, Watch, WindowChange,
+    WindowTreeOptions,
 };
 use model::{
-    Accessibility, Call, Caret, Field, Held, Input, Monitor, Need, Obstacle, Pixels, Point, Rect, Result, Size, Stack,
-    Tree, Window,
+    Accessibility, Call, Caret, Expected, Field, Held, Input, Monitor, Need, Obstacle, Pixels, Point, Rect, Result,
+    Size, Stack, Tree, Window,
 };
 use tokio::time::Instant;
 
@@ -203,6 +204,14 @@ impl Element for Native {
         Some(self)
     }
 
+    fn at_words(&self, words: &str) -> Option<Arc<dyn Element>> {
+        Some(Arc::new(Self { words: Some(words.into()), ..self.clone() }))
+    }
+
+    async fn expect(&self, call: &Authorized, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
+        Native::expect(self, call, input).await
+    }
+
     async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
         Native::inspect(self, call, need).await
     }
@@ -213,6 +222,11 @@ impl Element for Native {
 
     async fn let_it_move(&self, call: &Call) -> Result<()> {
         Native::let_it_move(self, call).await
+    }
+
+    async fn segments(&self, call: &Call) -> Result<Vec<(String, Arc<dyn Element>)>> {
+        let segments = Native::segments(self, call).await?.into_iter();
+        Ok(segments.map(|(part, segment)| (part.into(), Arc::new(segment) as Arc<dyn Element>)).collect())
     }
 
     async fn field(&self, call: &Call) -> Result<Field> {
@@ -247,15 +261,35 @@ impl NativeElement for Native {
     }
 
     fn has_cell_editor(&self) -> bool {
-        self.is_of_libreoffice()
+        self.object.app.is_libreoffice()
+    }
+
+    fn needs_enter(&self) -> bool {
+        self.role == "combobox" && self.object.app.is_libreoffice()
     }
 
     async fn is_disabled(&self, call: &Call) -> Result<bool> {
         Native::is_disabled(self, call).await
     }
 
-    async fn has_several_lines(&self, call: &Call) -> Result<bool> {
-        Native::has_several_lines(self, call).await
+    async fn has_focus(&self, call: &Call) -> Result<bool> {
+        Native::has_focus(self, call).await
+    }
+
+    fn is_in_popup(&self) -> bool {
+        self.around.floats
+    }
+
+    fn is_in_scroller(&self) -> bool {
+        self.around.scroller.is_some()
+    }
+
+    fn is_in_web_page(&self) -> bool {
+        self.around.is_web_page
+    }
+
+    async fn cell_input(&self, call: &Call) -> Result<Option<String>> {
+        Native::cell_input(self, call).await
     }
 
     async fn is_current_cell(&self, call: &Call) -> Result<bool> {

@@ -43,7 +43,7 @@ impl ScreenWatch {
         Ok(Self { screen, started: Instant::now(), before, receiver, compared, fingerprint, near })
     }
 
-    async fn wait_until_still(&self, call: &Call) -> Result<()> {
+    async fn wait_until_still(&self, call: &Call, awaits_timers: bool) -> Result<()> {
         self.screen.let_clicks_arrive(call).await?;
         self.screen.sync_with_manager(call).await?;
         if let Some(receiver) = &self.receiver {
@@ -71,6 +71,7 @@ impl ScreenWatch {
                 continue;
             }
             let still_at = match drawn.filter(|drawn| *drawn > self.started) {
+                Some(drawn) if awaits_timers => (drawn + STILL).max(read + FIRST_SIGN),
                 Some(drawn) => drawn.max(read) + STILL,
                 None => read + FIRST_SIGN,
             };
@@ -103,7 +104,8 @@ impl ScreenWatch {
 #[async_trait]
 impl Watch for ScreenWatch {
     async fn settle(self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled {
-        let settled = self.wait_until_still(&call.within(limits.limit)).await.is_ok();
-        Settled { settled, changed: self.has_changed(&Call::detached(LAST_LOOK)).await.unwrap_or(false) }
+        let settled = self.wait_until_still(&call.within(limits.limit), limits.awaits_timers).await.is_ok();
+        let changed = self.has_changed(&Call::detached(LAST_LOOK)).await.unwrap_or(false);
+        Settled { settled, changed, notices: Vec::new() }
     }
 }

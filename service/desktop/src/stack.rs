@@ -4,7 +4,7 @@ use model::text::shorten;
 use model::{ManagedWindow, Monitor, Point, Rect, Size, Stack, Window, WindowKind};
 use x11rb::connection::Connection;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
-use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, MapState, WindowClass};
+use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, GrabMode, GrabStatus, MapState, WindowClass};
 
 use crate::connection::{Property, X, XResult};
 use crate::monitors;
@@ -12,6 +12,8 @@ use crate::monitors;
 const MAX_TITLE_CHARS: usize = 1000;
 /// A flag of WM_HINTS.
 const HAS_A_GROUP: u32 = 1 << 6;
+/// Two flags of WM_NORMAL_HINTS.
+const HAS_SIZE_LIMITS: u32 = 0b11 << 4;
 
 pub(crate) fn read(x: &X) -> XResult<Stack> {
     let stacked = x.property(x.root, x.atoms._NET_CLIENT_LIST_STACKING)?;
@@ -35,9 +37,19 @@ pub(crate) fn read(x: &X) -> XResult<Stack> {
     let popups = popups(x, size)?;
     let id_mask = x.conn.setup().resource_id_mask;
     let menus = popups.iter().filter(|(.., is_passive)| !is_passive);
-    let menu_makers = menus.map(|(area, xid, _)| (*area, xid & !id_mask)).collect();
+    let menu_makers: Vec<_> = menus.map(|(area, xid, _)| (*area, xid & !id_mask)).collect();
+    let has_grabbing_popup = !menu_makers.is_empty() && is_keyboard_grabbed(x)?;
     let popups = popups.into_iter().map(|(area, ..)| area).collect();
-    Ok(Stack { size, popups, menu_makers, id_mask, monitors, has_manager, managed })
+    Ok(Stack { size, popups, menu_makers, has_grabbing_popup, id_mask, monitors, has_manager, managed })
+}
+
+/// The server checks for another client's grab before it refuses a window that is not mapped, so this takes nothing.
+fn is_keyboard_grabbed(x: &X) -> XResult<bool> {
+    let window = x.conn.generate_id()?;
+    x.conn.create_window(0, window, x.root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default())?;
+    let grab = x.conn.grab_keyboard(false, window, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
+    x.conn.destroy_window(window)?;
+    Ok(grab.reply()?.status == GrabStatus::ALREADY_GRABBED)
 }
 
 /// Whether the process `pid` made a window that is under `point`. Far cheaper than reading the stack.
@@ -82,6 +94,7 @@ fn ask<'a>(
     let types = x.property(xid, atoms._NET_WM_WINDOW_TYPE)?;
     let pid = x.property(xid, atoms._NET_WM_PID)?;
     let hints = x.property(xid, AtomEnum::WM_HINTS)?;
+    let size_hints = x.property(xid, AtomEnum::WM_NORMAL_HINTS)?;
     Ok(move || {
         let geometry = geometry.reply().ok()?;
         let origin = origin.reply().ok()?;
@@ -100,6 +113,13 @@ fn ask<'a>(
             [flags, _, _, _, _, _, _, _, leader] if flags & HAS_A_GROUP != 0 => Some(leader),
             _ => None,
         };
+        let has_fixed_size = match size_hints.words()[..] {
+            [flags, _, _, _, _, min_width, min_height, max_width, max_height, ..] => {
+                flags & HAS_SIZE_LIMITS == HAS_SIZE_LIMITS && (min_width, min_height) == (max_width, max_height)
+            }
+            _ => false,
+        };
+        let is_minor = has_fixed_size || states.contains(&atoms._NET_WM_STATE_SKIP_TASKBAR);
         let window = Window {
             id: xid.to_string(),
             title: shorten(&name.text().or_else(|| old_name.text()).unwrap_or_default(), MAX_TITLE_CHARS),
@@ -118,6 +138,7 @@ fn ask<'a>(
             is_dialog: types.contains(&atoms._NET_WM_WINDOW_TYPE_DIALOG) || owner.is_some(),
             is_modal: states.contains(&atoms._NET_WM_STATE_MODAL),
             is_splash: types.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH),
+            looks_like_splash: bounds == client && is_minor,
             owner,
         };
         let kinds = [

@@ -110,8 +110,8 @@ impl Reply {
         let report = &mut self.report;
         let mut texts: Vec<&mut String> = self.lines.iter_mut().chain(report.notes.iter_mut().flatten()).collect();
         texts.extend([&mut self.last_line, &mut report.url, &mut report.title, &mut report.href].into_iter().flatten());
-        if let Some(After { window, dialog, focus, url, .. }) = &mut report.after {
-            texts.extend([window, dialog, focus, url].into_iter().flatten());
+        if let Some(After { window, dialog, focus, url, noticed, .. }) = &mut report.after {
+            texts.extend([window, dialog, focus, url].into_iter().flatten().chain(noticed.iter_mut().flatten()));
         }
         for tab in report.tab.iter_mut().chain(&mut report.new_tab) {
             texts.extend([&mut tab.title, &mut tab.url]);

@@ -218,7 +218,9 @@ impl Page {
 
     /// Opens a dialog, which blocks the page until it is answered.
     pub fn alert(&self, message: &str) {
-        self.change_tab(|tab| tab.dialog = Some(Dialog { kind: "alert".into(), message: message.into() }));
+        self.change_tab(|tab| {
+            tab.dialog = Some(Dialog { kind: "alert".into(), message: message.into(), buttons: Vec::new() })
+        });
     }
 
     pub fn has_alert(&self) -> bool {

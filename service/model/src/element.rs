@@ -83,6 +83,19 @@ pub enum FieldKind {
     Other,
 }
 
+/// How text gets into a field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TextStyle {
+    #[default]
+    Line,
+    /// A line that the field checks against its limits when it loses the focus.
+    Number,
+    Lines,
+    /// An editor that would indent typed text and close its brackets.
+    Code,
+}
+
 /// What typed text went to. The most secret comes last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -115,6 +128,13 @@ pub struct Field {
     pub is_read_only: bool,
     pub is_radio: bool,
     pub range: Option<(f64, f64)>,
+    /// How far an arrow key moves a page's own range input, or 0 if that takes any number.
+    pub step: Option<f64>,
+    /// Whether a number field holds more than its maximum, or less than its minimum.
+    pub is_out_of_range: bool,
+    pub text_style: TextStyle,
+    /// Whether it is a page's combo box or list box, whose options are elements.
+    pub has_list: bool,
     /// A value in the format that a picked input wants.
     pub example: Option<String>,
     /// Each option's label, its value, and whether it is enabled.

@@ -97,6 +97,13 @@ impl Rect {
         (right > x && bottom > y).then(|| Self::new(x, y, right - x, bottom - y))
     }
 
+    /// The smallest that encloses both.
+    pub fn union(self, other: Self) -> Self {
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
+        Self::new(x, y, self.right().max(other.right()) - x, self.bottom().max(other.bottom()) - y)
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.intersection(other).is_some()
     }

@@ -1,6 +1,7 @@
 //! Values and pure logic that every part of deskhand shares.
 
 pub mod address;
+mod arrival;
 mod call;
 mod denylist;
 mod destination;
@@ -13,6 +14,7 @@ mod ids;
 mod input;
 mod key;
 mod node;
+mod notice;
 mod observed;
 mod page;
 mod pixels;
@@ -24,10 +26,11 @@ pub mod text;
 mod viewport;
 mod window;
 
+pub use arrival::{Arrival, Expected, Miss};
 pub use call::{CANCELLED, Call};
 pub use denylist::KeyDenylist;
 pub use destination::{Destination, SCHEMES};
-pub use element::{Caret, ElementBounds, Field, FieldKind, Link, Need, Obstacle, Presence, Receiver};
+pub use element::{Caret, ElementBounds, Field, FieldKind, Link, Need, Obstacle, Presence, Receiver, TextStyle};
 pub use error::{Code, Error, LACK_OF_MEMORY, Result};
 pub use frame::{Anchor, Frame};
 pub use geometry::{Point, Rect, Size};
@@ -35,6 +38,7 @@ pub use ids::{random, random_id, time_text};
 pub use input::{Button, Control, Direction, Held, Input};
 pub use key::{Chord, Key, Modifier, keystrokes};
 pub use node::{MASK, Node, Reach, State, Tree};
+pub use notice::Notice;
 pub use observed::{Finding, Gap, GapKind, Observed};
 pub use page::*;
 pub use pixels::Pixels;

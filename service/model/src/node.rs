@@ -24,6 +24,8 @@ pub enum State {
     Invalid,
     Modal,
     Password,
+    /// Its name is a text next to it, which the application does not give as its label.
+    Guessed,
     /// Scrolled away.
     Offscreen,
     Hidden,

@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Notice;
 use crate::text::quote;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -16,17 +17,43 @@ pub struct TabInfo {
     pub active: bool,
 }
 
-/// A page's `alert`, `confirm`, `prompt` or `beforeunload` dialog.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// A page's dialog, or one of the browser's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Dialog {
+    /// A page's is `alert`, `confirm`, `prompt` or `beforeunload`. The browser's is `permission`, `passkey`, `sharing`,
+    /// `login`, `filechooser`, `popup` or `browser`.
     #[serde(rename = "type")]
     pub kind: String,
     pub message: String,
+    /// Only the browser's own have these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buttons: Vec<String>,
+}
+
+impl Dialog {
+    pub const FILE_PICKER: &str = "filechooser";
+    pub const BLOCKED_POPUP: &str = "popup";
+    pub const LOGIN: &str = "login";
+
+    /// A sentence for the agent.
+    pub fn how_to_answer(&self) -> &'static str {
+        match self.kind.as_str() {
+            Self::FILE_PICKER => "Give it files with upload, or close it with dialog and accept: false.",
+            Self::BLOCKED_POPUP => "The dialog action opens it.",
+            Self::LOGIN => "Answer it with the dialog action, whose text is USER:PASSWORD.",
+            _ => "Answer it with the dialog action.",
+        }
+    }
 }
 
 impl fmt::Display for Dialog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} dialog {}", self.kind, quote(&self.message))
+        match self.kind.as_str() {
+            Self::FILE_PICKER => f.write_str("file picker"),
+            Self::BLOCKED_POPUP => write!(f, "blocked pop-up {}", quote(&self.message)),
+            kind if self.buttons.is_empty() => write!(f, "{kind} dialog {}", quote(&self.message)),
+            kind => write!(f, "{kind} prompt {}", quote(&self.message)),
+        }
     }
 }
 
@@ -180,6 +207,8 @@ pub struct PageMark {
     pub documents: u64,
     /// How often its address had changed within a document.
     pub moves: u64,
+    /// The browser's own dialog that was known to be open.
+    pub prompt: Option<Dialog>,
 }
 
 /// What an act did to its tab.
@@ -195,6 +224,8 @@ pub struct PageEffects {
     pub new_tab: Option<String>,
     pub dialog: Option<Dialog>,
     pub download: Option<Download>,
+    /// Uncaught exceptions and failed requests.
+    pub faults: Vec<Notice>,
 }
 
 impl PageEffects {

@@ -28,6 +28,8 @@ pub struct Stack {
     pub popups: Vec<Rect>,
     /// The pop-ups that take clicks, front first, each with the X client that made it.
     pub menu_makers: Vec<(Rect, u32)>,
+    /// Whether one of those takes all keys, whatever has the focus. It also takes a click outside it, and closes.
+    pub has_grabbing_popup: bool,
     /// The bits of a window's id that differ between the windows of one client.
     pub id_mask: u32,
     pub has_manager: bool,

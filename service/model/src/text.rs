@@ -1,5 +1,7 @@
 //! Small helpers for the text that models read.
 
+use std::ops::Range;
+
 const MAX_QUOTE_CHARS: usize = 200;
 
 /// `text` cut to `limit` characters, with a mark where it was cut.
@@ -47,4 +49,19 @@ pub fn comparable(name: &str) -> String {
     let folded = fold(name);
     let bare = folded.trim_end_matches(':').trim_end_matches('…').trim_end_matches("...").trim_end();
     if bare.is_empty() { folded } else { bare.into() }
+}
+
+/// The characters of `text` that spell `words`, in any case. Whole words beat a part of one.
+pub fn place_of_words(text: &str, words: &str) -> Option<Range<usize>> {
+    let letters = |text: &str| -> Vec<char> {
+        let lower =
+            |letter: char| if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) };
+        text.chars().map(lower).collect()
+    };
+    let text = letters(text);
+    let words = letters(words.trim());
+    let mut places = (0..text.len()).filter(|at| text[*at..].starts_with(&words)).map(|at| at..at + words.len());
+    let is_letter = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(|letter| letter.is_alphanumeric());
+    let is_whole = |place: &Range<usize>| !is_letter(place.start.checked_sub(1)) && !is_letter(Some(place.end));
+    places.clone().find(is_whole).or_else(|| places.next())
 }

@@ -35,6 +35,9 @@ pub struct Window {
     pub is_modal: bool,
     #[serde(skip)]
     pub is_splash: bool,
+    /// Whether it has no title bar and can't be resized, as a splash screen that doesn't call itself one.
+    #[serde(skip)]
+    pub looks_like_splash: bool,
     /// The window that this one is a dialog or tool of.
     #[serde(skip)]
     pub owner: Option<u32>,

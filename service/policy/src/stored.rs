@@ -25,7 +25,9 @@ pub fn typed_field(request: &Value) -> Option<&'static str> {
     match request["action"].as_str()? {
         "type" => Some("text"),
         "fill" => Some("value").filter(|_| !request["value"].is_boolean() || request["secret"] == true),
-        "write_clipboard" | "dialog" if request["secret"] == true && request["text"].is_string() => Some("text"),
+        "write_clipboard" if request["secret"] == true && request["text"].is_string() => Some("text"),
+        // It may be for a login prompt.
+        "dialog" if request["text"].is_string() => Some("text"),
         "key" | "key_down" | "key_up" => Some("key").filter(|_| {
             request["key"]
                 .as_str()

@@ -78,9 +78,11 @@ fields! {
         pub text: Option<String>,
         #[schemars(length(max = 20))]
         pub states: Option<Vec<WantedState>>,
-        /// Which of several matches, from 1.
+        /// Which of several matches, from 1, in reading order.
         #[schemars(range(min = 1, max = 1_000_000))]
         pub nth: Option<u32>,
+        /// Ranks and counts matches as a recorded step does: those in view first, and a part of a text like a whole.
+        pub as_recorded: Option<bool>,
         pub within: Option<Box<Locator>>,
         /// Finds `text` or `name` in the pixels, by OCR, and not in the tree.
         pub ocr: Option<bool>,
@@ -383,7 +385,7 @@ fields! {
     struct AnswerDialog {
         /// By default true.
         pub accept: Option<bool>,
-        /// The answer to a prompt.
+        /// The answer to a page's prompt, a button of the browser's, or USER:PASSWORD for a login.
         pub text: Option<String>,
         /// Keeps the text out of the reply and the journal, and masks it in later steps.
         pub secret: Option<bool>,
@@ -479,6 +481,7 @@ pub enum Opposite {
     Enabled,
     Unchecked,
     Unselected,
+    Onscreen,
 }
 
 impl WantedState {
@@ -489,6 +492,7 @@ impl WantedState {
             Self::Lacks(Opposite::Enabled) => (State::Disabled, false),
             Self::Lacks(Opposite::Unchecked) => (State::Checked, false),
             Self::Lacks(Opposite::Unselected) => (State::Selected, false),
+            Self::Lacks(Opposite::Onscreen) => (State::Offscreen, false),
         }
     }
 }

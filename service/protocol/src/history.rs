@@ -14,6 +14,8 @@ use crate::resources::{Defaults, shapes};
 /// The first line of an export's `steps.jsonl` names these.
 pub const EXPORT_FORMAT: &str = "deskhand.steps";
 pub const EXPORT_VERSION: u64 = 1;
+/// Since revision 2, `nth` counts in reading order and a whole text beats a part.
+pub const STEP_REVISION: u32 = 2;
 
 sparse! {
     /// An action, a batch's step, a command or a transfer, or the refusal of one.
@@ -33,6 +35,8 @@ sparse! {
         /// As it was sent. A value that is not stored is `{"withheld": LENGTH}`, with `masked` if only part of it is secret.
         request: Value,
         ;
+        /// Of the rules by which its request was understood. The first release's steps have none.
+        revision: u32,
         /// The id of the batch that it is a step of.
         parent: String,
         label: String,
@@ -67,7 +71,7 @@ sparse! {
         point: Point,
         role: String,
         name: String,
-        /// Which of several with this role and name.
+        /// Which of several with this role and name, those in view first.
         nth: u32,
         /// Whether `name` was read by OCR, and nothing else read the same.
         ocr: bool,

@@ -52,6 +52,8 @@ sparse! {
         ;
         /// What was clamped, or is otherwise worth knowing.
         notes: Vec<String>,
+        /// Whether the act was seen to arrive or to take effect. If false, it was only sent.
+        confirmed: bool,
         via: Via,
         /// The accessibility call that was used, with `via: "a11y"`.
         pattern: String,
@@ -86,7 +88,7 @@ sparse! {
         truncated: bool,
         /// The `offset` that reads on.
         next_offset: u64,
-        /// What `evaluate` gave, or what `fill` read back.
+        /// What `evaluate` gave, or what `fill` or `type` read back.
         value: Value,
         /// Which condition of a wait held.
         condition: String,
@@ -178,6 +180,8 @@ sparse! {
         dialog: String,
         /// What has the focus.
         focus: String,
+        /// What a person would notice: alerts, dialogs, menus, exceptions and failed requests.
+        noticed: Vec<String>,
         url: String,
     }
 }

@@ -167,7 +167,7 @@ impl Request {
     fn check_shape(&self) -> Result<()> {
         use Action::*;
         let needs_aim = match &self.action {
-            Click(_) | DoubleClick(_) | RightClick(_) | Move(_) | Drag(_) | Fill(_) | Focus(_) | Upload(_) => true,
+            Click(_) | DoubleClick(_) | RightClick(_) | Move(_) | Drag(_) | Fill(_) | Focus(_) => true,
             Scroll(scroll) if scroll.direction.is_none() && !self.aim.element.is_given() => {
                 return Err(Error::invalid("direction", "is required, unless an element is to be scrolled into view"));
             }
@@ -283,6 +283,12 @@ impl Locator {
     /// Its own ref, or that of what it is within.
     pub fn anchor(&self) -> Option<u64> {
         self.reference.or_else(|| self.within.as_ref()?.anchor())
+    }
+
+    /// Whether finding it takes the matches that are out of view too.
+    pub fn counts_all(&self) -> bool {
+        (self.nth.is_some() && self.as_recorded != Some(true) && self.ocr != Some(true))
+            || self.within.as_ref().is_some_and(|within| within.counts_all())
     }
 
     fn check(&self, path: &str) -> Result<()> {

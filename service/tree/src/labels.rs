@@ -1,7 +1,9 @@
 //! Which text is a field's label, going by its words or its place.
 
+use std::ops::Range;
+
 use model::text::comparable;
-use model::{Node, Presence, Rect, role};
+use model::{Node, Presence, Rect, State, role};
 
 use crate::{Row, descendants};
 
@@ -26,10 +28,68 @@ fn label_distance(label: Rect, field: &Node) -> Option<i32> {
     }
 }
 
+/// The gap between `field` and a text that is right under it, or right after it on its line.
+fn caption_distance(text: Rect, field: &Node, is_under: bool) -> Option<i32> {
+    let at = field.bounds;
+    let (gap, is_aligned) = if is_under {
+        (text.y - at.bottom(), (text.x - at.x).abs() <= 24)
+    } else {
+        (text.x - at.right(), (at.y..at.bottom()).contains(&text.centre().y))
+    };
+    Some(gap).filter(|gap| is_aligned && (-2..=MAX_GAP_ABOVE).contains(gap))
+}
+
+fn is_unnamed_field(node: &Node) -> bool {
+    role::is_field(&node.role) && node.name.is_empty() && node.presence != Presence::Hidden
+}
+
+/// A short text that is no sentence.
+fn is_like_a_label(text: &Node) -> bool {
+    let is_sentence = text.name.ends_with('.') && text.name.split(' ').count() > 3;
+    text.role == "text" && text.name.len() <= MAX_LABEL_BYTES && !is_sentence
+}
+
+fn guess_name(field: &mut Node, name: &str) {
+    field.name = name.into();
+    field.states.push(State::Guessed);
+}
+
+/// For a box that has only a field and then a text. Without the box, the text would seem to be the next field's.
+pub(super) fn name_by_caption(field: &mut Node, text: &Node) {
+    let is_caption = [true, false].iter().any(|is_under| caption_distance(text.bounds, field, *is_under).is_some());
+    // One that is shorter is a unit or a mark.
+    if is_unnamed_field(field) && is_like_a_label(text) && is_caption && text.name.chars().count() > 3 {
+        guess_name(field, &text.name);
+    }
+}
+
+/// Whether the text at `label`, which comes before the field at `index`, may as well be the caption of the field before.
+fn may_be_a_caption(rows: &[Row], near: Range<usize>, label: usize, index: usize) -> bool {
+    let text = rows[label].node.bounds;
+    let field = &rows[index].node;
+    let is_under = text.bottom() <= field.bounds.y + 2;
+    let own_gap = if is_under { field.bounds.y - text.bottom() } else { field.bounds.x - text.right() };
+    let nodes = || near.clone().map(|at| &rows[at].node);
+    let is_caption_of =
+        |text: Rect, field: &Node| caption_distance(text, field, is_under).is_some_and(|gap| gap <= own_gap + 2);
+    if nodes().any(|other| is_unnamed_field(other) && other.key != field.key && is_caption_of(text, other)) {
+        return true;
+    }
+    // A title over a run of fields with captions looks like a label, but that run ends in a text that has no field.
+    let caption = |field: &Node| nodes().find(|text| is_like_a_label(text) && is_caption_of(text.bounds, field));
+    let labelled =
+        |text: &Node| nodes().find(|other| is_unnamed_field(other) && label_distance(text.bounds, other).is_some());
+    let run: Vec<_> = std::iter::successors(Some(field), |field| labelled(caption(field)?)).take(LABEL_REACH).collect();
+    run.len() > 1 && run.last().is_some_and(|last| caption(last).is_some())
+}
+
 /// Names each unnamed field by its label, and drops the texts that only repeat a field's or a group's name.
 pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
     let mut is_merged = vec![false; rows.len()];
-    for index in 0..rows.len() {
+    // From the top, so that a field's own label is settled before it could claim the next one's as a caption.
+    let mut indexes: Vec<usize> = (0..rows.len()).collect();
+    indexes.sort_by_key(|index| (rows[*index].node.bounds.y, rows[*index].node.bounds.x));
+    for index in indexes {
         let node = &rows[index].node;
         let is_titled = ["group", "region", "tabpanel", "table", "list"].contains(&node.role.as_str());
         // A file input is a button with a label.
@@ -40,11 +100,10 @@ pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
         let near = index.saturating_sub(LABEL_REACH)..rows.len().min(index + LABEL_REACH);
         let is_label = |at: &usize| {
             let text = &rows[*at].node;
-            let is_sentence = node.name.is_empty() && text.name.ends_with('.') && text.name.split(' ').count() > 3;
-            let is_short = text.name.len() <= MAX_LABEL_BYTES && !is_sentence && descendants(&rows, *at).is_empty();
-            text.role == "text"
+            let repeats_a_name = !node.name.is_empty() && text.role == "text" && text.name.len() <= MAX_LABEL_BYTES;
+            (repeats_a_name || is_like_a_label(text))
                 && !is_merged[*at]
-                && is_short
+                && descendants(&rows, *at).is_empty()
                 && (text.presence == Presence::Hidden) == (node.presence == Presence::Hidden)
         };
         let labels = near.clone().filter(is_label);
@@ -63,13 +122,17 @@ pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
                     })
                 };
                 let placed = labels.filter_map(|at| Some((label_distance(rows[at].node.bounds, node)?, at)));
-                placed.min().filter(|(distance, at)| is_nearest(*at, *distance)).map(|(_, at)| at)
+                let is_its_own = |(distance, at): &(i32, usize)| {
+                    is_nearest(*at, *distance) && (*distance == 0 || !may_be_a_caption(&rows, near.clone(), *at, index))
+                };
+                placed.min().filter(is_its_own).map(|(_, at)| at)
             }
         };
         if let Some(at) = label {
             is_merged[at] = true;
             if rows[index].node.name.is_empty() {
-                rows[index].node.name = rows[at].node.name.clone();
+                let name = rows[at].node.name.clone();
+                guess_name(&mut rows[index].node, &name);
             }
         }
     }

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod gaps;
 mod labels;
 pub mod matching;
+mod order;
 pub mod outline;
 mod prune;
 pub mod refs;
@@ -14,9 +15,10 @@ mod samples;
 use std::ops::Range;
 
 use model::text::quote;
-use model::{Node, Presence};
+use model::{Node, Presence, State};
 
 pub use appearance::Appearance;
+pub use order::reading_order;
 pub use prune::prune;
 
 /// A node that a person would notice. Its `depth` counts kept levels.
@@ -25,6 +27,8 @@ pub struct Row {
     pub node: Node,
     /// Its place in the application's own tree.
     pub source: usize,
+    /// Its place in reading order.
+    pub order: usize,
     /// Whether a modal dialog keeps input from it.
     pub is_blocked: bool,
     /// A hash of the text of the list row around it, or 0.
@@ -40,6 +44,11 @@ impl Row {
             Some(shape) => format!("the {shape} at {}", self.node.bounds.centre()),
             None => label(&self.node.role, &self.node.name),
         }
+    }
+
+    /// The same for an act's reply, which says if the name may be a neighbour's.
+    pub fn description(&self) -> String {
+        self.label() + if self.node.states.contains(&State::Guessed) { " (name guessed)" } else { "" }
     }
 
     /// Whether a default read lists it.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use model::text::{comparable, fold, quote, similarity};
-use model::{State, role};
+use model::{Presence, State, role};
 use protocol::args::{Locator, WantedState};
 
 use crate::{Row, descendants};
@@ -12,9 +12,22 @@ use crate::{Row, descendants};
 fn has_state(row: &Row, wanted: &WantedState) -> bool {
     let (state, is_wanted) = wanted.meaning();
     crate::outline::states(row).contains(&state) == is_wanted
+        && (state != State::Offscreen || row.node.presence != Presence::Hidden)
 }
 
-/// The rows of `scope` that fit, best first and then in order. `nth` and `within` are the caller's.
+/// Whether `wanted.text` is all of the row's name or value.
+pub fn is_whole_text(row: &Row, wanted: &Locator) -> bool {
+    let Some(text) = wanted.text.as_deref().filter(|_| wanted.as_recorded != Some(true)) else { return true };
+    [Some(&row.node.name), row.node.value.as_ref()].into_iter().flatten().any(|own| comparable(own) == comparable(text))
+}
+
+/// Better matches have higher ones. Being in view only breaks a tie, so that scrolling changes no count.
+fn rank(row: &Row, wanted: &Locator) -> (bool, bool, bool) {
+    let (is_shown, is_free, _) = row.standing();
+    (is_shown, is_free, is_whole_text(row, wanted))
+}
+
+/// The rows of `scope` that fit, in the order that `nth` counts. `nth` and `within` are the caller's.
 pub fn matches(rows: &[Row], scope: Range<usize>, wanted: &Locator) -> Vec<usize> {
     let role = wanted.role.as_deref().map(role::canonical);
     let name = wanted.name.as_deref().map(comparable);
@@ -41,16 +54,22 @@ pub fn matches(rows: &[Row], scope: Range<usize>, wanted: &Locator) -> Vec<usize
     };
     let mut found: Vec<usize> =
         (0..fitting.len()).filter(|at| !(prefers_innermost && holds_another(*at))).map(|at| fitting[at]).collect();
-    found.sort_by_key(|index| Reverse(rows[*index].standing()));
+    if wanted.as_recorded == Some(true) {
+        found.sort_by_key(|index| Reverse(rows[*index].standing()));
+    } else {
+        found.sort_by_key(|index| (Reverse(rank(&rows[*index], wanted)), rows[*index].order));
+    }
     found
 }
 
-/// The first of `found` and those that are as good, or just the `nth`.
-pub fn best<'a>(rows: &[Row], found: &'a [usize], nth: Option<u32>) -> &'a [usize] {
-    match nth {
-        Some(nth) => found.get(nth as usize - 1..nth as usize).unwrap_or_default(),
-        None => found.chunk_by(|one, next| rows[*one].standing() == rows[*next].standing()).next().unwrap_or_default(),
+/// Just the `nth` of `found`, or else the first and those that are as good. Of those, the ones in view are better.
+pub fn best(rows: &[Row], found: &[usize], wanted: &Locator) -> Vec<usize> {
+    if let Some(nth) = wanted.nth {
+        return found.get(nth as usize - 1).copied().into_iter().collect();
     }
+    let merit = |index: &usize| (rank(&rows[*index], wanted), rows[*index].node.presence);
+    let highest = found.iter().map(merit).max();
+    found.iter().copied().filter(|index| Some(merit(index)) == highest).collect()
 }
 
 /// The rows of `scope` that are most like what was wanted.
@@ -64,9 +83,7 @@ pub fn nearest(rows: &[Row], scope: Range<usize>, wanted: &Locator, count: usize
             let holds_them = fold(&row.node.name).contains(folded);
             similarity(name, &comparable(&row.node.name)).max(if holds_them { 0.9 } else { 0.0 })
         });
-        likeness
-            + if has_role { 0.15 } else { 0.0 }
-            + if row.node.presence == model::Presence::InView { 0.05 } else { 0.0 }
+        likeness + if has_role { 0.15 } else { 0.0 } + if row.node.presence == Presence::InView { 0.05 } else { 0.0 }
     };
     let mut scored: Vec<_> = scope.map(|index| (score(&rows[index]), index)).collect();
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -91,7 +108,6 @@ pub fn describe(wanted: &Locator) -> String {
 
 #[cfg(test)]
 mod tests {
-    use model::Presence;
     use serde_json::json;
 
     use super::*;
@@ -119,9 +135,13 @@ mod tests {
             (json!({"states": ["unchecked"], "role": "check box"}), &[5]),
             (json!({"states": ["checked"]}), &[]),
             (json!({"name": "Sav"}), &[]),
+            (json!({"role": "button", "text": "save"}), &[1]),
+            (json!({"role": "button", "text": "save", "nth": 2}), &[3]),
+            (json!({"role": "button", "text": "save", "nth": 2, "asRecorded": true}), &[2]),
+            (json!({"role": "button", "name": "save", "nth": 2, "states": ["onscreen"]}), &[]),
         ] {
             let wanted: Locator = serde_json::from_value(locator.clone()).unwrap();
-            assert_eq!(best(&rows, &matches(&rows, 0..rows.len(), &wanted), wanted.nth), expected, "{locator}");
+            assert_eq!(best(&rows, &matches(&rows, 0..rows.len(), &wanted), &wanted), expected, "{locator}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use model::text::comparable;
 use model::{MASK, Node, Presence, State, role};
 
-use crate::labels::merge_labels;
+use crate::labels::{merge_labels, name_by_caption};
 use crate::{Row, descendants};
 
 /// A list row is known by its first texts; later ones tend to be clocks and counters.
@@ -78,6 +78,14 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
         _ => {}
     }
 
+    if let [one, other] = &mut children[..]
+        && node.role.is_empty()
+        && one.children.is_empty()
+        && other.children.is_empty()
+    {
+        name_by_caption(&mut one.row.node, &other.row.node);
+    }
+
     let is_bare = node.name.is_empty() && node.value.is_none();
     let is_layout = match node.role.as_str() {
         "" => true,
@@ -94,7 +102,10 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
     let mut kept = if is_layout {
         children
     } else {
-        vec![Kept { row: Row { node, source, is_blocked: false, list_row: 0, appearance: None }, children }]
+        vec![Kept {
+            row: Row { node, source, order: source, is_blocked: false, list_row: 0, appearance: None },
+            children,
+        }]
     };
     if is_list_row {
         mark_as_list_row(&mut kept);

@@ -5,7 +5,7 @@
 
 from deskhand._errors import ApiError
 
-__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
+__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Missed", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
 
 
 class InvalidRequest(ApiError):
@@ -130,6 +130,10 @@ class TreeIncomplete(ApiError):
 
 class FocusChanged(ApiError):
     code = "focus_changed"
+
+
+class Missed(ApiError):
+    code = "missed"
 
 
 class Timeout(ApiError):

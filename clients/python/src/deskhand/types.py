@@ -23,6 +23,7 @@ class After(TypedDict):
     window: NotRequired[str | None]
     dialog: NotRequired[str | None]
     focus: NotRequired[str | None]
+    noticed: NotRequired[list[str] | None]
     url: NotRequired[str | None]
 
 
@@ -162,9 +163,10 @@ class Deleted(TypedDict):
 
 
 class Dialog(TypedDict):
-    """A page's `alert`, `confirm`, `prompt` or `beforeunload` dialog."""
+    """A page's dialog, or one of the browser's own."""
     type: str
     message: str
+    buttons: NotRequired[list[str]]
 
 
 class Difference(TypedDict):
@@ -412,6 +414,7 @@ class Locator(TypedDict):
     text: NotRequired[str | None]
     states: NotRequired[list[WantedState] | None]
     nth: NotRequired[int | None]
+    asRecorded: NotRequired[bool | None]
     within: NotRequired[Locator | None]
     ocr: NotRequired[bool | None]
     ref: NotRequired[int | None]
@@ -617,6 +620,7 @@ class Report(TypedDict):
     ok: bool
     timings: Timings
     notes: NotRequired[list[str]]
+    confirmed: NotRequired[bool]
     via: NotRequired[Via]
     pattern: NotRequired[str]
     verdict: NotRequired[Verdict]
@@ -767,6 +771,7 @@ class Step(TypedDict):
     startedAt: str
     status: Status
     request: Any
+    revision: NotRequired[int | None]
     parent: NotRequired[str | None]
     label: NotRequired[str | None]
     target: NotRequired[Target | None]
@@ -867,6 +872,7 @@ class Until(TypedDict):
     text: NotRequired[str | None]
     states: NotRequired[list[WantedState] | None]
     nth: NotRequired[int | None]
+    asRecorded: NotRequired[bool | None]
     within: NotRequired[Locator | None]
     ocr: NotRequired[bool | None]
     ref: NotRequired[int | None]
@@ -1971,7 +1977,7 @@ ApprovalKind: TypeAlias = Literal['act', 'clipboard'] | Literal['read'] | Litera
 ApprovalState: TypeAlias = Literal['pending', 'allowed', 'denied'] | Literal['done']
 Button: TypeAlias = Literal['left', 'middle', 'right', 'back', 'forward']
 ChangeKind: TypeAlias = Literal['added', 'removed', 'changed']
-Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
+Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'missed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
 ComponentState: TypeAlias = Literal['running', 'starting'] | Literal['idle']
 Delivery: TypeAlias = Literal['foreground', 'background']
 Direction: TypeAlias = Literal['up', 'down', 'left', 'right']
@@ -1984,11 +1990,11 @@ Isolation: TypeAlias = Literal['separate-user', 'shared-user']
 LiveMode: TypeAlias = Literal['view'] | Literal['control']
 NodeSource: TypeAlias = Literal['a11y', 'ocr', 'visual']
 OpenaiTool: TypeAlias = Literal['computer', 'computer_use_preview']
-Opposite: TypeAlias = Literal['enabled', 'unchecked', 'unselected']
+Opposite: TypeAlias = Literal['enabled', 'unchecked', 'unselected', 'onscreen']
 SameSite: TypeAlias = Literal['Strict', 'Lax', 'None']
 Scope: TypeAlias = Literal['window', 'app']
 Shape: TypeAlias = Literal['toolbar', 'sidebar', 'body', 'footer', 'panel', 'icon', 'box', 'check', 'switch']
-State: TypeAlias = Literal['focused', 'checked', 'mixed', 'pressed', 'selected', 'expanded', 'collapsed', 'disabled', 'readonly', 'required', 'invalid', 'modal', 'password', 'hidden'] | Literal['offscreen']
+State: TypeAlias = Literal['focused', 'checked', 'mixed', 'pressed', 'selected', 'expanded', 'collapsed', 'disabled', 'readonly', 'required', 'invalid', 'modal', 'password', 'hidden'] | Literal['guessed'] | Literal['offscreen']
 Status: TypeAlias = Literal['running', 'ok', 'failed'] | Literal['refused'] | Literal['interrupted']
 StepKind: TypeAlias = Literal['action', 'command', 'file'] | Literal['browser'] | Literal['person'] | Literal['machine']
 Target: TypeAlias = Literal['desktop', 'chromium']

@@ -245,7 +245,7 @@ fn single_keys_for_a_password_field_are_not_stored() {
     let steps: Vec<_> = recorded.client.steps().into_iter().filter(|step| step["action"] == "key").collect();
     let stored: Value = steps.iter().map(|step| step["request"]["key"].clone()).collect();
     assert_eq!(stored, json!([{"withheld": 1}, {"withheld": 7}, "End", "q", "shift+z", "End"]));
-    assert!(text(&steps[0]["text"]).starts_with("Pressed a character's key"));
+    assert!(text(&steps[0]["text"]).starts_with("Sent a character's key"));
 }
 
 #[test]

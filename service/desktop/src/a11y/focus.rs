@@ -75,6 +75,10 @@ impl Focus {
         Ok(Self { role, name, is_password: kind.is(&[Role::PasswordText]), object })
     }
 
+    pub(super) fn is(&self, object: &Object) -> bool {
+        self.object.key() == object.key()
+    }
+
     pub async fn text(&self, call: &Call) -> Option<String> {
         self.object.text(call, usize::MAX, false).await.ok()?
     }

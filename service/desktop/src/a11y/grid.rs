@@ -1,11 +1,12 @@
 //! Tables. A huge one is read by asking what is at each place on the screen, since its indexes overflow.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use atspi::State as NativeState;
 use futures::TryStreamExt;
 use futures::stream::FuturesOrdered;
-use model::{Gap, GapKind, Node, Point, Presence, Reach, Rect, Result, State, Tree};
+use model::{Call, Gap, GapKind, Node, Point, Presence, Reach, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::Object;
@@ -182,4 +183,16 @@ pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
         tree.nodes.push((node, native));
     }
     tree
+}
+
+impl Native {
+    /// A spreadsheet cell's formula or unrounded number, which it does not show.
+    pub(crate) async fn cell_input(&self, call: &Call) -> Result<Option<String>> {
+        let attributes: Option<HashMap<String, String>> =
+            self.object.ask(call, "Accessible.GetAttributes", &()).await?;
+        match attributes.and_then(|mut all| all.remove("Formula")).filter(|formula| !formula.is_empty()) {
+            Some(formula) => Ok(Some(format!("={}", formula.trim_start_matches('=')))),
+            None => Ok(self.object.property::<f64>(call, "Value.CurrentValue").await?.map(|number| number.to_string())),
+        }
+    }
 }

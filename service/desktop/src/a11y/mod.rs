@@ -1,15 +1,20 @@
 //! Applications' accessibility trees, over AT-SPI.
 
+mod arrival;
+mod browser_prompt;
 mod bus;
 mod corrections;
+mod drop_down;
 mod focus;
 mod grid;
 mod native;
+mod neighbours;
 mod object;
 mod operate;
 mod reply;
 mod roles;
 mod scroll;
+mod segments;
 mod walk;
 mod windows;
 mod words;

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use atspi::{Role, State};
 use model::driver::Authorized;
-use model::{Call, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result};
+use model::{Call, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result, TextStyle};
 use serde_json::Value;
 
+use super::neighbours::Neighbours;
 use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
 use crate::{Accessibles, Screen};
@@ -22,6 +23,7 @@ pub(crate) struct Surroundings {
     pub window: u32,
     /// Whether it is in a menu or another pop-up.
     pub floats: bool,
+    pub is_web_page: bool,
     /// The nearest thing that clips and scrolls it, and what lies around that.
     pub scroller: Option<(Object, Arc<Surroundings>)>,
 }
@@ -36,6 +38,9 @@ pub(crate) struct Native {
     pub screen: Screen,
     pub accessibles: Arc<Accessibles>,
     pub description: String,
+    /// The part of its text that the pointer aims at.
+    pub words: Option<String>,
+    pub neighbours: Option<Neighbours>,
 }
 
 impl fmt::Display for Native {
@@ -57,18 +62,14 @@ impl Native {
         Ok(is_disabled(self.states(call).await?))
     }
 
-    pub async fn has_several_lines(&self, call: &Call) -> Result<bool> {
-        Ok(self.states(call).await?.has(State::MultiLine))
+    pub async fn has_focus(&self, call: &Call) -> Result<bool> {
+        Ok(self.states(call).await?.has(State::Focused))
     }
 
     /// Whether it is the cell that a grid's keys go to. In LibreOffice, others may be selected too.
     pub async fn is_current_cell(&self, call: &Call) -> Result<bool> {
         let states = self.states(call).await?;
-        Ok(states.has(State::Focused) || (states.has(State::Selected) && !self.is_of_libreoffice()))
-    }
-
-    pub fn is_of_libreoffice(&self) -> bool {
-        ["libreoffice", "soffice"].iter().any(|name| self.object.app.name.to_lowercase().contains(name))
+        Ok(states.has(State::Focused) || (states.has(State::Selected) && !self.object.app.is_libreoffice()))
     }
 
     /// From the inside out.
@@ -132,7 +133,13 @@ impl Native {
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
-        let point = if is_wide_toggle {
+        let words = match &self.words {
+            Some(words) => self.object.bounds_of_words(call, words).await?.and_then(|words| words.intersection(shown)),
+            None => None,
+        };
+        let point = if let Some(words) = words {
+            words.centre()
+        } else if is_wide_toggle {
             Point::new(shown.x + shown.height.min(24) / 2, shown.centre().y)
         } else {
             shown.centre()
@@ -151,7 +158,11 @@ impl Native {
             (None, Some(_)) => None,
             (None, None) => return Ok(Err(Obstacle::Hidden)),
         };
-        Ok(cover.map_or(Ok(point), |cover| Err(Obstacle::Covered(Some(cover)))))
+        match cover {
+            Some(cover) => Ok(Err(Obstacle::Covered(Some(cover)))),
+            None if need.pointer => self.own_point(call, words.unwrap_or(shown), point).await,
+            None => Ok(Ok(point)),
+        }
     }
 
     pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
@@ -180,12 +191,21 @@ impl Native {
         let is_toggle = model::role::is_toggle(self.role) || self.kind.is(&[Role::ToggleButton]);
         (field.kind, field.value) = match self.role {
             _ if is_toggle => (FieldKind::Toggle, (states.has(State::Checked) || states.has(State::Pressed)).into()),
+            "textbox" if self.around.is_web_page && self.kind.is(&[Role::DateEditor]) => {
+                (FieldKind::Other, Value::Null)
+            }
+            "spinbutton" | "combobox"
+                if self.around.is_web_page && (self.role == "spinbutton" || states.has(State::Editable)) =>
+            {
+                (FieldKind::Text, object.line(call).await?.unwrap_or_default().into())
+            }
             "slider" | "spinbutton" if let Some((now, min, max)) = object.range(call).await? => {
                 field.range = Some((min, max));
                 (FieldKind::Range, ((now * 1e6).round() / 1e6).into())
             }
             "textbox" | "spinbutton" | "gridcell" => {
                 field.is_read_only = self.role == "textbox" && !states.has(State::Editable);
+                field.text_style = if states.has(State::MultiLine) { TextStyle::Lines } else { TextStyle::Line };
                 (FieldKind::Text, object.text(call, usize::MAX, false).await?.unwrap_or_default().into())
             }
             "combobox" | "listbox" | "list" | "table" | "tree" | "treegrid" => {

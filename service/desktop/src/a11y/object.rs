@@ -19,6 +19,7 @@ use super::reply::Reply;
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 /// Enough to keep the application busy, and few enough to leave it time for its own work.
 const MAX_OPEN_CALLS: usize = 96;
+const MAX_SEARCHED_CHARS: usize = 100_000;
 const AWAITED: &str = "the application's tree";
 const NULL: &str = "/org/a11y/atspi/null";
 const SCREEN_COORDINATES: u32 = 0;
@@ -45,6 +46,10 @@ impl App {
     /// Whether its positions are wrong until the pointer moves over it. Asking ends the correction.
     pub fn needs_the_pointer(&self) -> bool {
         !self.is_gtk4 && std::mem::take(&mut *self.offset.lock()) != Point::default()
+    }
+
+    pub fn is_libreoffice(&self) -> bool {
+        ["libreoffice", "soffice"].iter().any(|name| self.name.to_lowercase().contains(name))
     }
 
     pub fn frozen(name: &str) -> Error {
@@ -241,6 +246,17 @@ impl Object {
                 && [area.width, area.height].iter().all(|length| (1..MAX_COORDINATE).contains(length))
         };
         Ok(area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)))
+    }
+
+    /// Where the middle character of `words` is written in its text.
+    pub async fn bounds_of_words(&self, call: &Call, words: &str) -> Result<Option<Rect>> {
+        let Some(text) = self.text(call, MAX_SEARCHED_CHARS, false).await? else { return Ok(None) };
+        let Some(place) = model::text::place_of_words(&text, words) else { return Ok(None) };
+        let (kind, origin) = self.coordinates();
+        let middle = (place.start + place.len() / 2) as i32;
+        let extents: Option<(i32, i32, i32, i32)> = self.ask(call, "Text.GetCharacterExtents", &(middle, kind)).await?;
+        let area = extents.filter(|(x, y, ..)| x.abs_diff(0).max(y.abs_diff(0)) < MAX_COORDINATE as u32);
+        Ok(area.map(|(x, y, width, height)| Rect::new(x + origin.x, y + origin.y, width, height)))
     }
 
     pub async fn child_at(&self, call: &Call, point: Point) -> Result<Option<Self>> {

@@ -10,10 +10,11 @@ use futures::stream::FuturesOrdered;
 use futures::{FutureExt, TryStreamExt};
 use model::driver::WindowTreeOptions;
 use model::text::comparable;
-use model::{Call, Error, GapKind, Node, Presence, Reach, Rect, Result, Stack, Tree};
+use model::{Call, Error, GapKind, Node, Presence, Reach, Rect, Result, Stack, Tree, Window};
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::drop_down::DropDown;
 use super::native::{Native, Surroundings};
 use super::object::{Object, States};
 use super::roles::{self, Kind};
@@ -48,6 +49,22 @@ pub(crate) struct Place {
     pub is_in_closed_list: bool,
     /// How far down its container it is, from 0 to 1, for one that has no place while it is scrolled away.
     pub fraction: Option<f64>,
+}
+
+impl Place {
+    /// That of a window's own node, or with `floats` of its menus.
+    pub fn at_top(window: &Window, screen: Rect, floats: bool) -> Self {
+        Self {
+            around: Arc::new(Surroundings { window: window.xid, floats, is_web_page: false, scroller: None }),
+            clip: Some(if floats { screen } else { window.client.intersection(screen).unwrap_or(window.client) }),
+            parent: "",
+            presence: Presence::InView,
+            nesting: 0,
+            above: None,
+            is_in_closed_list: false,
+            fraction: None,
+        }
+    }
 }
 
 /// Thunar's icon and compact views are a blank panel, whatever the folder holds.
@@ -85,6 +102,8 @@ impl Walk {
             screen: self.screen.clone(),
             accessibles: self.accessibles.clone(),
             description: String::new(),
+            words: None,
+            neighbours: None,
         }
     }
 
@@ -128,6 +147,12 @@ impl Walk {
         );
         if self.options.menu_path.is_some() && is_beside_menus {
             return Ok(Tree::default());
+        }
+        if kind.is(&[Role::Filler])
+            && is_showing
+            && let Some(parts) = DropDown::in_box(&self.call, &object).await?
+        {
+            return self.read_drop_down(object, parts, states, place).await;
         }
         let object = match &place.above {
             Some(parent) if kind.is(&[Role::RootPane]) => object.aligned_with(&self.call, parent).await?,
@@ -216,7 +241,11 @@ impl Walk {
         if role == "button" && name.is_empty() {
             children = object.children(call).await?;
         }
-        let value = self.value(&object, kind, role, states, &mut name, children.is_empty()).await?;
+        let value = if role == "combobox" && place.around.is_web_page {
+            object.choice_in_web_page(call, states, children.first()).await?
+        } else {
+            self.value(&object, kind, role, states, &mut name, children.is_empty()).await?
+        };
         if name.is_empty() && kind.is(&[Role::TableCell]) && children.is_empty() && object.toggles(call).await? {
             role = "checkbox";
         }
@@ -224,7 +253,13 @@ impl Walk {
         let mut around = place.around.clone();
         if is_scroller || floats {
             let scroller = is_scroller.then(|| (object.clone(), around.clone()));
-            around = Arc::new(Surroundings { window: around.window, floats: floats || around.floats, scroller });
+            let is_web_page = around.is_web_page || kind.is(&[Role::DocumentWeb]);
+            around = Arc::new(Surroundings {
+                window: around.window,
+                floats: floats || around.floats,
+                is_web_page,
+                scroller,
+            });
         }
         let clip = match bounds {
             _ if floats => Some(self.whole_screen),

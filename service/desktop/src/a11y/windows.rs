@@ -6,19 +6,20 @@ use std::sync::Arc;
 use atspi::{Role, State as NativeState};
 use futures::future::try_join_all;
 use model::driver::WindowTreeOptions;
-use model::{Call, GapKind, Presence, Rect, Result, Stack, State, Tree, Window};
+use model::{Call, GapKind, Rect, Result, Stack, State, Tree, Window};
 
 use super::bus::ROOT;
-use super::native::{Native, Surroundings};
+use super::native::Native;
+use super::neighbours::introduce;
 use super::object::{App, Object, States};
 use super::roles::Kind;
 use super::walk::{Place, Walk};
 use crate::{Accessibles, Screen};
 
 /// A child of the application's root.
-struct TopLevel {
-    object: Object,
-    name: String,
+pub(super) struct TopLevel {
+    pub object: Object,
+    pub name: String,
     kind: Kind,
     states: States,
     bounds: Option<Rect>,
@@ -28,7 +29,7 @@ struct TopLevel {
 
 impl TopLevel {
     /// AT-SPI doesn't say which X window this is, so it goes by title, place and focus.
-    fn likeness(&self, window: &Window) -> u32 {
+    pub fn likeness(&self, window: &Window) -> u32 {
         let is_near = |one: i32, other: i32| (one - other).abs() <= 2;
         let areas = [window.bounds, window.client];
         let has_size = |bounds: Rect| {
@@ -71,7 +72,7 @@ impl Accessibles {
         let mut floating = Vec::new();
         for pid in pids {
             let windows: Vec<_> = stack.all().filter(|window| window.pid == pid).collect();
-            let mut levels = self.top_levels(call, windows[0]).await?;
+            let mut levels = self.top_levels(call, windows[0], true).await?;
             pairs.extend(pair_up(&windows, &mut levels));
             // A menu has no owner in X, but it can only be the focused window's.
             if family.iter().any(|window| window.focused && window.pid == pid) && !stack.popups.is_empty() {
@@ -94,20 +95,7 @@ impl Accessibles {
         let walk = Walk::new(call.clone(), self.clone(), screen, stack, options.clone());
         let whole_screen = Rect::from(stack.size);
         let mut tree = Tree::default();
-        let place = |window: &Window, floats: bool| Place {
-            around: Arc::new(Surroundings { window: window.xid, floats, scroller: None }),
-            clip: if floats {
-                Some(whole_screen)
-            } else {
-                window.client.intersection(whole_screen).or(Some(window.client))
-            },
-            parent: "",
-            presence: Presence::InView,
-            nesting: 0,
-            above: None,
-            is_in_closed_list: false,
-            fraction: None,
-        };
+        let place = |window: &Window, floats: bool| Place::at_top(window, whole_screen, floats);
         for window in family {
             let Some(level) = pairs.remove(&window.xid) else {
                 if stack.is_showing(window.xid) {
@@ -142,10 +130,12 @@ impl Accessibles {
             }
             tree.graft(branch, 0);
         }
+        introduce(&mut tree);
         Ok(Ok(tree))
     }
 
-    async fn top_levels(&self, call: &Call, window: &Window) -> Result<Vec<TopLevel>> {
+    /// Chromium has nothing below them until it is woken, and keeps a tree of every page from then on.
+    pub(super) async fn top_levels(&self, call: &Call, window: &Window, wakes_chromium: bool) -> Result<Vec<TopLevel>> {
         let mut levels = Vec::new();
         for (_, on_bus) in self.applications(call).await?.into_iter().filter(|(pid, _)| Some(*pid) == window.pid) {
             let peer = call
@@ -155,7 +145,7 @@ impl Accessibles {
             let mut root = Object::new(App::new(peer.clone(), window.program().into(), false), ROOT.into());
             let toolkit: String = root.property(call, "Application.ToolkitName").await?.unwrap_or_default();
             let is_chromium = toolkit == "Chromium";
-            if is_chromium {
+            if is_chromium && wakes_chromium {
                 // These calls are what tells it that someone reads its pages.
                 root.ask::<HashMap<String, String>>(call, "Accessible.GetAttributes", &()).await?;
                 root.labels(call).await?;

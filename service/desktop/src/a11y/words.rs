@@ -85,6 +85,15 @@ impl Object {
         }
     }
 
+    /// A browser's combo box has its own name, and either takes text or keeps its choice in its `list`.
+    pub async fn choice_in_web_page(&self, call: &Call, states: States, list: Option<&Self>) -> Result<Option<String>> {
+        match (self.chosen(call).await?, list) {
+            _ if states.has(NativeState::Editable) => self.line(call).await,
+            (None, Some(list)) => list.chosen(call).await,
+            (chosen, _) => Ok(chosen),
+        }
+    }
+
     /// The name of a combo box's selected option.
     async fn chosen(&self, call: &Call) -> Result<Option<String>> {
         match self.related(call, "Selection.GetSelectedChild", &0).await? {

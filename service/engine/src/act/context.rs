@@ -9,7 +9,7 @@ use policy::rules::App;
 use protocol::Access;
 use tokio::time::Instant;
 
-use super::delivery::{Done, LastInput, Progress, decide};
+use super::delivery::{Confirmed, Done, LastInput, Progress, decide};
 use super::layout::SavedLayout;
 use super::observation::Observation;
 use crate::gate::captcha;
@@ -160,6 +160,11 @@ impl<'a> ActContext<'a> {
         self.observation.start(&mut self.read, near).await
     }
 
+    /// Waits for the application's answer to the input so far, for an act that then reads its result.
+    pub async fn settle(&mut self) {
+        self.observation.settle(&self.read).await;
+    }
+
     /// Has this window observed in place of the one in front.
     pub fn aim_at_background_window(&mut self, xid: u32) {
         self.observation.follow_window(xid);
@@ -211,8 +216,9 @@ impl<'a> ActContext<'a> {
 
     /// Decides whether the action has succeeded, and only then lets its output into the reply.
     pub fn finish(&mut self, outcome: Result<Done<impl Output>>) -> Result<()> {
+        let is_confirmed = outcome.as_ref().is_ok_and(Done::is_confirmed);
         let output = decide(outcome, self.progress.delivery(&self.call))?;
-        self.attach(output);
+        self.attach((output, Confirmed(is_confirmed)));
         Ok(())
     }
 

@@ -29,6 +29,15 @@ impl<T> Done<T> {
     pub fn confirmed(output: T) -> Self {
         Self { is_confirmed: true, output }
     }
+
+    /// It has sent its input, and may have seen that arrive.
+    pub fn arrived(is_confirmed: bool, output: T) -> Self {
+        Self { is_confirmed, output }
+    }
+
+    pub(super) fn is_confirmed(&self) -> bool {
+        self.is_confirmed
+    }
 }
 
 /// The output of a success, if there is one. A page that has had all of the input may answer it with a dialog, which
@@ -39,6 +48,14 @@ pub(super) fn decide<T>(outcome: Result<Done<T>>, delivery: Delivery) -> Result<
         Ok(_) => Err(Code::NotActionable.error("The input did not all go out.")),
         Err(error) if error.code == Code::DialogOpen && delivery == Delivery::All => Ok(None),
         Err(error) => Err(error),
+    }
+}
+
+pub(super) struct Confirmed(pub bool);
+
+impl Output for Confirmed {
+    fn write(self, reply: &mut Reply) {
+        reply.report.confirmed = Some(self.0);
     }
 }
 

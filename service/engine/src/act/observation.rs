@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use model::driver::{SettleLimits, Settled, Tab, Watch};
+use model::driver::{SettleLimits, Settled, Watch};
 use model::text::quote;
-use model::{Call, PageEffects, PageMark, Point, Result, TabInfo, Target};
+use model::{Call, Notice, PageMark, Point, Receiver, Result, Target};
 use protocol::Action;
 use protocol::report::After;
 use tokio::time::Instant;
-use tree::label;
 
+use super::front::{Front, LOOK_LIMIT};
+use super::notices;
+use super::page_changes::report_page;
 use super::verify::{TreeSnapshot, Verification};
-use crate::gate::captcha;
 use crate::read::evidence::note_start;
 use crate::read::windows::front_tab_url;
 use crate::read::{Output, ReadContext};
@@ -20,12 +21,15 @@ use crate::surface::AnySurface;
 
 /// How long a page that an act asked for is awaited, unless the request has its own `settleMs`.
 const NEXT_PAGE_LIMIT: Duration = Duration::from_secs(5);
-const FOCUS_LIMIT: Duration = Duration::from_millis(50);
-const LOOK_LIMIT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Observation {
     watch: Option<Box<dyn Watch>>,
+    /// What the watches that have ended saw, and how long they took.
+    settled: Option<Settled>,
+    settling: Duration,
+    /// Before the act.
+    front: Option<Front>,
     mark: Option<PageMark>,
     tree: Option<TreeSnapshot>,
     /// The window that a background act goes to.
@@ -57,10 +61,16 @@ impl Observation {
             self.tree = Some(TreeSnapshot::take(read, self.background_window).await);
         }
         if settles && self.watch.is_none() {
-            self.watch = Some(match (&surface, self.background_window) {
-                (AnySurface::Desktop(screen), Some(xid)) => screen.watch_window(&read.call, xid).await?,
-                _ => surface.watch(&read.call, near).await?,
-            });
+            let watch = match (&surface, self.background_window) {
+                (AnySurface::Desktop(screen), Some(xid)) => screen.watch_window(&read.call, xid),
+                _ => surface.watch(&read.call, near),
+            };
+            // A tab that the act has brought to the front is news.
+            let is_due = self.front.is_none() && !self.has_unobserved_change;
+            let front = async { if is_due { Some(Front::of(read, self.background_window, true).await) } else { None } };
+            let (watch, front) = tokio::join!(watch, front);
+            self.watch = Some(watch?);
+            self.front = self.front.take().or(front);
         }
         if let AnySurface::Page(tab) = &surface {
             self.mark.get_or_insert_with(|| tab.mark());
@@ -68,14 +78,37 @@ impl Observation {
         Ok(())
     }
 
+    /// Ends the watch. Input that follows starts another.
+    pub async fn settle(&mut self, read: &ReadContext<'_>) {
+        let Some(watch) = self.watch.take() else { return };
+        let started = Instant::now();
+        let action = &read.request.action;
+        let has_loaded = matches!(action, Action::Navigate(_) | Action::NewTab(_));
+        let for_a_page =
+            if read.request.effect.settle_ms.is_some() || has_loaded { Duration::ZERO } else { NEXT_PAGE_LIMIT };
+        let awaits_timers = matches!(action, Action::Fill(_)) && self.settled.is_none();
+        let mut now =
+            watch.settle(&read.call, SettleLimits { limit: read.settle_limit(), for_a_page, awaits_timers }).await;
+        if let Some(earlier) = self.settled.take() {
+            now.changed |= earlier.changed;
+            now.notices.extend(earlier.notices);
+        }
+        self.settled = Some(now);
+        self.settling += started.elapsed();
+    }
+
     /// The act is done, so nothing here can fail it: a client might then send it again.
     pub async fn report(mut self, read: &mut ReadContext<'_>) {
-        let settled = match self.watch.take() {
-            Some(watch) => Some(settle(read, watch).await),
-            None => None,
-        };
+        self.settle(read).await;
+        let mut faults = Vec::new();
+        let mut prompt = None;
         if let (Some(AnySurface::Page(tab)), Some(mark)) = (read.chosen_surface().cloned(), &self.mark) {
-            report_page(read, &*tab, mark).await;
+            let mut effects = tab.effects_since(mark);
+            faults = std::mem::take(&mut effects.faults);
+            if self.settled.is_some() && !effects.is_loading && tab.check().is_ok() {
+                prompt = tab.prompt(&Call::detached(LOOK_LIMIT)).await.unwrap_or_default();
+            }
+            report_page(read, &*tab, effects, prompt.clone().filter(|_| prompt != mark.prompt)).await;
         }
         let changes = match self.tree {
             Some(tree) => tree.changes_since(read).await,
@@ -86,129 +119,42 @@ impl Observation {
             let hides_values = read.request.secret().is_some();
             read.attach(Verification { changes, hides_values, max_changes: read.limits().max_tree_rows as usize });
         }
-        if let Some((Settled { changed, settled }, took)) = settled {
-            let changed = changed || self.has_unobserved_change || tree_has_changed;
-            let mut after = After { changed, settled, ..After::default() };
-            look_around(read, self.background_window, &mut after).await.ok();
-            read.attach(Afterwards { after, target: read.target(), took });
-        }
-    }
-}
-
-async fn settle(read: &ReadContext<'_>, watch: Box<dyn Watch>) -> (Settled, Duration) {
-    let started = Instant::now();
-    let has_loaded = matches!(read.request.action, Action::Navigate(_) | Action::NewTab(_));
-    let for_a_page =
-        if read.request.effect.settle_ms.is_some() || has_loaded { Duration::ZERO } else { NEXT_PAGE_LIMIT };
-    (watch.settle(&read.call, SettleLimits { limit: read.settle_limit(), for_a_page }).await, started.elapsed())
-}
-
-async fn report_page(read: &mut ReadContext<'_>, tab: &dyn Tab, mark: &PageMark) {
-    let drivers = &read.services.drivers;
-    let call = Call::detached(LOOK_LIMIT);
-    let effects = tab.effects_since(mark);
-    let has_navigated = effects.navigated;
-    let info = if has_navigated || read.reply().report.href.is_some() { tab.info(&call).await.ok() } else { None };
-    let opened = match effects.new_tab.as_ref().and_then(|id| drivers.browser.running().ok()?.tab(Some(id)).ok()) {
-        Some(opened) => opened.info(&call).await.ok(),
-        None => None,
-    };
-    read.attach(PageChanges { tab: tab.id().into(), effects, info, opened });
-    // What follows is about the tab that is now in front.
-    if !tab.is_in_front() && tab.dialog().is_none() {
-        read.move_to(drivers.front_tab());
-    }
-    if has_navigated && let Some(name) = captcha::in_front(drivers).await {
-        read.note(format!("{name} shows on the page."));
-    }
-}
-
-/// Fills in what is in front, as far as it can be seen.
-async fn look_around(read: &ReadContext<'_>, background_window: Option<u32>, after: &mut After) -> Result<()> {
-    let call = Call::detached(LOOK_LIMIT);
-    match read.chosen_surface() {
-        Some(AnySurface::Desktop(screen)) => {
-            let stack = screen.stack(&call).await?;
-            let front = stack.front();
-            let own_dialog = background_window.and_then(|xid| stack.modal_over(xid));
-            after.window = front.map(|window| window.title.clone());
-            after.dialog = own_dialog.or(front.filter(|window| window.is_dialog)).map(|dialog| dialog.title.clone());
-            after.url = front_tab_url(read, &call).await;
-            // An application that is still busy would only keep the reply waiting.
-            if let Some(front) = front.filter(|_| after.settled)
-                && read.gate().check_window(&stack, front).await.is_ok()
-            {
-                let focused = read.services.drivers.desktop.focused(&call.within(FOCUS_LIMIT), front).await?;
-                after.focus = focused.map(|focus| label(focus.role(), focus.name()));
+        let Some(Settled { changed, settled, mut notices }) = self.settled else { return };
+        let mut before = self.front.unwrap_or_default();
+        before.dialog = before.dialog.or(self.mark.and_then(|mark| mark.prompt).map(|prompt| prompt.message));
+        let now = Front::of(read, self.background_window, settled).await;
+        let (noticed, url) = match (&before.stack, &now.stack) {
+            (Some(before), Some(now)) => {
+                let noticed = notices::on_desktop(read, before, now).await;
+                (noticed.into_iter().collect(), front_tab_url(read, &Call::detached(LOOK_LIMIT)).await)
             }
-        }
-        Some(AnySurface::Page(tab)) => {
-            let info = tab.info(&call).await?;
-            after.window = Some(info.title);
-            after.url = Some(info.url);
-            after.dialog = tab.dialog().map(|dialog| dialog.message);
-            if after.settled
-                && let Some(focused) = tab.focused(&call).await?
-                && let Some(element) = focused.as_page()
-            {
-                let (role, name) = element.role_and_name(&call).await?;
-                after.focus = Some(label(&role, &name));
+            _ => {
+                // A page may echo what was typed in pieces, which no mask would find.
+                let may_echo = read.call.typed() > 0 || matches!(read.request.action, Action::Fill(_));
+                if may_echo && (read.evidence().receiver != Receiver::Plain || read.request.secret().is_some()) {
+                    notices.retain(|notice| !matches!(notice, Notice::Text(_)));
+                }
+                notices.extend(faults);
+                notices.sort_by_key(|notice| matches!(notice, Notice::Text(_)));
+                (notices::in_page(read, notices).await, now.url)
             }
-        }
-        None => {}
-    }
-    Ok(())
-}
-
-struct PageChanges {
-    tab: String,
-    effects: PageEffects,
-    /// Only if it has navigated, or a link was clicked.
-    info: Option<TabInfo>,
-    opened: Option<TabInfo>,
-}
-
-impl Output for PageChanges {
-    fn write(self, reply: &mut Reply) {
-        let effects = self.effects;
-        if let Some(info) = self.info {
-            if effects.navigated {
-                let status = effects.http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
-                reply.say(format!("Now at {} {}{status}.", quote(&info.url), quote(&info.title)));
-            }
-            reply.report.url = Some(info.url);
-            reply.report.title = Some(info.title);
-            reply.report.navigated = Some(effects.navigated);
-            reply.report.http_status = effects.http_status;
-        }
-        if let Some(cause) = effects.failure {
-            reply.note(format!("The page could not be loaded: {cause}."));
-        }
-        if effects.is_loading {
-            reply.note("The tab is still waiting for its next page.");
-        }
-        if effects.closed {
-            reply.say(format!("The tab {} closed.", self.tab));
-            reply.report.closed = Some(true);
-        }
-        if let Some(opened) = self.opened {
-            reply.say(format!("It opened the tab {}: {}.", opened.id, quote(&opened.url)));
-            reply.report.new_tab = Some(opened);
-        }
-        if let Some(download) = effects.download {
-            let name = quote(&download.name);
-            reply.say(format!("It started a download of {name}; downloads says when and where it is saved."));
-            reply.report.download = Some(download);
-        }
-        if let Some(dialog) = effects.dialog {
-            reply.say(format!("It opened the {dialog}. Answer it with the dialog action."));
-            reply.report.dialog = Some(dialog);
-        }
+        };
+        let after = After {
+            changed: changed || self.has_unobserved_change || tree_has_changed || read.reply().report.dialog.is_some(),
+            settled,
+            window: now.title,
+            dialog: now.dialog.or(prompt.map(|prompt| prompt.message)),
+            focus: now.focus,
+            noticed: Some(noticed).filter(|noticed| !noticed.is_empty()),
+            url,
+        };
+        read.attach(Afterwards { after, before, target: read.target(), took: self.settling });
     }
 }
 
 struct Afterwards {
     after: After,
+    before: Front,
     target: Target,
     /// How long settling took.
     took: Duration,
@@ -216,15 +162,20 @@ struct Afterwards {
 
 impl Output for Afterwards {
     fn write(self, reply: &mut Reply) {
-        let after = self.after;
+        let Self { after, before, .. } = self;
+        after.noticed.iter().flatten().for_each(|sentence| reply.say(sentence));
         let kind = if self.target == Target::Chromium { "page" } else { "window" };
-        let window = after.window.as_ref().filter(|_| after.dialog != after.window);
+        let is_told =
+            reply.report.navigated == Some(true) || after.window == before.title || after.dialog == after.window;
+        let window = after.window.as_ref().filter(|_| !is_told);
         let lead = if window.is_some() { "" } else { "now: " };
         let mut parts = vec![String::from(if after.changed { "changed" } else { "unchanged" })];
         parts.extend((!after.settled).then(|| "not settled".into()));
         parts.extend(window.map(|title| format!("now: {kind} {}", quote(title))));
-        parts.extend(after.dialog.as_ref().map(|dialog| format!("{lead}dialog {}", quote(dialog))));
-        parts.extend(after.focus.as_ref().map(|focus| format!("focus {focus}")));
+        let dialog = after.dialog.as_ref().filter(|_| after.dialog != before.dialog && reply.report.dialog.is_none());
+        parts.extend(dialog.map(|dialog| format!("{lead}dialog {}", quote(dialog))));
+        parts
+            .extend(after.focus.as_ref().filter(|_| after.focus != before.focus).map(|focus| format!("focus {focus}")));
         reply.last_line = Some(parts.join(" · "));
         reply.report.after = Some(after);
         reply.report.timings.settle_ms = Some(milliseconds(self.took));

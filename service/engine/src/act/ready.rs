@@ -199,8 +199,8 @@ pub(crate) async fn ready_element(
     }
 }
 
-/// Where to click an element that is already in hand.
-pub(crate) async fn point_of(act: &mut ActContext<'_>, element: &Arc<dyn Element>) -> Result<Point> {
+/// Gets an element that is already in hand ready for `need`.
+pub(crate) async fn point_of(act: &mut ActContext<'_>, element: &Arc<dyn Element>, need: Need) -> Result<Point> {
     let limit = act.element_wait(None);
     let mut waiter = act.waiter(limit).await?;
     let mut scrolls = 0;
@@ -208,7 +208,7 @@ pub(crate) async fn point_of(act: &mut ActContext<'_>, element: &Arc<dyn Element
         if let Some(native) = element.as_native() {
             keep_in_front(act, native, native.window()).await?;
         }
-        let obstacle = match make_ready(act, &**element, FOR_POINTER, &mut scrolls).await? {
+        let obstacle = match make_ready(act, &**element, need, &mut scrolls).await? {
             Ok(point) => return Ok(point),
             Err(obstacle) => obstacle,
         };

@@ -18,6 +18,10 @@ const ACCESSIBILITY_LIMIT: Duration = Duration::from_secs(1);
 /// How long a launcher that has handed over to a running instance may take to show a new window.
 const HANDOVER_LIMIT: Duration = Duration::from_secs(1);
 
+/// A window that looks like a splash screen for so long is taken for the application's own.
+const SPLASH_LIMIT: Duration = Duration::from_secs(10);
+const SPLASH_TITLES: [&str; 3] = ["loading", "starting", "splash"];
+
 pub(super) fn owns(app: &dyn InstalledApp, window: &Window) -> bool {
     app.classes()
         .iter()
@@ -116,6 +120,13 @@ struct Launch<'a> {
     before: &'a Stack,
     /// When its process was seen to have exited in favour of a running instance.
     handed_over: Option<Instant>,
+    /// When it was first seen to show what may be a splash screen.
+    splash_since: Option<Instant>,
+}
+
+fn may_be_splash(window: &Window) -> bool {
+    let title = fold(&window.title);
+    window.looks_like_splash || SPLASH_TITLES.iter().any(|words| title.starts_with(words))
 }
 
 impl Launch<'_> {
@@ -124,8 +135,14 @@ impl Launch<'_> {
         let is_its = |window: &&Window| owns(self.app, window) || self.process.is_ancestor_of(window.pid);
         let is_new = |window: &&Window| self.before.window(window.xid).is_none();
         let mut new = stack.windows().filter(is_new).filter(|window| stack.is_showing(window.xid) && !window.is_splash);
+        let splash = new.clone().find(|window| is_its(window) && may_be_splash(window));
+        let has_outlasted =
+            splash.is_some() && self.splash_since.get_or_insert_with(Instant::now).elapsed() > SPLASH_LIMIT;
         match self.process.exit_code() {
-            _ if let Some(window) = new.clone().find(is_its) => Some(Ok(window.clone())),
+            _ if let Some(window) = new.clone().find(|window| is_its(window) && !may_be_splash(window)) => {
+                Some(Ok(window.clone()))
+            }
+            _ if let Some(splash) = splash => has_outlasted.then(|| Ok(splash.clone())),
             None => None,
             Some(0) if let Some(window) = new.next() => Some(Ok(window.clone())),
             Some(0) => {
@@ -152,7 +169,13 @@ pub(super) async fn launch_app(act: &mut ActContext<'_>, launch: &LaunchApp) -> 
     let before = act.stack().await?;
     let call = act.authorize(Recipient::App(policy::rules::App::with_classes(&app.classes()))).await?;
     act.save_layout().await?;
-    let mut launch = Launch { app: &*app, process: app.launch(&call, &open)?, before: &before, handed_over: None };
+    let mut launch = Launch {
+        app: &*app,
+        process: app.launch(&call, &open)?,
+        before: &before,
+        handed_over: None,
+        splash_since: None,
+    };
     call.note_sent();
 
     let name = app.name();

@@ -4,7 +4,7 @@ use std::fmt;
 
 use model::address::without_password;
 use model::text::{fold, quote};
-use model::{Code, Finding, Observed, Presence, Reach, Reading, Result, State, Target};
+use model::{Code, Finding, Observed, Presence, Reach, Reading, Result, State, Target, Window};
 use protocol::args::{FillValue, Locator, Until};
 use protocol::people::Holder;
 use tree::matching::describe;
@@ -49,6 +49,12 @@ impl<'a> Condition<'a> {
             Self::Holder(_) => "holder",
             Self::Approval(_) => "approval",
         }
+    }
+
+    /// The foremost window that has the title, if that is what it is about.
+    pub async fn matching_window(&self, read: &ReadContext<'_>) -> Option<Window> {
+        let (Self::Title(title), Target::Desktop) = (self, read.target()) else { return None };
+        read.stack().await.ok()?.windows().find(|window| fold(&window.title).contains(&fold(title))).cloned()
     }
 
     pub async fn evaluate(&self, read: &mut ReadContext<'_>) -> Result<Finding> {

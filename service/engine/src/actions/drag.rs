@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use model::driver::Authorized;
-use model::{Anchor, Control, Input, Point, Rect, Result, Target};
+use model::{Anchor, Control, Expected, Input, Point, Rect, Result, Target};
 use protocol::args::{Aim, Drag, Modifiers};
 use protocol::report::Via;
 
-use super::pointer::{FRAME, authorize_at, deliver_at, glide_to};
+use super::pointer::{FRAME, deliver_at, glide_to, send_at};
+use crate::act::arrival::is_confirmed;
 use crate::act::ready::{self, FOR_POINTER, IN_VIEW, Spot};
 use crate::act::{ActContext, Done, Recipient};
 use crate::read::frames;
@@ -31,9 +32,12 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
 
     let from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
     let press = [vec![Input::Move(from.point)], Input::pressing(keys), vec![Input::Down(button)]].concat();
-    let call = authorize_at(act, from.point, &press).await?;
+    // An application's answer to a press shows nothing, and waiting for it would lengthen the hold.
+    let handle = from.element.as_deref().filter(|element| element.as_page().is_some());
+    let arrival = send_at(act, from.point, handle, Expected::Press, &press, false).await?;
+    is_confirmed(arrival, || format!("The press on {}", from.name))?;
+    let call = act.authorize(Recipient::Point(from.point)).await?;
     let surface = act.surface().await?;
-    surface.send(&call, &press).await?;
     call.pause(hold).await?;
 
     let leg = LEG.min(MAX_PATH / aims.len() as u32);
@@ -49,7 +53,7 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     // Drop zones answer a move, so one more lets a slow one accept.
     let end = surface.pointer(&call).await?;
     deliver_at(act, end, &[vec![Input::Move(end), Input::Up(button)], Input::releasing(keys)].concat()).await?;
-    Ok(Done::sent((Via::Pointer, format!("Dragged from {} to {last_name}.", from.name))))
+    Ok(Done::sent((Via::Pointer, format!("Sent a drag from {} to {last_name}.", from.name))))
 }
 
 /// Every place must exist, and be allowed, before the button goes down.

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use model::driver::{Authorized, Checkpoint, Element, NativeElement, Screen};
+use model::driver::{ArrivalCheck, Authorized, Checkpoint, Element, NativeElement, Screen};
 use model::text::quote;
-use model::{Button, Call, Caret, Code, Input, Key, Keysym, Point, Result, Stack, Window};
+use model::{Button, Call, Caret, Code, Expected, Input, Key, Keysym, Point, Result, Stack, Window};
 use protocol::Action;
 
 use super::background::lend_focus;
-use super::pointer::{authorize_at, click_on};
+use super::click::click_on;
+use super::pointer::authorize_at;
+use crate::act::popups::close_popups_in_the_way;
 use crate::act::ready::{self, FOR_KEYS, FOR_POINTER};
 use crate::act::{ActContext, Done, Recipient};
 use crate::surface::AnySurface;
@@ -28,8 +30,22 @@ pub(super) struct KeyTarget {
     pub surface: AnySurface,
     /// On the desktop, the one that has the focus.
     pub window: Option<Window>,
+    /// The element that the request aims at.
+    pub element: Option<Arc<dyn Element>>,
     /// What a reply calls it.
     pub name: String,
+}
+
+impl KeyTarget {
+    /// Starts to follow `count` keys, which are `input` to the element. Without one, a page only counts them.
+    pub async fn expect(&self, count: usize, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
+        match (&self.element, &self.surface) {
+            _ if count == 0 => Ok(Box::new(())),
+            (Some(element), _) => element.expect(&self.call, input).await,
+            (None, AnySurface::Page(tab)) => tab.expect_keys(&self.call, count).await,
+            (None, AnySurface::Desktop(_)) => Ok(Box::new(())),
+        }
+    }
 }
 
 pub(super) fn chord(keys: &[Keysym]) -> Vec<Input> {
@@ -39,9 +55,26 @@ pub(super) fn chord(keys: &[Keysym]) -> Vec<Input> {
 pub(super) async fn focus(act: &mut ActContext<'_>) -> Result<Done<String>> {
     let (element, point) = ready::aimed_element(act, FOR_KEYS).await?;
     let last = act.begin_last_input(None);
-    let focused = give_focus(act, &element, point, Caret::Keep).await;
-    let summary = format!("Focused {element}.");
-    Ok(if act.end_last_input(last, focused)? == Some(true) { Done::confirmed(summary) } else { Done::sent(summary) })
+    let focused = give_focus(act, &element, Some(point), Caret::Keep).await;
+    if act.end_last_input(last, focused)? != Some(true) {
+        return Ok(Done::sent(format!("Sent a click to {element}, to give it the focus.")));
+    }
+    act.settle().await;
+    if let Some(other) = thief_of_focus(act, &*element).await? {
+        return Err(Code::Missed
+            .error(format!("{element} took the focus, and lost it to {other}."))
+            .detail("receivedBy", other));
+    }
+    Ok(Done::confirmed(format!("Focused {element}.")))
+}
+
+/// What has the focus in `element`'s page, if that is no part of it.
+async fn thief_of_focus(act: &mut ActContext<'_>, element: &dyn Element) -> Result<Option<String>> {
+    let Some(element) = element.as_page() else { return Ok(None) };
+    if element.has_focus(&act.call).await.unwrap_or(true) {
+        return Ok(None);
+    }
+    Ok(Some(act.tab()?.focused(&act.call).await?.map_or("the page".into(), |other| other.to_string())))
 }
 
 /// Moves the focus to where the request aims, and authorizes keys for what then has it.
@@ -51,7 +84,7 @@ pub(super) async fn aim_keys(act: &mut ActContext<'_>, caret: Caret) -> Result<K
     if aim.element.is_given() {
         act.save_layout().await?;
         let (element, point) = ready::aimed_element(act, FOR_KEYS).await?;
-        give_focus(act, &element, point, caret).await?;
+        give_focus(act, &element, Some(point), caret).await?;
         field = Some(element);
     } else if aim.is_given() {
         let point = ready::spot(act, aim, FOR_POINTER, "").await?.point;
@@ -69,7 +102,8 @@ pub(super) async fn aim_keys(act: &mut ActContext<'_>, caret: Caret) -> Result<K
             let window = focused_window(act, screen).await?;
             act.attach(window.clone());
             let place = window.as_ref().map_or("the desktop, where no window has the focus".into(), Window::to_string);
-            (window, place)
+            let is_in_popup = field.is_none() && screen.stack(&act.call).await?.has_grabbing_popup;
+            (window, if is_in_popup { format!("the open menu or list over {place}") } else { place })
         }
         AnySurface::Page(tab) => {
             let info = tab.info(&act.call).await?;
@@ -78,8 +112,8 @@ pub(super) async fn aim_keys(act: &mut ActContext<'_>, caret: Caret) -> Result<K
             (None, place)
         }
     };
-    let name = field.map_or(place.clone(), |field| format!("{field} in {place}"));
-    Ok(KeyTarget { call: act.authorize(Recipient::Focus).await?, surface, window, name })
+    let name = field.as_ref().map_or(place.clone(), |field| format!("{field} in {place}"));
+    Ok(KeyTarget { call: act.authorize(Recipient::Focus).await?, surface, window, element: field, name })
 }
 
 async fn focused_window(act: &ActContext<'_>, screen: &Arc<dyn Screen>) -> Result<Option<Window>> {
@@ -97,9 +131,21 @@ async fn focused_window(act: &ActContext<'_>, screen: &Arc<dyn Screen>) -> Resul
 }
 
 /// Returns whether it was seen to take the focus. If not, it was clicked.
-async fn give_focus(act: &mut ActContext<'_>, element: &Arc<dyn Element>, point: Point, caret: Caret) -> Result<bool> {
-    let call = act.authorize(Recipient::Element(&**element, Some(point))).await?;
+pub(super) async fn give_focus(
+    act: &mut ActContext<'_>,
+    element: &Arc<dyn Element>,
+    point: Option<Point>,
+    caret: Caret,
+) -> Result<bool> {
+    let call = act.authorize(Recipient::Element(&**element, point)).await?;
     let native = element.as_native();
+    // A key such as Down may be meant for the control's own list.
+    if let Some(native) = native.filter(|native| !native.is_in_popup())
+        && act.stack().await?.has_grabbing_popup
+        && (caret != Caret::Keep || !native.has_focus(&call).await?)
+    {
+        close_popups_in_the_way(act).await?;
+    }
     // A spreadsheet's cursor doesn't follow the focus.
     if let Some(cell) = native.filter(|native| native.is_grid_cell()) {
         return click_cell(act, element, cell).await.map(|()| true);
@@ -110,7 +156,7 @@ async fn give_focus(act: &mut ActContext<'_>, element: &Arc<dyn Element>, point:
     // GTK 4 can't be told to move its focus, and pixels have none. A click in text is harmless.
     let role = native.map(|native| native.role());
     let is_pixels = native.is_none() && element.as_page().is_none();
-    if !is_pixels && !matches!(role, Some("textbox" | "terminal" | "document")) {
+    if !is_pixels && !matches!(role, Some("textbox" | "spinbutton" | "terminal" | "document")) {
         return Err(Code::NotActionable
             .error(format!("{element} does not take the focus."))
             .remedy("Click it, or aim at the field itself."));

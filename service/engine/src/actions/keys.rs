@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use model::driver::{Authorized, Checkpoint, Surface};
-use model::{Caret, Chord, Code, Control, Input, Key, Modifier, Receiver, Result, Target};
+use model::{Caret, Chord, Code, Control, Expected, Input, Key, Modifier, Receiver, Result, Target};
 use protocol::args::{KeyChange, KeyPress};
 use protocol::report::Via;
 
 use super::focus::{FocusGuard, KeyTarget, aim_keys, authorize_more_keys};
+use crate::act::arrival::is_confirmed;
 use crate::act::receivers::may_reach_a_password;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
@@ -36,8 +37,9 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     let chord = &press.key.0;
     let repeat = press.repeat.unwrap_or(1);
     let hold = act.duration("holdMs", press.hold_ms, 0);
-    let KeyTarget { mut call, surface, window, name: place } = aim_keys(act, Caret::Keep).await?;
-    let name = name_of(act, &surface, chord).await;
+    let target = aim_keys(act, Caret::Keep).await?;
+    let KeyTarget { surface, name: place, .. } = &target;
+    let name = name_of(act, surface, chord).await;
     // What an earlier key_down holds stays down.
     let keys: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().is_down(Control::Key(*key))).collect();
     if keys.is_empty() {
@@ -46,15 +48,24 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     // The window manager's shortcuts, such as alt+tab, are meant to move the focus.
     let mut down = surface.held().keys().into_iter().chain(keys.iter().copied());
     let may_switch = down.any(|key| matches!(key.modifier(), Some(Modifier::Alt | Modifier::Super)));
-    let window = window.filter(|_| !may_switch);
+    let window = target.window.as_ref().filter(|_| !may_switch);
+    let count = keys.iter().filter(|key| key.modifier().is_none()).count() * repeat as usize;
+    let check = target.expect(count, Expected::Keys { count, guarded: 1 }).await?;
+    let mut call = target.call.clone();
     for _ in 1..repeat {
-        press_once(&call, &*surface, &keys, hold).await?;
-        call = authorize_more_keys(act, &surface).await?;
-        FocusGuard { call: &call, surface: &surface, window: window.as_ref() }.check().await?;
+        press_once(&call, &**surface, &keys, hold).await?;
+        call = authorize_more_keys(act, surface).await?;
+        FocusGuard { call: &call, surface, window }.check().await?;
     }
-    act.deliver(press_once(&call, &*surface, &keys, hold)).await?;
+    act.deliver(press_once(&call, &**surface, &keys, hold)).await?;
+    let is_confirmed = is_confirmed(check.finish(&call).await, || format!("The key for {place}"))?;
     let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
-    Ok(Done::sent((Via::Keyboard, format!("Pressed {name}{times} in {place}."))))
+    let summary = if is_confirmed {
+        format!("Pressed {name}{times} in {place}.")
+    } else {
+        format!("Sent {name}{times} to {place}.")
+    };
+    Ok(Done::arrived(is_confirmed, (Via::Keyboard, summary)))
 }
 
 pub(super) async fn change_keys(

@@ -1,7 +1,9 @@
 //! Choosing from a menu bar through accessibility.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use model::driver::Element;
 use model::text::{comparable, quote};
 use model::{Code, Error, Presence, Reach, Result, State};
 use protocol::args::{InvokeMenu, Locator};
@@ -9,13 +11,16 @@ use tree::descendants;
 use tree::matching::nearest;
 
 use super::background;
+use crate::act::popups::close_popups;
 use crate::act::{ActContext, Done};
 use crate::read::ReadContext;
 use crate::read::view::{View, ViewOptions, patient_view, view};
 
 const OPENING_LIMIT: Duration = Duration::from_secs(2);
+const REFRESH_LIMIT: Duration = Duration::from_millis(600);
 
-pub(super) async fn invoke_menu(act: &mut ActContext<'_>, menu: &InvokeMenu) -> Result<Done<String>> {
+/// The menus on the path, and last its item.
+async fn follow_path(act: &mut ActContext<'_>, menu: &InvokeMenu) -> Result<Vec<Arc<dyn Element>>> {
     let menu_path = Some(menu.path.iter().map(|name| comparable(name)).collect());
     let options = ViewOptions { menu_path, ..ViewOptions::reaching(Reach::Everything) };
     let mut view = patient_view(act, &options).await?;
@@ -23,28 +28,74 @@ pub(super) async fn invoke_menu(act: &mut ActContext<'_>, menu: &InvokeMenu) -> 
         let error = Code::NoMatch.error("The window has no menu bar.").remedy("Click its menu button, then the item.");
         view.absence.as_ref().map_or(error.clone(), |absence| error.also(absence))
     })?;
+    let mut elements = Vec::new();
     for (level, name) in menu.path.iter().enumerate() {
         let mut items = items_of(&view, at);
         if items.is_empty() && level > 0 {
             (view, items) = open_to_list(act, &view, at, &options).await?;
         }
-        let is_named = |index: &usize| comparable(&view.rows[*index].node.name) == comparable(name);
+        let name_of = |index: &usize| view.rows[*index].node.name.as_str();
+        let has_whole = items.iter().any(|index| comparable(name_of(index)) == comparable(name));
+        // "Undo" becomes "Undo: Typing" once there is something to undo.
+        let is_named = |index: &usize| {
+            let own = name_of(index);
+            comparable(if has_whole { own } else { own.split(": ").next().unwrap_or(own) }) == comparable(name)
+        };
         // Applications keep hidden twins of items that come and go.
         let is_enabled = |index: &usize| !view.rows[*index].node.states.contains(&State::Disabled);
         at = match items.iter().copied().filter(is_named).rev().max_by_key(is_enabled) {
             Some(item) => item,
             None => return Err(no_such_item(act, &view, &items, level, name)?),
         };
+        elements.push(view.element(at));
     }
-    let path = menu.path.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" > ");
     let inside: Vec<_> = items_of(&view, at).into_iter().map(|index| quote(&view.rows[index].node.name)).collect();
     if !inside.is_empty() {
-        let message = format!("{path} is a menu, with {}.", inside.join(", "));
+        let message = format!("{} is a menu, with {}.", path_of(menu), inside.join(", "));
         return Err(Code::NotActionable.error(message).remedy("Add one of them to path."));
     }
-    let item = view.element(at);
+    Ok(elements)
+}
+
+fn path_of(menu: &InvokeMenu) -> String {
+    menu.path.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" > ")
+}
+
+pub(super) async fn invoke_menu(act: &mut ActContext<'_>, menu: &InvokeMenu) -> Result<Done<String>> {
+    let mut elements = follow_path(act, menu).await?;
+    let mut opened = 0;
+    let pressed = async {
+        // Many applications enable a menu's items only when it opens, and may make them anew.
+        while opened + 1 < elements.len() && is_disabled(act, &elements).await? {
+            press(act, &*elements[opened]).await?;
+            opened += 1;
+            let mut waiter = act.waiter(REFRESH_LIMIT).await?;
+            while is_disabled(act, &elements).await? && waiter.again().await? {
+                elements = follow_path(act, menu).await?;
+            }
+        }
+        press(act, &*elements[elements.len() - 1]).await
+    };
+    let pressed = pressed.await;
+    if opened > 0 {
+        act.settle().await;
+        close_popups(act).await?;
+    }
+    pressed.map(|()| Done::confirmed(format!("Chose {}.", path_of(menu))))
+}
+
+/// Whether the path's item is disabled, or has been replaced.
+async fn is_disabled(read: &ReadContext<'_>, elements: &[Arc<dyn Element>]) -> Result<bool> {
+    let Some(item) = elements.last().and_then(|item| item.as_native()) else { return Ok(false) };
+    match item.is_disabled(&read.call).await {
+        Err(error) if error.code == Code::StaleRef => Ok(true),
+        is_disabled => is_disabled,
+    }
+}
+
+async fn press(act: &mut ActContext<'_>, item: &dyn Element) -> Result<()> {
     match item.as_native() {
-        Some(native) if background::press(act, native).await? => Ok(Done::sent(format!("Chose {path}."))),
+        Some(native) if background::press(act, native).await? => Ok(()),
         _ => Err(Code::NotActionable
             .error(format!("{item} can't be chosen through accessibility."))
             .remedy("Click through the menus.")),

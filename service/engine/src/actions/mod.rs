@@ -6,16 +6,14 @@
 mod apps;
 mod arrange;
 mod background;
-mod choose;
+mod click;
 mod clipboard;
 mod conditions;
 mod drag;
-mod enter_text;
 mod fill;
 mod focus;
 mod keys;
 mod menu;
-mod options;
 mod outline;
 mod page;
 mod page_reads;
@@ -24,6 +22,7 @@ mod pointer;
 mod record;
 mod scene;
 mod screenshot;
+mod scroll;
 mod typing;
 mod wait;
 mod windows;
@@ -73,14 +72,14 @@ pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
 
 pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
     match &act.request.action {
-        Action::Click(click) => finish(pointer::click(act, click, Button::Left, 1).await, act),
-        Action::DoubleClick(click) => finish(pointer::click(act, click, Button::Left, 2).await, act),
-        Action::RightClick(click) => finish(pointer::click(act, click, Button::Right, 1).await, act),
+        Action::Click(click) => finish(click::click(act, click, Button::Left, 1).await, act),
+        Action::DoubleClick(click) => finish(click::click(act, click, Button::Left, 2).await, act),
+        Action::RightClick(click) => finish(click::click(act, click, Button::Right, 1).await, act),
         Action::Move(glide) => finish(pointer::hover(act, glide).await, act),
         Action::Drag(drag) => finish(drag::drag(act, drag).await, act),
         Action::Scroll(scroll) => match scroll.direction {
-            Some(direction) => finish(pointer::turn_wheel(act, scroll, direction).await, act),
-            None => finish(pointer::scroll_into_view(act).await, act),
+            Some(direction) => finish(scroll::turn_wheel(act, scroll, direction).await, act),
+            None => finish(scroll::scroll_into_view(act).await, act),
         },
         Action::MouseDown(press) => finish(pointer::mouse_button(act, press, true).await, act),
         Action::MouseUp(press) => finish(pointer::mouse_button(act, press, false).await, act),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::time::Duration;
 
 use model::text::counted;
 use model::{Gap, GapKind, Presence, Reach, Result, Target};
@@ -15,7 +16,9 @@ use crate::read::search::{all_matches, options_for, pick, search};
 use crate::read::view::{OUTLINE_VALUE_CHARS, View, ViewOptions, patient_view};
 use crate::read::{Output, ReadContext, Truncated};
 use crate::reply::Reply;
+use crate::surface::AnySurface;
 
+const PROMPT_LIMIT: Duration = Duration::from_millis(500);
 const DEFAULT_DEPTH: u64 = 12;
 
 #[derive(Default)]
@@ -48,11 +51,20 @@ async fn view_from(
         return Ok((view, all));
     };
     let (view, index) = match pick(read, &view, root)? {
-        Ok(index) => (view, index),
-        Err(_) => search(read, root, &ViewOptions { reach: Reach::Everything, ..options }).await??,
+        Ok(index) if !root.counts_all() => (view, index),
+        _ => search(read, root, &ViewOptions { reach: Reach::Everything, ..options }).await??,
     };
     let scope = index..descendants(&view.rows, index).end;
     Ok((view, scope))
+}
+
+/// The browser's own prompts are no part of the page's tree.
+async fn mention_prompt(read: &mut ReadContext<'_>) {
+    if let Some(AnySurface::Page(tab)) = read.chosen_surface()
+        && let Ok(Some(prompt)) = tab.prompt(&read.call.within(PROMPT_LIMIT)).await
+    {
+        read.note(format!("The browser shows the {prompt}. {}", prompt.how_to_answer()));
+    }
 }
 
 pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> Result<Outline> {
@@ -66,6 +78,7 @@ pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> 
         ..ViewOptions::reaching(if all { Reach::Everything } else { Reach::InView })
     };
     let (view, scope) = view_from(read, wanted.root.as_ref(), options).await?;
+    mention_prompt(read).await;
 
     // A root that is itself out of view is read as far as it shows once it is scrolled to.
     let root = view.rows.get(scope.start).map(|root| &root.node);

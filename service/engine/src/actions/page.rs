@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::driver::Tab;
 use model::text::{counted, quote};
-use model::{Button, Call, Code, Destination, Error, Evaluated, Input, Result, TabInfo, WaitUntil};
+use model::{Button, Call, Code, Destination, Dialog, Error, Evaluated, Input, Receiver, Result, TabInfo, WaitUntil};
 use protocol::args::{AnswerDialog, Evaluate, Navigate, NewTab, Upload};
 use protocol::report::Via;
 use serde_json::Value;
@@ -18,6 +18,7 @@ use crate::read::Output;
 use crate::reply::Reply;
 
 const LOOK_LIMIT: Duration = Duration::from_millis(200);
+const PROMPT_LIMIT: Duration = Duration::from_secs(1);
 
 /// Where a tab is after a load, which may have failed.
 struct Location {
@@ -39,7 +40,7 @@ async fn load(
     tab: &Arc<dyn Tab>,
     destination: &Destination,
     until: Option<WaitUntil>,
-) -> Result<Option<String>> {
+) -> Result<Done<Option<String>>> {
     if !tab.is_in_front() {
         tab.bring_to_front(&act.authorize_setup(Setup::Browser).await?).await?;
     }
@@ -51,7 +52,28 @@ async fn load(
     let info = tab.info(&Call::detached(LOOK_LIMIT)).await.ok();
     let stayed = info.as_ref().filter(|_| !effects.navigated).map(|info| format!("Still at {}.", quote(&info.url)));
     act.attach(info.map(|info| Location { info, http_status: effects.http_status }));
-    Ok(loaded?.and(stayed))
+    let loaded = match loaded {
+        Err(error) if error.details.get("httpStatus").is_some_and(|status| status == 401) => {
+            Err(with_prompt(error, &**tab).await)
+        }
+        loaded => loaded,
+    }?;
+    Ok(Done::arrived(loaded.is_some(), loaded.and(stayed)))
+}
+
+/// A challenge leaves the browser's login prompt open.
+async fn with_prompt(error: Error, tab: &dyn Tab) -> Error {
+    let call = Call::detached(PROMPT_LIMIT);
+    loop {
+        if let Ok(Some(prompt)) = tab.prompt(&call).await {
+            return error
+                .also(format!("It opened the {prompt}."))
+                .remedy(prompt.how_to_answer())
+                .detail("dialog", prompt);
+        } else if call.pause(PROMPT_LIMIT / 20).await.is_err() {
+            return error;
+        }
+    }
 }
 
 pub(super) async fn navigate(act: &mut ActContext<'_>, to: &Navigate) -> Result<Done<Option<String>>> {
@@ -63,7 +85,7 @@ pub(super) async fn navigate(act: &mut ActContext<'_>, to: &Navigate) -> Result<
     if tab.id() != named.id() {
         act.note(format!("The tab {} was hung, so it was closed and {} took its place.", named.id(), tab.id()));
     }
-    load(act, &tab, &destination, to.wait_until).await.map(Done::sent)
+    load(act, &tab, &destination, to.wait_until).await
 }
 
 pub(super) async fn new_tab(act: &mut ActContext<'_>, wanted: &NewTab) -> Result<Done<Option<String>>> {
@@ -79,7 +101,7 @@ pub(super) async fn new_tab(act: &mut ActContext<'_>, wanted: &NewTab) -> Result
     act.move_to(Some(tab.clone()));
     act.note_unobserved_change();
     let done = match destination {
-        Some(destination) => load(act, &tab, &destination, wanted.wait_until).await.map(Done::sent),
+        Some(destination) => load(act, &tab, &destination, wanted.wait_until).await,
         None => act.observe(None).await.map(|()| Done::confirmed(None)),
     };
     act.attach(tab.info(&call).await.ok());
@@ -160,7 +182,7 @@ pub(super) async fn evaluate(act: &mut ActContext<'_>, script: &Evaluate) -> Res
         Evaluated::Undefined => ScriptResult::Undefined,
         Evaluated::Interrupted => ScriptResult::Interrupted,
     });
-    Ok(Done::sent(result))
+    Ok(Done::arrived(result.is_some(), result))
 }
 
 pub(super) async fn answer_dialog(act: &mut ActContext<'_>, answer: &AnswerDialog) -> Result<Done<String>> {
@@ -171,6 +193,12 @@ pub(super) async fn answer_dialog(act: &mut ActContext<'_>, answer: &AnswerDialo
     let tab = act.tab()?;
     let accept = answer.accept.unwrap_or(true);
     let call = act.authorize(Recipient::Page).await?;
+    let is_login =
+        tab.dialog().is_none() && tab.prompt(&call).await?.is_some_and(|prompt| prompt.kind == Dialog::LOGIN);
+    if let Some(login) = answer.text.as_deref().filter(|_| is_login) {
+        act.keep_secret(login.split_once(':').map_or(login, |(_, password)| password));
+    }
+    act.evidence().receiver = Receiver::of(is_login, true);
     let dialog = tab.answer_dialog(&call, accept, answer.text.clone()).await?;
     act.note_unobserved_change();
     Ok(Done::confirmed(format!("{} the {dialog}.", if accept { "Accepted" } else { "Dismissed" })))
@@ -186,6 +214,18 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
     }
     let aim = &act.request.aim;
     ready::surface_in_front(act).await?;
+    let tab = act.tab()?;
+    let has_picker = tab.prompt(&act.call).await?.is_some_and(|prompt| prompt.kind == Dialog::FILE_PICKER);
+    if !aim.is_given() {
+        if !has_picker {
+            return Err(Error::invalid("element", "is needed, or another place, unless a file picker is open"));
+        }
+        let call = act.authorize(Recipient::Page).await?;
+        act.deliver(tab.answer_picker(&call, &files)).await?;
+        return Ok(Done::confirmed((Via::Dom, format!("Gave {} to the file picker.", counted(files.len(), "file")))));
+    } else if has_picker {
+        tab.answer_dialog(&act.authorize_setup(Setup::Browser).await?, false, None).await?;
+    }
     // A file input is often hidden behind a button, so it needn't be ready.
     let element = if aim.element.is_given() {
         ready::element(act, &aim.element).await?
@@ -196,7 +236,7 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
     let call = act.authorize(Recipient::Page).await?;
     let summary = format!("Gave {} to {element}.", counted(files.len(), "file"));
     if act.deliver(element.give_files(&call, &files)).await? != Some(false) {
-        return Ok(Done::sent((Via::Dom, summary)));
+        return Ok(Done::confirmed((Via::Dom, summary)));
     }
     let click = Input::clicking(ready::spot(act, aim, FOR_POINTER, "").await?.point, Button::Left, 1, &[]);
     let given = async {
@@ -207,5 +247,5 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
         })
     };
     act.deliver(given).await?;
-    Ok(Done::sent((Via::Pointer, summary)))
+    Ok(Done::confirmed((Via::Pointer, summary)))
 }

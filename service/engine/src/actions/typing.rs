@@ -1,21 +1,26 @@
 //! Typing text, on either target.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use model::driver::Checkpoint;
-use model::text::counted;
-use model::{Call, Caret, Code, FieldKind, Receiver, Result, Window, keystrokes};
+use model::driver::{Checkpoint, Element};
+use model::text::{counted, quote};
+use model::{Call, Caret, Code, Expected, Field, FieldKind, MASK, Receiver, Result, TextStyle, Window, keystrokes};
 use protocol::args::Type;
 use protocol::report::Via;
 
 use super::background::{Pattern, authorize_in_background};
+use super::fill::ReadBack;
 use super::focus::{FocusGuard, KeyTarget, aim_keys, authorize_more_keys};
+use crate::act::arrival::is_confirmed;
 use crate::act::receivers::{ReceiverTracker, keep_word_around_secret};
 use crate::act::{ActContext, Done, Typed, ready};
 use crate::surface::AnySurface;
 
 /// Text with more lines and tabs than this is no form, and asking after each would slow it.
 const MAX_FOLLOWED_PARTS: usize = 16;
+const MAX_QUOTED_CHARS: usize = 200;
+const READ_BACK_LIMIT: Duration = Duration::from_millis(300);
 
 pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result<Done<(Typed, (Via, String))>> {
     let text = keystrokes(&typing.text)?;
@@ -24,9 +29,14 @@ pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result
         && act.request.aim.element.is_given()
         && let Some(field) = append_through_accessibility(act, &text).await?
     {
-        return Ok(Done::sent((Typed(text.len()), (Via::A11y, format!("Added {amount} to {field}.")))));
+        return Ok(Done::confirmed((Typed(text.len()), (Via::A11y, format!("Added {amount} to {field}")))));
     }
     let target = aim_keys(act, Caret::End).await?;
+    let before = match &target.element {
+        Some(element) => text_field(act, element).await?,
+        None => None,
+    };
+    let check = target.expect(text.len(), Expected::Text(text.clone())).await?;
     let mut tracker = match typing.secret {
         Some(true) => None,
         _ => Some(ReceiverTracker::start(act, &target.surface, target.window.as_ref(), &text).await),
@@ -38,15 +48,71 @@ pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result
         tracker.finish(act, &text).await;
     }
     act.end_last_input(last, sent)?;
-    Ok(Done::sent((Typed(text.len()), (Via::Keyboard, format!("Typed {amount} into {}.", target.name)))))
+    let name = &target.name;
+    let is_confirmed = is_confirmed(check.finish(&act.call).await, || format!("Some of the text for {name}"))?;
+    let mut summary =
+        if is_confirmed { format!("Typed {amount} into {name}.") } else { format!("Sent {amount} to {name}.") };
+    if let Some((control, before)) = before {
+        summary += &what_it_holds(act, &*control, &before, &text).await?;
+    }
+    Ok(Done::arrived(is_confirmed, (Typed(text.len()), (Via::Keyboard, summary))))
 }
 
-/// Adds plain text to a field, and returns the field's name. `None`, with nothing done, if that takes real keys.
+/// The field that `element` stands for, if its text can be read back. A read-only one is refused.
+async fn text_field(act: &ActContext<'_>, element: &Arc<dyn Element>) -> Result<Option<(Arc<dyn Element>, Field)>> {
+    let control = match (element.as_page(), element.as_native()) {
+        (Some(element), _) => element.control(&act.call).await?,
+        (_, Some(native)) if native.role() == "textbox" => element.clone(),
+        _ => return Ok(None),
+    };
+    let field = control.field(&act.call).await?;
+    // A combo box that is read-only jumps to the option that is typed.
+    if field.kind == FieldKind::Text && field.is_read_only && !field.has_list {
+        return Err(Code::NotActionable.error(format!("{control} is read-only.")));
+    }
+    Ok((field.kind == FieldKind::Text && field.text_style != TextStyle::Code).then_some((control, field)))
+}
+
+/// A sentence, with a space before it. It is empty if the field has gone, as after an Enter that sent its form.
+async fn what_it_holds(
+    act: &mut ActContext<'_>,
+    control: &dyn Element,
+    before: &Field,
+    typed: &[char],
+) -> Result<String> {
+    act.settle().await;
+    let Ok(now) = control.field(&act.call.within(READ_BACK_LIMIT)).await else { return Ok(String::new()) };
+    let text = now.value.as_str().unwrap_or_default();
+    let earlier = before.value.as_str().unwrap_or_default();
+    // A secret is masked only as a whole word, which it no longer is once more has been typed after it.
+    let had_a_secret = act.services.journal.masked(&act.context.caller, earlier) != earlier;
+    if now.takes_secrets || before.takes_secrets || had_a_secret || act.request.secret().is_some() {
+        act.attach(ReadBack(MASK.into()));
+        return Ok(if text.is_empty() {
+            String::new()
+        } else {
+            format!(" It holds {}.", counted(text.chars().count(), "character"))
+        });
+    }
+    // Text that may have gone to a password field is not stored, and so neither is a part of it.
+    if act.evidence().receiver != Receiver::Plain && text != earlier && !text.contains(&String::from_iter(typed)) {
+        return Ok(String::new());
+    }
+    let skipped = text.chars().count().saturating_sub(MAX_QUOTED_CHARS);
+    if skipped > 0 {
+        return Ok(format!(" It ends with {}.", quote(&text.chars().skip(skipped).collect::<String>())));
+    }
+    act.attach(ReadBack(text.into()));
+    Ok(format!(" It {}holds {}.", if text == earlier { "still " } else { "" }, quote(text)))
+}
+
+/// Adds plain text to a field, and returns the field's name and what it holds. `None`, with nothing done, if that takes real keys.
 async fn append_through_accessibility(act: &mut ActContext<'_>, text: &[char]) -> Result<Option<String>> {
     let element = ready::element(act, &act.request.aim.element).await?;
     let field = element.field(&act.call).await?;
     let Some(native) = element.as_native() else { return Ok(None) };
-    let is_plain = field.kind == FieldKind::Text && !field.takes_secrets && !field.is_read_only;
+    let is_plain =
+        field.kind == FieldKind::Text && !field.takes_secrets && !field.is_read_only && !native.is_in_web_page();
     if !is_plain || text.iter().any(|character| character.is_control()) || native.is_disabled(&act.call).await? {
         return Ok(None);
     }
@@ -58,7 +124,7 @@ async fn append_through_accessibility(act: &mut ActContext<'_>, text: &[char]) -
     };
     act.attach(Pattern("EditableText".into()));
     act.evidence().receiver = Receiver::Plain;
-    Ok(Some(element.to_string()))
+    Ok(Some(format!("{element}.{}", what_it_holds(act, &*element, &field, text).await?)))
 }
 
 /// After a Tab or an Enter the rest may go to another field, so the text goes in parts. A secret has no `tracker`.

@@ -96,7 +96,11 @@ async fn wait_until(
             match condition.evaluate(read).await {
                 Ok(finding) if finding == Finding::from(!gone) => {
                     let state = if gone { "gone" } else { "there" };
-                    let summary = format!("After {} ms, {condition} is {state}.", waiter.waited_ms());
+                    let window = condition.matching_window(read).await.filter(|_| !gone);
+                    let place =
+                        window.as_ref().map(|window| format!(": {window} (id {})", window.id)).unwrap_or_default();
+                    let summary = format!("After {} ms, {condition} is {state}{place}.", waiter.waited_ms());
+                    read.attach(window);
                     let front = FrontWindow { before, now: front_window(read).await };
                     return Ok(Waited { summary, condition: Some(condition.field()), front });
                 }

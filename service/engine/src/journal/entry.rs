@@ -8,7 +8,7 @@ use model::{Code, Error, MASK, Receiver, Result, Secrets, random_id, time_text};
 use policy::mask::Mask;
 use policy::stored;
 use protocol::Request;
-use protocol::history::{Status, Step};
+use protocol::history::{STEP_REVISION, Status, Step};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -49,6 +49,7 @@ impl Entry {
         step.session = context.session.id().into();
         step.token = context.caller.name.clone();
         step.door = context.door;
+        step.revision = Some(STEP_REVISION);
         step.started_at = time_text(Timestamp::now());
         secrets.mask_request(&mut step, &secrets.own);
         stored::cut_if_deep(&mut step.request);

@@ -28,7 +28,7 @@ pub(crate) struct Seen {
 impl Seen {
     pub fn row(&self) -> Row {
         let appearance = Some(self.appearance.clone());
-        Row { node: self.node.clone(), source: 0, is_blocked: self.layer.is_blocked, list_row: 0, appearance }
+        Row { node: self.node.clone(), source: 0, order: 0, is_blocked: self.layer.is_blocked, list_row: 0, appearance }
     }
 }
 

@@ -28,9 +28,15 @@ pub(super) fn hit_on(rows: &[Row], index: usize) -> Hit {
             name.is_some() && appearance.is_unique && !appearance.is_doubtful && appearance.part.is_none();
         return Hit { name, ocr: is_findable.then_some(true), bounds, ..Hit::default() };
     }
-    let by_name = Locator { role: Some(node.role.clone()), name: Some(node.name.clone()), ..Locator::default() };
+    let by_name = Locator {
+        role: Some(node.role.clone()),
+        name: Some(node.name.clone()),
+        as_recorded: Some(true),
+        ..Locator::default()
+    };
     let namesakes = matches(rows, 0..rows.len(), &by_name);
-    let place = namesakes.iter().position(|other| *other == index).filter(|_| best(rows, &namesakes, None) != [index]);
+    let place =
+        namesakes.iter().position(|other| *other == index).filter(|_| best(rows, &namesakes, &by_name) != [index]);
     Hit { role: by_name.role, name: by_name.name, nth: place.map(|place| place as u32 + 1), bounds, ..Hit::default() }
 }
 

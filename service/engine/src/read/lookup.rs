@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use model::driver::Element;
 use model::text::quote;
-use model::{Code, Error, Reach, Result};
+use model::{Code, Error, Reach, Result, role};
 use protocol::args::AtElement;
 use protocol::history::Hit;
 use serde_json::json;
+use tree::matching::is_whole_text;
 use tree::refs::Source;
 
 use super::context::ReadContext;
 use super::evidence::{hit_on, note_element};
 use super::search::{MAX_CANDIDATES, MAX_NEAREST, Sought, ambiguous, incomplete, no_match, search};
+use super::twins::mention_twins;
 use super::view::ViewOptions;
 use crate::waiter::Waiter;
 
@@ -93,11 +95,21 @@ async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptio
     if let Some(selector) = &at.selector {
         return look_up_selector(read, selector, options).await;
     }
-    Ok(search(read, &at.locator().unwrap_or_default(), options).await?.map(|(view, index)| Found {
-        element: view.element(index),
-        hit: Some(hit_on(&view.rows, index)),
-        source: view.source,
-    }))
+    let wanted = at.locator().unwrap_or_default();
+    let (view, index) = match search(read, &wanted, options).await? {
+        Ok(found) => found,
+        Err(missing) => return Ok(Err(missing)),
+    };
+    if read.is_acting() {
+        mention_twins(read, &wanted, &view, index, options.window).await;
+    }
+    let row = &view.rows[index];
+    let element = view.element(index);
+    // Anywhere on a button will do, but in a text the place matters.
+    let is_prose = !role::is_control(&row.node.role) || row.node.role == "textbox";
+    let words = wanted.text.as_deref().filter(|_| is_prose && !is_whole_text(row, &wanted));
+    let element = words.and_then(|words| element.at_words(words)).unwrap_or(element);
+    Ok(Ok(Found { element, hit: Some(hit_on(&view.rows, index)), source: view.source }))
 }
 
 async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &ViewOptions) -> Result<Sought<Found>> {
@@ -120,7 +132,10 @@ async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &
             Ok(Err(no_match(&quote(selector), &nearest).detail("nearest", nearest)))
         }
         (several, _) => {
-            let each = several.iter().take(MAX_CANDIDATES).map(|(element, _)| (element.to_string(), json!({})));
+            let each = (1..)
+                .zip(several)
+                .take(MAX_CANDIDATES)
+                .map(|(nth, (element, _))| (nth, element.to_string(), json!({})));
             Err(ambiguous(&quote(selector), several.len(), each.collect()))
         }
     }

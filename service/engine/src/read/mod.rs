@@ -10,6 +10,7 @@ mod output;
 pub(crate) mod preflight;
 pub(crate) mod search;
 pub(crate) mod timeouts;
+mod twins;
 pub(crate) mod view;
 pub(crate) mod windows;
 

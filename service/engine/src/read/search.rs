@@ -8,7 +8,7 @@ use protocol::args::Locator;
 use scene::reads_as;
 use serde_json::{Value, json};
 use tree::gaps::{hiding_a_match, hiding_a_rival};
-use tree::matching::{best, describe, matches, nearest};
+use tree::matching::{best, describe, is_whole_text, matches, nearest};
 use tree::refs::{Identity, Source};
 use tree::{descendants, outline};
 
@@ -22,9 +22,10 @@ pub(super) const MAX_NEAREST: usize = 3;
 /// Either what was looked for, or the error to give if it never comes.
 pub(crate) type Sought<T> = Result<T, Error>;
 
-pub(super) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(String, Value)>) -> Error {
-    let list: Vec<_> = (1..).zip(&candidates).map(|(nth, (line, _))| format!("{nth}. {line}")).collect();
-    let numbered = (1..).zip(candidates).map(|(nth, (line, mut fields))| {
+/// Each candidate has its `nth`, its line and its fields.
+pub(super) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(usize, String, Value)>) -> Error {
+    let list: Vec<_> = candidates.iter().map(|(nth, line, _)| format!("{nth}. {line}")).collect();
+    let numbered = candidates.into_iter().map(|(nth, line, mut fields)| {
         fields["nth"] = nth.into();
         fields["description"] = line.into();
         fields
@@ -62,15 +63,24 @@ pub(crate) async fn search(
     options: &ViewOptions,
 ) -> Result<Sought<(View, usize)>> {
     let options = options_for(read, Some(wanted), options.clone())?;
-    let mut reach = Reach::InView;
+    let mut reach = if wanted.counts_all() { Reach::Rendered.min(options.reach) } else { Reach::InView };
     loop {
         let view = match view(read, &ViewOptions { reach, ..options.clone() }).await {
             Err(error) if error.code == Code::NoMatch => return Ok(Err(error)),
             view => view?,
         };
-        let found = pick(read, &view, wanted)?;
-        // A row that came along with one in view may have rivals that were not read.
-        let is_sure = |index: &usize| view.rows[*index].node.presence == Presence::InView || reach > Reach::InView;
+        let can_read_on = reach == Reach::InView && options.reach > reach && view.unread > 0;
+        let found = match pick(read, &view, wanted) {
+            // The candidates' numbers depend on those out of view, and one of those may be a better match.
+            Err(error) if error.code == Code::Ambiguous && can_read_on && !view.has_pixels => Err(error),
+            found => found?,
+        };
+        // A row that came along with one in view may have rivals that were not read, and a whole text beats a part.
+        let is_sure = |index: &usize| {
+            let row = &view.rows[*index];
+            (row.node.presence == Presence::InView && (view.has_pixels || is_whole_text(row, wanted)))
+                || reach > Reach::InView
+        };
         if reach == options.reach || view.unread == 0 || found.as_ref().is_ok_and(is_sure) {
             return Ok(found.map(|index| (view, index)));
         }
@@ -139,7 +149,7 @@ pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<
         Err(missing) => return Ok(Err(missing)),
     };
     let is_pinned_down = wanted.reference.is_some() || wanted.nth.is_some() || wanted.within.is_some();
-    Ok(match best(&view.rows, &found, wanted.nth) {
+    Ok(match &best(&view.rows, &found, wanted)[..] {
         [] => match hiding_a_match(&view.gaps, wanted) {
             Some(gap) => Err(in_doubt(wanted, gap)),
             None => Err(missing(read, view, wanted)?),
@@ -152,7 +162,9 @@ pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<
         several => {
             let shown = view.numbered(read, several.iter().copied().take(MAX_CANDIDATES), 0)?;
             let each = shown.iter().zip(several);
-            let each = each.map(|(node, index)| (outline::line(node) + &whereabouts(view, *index), json!(node)));
+            let nth = |index: &usize| found.iter().take_while(|other| *other != index).count() + 1;
+            let each =
+                each.map(|(node, index)| (nth(index), outline::line(node) + &whereabouts(view, *index), json!(node)));
             let error = ambiguous(&describe(wanted), several.len(), each.collect());
             return Err(error.remedy("Use one's ref, or add nth or within."));
         }

@@ -9,7 +9,7 @@ use model::{Code, Gap, GapKind, Reach, Result, Stack, Target, Tree, role};
 use protocol::args::Locator;
 use protocol::report::NodeInfo;
 use tree::refs::Source;
-use tree::{Row, descendants, outline, prune};
+use tree::{Row, descendants, outline, prune, reading_order};
 
 use super::context::ReadContext;
 use super::layers::{layers, start_ocr};
@@ -32,6 +32,8 @@ pub(crate) struct ViewOptions {
     pub whole_app: bool,
     pub thorough: bool,
     pub max_value_chars: usize,
+    /// Lowers the machine's limit.
+    pub max_nodes: usize,
     pub menu_path: Option<Vec<String>>,
     /// The keys of a selector's matches, which are listed even if they are mere layout.
     pub wanted: Vec<String>,
@@ -47,6 +49,7 @@ impl ViewOptions {
             whole_app: false,
             thorough: false,
             max_value_chars: DEFAULT_MAX_VALUE_CHARS,
+            max_nodes: usize::MAX,
             menu_path: None,
             wanted: Vec::new(),
             in_pixels: None,
@@ -77,8 +80,14 @@ pub(crate) struct View {
 
 impl View {
     fn of(tree: Tree<Arc<dyn Element>>, source: Source, absence: Option<String>) -> Self {
+        let nodes: Vec<_> = tree.nodes.iter().map(|(node, _)| node).collect();
+        let mut rows = prune(nodes.iter().copied());
+        if matches!(source, Source::Window(_)) {
+            let places = reading_order(&nodes);
+            rows.iter_mut().for_each(|row| row.order = places[row.source]);
+        }
         Self {
-            rows: prune(tree.nodes.iter().map(|(node, _)| node)),
+            rows,
             source,
             unread: tree.unread,
             gaps: tree.gaps,
@@ -97,7 +106,7 @@ impl View {
     }
 
     pub fn element(&self, index: usize) -> Arc<dyn Element> {
-        self.elements[self.rows[index].source].described_as(self.rows[index].label())
+        self.elements[self.rows[index].source].described_as(self.rows[index].description())
     }
 
     /// Only a row from pixels has this.
@@ -181,7 +190,7 @@ async fn page_view(read: &mut ReadContext<'_>, options: &ViewOptions) -> Result<
     let tab = read.tab()?;
     let options = PageTreeOptions {
         reach: options.reach,
-        max_nodes: read.limits().max_tree_nodes as usize,
+        max_nodes: options.max_nodes.min(read.limits().max_tree_nodes as usize),
         max_value_chars: options.max_value_chars,
         thorough: options.thorough,
         wanted: options.wanted.clone(),
@@ -207,7 +216,7 @@ async fn window_view(read: &ReadContext<'_>, stack: &Stack, options: &ViewOption
     }
     let options = WindowTreeOptions {
         reach: options.reach,
-        max_nodes: read.limits().max_tree_nodes as usize,
+        max_nodes: options.max_nodes.min(read.limits().max_tree_nodes as usize),
         max_value_chars: options.max_value_chars,
         menu_path: options.menu_path.clone(),
     };

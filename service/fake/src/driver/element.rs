@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use model::driver::{Authorized, Element, NativeElement, PageElement};
+use model::driver::{Authorized, Element, NativeElement, OptionList, PageElement};
 use model::text::quote;
 use model::{
-    Call, Caret, Code, ElementBounds, Error, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Rect,
-    Result, Target,
+    Call, Caret, Code, ElementBounds, Error, Field, Input, Link, Need, Observed, Obstacle, Point, Presence, Reading,
+    Rect, Result, Target,
 };
 
 use super::answers::{ask_app, ask_page, busy_app};
@@ -57,6 +57,10 @@ impl FakeElement {
 
     fn is_in_page(&self) -> bool {
         self.target == Target::Chromium
+    }
+
+    fn is_focused(&self) -> bool {
+        self.world.read(|state| state.forms[&self.form].focused().map(|widget| widget.id) == self.widget)
     }
 
     /// A round trip to its application or page.
@@ -226,8 +230,24 @@ impl NativeElement for FakeElement {
         Ok(self.look(call).await?.widget.is_some_and(|widget| widget.is_disabled))
     }
 
-    async fn has_several_lines(&self, call: &Call) -> Result<bool> {
-        self.look(call).await.map(|_| false)
+    async fn has_focus(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| self.is_focused())
+    }
+
+    fn is_in_popup(&self) -> bool {
+        false
+    }
+
+    fn is_in_scroller(&self) -> bool {
+        true
+    }
+
+    fn is_in_web_page(&self) -> bool {
+        false
+    }
+
+    async fn cell_input(&self, call: &Call) -> Result<Option<String>> {
+        self.look(call).await.map(|_| None)
     }
 
     async fn is_current_cell(&self, call: &Call) -> Result<bool> {
@@ -276,6 +296,52 @@ impl PageElement for FakeElement {
     async fn follow_link(&self, call: &Authorized) -> Result<()> {
         self.look(call).await?;
         Err(Code::NotActionable.error(format!("{self} is no link.")))
+    }
+
+    async fn has_focus(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| self.is_focused())
+    }
+
+    async fn is_behind_modal(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| false)
+    }
+
+    async fn twins_out_of_view(&self, call: &Call) -> Result<usize> {
+        let Seen { widget, view, .. } = self.look(call).await?;
+        Ok(self.world.read(|state| {
+            let form = &state.forms[&self.form];
+            let is_twin =
+                |other: &&Widget| widget.as_ref().is_some_and(|own| (own.kind, &own.name) == (other.kind, &other.name));
+            form.readable().filter(is_twin).filter(|twin| form.presence(twin, view) == Presence::OutOfView).count()
+        }))
+    }
+
+    async fn scroll_offset(&self, call: &Call) -> Result<Point> {
+        self.look(call).await.map(|_| Point::default())
+    }
+
+    async fn list(&self, call: &Call) -> Result<OptionList> {
+        self.look(call).await.map(|_| OptionList::default())
+    }
+
+    async fn scroll_list(&self, call: &Authorized, _to_top: bool) -> Result<()> {
+        self.look(call).await.map(drop)
+    }
+
+    async fn shows_calendar(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| false)
+    }
+
+    async fn blur(&self, call: &Authorized) -> Result<()> {
+        self.look(call).await.map(drop)
+    }
+
+    async fn paste(&self, call: &Authorized, _text: &str) -> Result<bool> {
+        self.look(call).await.map(|_| false)
+    }
+
+    async fn copy(&self, call: &Call) -> Result<String> {
+        Ok(self.look(call).await?.widget.map(|widget| widget.text).unwrap_or_default())
     }
 
     async fn give_files(&self, call: &Authorized, _files: &[String]) -> Result<bool> {

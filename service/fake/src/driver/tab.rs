@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use model::driver::{Authorized, Checkpoint, Element, PageTreeOptions, Surface, Tab, Watch};
+use model::driver::{ArrivalCheck, Authorized, Checkpoint, Element, PageTreeOptions, Scroller, Surface, Tab, Watch};
 use model::text::ranked;
 use model::{
-    Call, Code, ConsoleEntry, Destination, Dialog, Evaluated, GapKind, Held, Input, NetworkEntry, Node, Observed,
-    PageEffects, PageMark, Pixels, Point, Presence, Reading, Rect, Result, Size, TabInfo, Target, Tree, Viewport,
-    WaitUntil, address,
+    Call, Code, ConsoleEntry, Destination, Dialog, Direction, Evaluated, GapKind, Held, Input, NetworkEntry, Node,
+    Observed, PageEffects, PageMark, Pixels, Point, Presence, Reading, Rect, Result, Size, TabInfo, Target, Tree,
+    Viewport, WaitUntil, address,
 };
 use serde_json::Value;
 use tokio::time::Instant;
@@ -194,6 +194,18 @@ impl Tab for FakeTab {
         self.read_tab(|_, tab| tab.dialog.clone()).ok()?
     }
 
+    async fn prompt(&self, _call: &Call) -> Result<Option<Dialog>> {
+        Ok(None)
+    }
+
+    async fn expect_keys(&self, _call: &Call, _count: usize) -> Result<Box<dyn ArrivalCheck>> {
+        Ok(Box::new(()))
+    }
+
+    async fn main_scroller(&self, call: &Call, _direction: Direction) -> Result<Option<Scroller>> {
+        self.read(call, |_, _| None).await
+    }
+
     fn check(&self) -> Result<()> {
         self.world.read(|state| check_page(state, self.form))
     }
@@ -203,7 +215,7 @@ impl Tab for FakeTab {
 
     fn mark(&self) -> PageMark {
         let documents = self.read_tab(|_, tab| tab.documents).unwrap_or_default();
-        PageMark { time: Instant::now(), documents, moves: 0 }
+        PageMark { time: Instant::now(), documents, moves: 0, prompt: None }
     }
 
     fn effects_since(&self, mark: &PageMark) -> PageEffects {
@@ -391,6 +403,10 @@ impl Tab for FakeTab {
         let close = |state: &mut State| state.tab_mut(self.form).map_or((), |tab| tab.dialog = None);
         self.operate(call, EventKind::DialogAnswered(accept), close).await;
         Ok(dialog)
+    }
+
+    async fn answer_picker(&self, _call: &Authorized, _files: &[String]) -> Result<()> {
+        Err(Code::Conflict.error("No file picker is open."))
     }
 
     async fn close(&self, call: &Authorized) -> Result<()> {

@@ -39,6 +39,6 @@ impl Watch for FakeWatch {
     async fn settle(self: Box<Self>, call: &Call, limits: SettleLimits) -> Settled {
         let still = self.world.wait_until(|state| self.is_still(state));
         let settled = call.within(limits.limit).bound("the screen to be still", still).await.is_ok();
-        Settled { settled, changed: self.world.change_count() > self.changes_before }
+        Settled { settled, changed: self.world.change_count() > self.changes_before, notices: Vec::new() }
     }
 }

@@ -132,6 +132,9 @@ fn restate(step: &Step, front_window: Option<&str>) -> Result<Value, &'static st
     }
     let title = step.window.as_ref().map(|window| window.title.as_str()).filter(|title| !title.is_empty());
     let had_ref = has_ref(&request);
+    if step.revision.is_none() {
+        rank_as_recorded(&mut request);
+    }
     for hit in step.hits.iter().flatten() {
         if let Some(aim) = request.pointer_mut(&pointer_to(hit)).filter(|aim| aim.is_object()) {
             re_aim(aim, hit, step.action == "drag" || step.action.starts_with("mouse_"));
@@ -173,13 +176,29 @@ fn re_aim(aim: &mut Value, hit: &Hit, is_exact: bool) {
     let by_name = has_name && (!is_pixel || (role::is_control(role) && !name.is_empty() && !place_matters));
     let instead = match hit.point {
         _ if hit.ocr == Some(true) && !name.contains(MASK) => json!({"element": {"text": name, "ocr": true}}),
-        _ if by_name => json!({"element": {"role": role, "name": name, "nth": hit.nth}}),
+        _ if by_name => {
+            json!({"element": {"role": role, "name": name, "nth": hit.nth, "asRecorded": hit.nth.map(|_| true)}})
+        }
         Some(point) => json!({"x": point.x, "y": point.y, "frame": "screen"}),
         None => return,
     };
     remove(aim, &["x", "y", "frame", "ref", "element"]);
     if let (Value::Object(aim), Value::Object(instead)) = (aim, instead) {
         aim.extend(instead);
+    }
+}
+
+/// Has each locator in a step of the first release find what it found then.
+fn rank_as_recorded(holder: &mut Value) {
+    for (field, value) in holder.as_object_mut().into_iter().flatten() {
+        let is_locator = ["element", "within", "until"].contains(&field.as_str());
+        if is_locator && (value["nth"].is_number() || !value["text"].is_null()) {
+            value["asRecorded"] = true.into();
+        }
+        match value {
+            Value::Array(places) => places.iter_mut().for_each(rank_as_recorded),
+            inner => rank_as_recorded(inner),
+        }
     }
 }
 
@@ -268,9 +287,20 @@ mod tests {
             step("3", json!({"action": "click", "x": 3, "y": 4.5}), hit("slider")),
             step("4", json!({"action": "click", "ref": 8}), json!({})),
         ];
-        let named = |role: &str| json!({"action": "click", "element": {"role": role, "name": "Go", "nth": 2}});
+        let named = |role: &str| json!({"action": "click", "element": {"role": role, "name": "Go", "nth": 2, "asRecorded": true}});
         let at_pixels = json!({"action": "click", "x": 4, "y": 6, "frame": "screen"});
         assert_eq!(requests(steps, json!({})).unwrap(), [named("button"), named("link"), at_pixels]);
+    }
+
+    #[test]
+    fn only_a_step_of_the_first_release_counts_from_the_view() {
+        let request = json!({"action": "drag", "from": {"element": {"name": "A", "nth": 2}},
+            "waypoints": [{"element": {"name": "B", "within": {"text": "C"}}}], "to": {"element": {"name": "D"}}});
+        let steps = vec![step("1", request.clone(), json!({})), step("2", request.clone(), json!({"revision": 2}))];
+        let mut old = request.clone();
+        old["from"]["element"]["asRecorded"] = true.into();
+        old["waypoints"][0]["element"]["within"]["asRecorded"] = true.into();
+        assert_eq!(requests(steps, json!({})).unwrap(), [old, request]);
     }
 
     #[test]

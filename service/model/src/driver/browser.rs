@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{Authorized, Element, Surface};
+use super::{ArrivalCheck, Authorized, Element, Surface};
 use crate::{
-    BrowserEnding, Call, ConsoleEntry, Destination, Dialog, Download, Evaluated, NetworkEntry, Observed, PageEffects,
-    PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result, TabInfo, Tree, Viewport, WaitUntil,
+    BrowserEnding, Call, ConsoleEntry, Destination, Dialog, Direction, Download, Evaluated, NetworkEntry, Observed,
+    PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result, TabInfo, Tree, Viewport,
+    WaitUntil,
 };
 
 /// Starts the one browser on demand.
@@ -68,7 +69,17 @@ pub trait Tab: Surface {
 
     fn is_in_front(&self) -> bool;
 
+    /// The page's own, which stops its scripts.
     fn dialog(&self) -> Option<Dialog>;
+
+    /// What the browser itself asks about this tab, such as a permission.
+    async fn prompt(&self, call: &Call) -> Result<Option<Dialog>>;
+
+    /// Starts to count keys that are for whatever has the focus.
+    async fn expect_keys(&self, call: &Call, count: usize) -> Result<Box<dyn ArrivalCheck>>;
+
+    /// What a person would scroll in that direction, if anything scrolls.
+    async fn main_scroller(&self, call: &Call, direction: Direction) -> Result<Option<Scroller>>;
 
     /// Fails if the page can't take a call now.
     fn check(&self) -> Result<()>;
@@ -130,9 +141,19 @@ pub trait Tab: Surface {
 
     async fn evaluate(&self, call: &Authorized, expression: &str) -> Result<Evaluated>;
 
+    /// Answers the page's dialog, or else the browser's prompt.
     async fn answer_dialog(&self, call: &Authorized, accept: bool, text: Option<String>) -> Result<Dialog>;
 
+    /// Gives the files to the picker that is open, and closes it.
+    async fn answer_picker(&self, call: &Authorized, files: &[String]) -> Result<()>;
+
     async fn close(&self, call: &Authorized) -> Result<()>;
+}
+
+pub struct Scroller {
+    pub element: Arc<dyn Element>,
+    /// Where a wheel moves it, and nothing inside it.
+    pub point: Point,
 }
 
 #[derive(Clone)]

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::Authorized;
-use crate::{Call, Caret, ElementBounds, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Result};
+use super::{ArrivalCheck, Authorized};
+use crate::{
+    Call, Caret, ElementBounds, Expected, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Result,
+};
 
 /// A call on one that is no longer there fails with `stale_ref`. It displays as replies and errors call it.
 #[async_trait]
@@ -25,6 +27,16 @@ pub trait Element: fmt::Display + Send + Sync {
         None
     }
 
+    /// The same element, aimed at where `words` are written in it. `None` if it can't tell where that is.
+    fn at_words(&self, _words: &str) -> Option<Arc<dyn Element>> {
+        None
+    }
+
+    /// Starts to follow input that is about to be sent to it. A page also stops what would go to another element.
+    async fn expect(&self, _call: &Authorized, _input: Expected) -> Result<Box<dyn ArrivalCheck>> {
+        Ok(Box::new(()))
+    }
+
     /// Where input would reach it now.
     async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>>;
 
@@ -35,6 +47,11 @@ pub trait Element: fmt::Display + Send + Sync {
     async fn let_it_move(&self, call: &Call) -> Result<()>;
 
     async fn field(&self, call: &Call) -> Result<Field>;
+
+    /// The fields of a date or time that is entered in parts, each with its part's name, such as `month`.
+    async fn segments(&self, _call: &Call) -> Result<Vec<(String, Arc<dyn Element>)>> {
+        Ok(Vec::new())
+    }
 
     /// Returns whether it took the focus.
     async fn focus(&self, call: &Authorized, caret: Caret) -> Result<bool>;
@@ -65,9 +82,26 @@ pub trait NativeElement: Element {
     /// Whether typing into this cell opens an editor that takes several lines through accessibility.
     fn has_cell_editor(&self) -> bool;
 
+    /// Whether it is a combo box that, outside a dialog, applies typed text only on Enter.
+    fn needs_enter(&self) -> bool {
+        false
+    }
+
     async fn is_disabled(&self, call: &Call) -> Result<bool>;
 
-    async fn has_several_lines(&self, call: &Call) -> Result<bool>;
+    async fn has_focus(&self, call: &Call) -> Result<bool>;
+
+    /// Whether it is in a menu or another pop-up.
+    fn is_in_popup(&self) -> bool;
+
+    /// Whether it is inside something that scrolls.
+    fn is_in_scroller(&self) -> bool;
+
+    /// Whether it is in a browser's page. A browser accepts changes through accessibility, and does not pass them on.
+    fn is_in_web_page(&self) -> bool;
+
+    /// A spreadsheet cell's formula or unrounded number, which it does not show.
+    async fn cell_input(&self, call: &Call) -> Result<Option<String>>;
 
     /// Whether it is the cell that a grid's keys go to.
     async fn is_current_cell(&self, call: &Call) -> Result<bool>;
@@ -92,11 +126,65 @@ pub trait PageElement: Element {
     /// The link that it is, or is in.
     async fn link(&self, call: &Call) -> Result<Option<Link>>;
 
+    /// Clicks its link without the pointer.
     async fn follow_link(&self, call: &Authorized) -> Result<()>;
+
+    /// Whether it, its control or something inside it has the focus.
+    async fn has_focus(&self, call: &Call) -> Result<bool>;
+
+    async fn is_behind_modal(&self, call: &Call) -> Result<bool>;
+
+    /// How many elements of its frame that have its role and name are scrolled out of view.
+    async fn twins_out_of_view(&self, call: &Call) -> Result<usize>;
+
+    /// How far it is scrolled.
+    async fn scroll_offset(&self, call: &Call) -> Result<Point>;
+
+    /// For a field that `has_list`.
+    async fn list(&self, call: &Call) -> Result<OptionList>;
+
+    /// Scrolls its list to the top, or else past the options that are drawn.
+    async fn scroll_list(&self, call: &Authorized, to_top: bool) -> Result<()>;
+
+    /// Whether a date picker's calendar is open next to it.
+    async fn shows_calendar(&self, call: &Call) -> Result<bool>;
+
+    async fn blur(&self, call: &Authorized) -> Result<()>;
+
+    /// Replaces a code editor's selection as a paste would. False if it takes no paste.
+    async fn paste(&self, call: &Authorized, text: &str) -> Result<bool>;
+
+    /// A code editor's selection.
+    async fn copy(&self, call: &Call) -> Result<String>;
 
     /// False, with nothing done, if this is neither a file input nor its label.
     async fn give_files(&self, call: &Authorized, files: &[String]) -> Result<bool>;
 
     /// Sends `click`, and gives the files to the picker that it opens.
     async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()>;
+}
+
+/// A page's own combo box or list box, as it is now.
+#[derive(Default)]
+pub struct OptionList {
+    /// Whether a combo box's list shows.
+    pub is_open: bool,
+    /// Whether it is a list box, which always shows its options.
+    pub is_list_box: bool,
+    pub takes_several: bool,
+    /// The texts in and beside a combo box, among which is its choice.
+    pub shown: Vec<String>,
+    /// Those that are drawn. A long list draws only those near its view.
+    pub options: Vec<ListOption>,
+    /// Whether it scrolls further than the options that are drawn.
+    pub has_more_above: bool,
+    pub has_more_below: bool,
+}
+
+#[derive(Clone)]
+pub struct ListOption {
+    pub element: Arc<dyn Element>,
+    pub label: String,
+    pub is_selected: bool,
+    pub is_enabled: bool,
 }

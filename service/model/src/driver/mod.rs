@@ -10,10 +10,10 @@ mod system;
 
 use std::ops::Deref;
 
-pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Tab};
+pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Scroller, Tab};
 pub use desktop::{Desktop, Focus, FocusMark, Screen, WindowChange, WindowTreeOptions};
-pub use element::{Element, NativeElement, PageElement};
-pub use surface::{Checkpoint, SettleLimits, Settled, Surface, Watch};
+pub use element::{Element, ListOption, NativeElement, OptionList, PageElement};
+pub use surface::{ArrivalCheck, Checkpoint, SettleLimits, Settled, Surface, Watch};
 pub use system::{InstalledApp, LaunchedApp, System};
 
 use crate::Call;

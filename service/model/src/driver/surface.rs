@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::Authorized;
-use crate::{Call, Held, Input, Point, Result, Size};
+use crate::{Arrival, Call, Held, Input, Notice, Point, Result, Size};
 
 /// Somewhere that takes real input.
 #[async_trait]
@@ -47,6 +47,20 @@ impl Checkpoint for () {
     }
 }
 
+/// Follows input from before it is sent. `()` observes nothing.
+#[async_trait]
+pub trait ArrivalCheck: Send + Sync {
+    /// For when all of the input has been sent.
+    async fn finish(self: Box<Self>, call: &Call) -> Arrival;
+}
+
+#[async_trait]
+impl ArrivalCheck for () {
+    async fn finish(self: Box<Self>, _: &Call) -> Arrival {
+        Arrival::Unobserved
+    }
+}
+
 #[async_trait]
 pub trait Watch: Send + Sync {
     /// Waits until the input has been read and the area is still.
@@ -58,10 +72,13 @@ pub struct SettleLimits {
     pub limit: Duration,
     /// How long a page that the act asked for may take to arrive, on top of `limit`.
     pub for_a_page: Duration,
+    /// Whether to wait for handlers on a short timer even after a first change, which they may undo.
+    pub awaits_timers: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Settled {
     pub changed: bool,
     pub settled: bool,
+    pub notices: Vec<Notice>,
 }

@@ -1,0 +1,21 @@
+// Date pickers: their calendars, and dates that are entered in parts.
+
+const CALENDARS = '[class*="datepicker" i], [class*="date-picker" i], [class*="calendar" i], [aria-label*="calendar" i]';
+
+// Whether a date picker's calendar floats next to the field.
+api.showsCalendar = (id) => {
+  const field = byId(id);
+  const { x, y, width, height } = field.getBoundingClientRect();
+  const near = new DOMRect(x - 40, y - 40, width + 80, height + 80);
+  const floats = (each) => selfAndAncestors(each).some((at) => !isInside(field, at) && /^(absolute|fixed)$/.test(getComputedStyle(at).position));
+  const isOpen = (each) => each.offsetHeight > 100 && isVisible(each) && touches(each.getBoundingClientRect(), near) && floats(each);
+  return selectAll(document, CALENDARS).some(isOpen);
+};
+
+const SEGMENT_NAMES = /\b(year|month|day|hour|minute|second)s?\b/i;
+
+api.segments = (id) => {
+  const partOf = (segment) => (segment.dataset.type === "dayPeriod" ? "period" : SEGMENT_NAMES.exec(segment.dataset.type ?? segment.ariaLabel)?.[1]);
+  const segments = selectAll(byId(id), '[role="spinbutton"]').filter((segment) => isVisible(segment) && partOf(segment));
+  return segments.map((segment) => [partOf(segment).toLowerCase(), idOf(segment)]);
+};

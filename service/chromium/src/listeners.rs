@@ -1,0 +1,38 @@
+//! Who listens for the pointer's buttons. No script can see that, but DevTools can.
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
+use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::RemoteObjectId;
+use model::{Call, Result};
+
+use crate::events::text;
+use crate::script::Frame;
+
+const PRESS_EVENTS: [&str; 2] = ["mousedown", "pointerdown"];
+const RELEASE_EVENTS: [&str; 4] = ["click", "dblclick", "mouseup", "pointerup"];
+
+pub(crate) struct Listener {
+    /// DevTools' id of the element.
+    pub node: i64,
+    pub is_for_press: bool,
+}
+
+/// Those of the node `own` and of all that is inside it. This releases the handle.
+pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: RemoteObjectId) -> Result<Vec<Listener>> {
+    let described = frame.ask(call, DescribeNodeParams::builder().object_id(own.clone()).depth(0).build()).await;
+    frame.release(own);
+    // It has to be the page's own handle: asked through an isolated world's, Chromium's renderer crashes.
+    let node = BackendNodeId::new(described?["node"]["backendNodeId"].as_i64().unwrap_or_default());
+    let resolved = frame.ask(call, ResolveNodeParams::builder().backend_node_id(node).build()).await?;
+    let root = RemoteObjectId::new(text(&resolved["object"]["objectId"]));
+    let listing = GetEventListenersParams { object_id: root.clone(), depth: Some(-1), pierce: Some(true) };
+    let listed = frame.ask(call, listing).await;
+    frame.release(root);
+    let listed = listed?;
+    let listeners = listed["listeners"].as_array().into_iter().flatten().filter_map(|listener| {
+        let is_for_press = PRESS_EVENTS.contains(&text(&listener["type"]));
+        let node = listener["backendNodeId"].as_i64()?;
+        (is_for_press || RELEASE_EVENTS.contains(&text(&listener["type"]))).then_some(Listener { node, is_for_press })
+    });
+    Ok(listeners.collect())
+}

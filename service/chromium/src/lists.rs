@@ -1,0 +1,58 @@
+//! The parts of a page's own widgets: a list's options, and a date's segments.
+
+use std::sync::Arc;
+
+use model::driver::{self, ListOption, OptionList};
+use model::text::quote;
+use model::{Call, Result};
+use serde::Deserialize;
+
+use crate::Element;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    is_open: bool,
+    is_list_box: bool,
+    takes_several: bool,
+    has_more_above: bool,
+    has_more_below: bool,
+    shown: Vec<String>,
+    options: Vec<ListedOption>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedOption {
+    id: u64,
+    label: String,
+    is_selected: bool,
+    is_enabled: bool,
+}
+
+pub(crate) async fn list(control: &Element, call: &Call) -> Result<OptionList> {
+    let Listed { is_open, is_list_box, takes_several, has_more_above, has_more_below, shown, options } =
+        control.run(call, "list", &[]).await?;
+    let options = options.into_iter().map(|ListedOption { id, label, is_selected, is_enabled }| {
+        let element = Arc::new(Element::new(control.frame.clone(), id, format!("option {}", quote(&label))));
+        ListOption { element, label, is_selected, is_enabled }
+    });
+    Ok(OptionList {
+        is_open,
+        is_list_box,
+        takes_several,
+        has_more_above,
+        has_more_below,
+        shown,
+        options: options.collect(),
+    })
+}
+
+pub(crate) async fn segments(control: &Element, call: &Call) -> Result<Vec<(String, Arc<dyn driver::Element>)>> {
+    let listed: Vec<(String, u64)> = control.run(call, "segments", &[]).await?;
+    let each = listed.into_iter().map(|(part, id)| {
+        let element = Element::new(control.frame.clone(), id, format!("the {part} of {control}"));
+        (part, Arc::new(element) as Arc<dyn driver::Element>)
+    });
+    Ok(each.collect())
+}

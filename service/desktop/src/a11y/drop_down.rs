@@ -1,0 +1,65 @@
+//! LibreOffice's drop-downs. Each is a plain box with an entry, a combo box that never shows, and a button.
+
+use std::sync::Arc;
+
+use atspi::{Role, State};
+use model::{Call, Node, Presence, Result, Tree};
+
+use super::native::Native;
+use super::object::{Object, States};
+use super::roles::{self, Kind};
+use super::walk::{Place, Walk};
+
+pub(super) struct DropDown {
+    /// It shows only if any text may be typed.
+    entry: Object,
+    /// It has the label.
+    hidden: Object,
+}
+
+impl DropDown {
+    pub async fn in_box(call: &Call, object: &Object) -> Result<Option<Self>> {
+        if !object.app.is_libreoffice() || object.property::<i32>(call, "Accessible.ChildCount").await? != Some(3) {
+            return Ok(None);
+        }
+        let Ok([entry, hidden, _button]) = <[Object; 3]>::try_from(object.children(call).await?) else {
+            return Ok(None);
+        };
+        let is_hidden_combo = hidden.role(call).await?.is(&[Role::ComboBox])
+            && hidden.states(call).await?.is_some_and(|states| !states.has(State::Visible));
+        Ok(is_hidden_combo.then_some(Self { entry, hidden }))
+    }
+}
+
+impl Walk {
+    /// As one combo box, which has to be showing.
+    pub(super) async fn read_drop_down(
+        self: &Arc<Self>,
+        object: Object,
+        parts: DropDown,
+        states: States,
+        place: Place,
+    ) -> Result<Tree<Native>> {
+        let (kind, role) = (Kind::Known(Role::ComboBox), "combobox");
+        let (label, bounds) =
+            futures::try_join!(parts.hidden.name_from_elsewhere(&self.call, role), object.bounds(&self.call))?;
+        let mut inside = self.visit(parts.entry, Place { nesting: place.nesting + 1, ..place.clone() }).await?;
+        inside.nodes.retain(|(node, _)| node.presence == Presence::InView);
+        let name =
+            inside.nodes.first().map(|(entry, _)| entry.name.clone()).filter(|name| !name.is_empty()).unwrap_or(label);
+        let is_in_view = bounds.zip(place.clip).is_some_and(|(bounds, clip)| clip.overlaps(bounds));
+        let node = Node {
+            key: object.key(),
+            depth: 0,
+            role: role.into(),
+            name,
+            value: None,
+            states: roles::states(kind, role, states),
+            bounds: bounds.unwrap_or_default(),
+            presence: place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView }),
+        };
+        let mut tree = Tree { nodes: vec![(node, self.handle(object, kind, role, &place))], ..Tree::default() };
+        tree.graft(inside, 1);
+        Ok(tree)
+    }
+}

@@ -1,0 +1,42 @@
+//! An application's open menu or list holds the keyboard, and swallows the first click outside it.
+
+use std::time::Duration;
+
+use model::{Code, Input, Key, Keysym, Result, Stack};
+
+use super::context::{ActContext, Recipient};
+use crate::waiter::await_windows;
+
+/// Escape closes one level of a menu at a time.
+const MAX_LEVELS: usize = 6;
+const CLOSE_LIMIT: Duration = Duration::from_millis(700);
+
+/// Closes them as a person would, with Escape. Returns whether one was open.
+pub(crate) async fn close_popups(act: &mut ActContext<'_>) -> Result<bool> {
+    let screen = act.screen().await?;
+    for level in 0..MAX_LEVELS {
+        let open = screen.stack(&act.call).await?;
+        if !open.has_grabbing_popup {
+            return Ok(level > 0);
+        }
+        let call = act.authorize(Recipient::Focus).await?;
+        screen.send(&call, &Input::holding(&[Key(Keysym::Escape)], [])).await?;
+        let has_closed = |now: &Stack| (now.menu_makers != open.menu_makers).then_some(());
+        if await_windows(&call, &screen, CLOSE_LIMIT, has_closed).await?.is_none() {
+            break;
+        }
+        screen.catch_up(&call).await?;
+    }
+    Err(Code::NotActionable
+        .error("An open menu or list holds the keyboard, and Escape does not close it.")
+        .remedy("Choose in it or close it, then try again.")
+        .detail("waitingFor", "covered"))
+}
+
+/// The same for one that was open before the act, which the reply then mentions.
+pub(crate) async fn close_popups_in_the_way(act: &mut ActContext<'_>) -> Result<()> {
+    if close_popups(act).await? {
+        act.note("An open menu or list would have taken the input, so it was closed first.");
+    }
+    Ok(())
+}
