@@ -21,7 +21,7 @@ Json = dict[str, Any]
 
 # Under root the desktop gets a separate user, as in the image.
 DESKTOP_USER = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-LOOPBACK_ONLY = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'"
+LOOPBACK_ONLY = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'"
 
 
 class Reply:

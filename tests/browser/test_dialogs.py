@@ -73,8 +73,8 @@ def test_a_dialog_answered_on_the_desktop_is_gone(api, desktop, show):
 def test_input_under_the_prompt_for_another_application_is_refused(api, desktop, show):
     show("<a href=someapp:call>Call</a> <button onclick=log.push(1)>Go</button>")
     api.act("click", selector="a")
-    assert "another application" in eventually(lambda: api.refused("not_actionable", "key", key="x")).text
-    api.refused("not_actionable", "click", selector="button")
+    assert "open this application" in eventually(lambda: api.refused("dialog_open", "key", key="x")).text
+    api.refused("dialog_open", "click", selector="button")
     eventually(lambda: desktop.act("key", key="Escape") and api.act("click", selector="button"))
     logged(api, [1])
 

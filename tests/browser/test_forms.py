@@ -55,7 +55,7 @@ def test_fill_changes_a_frameworks_state(api, show, kind, value):
         document.oninput = () => {{ if (it.value != tracked) log.push(state = it.value); it.value = state }};
     </script>""")
     api.act("fill", selector="#it", value=value)
-    logged(api, [value])
+    assert api.evaluate("log.at(-1)") == value
 
 
 def test_a_reformatted_value_is_noted(api, show):
@@ -142,3 +142,47 @@ def test_field_names_that_shadow_a_forms_properties_do_no_harm(api, web, show):
     assert api.act("read_combined", selector="form")["text"] == "7 Send"
     api.act("click", selector="button")
     assert posted(web, "/sent") == {"id": "7"}
+
+
+@pytest.mark.parametrize(
+    ("handler", "value"),
+    [
+        ("oninput='value = value.replace(`-`, ``)'", "-4"),
+        ("type=number", "2,5"),
+        ("type=number onblur='value = Math.min(value, 9)'", "40"),
+        ("oninput='value.length == 3 && setTimeout(() => value += `x`, 20)'", "abc"),
+        ("type=password oninput='value = value.toUpperCase()'", "dummy"),
+    ],
+)
+def test_another_value_is_no_reformatting(api, show, handler, value):
+    show(f"<input {handler}>")
+    assert "did not take" in api.refused("not_actionable", "fill", selector="input", value=value).text
+
+
+def test_a_fields_key_handlers_run(api, show):
+    show("<input onkeydown='return event.key != `x`' onkeyup='log = [value]'>")
+    api.act("fill", selector="input", value="ab")
+    logged(api, ["ab"])
+    api.refused("not_actionable", "fill", selector="input", value="axb")
+
+
+SEARCH = """<input role=combobox aria-controls=list aria-expanded=false onblur='list.hidden = true; ariaExpanded = false'
+    oninput='list.hidden = false; ariaExpanded = true' onkeyup='event.key == `Enter` && log.push(value)'>
+    <div id=list role=listbox hidden><p role=option>Popular</div>"""
+
+
+def test_a_search_field_that_calls_itself_a_combo_box_keeps_free_text(api, show):
+    show(SEARCH)
+    assert "only typed" in api.act("fill", selector="input", value="rare words").text
+    assert api.evaluate("list.hidden")
+    api.act("key", key="Enter")
+    logged(api, ["rare words"])
+
+
+def test_a_list_box_gets_exactly_the_options_that_are_named(api, show):
+    options = "".join(f"<p role=option aria-selected={str(name == 'A').lower()}>{name}" for name in "ABCC")
+    show(f"""<div role=listbox aria-multiselectable=true
+        onclick='event.target.ariaSelected = event.target.ariaSelected != `true`'>{options}</div>""")
+    api.refused("ambiguous", "fill", element={"role": "listbox"}, value=["B", "C"])
+    assert api.act("fill", element={"role": "listbox"}, value=["B"])["value"] == ["B"]
+    assert api.evaluate("[...document.querySelectorAll('[aria-selected=true]')].map(it => it.textContent)") == ["B"]

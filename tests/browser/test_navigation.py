@@ -131,7 +131,7 @@ def test_a_link_keeps_the_pages_own_behaviour(api, web, show, link, suffix):
 
 def test_a_link_that_cannot_be_hit_is_followed_by_its_address(api, web, show):
     url = web.page("There")
-    show(f"<a href={url}>Go</a><div style='position:fixed;inset:0'></div>")
+    show(f"<a href={url}>Go</a><div style='position:fixed;inset:0 0 70%'></div>")
     result = api.act("click", selector="a", waitMs=100)
     assert (result["via"], result["url"]) == ("href", url)
 

@@ -13,7 +13,7 @@ def test_the_picture_shows_what_each_click_did(desktop, probe):
         result = desktop.act("click", **probe.at("button", 12 * turn - 30), settleMs=PATIENT, capture=True)
         assert result["after"].items() >= {"changed": True, "settled": True, "window": "Probe"}.items()
         assert bool(box_of(result.image, RED)) == (turn % 2 == 0)
-    assert result.text.splitlines()[-1].removesuffix(" · focus textbox") == 'changed · now: window "Probe"'
+    assert result.text.splitlines()[-1] == "changed"
 
 
 def test_a_click_on_nothing_is_unchanged(desktop, probe):

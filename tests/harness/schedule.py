@@ -23,6 +23,7 @@ GROUPS = {
         "trees/test_pages.py",
         "browser/test_forms.py",
     ],
+    "page arrival": ["browser/test_arrival.py", "browser/test_notices.py", "browser/test_widgets.py"],
     "secrets": ["journal/test_secret_sweep.py", "journal/test_secrets.py"],
     "toolkits": ["trees/test_toolkits.py", "scene/test_tk.py", "scene/test_ocr_queue.py", "trees/test_windows.py"],
     "desktop input": [
@@ -60,7 +61,9 @@ FOLDERS = ["cli", "gateway", "providers", "review"]
 
 # These start first, so that no worker is left with a long one when the others are done.
 SLOWEST = [
+    "generated/test_fidelity.py",
     "trees/test_programs.py",
+    "trees/test_arrival.py",
     "trees/test_pointing.py",
     "service/test_watchdog.py",
     "journal/test_media_worker.py",

@@ -182,8 +182,8 @@ def test_a_value_that_fill_could_not_place_in_an_ordinary_field_is_not_stored(re
     recorded.act("navigate", url=web.page(LOGIN % "post" + "<input id=thief>"))
     recorded.refused("not_actionable", "fill", selector="form", value=wrapped)
     recorded.evaluate("thief.onfocus = () => queueMicrotask(() => word.focus())")
-    recorded.refused("not_actionable", "fill", selector="#thief", value=diverted)
-    assert recorded.evaluate("word.value") == diverted and stored(wrapped, diverted) == []
+    recorded.refused("missed", "fill", selector="#thief", value=diverted)
+    assert recorded.evaluate("word.value") == "" and stored(wrapped, diverted) == []
 
 
 def test_the_environment_the_input_and_files(recorded, stored):

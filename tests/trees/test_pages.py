@@ -30,7 +30,7 @@ def test_the_outline_has_what_a_person_would_notice_once(api, show):
         'heading "Cart"',
         'text "Hello big world"',
         'textbox "Name" = "Ada" (required)',
-        'textbox "Street:"',
+        'textbox "Street:" (guessed)',
         'textbox "Secret" = "••••••••" (password)',
         'checkbox "Gift" (checked)',
         'combobox "Size" = "M"',
@@ -50,8 +50,8 @@ def test_frames_shadow_roots_and_click_handlers_are_listed_and_usable(api, web, 
     inner = web.page(
         "<form method=post action=/sent><label>Card <input name=card></label><button>Pay</button>", host="localhost"
     )
-    show(f"""{shadow("open", "<input aria-label=Open oninput='log.push(value)'>")}
-        {shadow("closed", "<input aria-label=Closed oninput='log.push(value)'>")}
+    show(f"""{shadow("open", "<input aria-label=Open oninput='value == ariaLabel && log.push(value)'>")}
+        {shadow("closed", "<input aria-label=Closed oninput='value == ariaLabel && log.push(value)'>")}
         <div id=d>Only a handler</div><script>d.addEventListener("click", () => log.push("div"))</script>
         <iframe src="{inner}" style="margin:100px"></iframe>""")
     wanted = {("textbox", "Open"), ("textbox", "Closed"), ("button", "Only a handler"), ("textbox", "Card")}

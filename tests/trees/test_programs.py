@@ -168,6 +168,13 @@ def test_calc_s_first_fill_goes_to_its_cell_while_another_window_has_the_focus(m
     assert api.act("find", element=named("cell", "A1"), **sheet)["nodes"][0]["value"] == "h1"
 
 
+def test_calc_s_errors_and_corrections_are_told_apart_from_failures(office):
+    office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
+    for value, shown in [("=1/0", "#DIV/0!"), ("=sum(1;2)", "3"), ("teh (c)", "teh (c)"), ("12.50", "12.5"), ("", "")]:
+        assert office.act("fill", element=named("cell", "B2"), value=value, waitMs=20_000)["value"] == shown
+    office.refused("not_actionable", "fill", element=named("cell", "B2"), value="02134")
+
+
 def test_calc_shows_its_visible_cells_far_down(office):
     office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
     office.act("wait", until=named("cell", "A1"), durationMs=30_000)
@@ -189,6 +196,16 @@ def test_writer_is_typed_into_and_read(office):
     office.act("wait_for_text", text="Dear 世界")
     office.act("click", element={"name": "Bold"})
     eventually(lambda: office.act("find", element={"name": "Bold", "states": ["pressed"]})["nodes"])
+
+
+def test_writer_s_menus_and_drop_downs_are_used_by_name(office):
+    office.act("launch_app", app="LibreOffice Writer", timeoutMs=90_000)
+    office.act("type", element={"role": "textbox", "within": {"role": "document"}}, text="Draft", waitMs=20_000)
+    office.act("invoke_menu", path=["Edit", "Undo"])
+    office.act("wait", until={"text": "Draft", "gone": True}, durationMs=10_000)
+    office.act("invoke_menu", path=["Format", "Page Style"])
+    office.act("batch", steps=[step("click", "tab", "Page"), step("fill", "combobox", "Format", value="A5")])
+    assert office.act("find", element=named("spinbutton", "Width"))["nodes"][0]["value"] in ("5.83″", "14.80 cm")
 
 
 def test_chromium_s_own_window_has_the_page_inside_it(desktop, web):

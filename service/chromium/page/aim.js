@@ -57,6 +57,8 @@ function* pointsIn(boxes) {
 
 // A styled checkbox hides its input, or the box around that, and shows the label. A styled slider shows its thumb.
 function standIn(element) {
+  // A code editor takes its keys through a speck of an element.
+  if (element instanceof HTMLTextAreaElement || element.editContext) return closest(element, CODE_EDITORS) ?? element;
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|range)$/.test(element.type)) return element;
   const isTiny = (each) => each.getBoundingClientRect().width <= 1 || each.getBoundingClientRect().height <= 1;
   const parent = renderedParent(element);

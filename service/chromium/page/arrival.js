@@ -7,7 +7,6 @@ const MODIFIER_KEYS = /^(Shift|Control|Alt|Meta)$/;
 // If the service never ends a guard, it must not go on stopping a person's input.
 const MAX_IDLE_GUARD_MS = 10_000;
 let guard = null;
-let hearsEvents = false;
 
 // A closed shadow root hides an event's real target from the window.
 function targetOf(event) {
@@ -97,8 +96,9 @@ class KeyGuard extends Guard {
   keys = 0;
   caret = null;
 
-  constructor(number, element, { guarded, mayAdvance }) {
+  constructor(number, element, { guarded, mayAdvance, isInsertion }) {
     super(number, element);
+    this.isInsertion = isInsertion;
     Object.assign(this, { mayAdvance, guarded: element && !/^(text|range)$/.test(kindOf(element)) ? Math.min(guarded, 1) : guarded });
     this.saveCaret();
   }
@@ -142,15 +142,16 @@ class KeyGuard extends Guard {
     if (event.type === "focusout" && event.composedPath()[0] === this.element) return this.saveCaret();
     const isKey = event.type === "keydown" && !MODIFIER_KEYS.test(event.key);
     // An insertion is guarded as long as the key before it was.
-    const isGuarded = isKey ? this.keys < this.guarded : event.type === "beforeinput" && this.isLastKeyGuarded && event.data;
+    const isGuarded = isKey ? this.keys < this.guarded : event.type === "beforeinput" && (this.isLastKeyGuarded || this.isInsertion);
     if (isGuarded && !this.hasFocus()) {
       const receiver = focusedElement() ?? document.documentElement;
       if (this.isSuccessor(receiver)) this.element = receiver;
       else if (isKey && this.takeFocusBack()) this.redirect(event);
       else return this.stop("missed", receiver);
     }
+    if (isGuarded && this.isInsertion) this.report("arrived");
     if (!isKey) return;
-    this.isLastKeyGuarded = isGuarded && kindOf(this.element) === "text";
+    this.isLastKeyGuarded = isGuarded && kindOf(this.element) === "text" && !/^(Enter|Tab)$/.test(event.key);
     this.keys += 1;
     this.report("key");
   }
@@ -169,17 +170,14 @@ function checkArrival(event) {
 }
 
 for (const name of [...POINTER_EVENTS, ...KEY_EVENTS, "pointermove", "focusout"]) alwaysListen(name, checkArrival, { passive: false });
-alwaysListen(PROBE_EVENT, () => (hearsEvents = true));
 
-// False if the input can't be observed: in a sandbox without scripts no listener runs, and a frame keeps its events.
+// False if the input can't be observed, since it may go into a frame, which keeps its events to itself.
 api.startGuard = (id, words, number, expected) => {
   guard = null;
-  hearsEvents = false;
-  dispatchEvent(new Event(PROBE_EVENT));
   const isKeys = expected.kind === "keys";
   const element = id === null ? null : isKeys ? keyTargetOf(byId(id)) : aimAt(id, words).element;
   const embeds = "iframe, frame, embed, object";
-  if (!hearsEvents || (element && (matches(element, embeds) || (!isKeys && element.querySelector(embeds))))) return false;
+  if (element && (matches(element, embeds) || (!isKeys && element.querySelector(embeds)))) return false;
   if (isKeys) guard = new KeyGuard(number, element, expected);
   else if (expected.kind === "hover") guard = new HoverGuard(number, element);
   else guard = new ClickGuard(number, element, expected.clicks ?? 0);

@@ -11,7 +11,8 @@ function intoFrame(frame, { x, y }) {
   frame.addEventListener(PROBE_EVENT, () => probe.offsetX, { once: true });
   frame.dispatchEvent(probe);
   const style = getComputedStyle(frame);
-  return { x: probe.offsetX - Number.parseFloat(style.paddingLeft), y: probe.offsetY - Number.parseFloat(style.paddingTop) };
+  const inside = (offset, padding) => offset / frame.currentCSSZoom - Number.parseFloat(padding);
+  return { x: inside(probe.offsetX, style.paddingLeft), y: inside(probe.offsetY, style.paddingTop) };
 }
 
 // The matrix that carries points out of the frame. Under a perspective it is right only near `outer`.

@@ -30,9 +30,9 @@ class Noticer {
   removedTexts = new Set();
   invalid = [];
 
-  // In a document that came during the act, everything is new.
+  // In a document that came during the act, each dialog and message is new.
   constructor(roots, isNewDocument) {
-    this.panels = new Set(isNewDocument ? [] : Noticer.showing(roots, PANELS));
+    this.panels = new Set(Noticer.showing(roots, PANELS).filter((panel) => !isNewDocument || !matches(panel, DIALOGS)));
     this.messages = new Map(isNewDocument ? [] : Noticer.messagesIn(roots));
   }
 

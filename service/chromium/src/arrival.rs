@@ -95,11 +95,13 @@ pub(crate) async fn expect(
     element: Option<&Element>,
     input: Expected,
 ) -> Result<Box<dyn ArrivalCheck>> {
-    let is_conclusive = element.is_some() && !matches!(input, Expected::Hover);
+    // A field that is full or refuses the text may get no event for an insertion.
+    let is_conclusive = element.is_some() && !matches!(input, Expected::Hover | Expected::Insertion);
     let (options, keys) = match input {
         Expected::Hover => (json!({"kind": "hover"}), None),
         Expected::Press => (json!({"kind": "click"}), None),
         Expected::Clicks(clicks) => (json!({"kind": "click", "clicks": clicks}), None),
+        Expected::Insertion => (json!({"kind": "keys", "guarded": 0, "isInsertion": true}), None),
         Expected::Keys { count, guarded } => key_options(count, guarded, false),
         Expected::Text(text) => {
             let first_line = text.iter().position(|character| character.is_control()).map_or(text.len(), |at| at + 1);
@@ -130,12 +132,22 @@ pub(crate) async fn expect(
         }
     };
     let (is_observable, _) = tokio::join!(in_own, join_all(in_others));
-    Ok(if is_observable? { Box::new(guards) } else { Box::new(()) })
+    if is_observable? {
+        return Ok(Box::new(guards));
+    }
+    guards.end(&guards.others, call).await;
+    Ok(Box::new(()))
 }
 
 impl Guards {
     fn frames(&self) -> impl Iterator<Item = &Frame> {
         self.own.iter().chain(&self.others)
+    }
+
+    /// Input can overtake a message to the page, so a guard that would stop it has to be seen to end.
+    async fn end(&self, frames: impl IntoIterator<Item = &Frame>, call: &Call) {
+        let soon = call.within(OTHER_FRAME_LIMIT);
+        join_all(frames.into_iter().map(|frame| frame.run::<()>(&soon, "endGuard", json!([])))).await;
     }
 
     /// An acknowledgement can overtake the reports, but a frame's answer can't.
@@ -172,21 +184,7 @@ impl Guards {
         })
     }
 
-    async fn nowhere(&self, call: &Call) -> Arrival {
-        let prompt = prompts::blocking(&self.tab, call).await.ok().flatten();
-        // A document that has gone may have taken its last report with it.
-        let is_alive = |frame: &Frame| self.tab.read(|tab| tab.worlds.values().any(|world| *world == frame.world));
-        let has_stayed = self.own.as_ref().and_then(is_alive) == Some(true) && self.tab.check().is_ok();
-        if prompt.is_none() && !(self.is_conclusive && has_stayed) {
-            return Arrival::Unobserved;
-        }
-        Arrival::Missed(Miss { received_by: prompt.map(|prompt| format!("the {prompt}")), was_stopped: false })
-    }
-}
-
-#[async_trait]
-impl ArrivalCheck for Guards {
-    async fn finish(self: Box<Self>, call: &Call) -> Arrival {
+    async fn arrival(&self, call: &Call) -> Arrival {
         let Arrivals { keys, latest, .. } = self.reports(call).await;
         let Some(Report { what, by, .. }) = latest else {
             return match self.keys {
@@ -206,6 +204,27 @@ impl ArrivalCheck for Guards {
             }
             _ => Arrival::Seen,
         }
+    }
+
+    async fn nowhere(&self, call: &Call) -> Arrival {
+        let prompt = prompts::blocking(&self.tab, call).await.ok().flatten();
+        // A document that has gone may have taken its last report with it.
+        let is_alive = |frame: &Frame| self.tab.read(|tab| tab.worlds.values().any(|world| *world == frame.world));
+        let has_stayed = self.own.as_ref().and_then(is_alive) == Some(true) && self.tab.check().is_ok();
+        if prompt.is_none() && !(self.is_conclusive && has_stayed) {
+            return Arrival::Unobserved;
+        }
+        Arrival::Missed(Miss { received_by: prompt.map(|prompt| format!("the {prompt}")), was_stopped: false })
+    }
+}
+
+#[async_trait]
+impl ArrivalCheck for Guards {
+    async fn finish(self: Box<Self>, call: &Call) -> Arrival {
+        let arrival = self.arrival(call).await;
+        // The element's own guard stops nothing more once all has arrived.
+        self.end(self.own.iter().filter(|_| arrival != Arrival::Seen).chain(&self.others), call).await;
+        arrival
     }
 }
 

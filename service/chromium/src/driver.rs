@@ -18,8 +18,8 @@ use model::{
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
 use crate::{
-    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, effects, evaluate, input, keystrokes, lists,
-    navigate, prompts, query, read, scrollers, tree, upload,
+    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, effects, evaluate, input, keystrokes,
+    listeners, lists, navigate, prompts, query, read, scrollers, tree, upload,
 };
 
 fn shared_tab(tab: Tab) -> Arc<dyn driver::Tab> {
@@ -357,6 +357,10 @@ impl PageElement for Element {
 
     async fn has_focus(&self, call: &Call) -> Result<bool> {
         self.run(call, "holdsFocus", &[]).await
+    }
+
+    async fn hears_keys(&self, call: &Call) -> Result<bool> {
+        listeners::hears_keys(self, call).await
     }
 
     async fn is_behind_modal(&self, call: &Call) -> Result<bool> {

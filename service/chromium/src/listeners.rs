@@ -1,10 +1,11 @@
-//! Who listens for the pointer's buttons. No script can see that, but DevTools can.
+//! Who listens for the pointer's buttons and for keys. No script can see that, but DevTools can.
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
 use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::RemoteObjectId;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use model::{Call, Result};
 
+use crate::Element;
 use crate::events::text;
 use crate::script::Frame;
 
@@ -35,4 +36,17 @@ pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: RemoteObje
         (is_for_press || RELEASE_EVENTS.contains(&text(&listener["type"]))).then_some(Listener { node, is_for_press })
     });
     Ok(listeners.collect())
+}
+
+/// Whether a handler may get the keys for `field`, which has the focus.
+pub(crate) async fn hears_keys(field: &Element, call: &Call) -> Result<bool> {
+    if field.frame.owner.is_some() {
+        return Ok(true);
+    }
+    let asking = EvaluateParams {
+        include_command_line_api: Some(true),
+        silent: Some(true),
+        ..EvaluateParams::new(include_str!("../page/hears-keys.js"))
+    };
+    Ok(field.frame.ask(call, asking).await?["result"]["value"] != false)
 }

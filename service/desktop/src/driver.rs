@@ -11,8 +11,8 @@ use model::driver::{
     WindowTreeOptions,
 };
 use model::{
-    Accessibility, Call, Caret, Expected, Field, Held, Input, Monitor, Need, Obstacle, Pixels, Point, Rect, Result,
-    Size, Stack, Tree, Window,
+    Accessibility, Call, Caret, Expected, Field, Held, Input, Monitor, Need, Notice, Obstacle, Pixels, Point, Rect,
+    Result, Size, Stack, Tree, Window,
 };
 use tokio::time::Instant;
 
@@ -56,6 +56,10 @@ impl driver::Desktop for Desktop {
 
     async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Box<dyn driver::Focus>>> {
         Ok(self.accessibles.focused_by_now(call, window).await?.map(boxed))
+    }
+
+    async fn notices_since(&self, call: &Call, window: &Window, moment: Instant) -> Result<Vec<Notice>> {
+        self.accessibles.notices_since(call, window, moment).await
     }
 
     fn focus_mark(&self) -> FocusMark {

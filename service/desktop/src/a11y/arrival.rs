@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use atspi::State;
+use atspi::{Role, State};
 use model::driver::{ArrivalCheck, FocusMark};
 use model::text::quote;
 use model::{Arrival, Call, Expected, Miss, Result};
@@ -29,10 +29,17 @@ pub(super) struct Before {
 }
 
 impl Native {
+    async fn end_of_text(&self, call: &Call) -> Result<Option<String>> {
+        if self.kind.is(&[Role::PasswordText]) {
+            return Ok(self.field(call).await?.value.as_str().map(String::from));
+        }
+        self.object.text(call, MAX_COMPARED_CHARS, true).await
+    }
+
     pub(crate) async fn expect(&self, call: &Call, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
         let text = match input {
             Expected::Hover => return Ok(Box::new(())),
-            Expected::Text(_) => self.object.text(call, MAX_COMPARED_CHARS, true).await?,
+            Expected::Text(_) => self.end_of_text(call).await?,
             _ => None,
         };
         let mark = self.accessibles.focus_mark();
@@ -53,7 +60,10 @@ impl Before {
             if SIGNS.iter().any(has_changed) {
                 return Ok(Arrival::Seen);
             } else if !self.control.around.is_web_page {
-                return Ok(Arrival::Unobserved);
+                let rival = self.control.focused_rival(call).await?;
+                return Ok(rival.map_or(Arrival::Unobserved, |by| {
+                    Arrival::Missed(Miss { received_by: Some(by), was_stopped: false })
+                }));
             }
             // A browser answers the ping before its page has had the click.
             call.pause(FRAME).await?;
@@ -76,7 +86,7 @@ impl Before {
     async fn after_text(&self, call: &Call, text: &[char]) -> Result<Arrival> {
         let control = &self.control;
         control.screen.catch_up(call).await?;
-        let now = control.object.text(call, MAX_COMPARED_CHARS, true).await?;
+        let now = control.end_of_text(call).await?;
         let (Some(before), Some(now)) = (&self.text, now) else { return Ok(Arrival::Unobserved) };
         let line: String = text.iter().take_while(|character| !character.is_control()).collect();
         let has_grown = now.chars().count() >= before.chars().count() + line.chars().count();

@@ -14,9 +14,10 @@ use tokio::time::timeout;
 use zbus::address::transport::{Transport, UnixSocket};
 use zbus::connection::Builder;
 use zbus::zvariant::{DynamicType, OwnedObjectPath, Type};
-use zbus::{Address, Connection};
+use zbus::{Address, Connection, MatchRule, MessageStream, message};
 
 use super::focus::{self, Announced};
+use super::notices::{self, Changed};
 use super::reply::{Reply, bus_failure, is_no_reply};
 
 pub(crate) const ROOT: &str = "/org/a11y/atspi/accessible/root";
@@ -90,6 +91,7 @@ impl Peer {
 }
 
 const MAX_SPENT_CONNECTIONS: usize = 64;
+const MAX_UNREAD_EVENTS: usize = 256;
 
 pub struct Accessibles {
     host: Arc<Host>,
@@ -99,6 +101,7 @@ pub struct Accessibles {
     /// Applications of an earlier bus. They never join the next, but go on answering on their own sockets.
     survivors: Mutex<Vec<Peer>>,
     pub(crate) announced: Announced,
+    pub(crate) changed: Changed,
     /// The connections that actions were sent on, oldest first. If one closes while its action still runs a dialog, GTK
     /// deadlocks at the next key, and nothing says when that action is over.
     spent: Mutex<VecDeque<Connection>>,
@@ -112,6 +115,7 @@ impl Accessibles {
             peers: Mutex::default(),
             survivors: Mutex::default(),
             announced: Announced::default(),
+            changed: Changed::default(),
             spent: Mutex::default(),
         }
     }
@@ -152,6 +156,7 @@ impl Accessibles {
                 .lock()
                 .extend(earlier.filter(|peer| peer.socket.is_some() && peer.bus_id != bus.server_guid().as_str()));
             focus::listen(&bus, self.announced.clone()).await?;
+            notices::listen(&bus, self.changed.clone()).await?;
             *self.bus.lock() = Some(bus.clone());
             self.list(&bus).await
         };
@@ -234,4 +239,18 @@ impl Accessibles {
         };
         Ok(Builder::unix_stream(self.host.user.connect(socket).await?).user_id(self.host.user.uid))
     }
+}
+
+/// The events about objects that have this name and this first argument.
+pub(super) async fn object_events(bus: &Connection, member: &str, detail: &str) -> zbus::Result<MessageStream> {
+    let rule = MatchRule::builder().msg_type(message::Type::Signal).interface("org.a11y.atspi.Event.Object")?;
+    MessageStream::for_match_rule(rule.member(member)?.arg(0, detail)?.build(), bus, Some(MAX_UNREAD_EVENTS)).await
+}
+
+/// Applications send only the events that someone has asked the registry for.
+pub(super) async fn subscribe(bus: &Connection, event: &str) -> zbus::Result<()> {
+    let arguments = (event, Vec::<String>::new(), "");
+    Peer::on_bus(bus, REGISTRY)
+        .call("/org/a11y/atspi/registry", "org.a11y.atspi.Registry.RegisterEvent", &arguments)
+        .await
 }

@@ -9,14 +9,13 @@ use model::driver::FocusMark;
 use model::{Call, Result, Window};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
+use zbus::Connection;
 use zbus::zvariant::Structure;
-use zbus::{Connection, MatchRule, MessageStream, message};
 
-use super::bus::{Peer, REGISTRY, ROOT, Reference};
+use super::bus::{Peer, ROOT, Reference, object_events, subscribe};
 use super::object::{App, Object, States};
 use crate::Accessibles;
 
-const MAX_UNREAD_EVENTS: usize = 256;
 const MAX_RECENT_EVENTS: usize = 1024;
 /// Browsers' toolkits, which answer a ping before the page, in another process, has read the keys.
 const RELAYING_TOOLKITS: [&str; 2] = ["Gecko", "Chromium"];
@@ -93,13 +92,7 @@ impl Focus {
 }
 
 pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Result<()> {
-    let rule = MatchRule::builder().msg_type(message::Type::Signal).interface("org.a11y.atspi.Event.Object")?;
-    let mut events = MessageStream::for_match_rule(
-        rule.member("StateChanged")?.arg(0, "focused")?.build(),
-        bus,
-        Some(MAX_UNREAD_EVENTS),
-    )
-    .await?;
+    let mut events = object_events(bus, "StateChanged", "focused").await?;
     let (flush, mut flushes) = mpsc::channel(1);
     announced.lock().flushes = Some(flush);
     tokio::spawn(async move {
@@ -121,10 +114,7 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
             }
         }
     });
-    let arguments = ("object:state-changed:focused", Vec::<String>::new(), "");
-    Peer::on_bus(bus, REGISTRY)
-        .call::<()>("/org/a11y/atspi/registry", "org.a11y.atspi.Registry.RegisterEvent", &arguments)
-        .await
+    subscribe(bus, "object:state-changed:focused").await
 }
 
 impl Accessibles {
@@ -167,7 +157,7 @@ impl Accessibles {
         Ok(now.map(|now| holders.into_iter().chain([now]).collect()))
     }
 
-    async fn peers_of(&self, call: &Call, window: &Window) -> Result<Vec<Peer>> {
+    pub(super) async fn peers_of(&self, call: &Call, window: &Window) -> Result<Vec<Peer>> {
         let all = self.applications(call).await?.into_iter();
         Ok(all.filter(|(pid, _)| Some(*pid) == window.pid).map(|(_, on_bus)| on_bus).collect())
     }
@@ -186,7 +176,13 @@ impl Accessibles {
         call.bound("the application", flush).await.map(drop)
     }
 
-    async fn object_at(&self, call: &Call, window: &Window, on_bus: &Peer, path: Arc<str>) -> Result<Option<Object>> {
+    pub(super) async fn object_at(
+        &self,
+        call: &Call,
+        window: &Window,
+        on_bus: &Peer,
+        path: Arc<str>,
+    ) -> Result<Option<Object>> {
         let peer = call.bound("the application", self.closest(on_bus.clone())).await?;
         Ok(peer.map(|peer| Object::new(App::new(peer, window.app.clone(), false), path)))
     }

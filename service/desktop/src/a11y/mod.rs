@@ -9,6 +9,7 @@ mod focus;
 mod grid;
 mod native;
 mod neighbours;
+mod notices;
 mod object;
 mod operate;
 mod reply;

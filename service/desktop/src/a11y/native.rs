@@ -17,6 +17,7 @@ use crate::{Accessibles, Screen};
 const SCROLL_ANYWHERE: u32 = 6;
 pub(super) const FRAME: Duration = Duration::from_millis(17);
 const MAX_OPTIONS: usize = 2000;
+const MAX_PASSWORD_CHARS: i32 = 1 << 20;
 
 /// What lies around a control.
 pub(crate) struct Surroundings {
@@ -41,6 +42,18 @@ pub(crate) struct Native {
     /// The part of its text that the pointer aims at.
     pub words: Option<String>,
     pub neighbours: Option<Neighbours>,
+}
+
+/// A page's options may be in groups.
+async fn ungrouped(call: &Call, items: Vec<Object>) -> Result<Vec<Object>> {
+    let each = items.into_iter().map(async |item| {
+        if item.role(call).await?.is(&[Role::Panel, Role::Grouping]) {
+            item.children(call).await
+        } else {
+            Ok(vec![item])
+        }
+    });
+    Ok(futures::future::try_join_all(each).await?.concat())
 }
 
 impl fmt::Display for Native {
@@ -87,7 +100,8 @@ impl Native {
         let children = self.object.children(call).await?;
         for child in children.iter().filter(|_| self.role == "combobox") {
             if child.role(call).await?.is(&[Role::Menu, Role::List, Role::ListBox, Role::PopupMenu]) {
-                return child.children(call).await;
+                let options = child.children(call).await?;
+                return if self.around.is_web_page { ungrouped(call, options).await } else { Ok(options) };
             }
         }
         Ok(if self.role == "combobox" { Vec::new() } else { children })
@@ -202,6 +216,11 @@ impl Native {
             "slider" | "spinbutton" if let Some((now, min, max)) = object.range(call).await? => {
                 field.range = Some((min, max));
                 (FieldKind::Range, ((now * 1e6).round() / 1e6).into())
+            }
+            "textbox" if field.is_password => {
+                // Qt gives a password's length, and no text.
+                let length = object.property::<i32>(call, "Text.CharacterCount").await?.unwrap_or_default();
+                (FieldKind::Text, "•".repeat(length.clamp(0, MAX_PASSWORD_CHARS) as usize).into())
             }
             "textbox" | "spinbutton" | "gridcell" => {
                 field.is_read_only = self.role == "textbox" && !states.has(State::Editable);

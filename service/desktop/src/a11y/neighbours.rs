@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use atspi::State;
 use model::text::quote;
 use model::{Call, Obstacle, Point, Presence, Rect, Result, Tree};
 
@@ -13,12 +14,15 @@ const PRESSABLE: [&str; 6] = ["button", "checkbox", "radio", "switch", "link", "
 /// What is inside any other role is a part of it, such as a combo box's arrow.
 const CONTAINERS: [&str; 5] = ["listitem", "option", "row", "treeitem", "group"];
 const MAX_RIVALS: usize = 16;
+const NEXT_DOOR: usize = 2;
 /// Across the control, its middle first.
 const FRACTIONS: [f64; 5] = [0.5, 0.15, 0.85, 0.33, 0.67];
 
 struct Pressable {
     /// Its place in the tree. Toolkits draw later children over earlier ones.
     index: usize,
+    /// Just past what is inside it.
+    end: usize,
     object: Object,
     bounds: Rect,
     /// Its window, and whether it is in a pop-up of that.
@@ -35,6 +39,10 @@ pub(crate) struct Neighbours {
     bounds: Rect,
 }
 
+fn end_of(tree: &Tree<Native>, index: usize) -> usize {
+    index + 1 + tree.nodes[index + 1..].iter().take_while(|(node, _)| node.depth > tree.nodes[index].0.depth).count()
+}
+
 pub(super) fn introduce(tree: &mut Tree<Native>) {
     let pressable = tree
         .nodes
@@ -44,18 +52,17 @@ pub(super) fn introduce(tree: &mut Tree<Native>) {
     let all: Arc<[Pressable]> = pressable
         .map(|(index, (node, native))| Pressable {
             index,
+            end: end_of(tree, index),
             object: native.object.clone(),
-            bounds: if node.presence == Presence::InView { node.bounds } else { Rect::default() },
+            bounds: node.bounds,
             layer: native.layer(),
             label: format!("{} {}", node.role, quote(&node.name)),
         })
         .collect();
     for index in 0..tree.nodes.len() {
-        let depth = tree.nodes[index].0.depth;
-        let inside = tree.nodes[index + 1..].iter().take_while(|(node, _)| node.depth > depth).count();
+        let span = index..end_of(tree, index);
         let (node, native) = &mut tree.nodes[index];
-        let bounds = if node.presence == Presence::InView { node.bounds } else { Rect::default() };
-        native.neighbours = Some(Neighbours { all: all.clone(), span: index..index + 1 + inside, bounds });
+        native.neighbours = Some(Neighbours { all: all.clone(), span, bounds: node.bounds });
     }
 }
 
@@ -64,20 +71,43 @@ impl Native {
         (self.around.window, self.around.floats)
     }
 
-    /// `usual`, or another point of `shown` if some other control lies there.
-    pub(super) async fn own_point(&self, call: &Call, shown: Rect, usual: Point) -> Result<Result<Point, Obstacle>> {
-        let Some(Neighbours { all, span, bounds }) = &self.neighbours else { return Ok(Ok(usual)) };
+    /// Those that may overlap it, each with where it is now.
+    async fn rivals(&self, call: &Call) -> Result<Vec<(Rect, &Pressable)>> {
+        let Some(Neighbours { all, span, bounds }) = &self.neighbours else { return Ok(Vec::new()) };
         let is_rival = |other: &&Pressable| {
             if span.contains(&other.index) {
-                other.index != span.start && CONTAINERS.contains(&self.role)
-            } else {
-                other.index > span.start && other.layer == self.layer() && other.bounds.overlaps(*bounds)
+                return other.index != span.start && CONTAINERS.contains(&self.role);
             }
+            // In GTK 3, what was scrolled away had no place. What overlaps it is then next to it in the tree.
+            let may_overlap = if bounds.width > 0 {
+                other.bounds.overlaps(*bounds)
+            } else {
+                other.index.abs_diff(span.start) <= NEXT_DOOR
+            };
+            may_overlap && other.layer == self.layer() && !(other.index..other.end).contains(&span.start)
         };
         let mut rivals = Vec::new();
         for other in all.iter().filter(is_rival).take(MAX_RIVALS) {
             rivals.extend(other.object.bounds(call).await?.map(|now| (now, other)));
         }
+        Ok(rivals)
+    }
+
+    /// The control that overlaps it and has the focus.
+    pub(super) async fn focused_rival(&self, call: &Call) -> Result<Option<String>> {
+        let Some(own) = self.object.bounds(call).await? else { return Ok(None) };
+        for (_, rival) in self.rivals(call).await?.into_iter().filter(|(area, _)| area.contains(own.centre())) {
+            let is_inside = self.neighbours.as_ref().is_some_and(|own| own.span.contains(&rival.index));
+            if !is_inside && rival.object.states(call).await?.is_some_and(|states| states.has(State::Focused)) {
+                return Ok(Some(rival.label.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `usual`, or another point of `shown` if some other control lies there.
+    pub(super) async fn own_point(&self, call: &Call, shown: Rect, usual: Point) -> Result<Result<Point, Obstacle>> {
+        let rivals = self.rivals(call).await?;
         let rival_at = |point: Point| rivals.iter().find(|(area, _)| area.contains(point)).map(|(_, other)| other);
         let along = |start: i32, length: i32, fraction: f64| start + (f64::from(length) * fraction) as i32;
         let grid = FRACTIONS.iter().flat_map(|down| {
@@ -87,7 +117,8 @@ impl Native {
             return Ok(Ok(point));
         }
         // A control that fills its row stands for the row, and in a page the later one need not be on top.
-        let cover = rival_at(usual).filter(|other| !span.contains(&other.index) && !self.around.is_web_page);
+        let is_above = |other: &&&Pressable| self.neighbours.as_ref().is_some_and(|own| other.index >= own.span.end);
+        let cover = rival_at(usual).filter(is_above).filter(|_| !self.around.is_web_page);
         Ok(cover.map_or(Ok(usual), |other| Err(Obstacle::Covered(Some(other.label.clone())))))
     }
 }

@@ -201,6 +201,10 @@ impl Object {
         Ok(self.ask(call, method, arguments).await?.and_then(|reference| self.another(reference)))
     }
 
+    pub async fn parent(&self, call: &Call) -> Result<Option<Self>> {
+        Ok(self.property::<Reference>(call, "Accessible.Parent").await?.and_then(|parent| self.another(parent)))
+    }
+
     pub async fn children(&self, call: &Call) -> Result<Vec<Self>> {
         let children: Vec<Reference> = self.ask(call, "Accessible.GetChildren", &()).await?.unwrap_or_default();
         Ok(children.into_iter().filter_map(|child| self.another(child)).collect())

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use model::text::quote;
-use model::{Notice, Reach, Stack, role};
+use model::{Notice, Reach, Stack, State, role};
+use tokio::time::Instant;
 use tree::{Row, descendants, outline};
 
 use crate::read::ReadContext;
@@ -15,6 +16,7 @@ const MAX_VALUE_CHARS: usize = 300;
 const MAX_NODES: usize = 3000;
 /// An application that needs longer to list a dialog only has it named.
 const READ_LIMIT: Duration = Duration::from_millis(600);
+const MESSAGES_LIMIT: Duration = Duration::from_millis(100);
 
 async fn view_for_notices(read: &ReadContext<'_>, window: Option<u32>, wanted: Vec<String>) -> Option<View> {
     let mut aside = read.aside();
@@ -68,8 +70,21 @@ fn listing(read: &ReadContext, view: &View, head: Option<usize>, rows: impl Iter
     })
 }
 
-/// Sentences for what a page showed, in the order of `notices`, as many as fit.
-pub(super) async fn in_page(read: &ReadContext<'_>, notices: Vec<Notice>) -> Vec<String> {
+/// What has appeared inside the window that was in front all along.
+pub(super) async fn in_window(read: &ReadContext<'_>, before: &Stack, now: &Stack, moment: Instant) -> Vec<Notice> {
+    let front = now.front().filter(|front| before.front().is_some_and(|earlier| earlier.xid == front.xid));
+    match front {
+        Some(window) if read.gate().check_window(now, window).await.is_ok() => {
+            let desktop = &read.services.drivers.desktop;
+            desktop.notices_since(&read.call.within(MESSAGES_LIMIT), window, moment).await.unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// As many as fit, with mere text last.
+pub(super) async fn sentences(read: &ReadContext<'_>, mut notices: Vec<Notice>) -> Vec<String> {
+    notices.sort_by_key(|notice| matches!(notice, Notice::Text(_)));
     let key_of = |notice: &Notice| if let Notice::Panel(key) = notice { Some(key.clone()) } else { None };
     let panels: Vec<_> = notices.iter().filter_map(key_of).collect();
     let view = if panels.is_empty() { None } else { view_for_notices(read, None, panels).await };
@@ -106,7 +121,7 @@ pub(super) async fn in_page(read: &ReadContext<'_>, notices: Vec<Notice>) -> Vec
 }
 
 /// A sentence for the dialog or the menu that has opened.
-pub(super) async fn on_desktop(read: &ReadContext<'_>, before: &Stack, now: &Stack) -> Option<String> {
+pub(super) async fn opened_on_desktop(read: &ReadContext<'_>, before: &Stack, now: &Stack) -> Option<String> {
     let is_new_dialog = |window: &&model::Window| window.is_dialog && before.window(window.xid).is_none();
     if let Some(dialog) = now.windows().find(is_new_dialog) {
         let view = view_for_notices(read, Some(dialog.xid), Vec::new()).await.filter(|view| !view.rows.is_empty())?;
@@ -114,9 +129,14 @@ pub(super) async fn on_desktop(read: &ReadContext<'_>, before: &Stack, now: &Sta
     }
     let (area, _) = now.menu_makers.iter().find(|menu| !before.menu_makers.contains(menu))?;
     let view = view_for_notices(read, now.front().map(|window| window.xid), Vec::new()).await?;
+    // Qt gives wrong places for a combo box's options.
+    let is_open_combo = |row: &Row| row.node.role == "combobox" && row.node.states.contains(&State::Expanded);
+    let options =
+        view.rows.iter().position(is_open_combo).map(|combo| descendants(&view.rows, combo)).unwrap_or_default();
     let is_in_it = |index: &usize| {
         let node = &view.rows[*index].node;
-        area.contains(node.bounds.centre()) && (node.role.starts_with("menuitem") || node.role == "option")
+        (node.role.starts_with("menuitem") || node.role == "option")
+            && (area.contains(node.bounds.centre()) || options.contains(index))
     };
     listing(read, &view, None, (0..view.rows.len()).filter(is_in_it))
 }

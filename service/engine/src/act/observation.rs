@@ -28,6 +28,7 @@ pub(super) struct Observation {
     /// What the watches that have ended saw, and how long they took.
     settled: Option<Settled>,
     settling: Duration,
+    started: Option<Instant>,
     /// Before the act.
     front: Option<Front>,
     mark: Option<PageMark>,
@@ -54,6 +55,7 @@ impl Observation {
     pub async fn start(&mut self, read: &mut ReadContext<'_>, near: Option<Point>) -> Result<()> {
         let surface = read.surface().await?;
         let settles = !read.settle_limit().is_zero();
+        self.started.get_or_insert_with(Instant::now);
         note_start(read, self.background_window, near).await;
         // A window that is covered changes no pixels, so only its tree can tell.
         let needs_tree = read.request.effect.verify == Some(true) || (settles && self.background_window.is_some());
@@ -123,22 +125,26 @@ impl Observation {
         let mut before = self.front.unwrap_or_default();
         before.dialog = before.dialog.or(self.mark.and_then(|mark| mark.prompt).map(|prompt| prompt.message));
         let now = Front::of(read, self.background_window, settled).await;
-        let (noticed, url) = match (&before.stack, &now.stack) {
-            (Some(before), Some(now)) => {
-                let noticed = notices::on_desktop(read, before, now).await;
-                (noticed.into_iter().collect(), front_tab_url(read, &Call::detached(LOOK_LIMIT)).await)
+        let mut opened = None;
+        let mut url = now.url;
+        if let (Some(earlier), Some(stack), Some(moment)) = (&before.stack, &now.stack, self.started) {
+            opened = notices::opened_on_desktop(read, earlier, stack).await;
+            if opened.is_none() && settled {
+                notices = notices::in_window(read, earlier, stack, moment).await;
             }
-            _ => {
-                // A page may echo what was typed in pieces, which no mask would find.
-                let may_echo = read.call.typed() > 0 || matches!(read.request.action, Action::Fill(_));
-                if may_echo && (read.evidence().receiver != Receiver::Plain || read.request.secret().is_some()) {
-                    notices.retain(|notice| !matches!(notice, Notice::Text(_)));
-                }
-                notices.extend(faults);
-                notices.sort_by_key(|notice| matches!(notice, Notice::Text(_)));
-                (notices::in_page(read, notices).await, now.url)
-            }
-        };
+            url = front_tab_url(read, &Call::detached(LOOK_LIMIT)).await;
+        }
+        // An application may echo what was typed in pieces, which no mask would find.
+        let may_echo = read.call.typed() > 0 || matches!(read.request.action, Action::Fill(_));
+        let receiver = read.evidence().receiver;
+        if receiver == Receiver::Password
+            || read.request.secret().is_some()
+            || (may_echo && receiver != Receiver::Plain)
+        {
+            notices.retain(|notice| !matches!(notice, Notice::Text(_)));
+        }
+        notices.extend(faults);
+        let noticed: Vec<_> = opened.into_iter().chain(notices::sentences(read, notices).await).collect();
         let after = After {
             changed: changed || self.has_unobserved_change || tree_has_changed || read.reply().report.dialog.is_some(),
             settled,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use model::driver::{ArrivalCheck, Authorized, Checkpoint, Element, NativeElement, Screen};
 use model::text::quote;
-use model::{Button, Call, Caret, Code, Expected, Input, Key, Keysym, Point, Result, Stack, Window};
+use model::{Button, Call, Caret, Code, Error, Expected, Input, Key, Keysym, Point, Result, Stack, Window};
 use protocol::Action;
 
 use super::background::lend_focus;
@@ -23,6 +23,7 @@ const FOCUS_LIMIT: Duration = Duration::from_secs(1);
 /// For a grid's cursor to follow a click.
 const CURSOR_LIMIT: Duration = Duration::from_millis(1500);
 const MAX_CELL_CLICKS: usize = 3;
+const MAX_FOCUS_ATTEMPTS: usize = 3;
 
 /// Who gets the keys.
 pub(super) struct KeyTarget {
@@ -60,16 +61,14 @@ pub(super) async fn focus(act: &mut ActContext<'_>) -> Result<Done<String>> {
         return Ok(Done::sent(format!("Sent a click to {element}, to give it the focus.")));
     }
     act.settle().await;
-    if let Some(other) = thief_of_focus(act, &*element).await? {
-        return Err(Code::Missed
-            .error(format!("{element} took the focus, and lost it to {other}."))
-            .detail("receivedBy", other));
+    if let Some(other) = thief_in_page(act, &*element).await? {
+        return Err(stolen(&*element, other));
     }
     Ok(Done::confirmed(format!("Focused {element}.")))
 }
 
 /// What has the focus in `element`'s page, if that is no part of it.
-async fn thief_of_focus(act: &mut ActContext<'_>, element: &dyn Element) -> Result<Option<String>> {
+async fn thief_in_page(act: &mut ActContext<'_>, element: &dyn Element) -> Result<Option<String>> {
     let Some(element) = element.as_page() else { return Ok(None) };
     if element.has_focus(&act.call).await.unwrap_or(true) {
         return Ok(None);
@@ -131,7 +130,48 @@ async fn focused_window(act: &ActContext<'_>, screen: &Arc<dyn Screen>) -> Resul
 }
 
 /// Returns whether it was seen to take the focus. If not, it was clicked.
+///
+/// On the desktop no key can be stopped on its way, so a field whose application moves the focus on is focused again.
 pub(super) async fn give_focus(
+    act: &mut ActContext<'_>,
+    element: &Arc<dyn Element>,
+    point: Option<Point>,
+    caret: Caret,
+) -> Result<bool> {
+    let field = element.as_native().filter(|native| native.role() == "textbox");
+    let mut miss = String::new();
+    for _ in 0..MAX_FOCUS_ATTEMPTS {
+        let has_taken_it = focus_once(act, element, point, caret).await?;
+        match field {
+            Some(field) if let Some(thief) = thief_on_desktop(act, field).await? => miss = thief,
+            _ => return Ok(has_taken_it),
+        }
+    }
+    Err(stolen(&**element, miss))
+}
+
+fn stolen(element: &dyn Element, thief: String) -> Error {
+    Code::Missed.error(format!("{element} took the focus, and lost it to {thief}.")).detail("receivedBy", thief)
+}
+
+/// The other field that has the focus, once the application has dealt with `field` taking it.
+async fn thief_on_desktop(act: &ActContext<'_>, field: &dyn NativeElement) -> Result<Option<String>> {
+    let screen = act.screen().await?;
+    let stack = screen.stack(&act.call).await?;
+    let Some(window) = stack.window(field.window()).filter(|_| !field.is_in_web_page()) else { return Ok(None) };
+    screen.let_clicks_arrive(&act.call).await?;
+    // The first answer can come before the handlers that the focus has set off.
+    screen.ping(&act.call, window).await?;
+    screen.ping(&act.call, window).await?;
+    if field.has_focus(&act.call).await? {
+        return Ok(None);
+    }
+    let focus = act.services.drivers.desktop.focused_by_now(&act.call, window).await?;
+    let other = focus.map(|focus| tree::label(focus.role(), focus.name()));
+    Ok(other.filter(|other| !field.to_string().starts_with(other.as_str())))
+}
+
+async fn focus_once(
     act: &mut ActContext<'_>,
     element: &Arc<dyn Element>,
     point: Option<Point>,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use model::driver::{Desktop, Element, Focus, FocusMark, Screen, WindowTreeOptions};
-use model::{Accessibility, Call, GapKind, Node, Presence, Result, Stack, Tree, Window};
+use model::{Accessibility, Call, GapKind, Node, Notice, Presence, Result, Stack, Tree, Window};
+use tokio::time::Instant;
 
 use super::answers::ask_app;
 use super::element::FakeElement;
@@ -102,6 +103,10 @@ impl Desktop for World {
 
     async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Box<dyn Focus>>> {
         self.focused(call, window).await
+    }
+
+    async fn notices_since(&self, _call: &Call, _window: &Window, _moment: Instant) -> Result<Vec<Notice>> {
+        Ok(Vec::new())
     }
 
     fn focus_mark(&self) -> FocusMark {

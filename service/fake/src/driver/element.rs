@@ -302,6 +302,10 @@ impl PageElement for FakeElement {
         self.look(call).await.map(|_| self.is_focused())
     }
 
+    async fn hears_keys(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| false)
+    }
+
     async fn is_behind_modal(&self, call: &Call) -> Result<bool> {
         self.look(call).await.map(|_| false)
     }

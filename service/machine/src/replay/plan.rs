@@ -11,8 +11,15 @@ use protocol::history::{Hit, Skipped, Status, Step, StepKind};
 use serde_json::{Value, json};
 
 /// Failures that say something about the application, and not about that moment's pictures, refs or people.
-const REPEATABLE_FAILURES: [Code; 6] =
-    [Code::NoMatch, Code::Ambiguous, Code::NotActionable, Code::Timeout, Code::NavigationFailed, Code::ScriptError];
+const REPEATABLE_FAILURES: [Code; 7] = [
+    Code::NoMatch,
+    Code::Ambiguous,
+    Code::NotActionable,
+    Code::Missed,
+    Code::Timeout,
+    Code::NavigationFailed,
+    Code::ScriptError,
+];
 /// In anything taller, such as an editor, it matters where the click was.
 const MAX_ONE_LINE_FIELD_HEIGHT: i32 = 60;
 

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use tokio::time::Instant;
 
 use super::{Authorized, Element, Surface, Watch};
-use crate::{Accessibility, Call, Monitor, Pixels, Point, Reach, Rect, Result, Size, Stack, Tree, Window};
+use crate::{Accessibility, Call, Monitor, Notice, Pixels, Point, Reach, Rect, Result, Size, Stack, Tree, Window};
 
 /// What outlasts a restart of the X server.
 #[async_trait]
@@ -35,6 +35,9 @@ pub trait Desktop: Send + Sync {
 
     /// The same, once all that the application has announced so far has arrived.
     async fn focused_by_now(&self, call: &Call, window: &Window) -> Result<Option<Box<dyn Focus>>>;
+
+    /// The messages that have appeared in `window`, as far as its application has announced them.
+    async fn notices_since(&self, call: &Call, window: &Window, moment: Instant) -> Result<Vec<Notice>>;
 
     fn focus_mark(&self) -> FocusMark;
 

@@ -132,6 +132,9 @@ pub trait PageElement: Element {
     /// Whether it, its control or something inside it has the focus.
     async fn has_focus(&self, call: &Call) -> Result<bool>;
 
+    /// For a field that has the focus. False if no script listens for its keys.
+    async fn hears_keys(&self, call: &Call) -> Result<bool>;
+
     async fn is_behind_modal(&self, call: &Call) -> Result<bool>;
 
     /// How many elements of its frame that have its role and name are scrolled out of view.

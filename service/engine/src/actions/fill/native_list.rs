@@ -11,7 +11,7 @@ use protocol::report::Via;
 use serde_json::Value;
 use tree::{Row, descendants};
 
-use super::options::{discreet, names, no_such_option, option_named, position_of};
+use super::options::{disabled_option, discreet, names, no_such_option, option_named, position_of};
 use super::read_back::{Filled, Verdict, conclude};
 use super::spelling::is_same_value;
 use super::{Control, keys, text};
@@ -27,6 +27,7 @@ use crate::waiter::await_windows;
 const OPTION_ROLES: [&str; 7] = ["option", "listitem", "treeitem", "row", "cell", "menuitem", "menuitemradio"];
 const ANSWER_LIMIT: Duration = Duration::from_millis(1500);
 const MAX_PAGES: usize = 300;
+const MAX_CORRECTIONS: usize = 8;
 /// A selection that accessibility made shows at once or never.
 const SELECTION_LIMIT: Duration = Duration::from_millis(100);
 
@@ -240,12 +241,37 @@ async fn open(act: &mut ActContext<'_>, combo: &Control) -> Result<()> {
     screen.catch_up(&act.call).await
 }
 
+/// The option of the open list that the keys have reached. A browser tells that too late to be of use.
+async fn highlighted(read: &ReadContext<'_>, combo: &Control) -> Result<Option<usize>> {
+    let stack = read.stack().await?;
+    let native = combo.element.as_native().filter(|native| !native.is_in_web_page());
+    let Some(window) = native.and_then(|native| stack.window(native.window())) else { return Ok(None) };
+    let focus = read.services.drivers.desktop.focused_by_now(&read.call, window).await?;
+    let focus = focus.filter(|focus| focus.role() != "combobox");
+    Ok(focus.and_then(|focus| combo.field.options.iter().position(|(label, ..)| label == focus.name())))
+}
+
 /// Arrow keys reach an option however far down it is, and pass over those that are disabled.
 async fn open_and_step(act: &mut ActContext<'_>, combo: &Control, option: usize) -> Result<()> {
     act.attach(Via::Keyboard);
     open(act, combo).await?;
-    let steps = combo.field.options[..option].iter().filter(|(.., is_enabled)| *is_enabled).count();
-    keys::send(act, &[chord(&[Keysym::Home]), chord(&[Keysym::Down]).repeat(steps)].concat()).await?;
+    let options = &combo.field.options;
+    let steps = |key, passed: &[(String, String, bool)]| {
+        chord(&[key]).repeat(passed.iter().filter(|(.., is_enabled)| *is_enabled).count())
+    };
+    keys::send(act, &[chord(&[Keysym::Home]), steps(Keysym::Down, &options[..option])].concat()).await?;
+    // Qt also passes over separators and disabled options, which it lists like the others.
+    for correction in 0..=MAX_CORRECTIONS {
+        let keys = match highlighted(act, combo).await? {
+            Some(at) if at != option && correction == MAX_CORRECTIONS => {
+                return Err(disabled_option(&options[option].0));
+            }
+            Some(at) if at > option => steps(Keysym::Up, &options[option..at]),
+            Some(at) if at < option => steps(Keysym::Down, &options[at..option]),
+            _ => break,
+        };
+        keys::send(act, &keys).await?;
+    }
     let last = act.begin_last_input(None);
     let sent = keys::send(act, &chord(&[Keysym::Return])).await;
     act.end_last_input(last, sent).map(drop)

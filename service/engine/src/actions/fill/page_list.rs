@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::driver::{ListOption, OptionList, PageElement};
 use model::text::{comparable, fold};
-use model::{Caret, Code, Error, FieldKind, Key, Keysym, Result, TextStyle};
+use model::{Caret, Code, Error, Expected, FieldKind, Input, Key, Keysym, Point, Result, TextStyle};
 use protocol::args::FillValue;
 use protocol::report::Via;
 use serde_json::Value;
@@ -17,6 +17,7 @@ use super::{Control, text};
 use crate::act::ready::{self, FOR_POINTER};
 use crate::act::{ActContext, Recipient, Setup};
 use crate::actions::click::click_on;
+use crate::actions::pointer::send_at;
 
 /// Options may come from a server, after a pause in the typing.
 const OPTIONS_LIMIT: Duration = Duration::from_millis(1200);
@@ -217,7 +218,12 @@ impl List<'_> {
     async fn click(&mut self, act: &mut ActContext<'_>, option: &ListOption, keys: &[Key]) -> Result<()> {
         let element = discreet(act, option.element.clone());
         // A long list reuses its elements for other options as it scrolls.
-        ready::point_of(act, &element, FOR_POINTER).await?;
+        let point = ready::point_of(act, &element, FOR_POINTER).await?;
+        // Many lists heed only a pointer that has moved, and it may have stayed while the options scrolled under it.
+        if act.surface().await?.pointer(&act.call).await? == point {
+            let aside = Point::new(point.x + 1, point.y);
+            send_at(act, aside, None, Expected::Hover, &[Input::Move(aside)], false).await?;
+        }
         let is_it = |other: &ListOption| other.element.key() == element.key() && other.label == option.label;
         if !self.read(act).await?.options.iter().any(is_it) {
             return Err(Code::StaleRef.error("The list kept changing its options."));

@@ -25,6 +25,10 @@ fn is_typeable(text: &str) -> bool {
     text.chars().count() <= MAX_TYPED_CHARS && !text.contains(char::is_control)
 }
 
+fn is_like_a_date(text: &str) -> bool {
+    text.split(|it: char| !it.is_ascii_digit()).filter(|digits| !digits.is_empty()).count() >= 2
+}
+
 pub(super) fn would_leave(control: &dyn Element) -> Error {
     Code::NotActionable
         .error(format!(
@@ -54,10 +58,7 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, text: &str
         TextStyle::Code => return read_code_back(act, control, page, text).await,
         TextStyle::Number => commit(act, page).await?,
         // It would cover the next field, and many pickers take a typed date only when they close.
-        TextStyle::Line
-            if text.contains(|it: char| it.is_ascii_digit())
-                && page.shows_calendar(&act.call).await.unwrap_or(false) =>
-        {
+        TextStyle::Line if is_like_a_date(text) && page.shows_calendar(&act.call).await.unwrap_or(false) => {
             press_in(act, element, &[Keysym::Tab]).await?;
         }
         TextStyle::Line | TextStyle::Lines => {}
@@ -101,10 +102,11 @@ pub(super) async fn replace(
     is_last: bool,
 ) -> Result<()> {
     act.attach(Via::Keyboard);
-    let entry = Entry { element, style, text, is_last };
     // Until it is seen to arrive, or is read back, the text may have gone to a password field.
     let receiver = act.evidence().receiver;
     act.evidence().receiver = receiver.max(Receiver::Unknown);
+    let is_secret = receiver == Receiver::Password || act.request.secret().is_some();
+    let entry = Entry { element, style, text, is_secret, is_last };
     let sends_before = act.call.sends();
     let arrival = match element.as_native() {
         Some(native) => entry.on_desktop(act, native).await,
@@ -120,6 +122,8 @@ struct Entry<'a> {
     element: &'a Arc<dyn Element>,
     style: TextStyle,
     text: &'a str,
+    /// A page may echo what it has after each key, and no mask would find those beginnings.
+    is_secret: bool,
     is_last: bool,
 }
 
@@ -157,8 +161,16 @@ impl Entry<'_> {
             return Err(Code::NotActionable
                 .error(format!("{element} does not take the focus. A modal dialog may be in the way.")));
         }
+        // Keys cost a few milliseconds each, and do nothing more than an insertion where no script listens for them.
+        if let Some(field) = element.as_page().filter(|_| !text.is_empty())
+            && !field.hears_keys(&call).await?
+        {
+            let check = element.expect(&call, Expected::Insertion).await?;
+            self.send(act, 0, element.set_text(&call, text)).await?;
+            return Ok(check.finish(&call).await);
+        }
         let surface = act.surface().await?;
-        let is_typed = matches!(style, TextStyle::Line | TextStyle::Number) && is_typeable(text);
+        let is_typed = matches!(style, TextStyle::Line | TextStyle::Number) && is_typeable(text) && !self.is_secret;
         let keys: Vec<char> = text.chars().filter(|_| is_typed).collect();
         let count = 1 + keys.len() + usize::from(text.is_empty());
         let check = element.expect(&call, Expected::Keys { count, guarded: count }).await?;

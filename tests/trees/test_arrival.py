@@ -1,0 +1,148 @@
+"""On the desktop, input reaches its control or the act fails. The application says what it received."""
+
+import contextlib
+import shlex
+
+import pytest
+
+from harness.pages import posted
+from harness.trees import named
+from harness.waiting import eventually, eventually_equal
+
+QT = """from PyQt6.QtWidgets import *; from PyQt6.QtGui import *; from PyQt6.QtCore import *
+app = QApplication([]); window = QWidget(windowTitle="Sample"); form = QFormLayout(window)
+{}
+form.addRow(QPushButton("Ready")); window.show(); app.exec()"""
+GTK = """import gi; gi.require_version("Gtk", "3.0"); from gi.repository import Gtk
+grid = Gtk.Grid(); grid.attach(Gtk.Button(label="Ready"), 0, -1, 1, 1)
+window = Gtk.Window(title="Sample", child=Gtk.ScrolledWindow(child=grid), default_width=400, default_height=300)
+{}
+window.show_all(); Gtk.main()"""
+
+
+@contextlib.contextmanager
+def running(desktop, command, ready):
+    """Gives a function for the lines that the command has printed."""
+    job = "/v1/exec/" + desktop.exec(f"exec {command}", background=True, timeoutMs=600_000)["id"]
+    try:
+        eventually(lambda: desktop.send("find", target="desktop", element=ready).get("nodes"), 90)
+        yield lambda: desktop.json("GET", job)["stdout"].splitlines()
+    finally:
+        desktop.json("DELETE", job)
+        eventually_equal(desktop.windows, [])
+
+
+def sample(desktop, frame, widgets):
+    return running(desktop, "/usr/bin/python3 -uc " + shlex.quote(frame.format(widgets)), named("button", "Ready"))
+
+
+QT_FIELDS = """age = QLineEdit(); age.setValidator(QIntValidator(0, 99)); age.textEdited.connect(print)
+kind = QComboBox(); kind.addItems(["Twin", "Twin", *(f"Item {n}" for n in range(300))]); kind.insertSeparator(4)
+kind.model().item(9).setEnabled(False); kind.textActivated.connect(print)
+form.addRow("Age", age); form.addRow("Kind", kind)"""
+
+
+def test_qt_gets_real_keys_and_a_far_option(desktop):
+    with sample(desktop, QT, QT_FIELDS) as printed:
+        desktop.act("fill", element={"name": "Age"}, value="42")
+        desktop.refused("not_actionable", "fill", element={"name": "Age"}, value="old")
+        desktop.refused("ambiguous", "fill", element=named("combobox", "Kind"), value="Twin")
+        assert desktop.act("fill", element=named("combobox", "Kind"), value="Item 251")["value"] == "Item 251"
+        eventually_equal(printed, ["4", "42", "Item 251"])
+
+
+def test_an_open_list_is_closed_before_text_goes_to_a_field(desktop):
+    with sample(desktop, QT, QT_FIELDS) as printed:
+        desktop.act("click", element=named("combobox", "Kind"))
+        eventually(lambda: "open menu or list" in desktop.act("key", key="Shift").text)
+        typed = desktop.act("type", element={"name": "Age"}, text="7")
+        assert (typed["confirmed"], typed["value"]) == (True, "7")
+        eventually_equal(printed, ["7"])
+
+
+def test_text_that_another_field_takes_is_missed(desktop):
+    widgets = """own, other = QLineEdit(), QLineEdit(); own.textEdited.connect(lambda: other.setFocus())
+form.addRow("Own", own); form.addRow("Other", other)"""
+    with sample(desktop, QT, widgets):
+        refusal = desktop.refused("missed", "type", element={"name": "Own"}, text="abc")
+        assert refusal.error["details"]["receivedBy"] == 'textbox "Other"'
+
+
+GRID = """for n in range(30):
+    edit = Gtk.Button(label="Edit"); edit.connect("clicked", lambda _, n=n: print(n + 1)); grid.attach(edit, 0, n, 1, 1)"""
+
+
+def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
+    with sample(desktop, GTK, GRID) as printed:
+        for nth in (2, 25, 1):
+            assert desktop.act("click", element=named("button", "Edit", nth=nth))["confirmed"]
+        eventually_equal(printed, ["2", "25", "1"])
+
+
+MESSAGES = """bar = Gtk.InfoBar(no_show_all=True); bar.get_content_area().add(Gtk.Label(label="Disk full", visible=True))
+save, ask = Gtk.Button(label="Save"), Gtk.Button(label="Ask"); save.connect("clicked", lambda _: bar.show())
+ask.connect("clicked", lambda _: Gtk.MessageDialog(transient_for=window, text="Overwrite?", buttons=4).show())
+for row, widget in enumerate([save, ask, bar]): grid.attach(widget, 0, row, 1, 1)"""
+
+
+def test_a_message_and_a_dialog_are_quoted(desktop):
+    with sample(desktop, GTK, MESSAGES):
+        assert desktop.act("click", element={"name": "Save"}, settleMs=3000)["after"]["noticed"] == ['Alert: "Disk full"']
+        (dialog,) = desktop.act("click", element={"name": "Ask"}, settleMs=3000)["after"]["noticed"]
+        assert '"Overwrite?"' in dialog and '] button "Yes"' in dialog
+
+
+def test_words_in_a_text_are_hit_where_they_are_written(desktop):
+    widgets = """text = QTextEdit("One two three four. Five six seven eight."); form.addRow(text)
+text.selectionChanged.connect(lambda: print(text.textCursor().selectedText()))"""
+    with sample(desktop, QT, widgets) as printed:
+        desktop.act("double_click", element={"text": "three"})
+        eventually_equal(lambda: printed()[-1:], ["three"])
+
+
+SPLASH = """import gi; gi.require_version("Gtk", "3.0"); from gi.repository import GLib, Gtk
+splash = Gtk.Window(title="Suite", decorated=False, resizable=False); splash.show_all()
+GLib.timeout_add(1000, lambda: Gtk.Window(title="Document").show_all() or splash.destroy()); Gtk.main()"""
+
+
+def test_launching_sees_past_a_splash_screen_and_a_wait_names_its_window(desktop):
+    entry = f"[Desktop Entry]\nType=Application\nName=Suite\nExec=/usr/bin/python3 {desktop.put('suite.py', SPLASH)}\n"
+    desktop.put(".local/share/applications/suite.desktop", entry)
+    window = desktop.act("launch_app", app="Suite")["window"]
+    assert window["title"] == "Document"
+    assert desktop.act("wait", until={"title": "docu"})["window"]["id"] == window["id"]
+    desktop.shell(f"kill {window['pid']}")
+    eventually_equal(desktop.windows, [])
+
+
+# All of its own traffic goes to a port on loopback where nothing listens.
+FIREFOX_SETTINGS = {
+    "network.proxy.type": 1,
+    **{f"network.proxy.{scheme}": '"127.0.0.1"' for scheme in ("http", "ssl")},
+    **{f"network.proxy.{scheme}_port": 9 for scheme in ("http", "ssl")},
+    "network.proxy.failover_direct": "false",
+    "network.dns.disabled": "true",
+    "datareporting.policy.dataSubmissionEnabled": "false",
+    "termsofuse.bypassNotification": "true",
+    "browser.aboutwelcome.enabled": "false",
+    "browser.shell.checkDefaultBrowser": "false",
+    "signon.rememberSignons": "false",
+}
+FIREFOX_FORM = f"""<form method=post action=/sent><label>User <input name=user value=old></label>
+    <label>Password <input name=password type=password></label><label>Age <input name=age type=number></label>
+    <label>Team <select name=team>{"".join(f"<option>Team {number}" for number in range(200))}</select></label>
+    <label>Day <input name=day type=date></label><label><input name=agree type=checkbox>Agree</label>
+    <label>Notes <textarea name=notes>old</textarea></label><button>Send</button></form>"""
+
+
+@pytest.mark.timeout(400)
+def test_a_form_in_firefox_is_filled_and_sent(desktop, web):
+    settings = "".join(f'user_pref("{name}", {value});\n' for name, value in FIREFOX_SETTINGS.items())
+    profile = desktop.put(".firefox/user.js", settings).removesuffix("/user.js")
+    values = {"User": "Jo é", "Password": "dummy1", "Age": "42", "Team": "Team 150", "Day": "2027-02-28"}
+    with running(desktop, f"firefox-esr --profile {profile} {web.page(FIREFOX_FORM)}", named("button", "Send")):
+        for name, value in (values | {"Agree": True, "Notes": "new"}).items():
+            assert desktop.act("fill", element={"name": name}, value=value, timeoutMs=60_000)["confirmed"]
+        desktop.act("click", element=named("button", "Send"))
+        expected = {name.lower(): value for name, value in values.items()} | {"agree": "on", "notes": "new"}
+        assert posted(web, "/sent") == expected
