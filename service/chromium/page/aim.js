@@ -60,7 +60,7 @@ function standIn(element) {
   // A code editor takes its keys through a speck of an element.
   if (element instanceof HTMLTextAreaElement || element.editContext) return closest(element, CODE_EDITORS) ?? element;
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|range)$/.test(element.type)) return element;
-  const isTiny = (each) => each.getBoundingClientRect().width <= 1 || each.getBoundingClientRect().height <= 1;
+  const isTiny = (each) => each.offsetWidth <= 1 || each.offsetHeight <= 1;
   const parent = renderedParent(element);
   const isClipped = isTiny(parent) && getComputedStyle(parent).overflow !== "visible";
   if (element.type === "range") return isClipped && isVisible(element) ? renderedParent(parent) : element;

@@ -16,7 +16,9 @@ const CONTAINERS: [&str; 5] = ["listitem", "option", "row", "treeitem", "group"]
 const MAX_RIVALS: usize = 16;
 const NEXT_DOOR: usize = 2;
 /// Across the control, its middle first.
-const FRACTIONS: [f64; 5] = [0.5, 0.15, 0.85, 0.33, 0.67];
+const FRACTIONS: [f64; 7] = [0.5, 0.15, 0.85, 0.33, 0.67, 0.04, 0.96];
+/// GTK 4 leaves a control's padding out of its bounds. This is a button's in the default theme.
+const GTK4_PADDING: (i32, i32) = (18, 5);
 
 struct Pressable {
     /// Its place in the tree. Toolkits draw later children over earlier ones.
@@ -41,6 +43,11 @@ pub(crate) struct Neighbours {
 
 fn end_of(tree: &Tree<Native>, index: usize) -> usize {
     index + 1 + tree.nodes[index + 1..].iter().take_while(|(node, _)| node.depth > tree.nodes[index].0.depth).count()
+}
+
+fn padded(area: Rect) -> Rect {
+    let (across, down) = GTK4_PADDING;
+    Rect::new(area.x - across, area.y - down, area.width + 2 * across, area.height + 2 * down)
 }
 
 pub(super) fn introduce(tree: &mut Tree<Native>) {
@@ -79,7 +86,7 @@ impl Native {
                 return other.index != span.start && CONTAINERS.contains(&self.role);
             }
             // In GTK 3, what was scrolled away had no place. What overlaps it is then next to it in the tree.
-            let may_overlap = if bounds.width > 0 {
+            let may_overlap = if bounds.width > 0 && other.bounds.width > 0 {
                 other.bounds.overlaps(*bounds)
             } else {
                 other.index.abs_diff(span.start) <= NEXT_DOOR
@@ -88,9 +95,29 @@ impl Native {
         };
         let mut rivals = Vec::new();
         for other in all.iter().filter(is_rival).take(MAX_RIVALS) {
-            rivals.extend(other.object.bounds(call).await?.map(|now| (now, other)));
+            let now = match other.object.bounds(call).await? {
+                Some(now) if self.object.app.is_gtk4 => Some(padded(now)),
+                None if other.index >= span.end => self.covered_by_unplaced(call, &other.object).await?,
+                now => now,
+            };
+            rivals.extend(now.map(|now| (now, other)));
         }
         Ok(rivals)
+    }
+
+    /// Its own bounds, if `other` probably covers its middle. Once scrolled, GTK 3 gives only the size of an overlay's
+    /// child. But where their parent is no larger than the control, they have to overlap.
+    async fn covered_by_unplaced(&self, call: &Call, other: &Object) -> Result<Option<Rect>> {
+        let (Some(parent), Some(its_parent)) = futures::try_join!(self.object.parent(call), other.parent(call))? else {
+            return Ok(None);
+        };
+        if parent.path != its_parent.path {
+            return Ok(None);
+        }
+        let (own, around, size, states) =
+            futures::try_join!(self.object.bounds(call), parent.bounds(call), other.size(call), other.states(call))?;
+        let is_large = |own: &Rect| size.is_some_and(|size| 2 * size.width > own.width && 2 * size.height > own.height);
+        Ok(own.filter(|own| Some(*own) == around && is_large(own) && states.is_some_and(|it| it.has(State::Visible))))
     }
 
     /// The control that overlaps it and has the focus.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use atspi::{RelationType, Role, State};
-use model::{Call, Code, Error, Point, Rect, Result};
+use model::{Call, Code, Error, Point, Rect, Result, Size};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -250,6 +250,12 @@ impl Object {
                 && [area.width, area.height].iter().all(|length| (1..MAX_COORDINATE).contains(length))
         };
         Ok(area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)))
+    }
+
+    /// GTK 3 gives this even for what has no place.
+    pub async fn size(&self, call: &Call) -> Result<Option<Size>> {
+        let size: Option<(i32, i32)> = self.ask(call, "Component.GetSize", &()).await?;
+        Ok(size.map(|(width, height)| Size::new(width.min(MAX_COORDINATE), height.min(MAX_COORDINATE))))
     }
 
     /// Where the middle character of `words` is written in its text.
