@@ -4,6 +4,7 @@ import pytest
 
 from harness.pages import inline_frame, logged, logged_nothing
 from harness.trees import named
+from harness.waiting import eventually_equal
 
 SAVE = "<button id=save style='width:160px' onclick='log.push(`save`)'>Save</button>"
 VEIL = "<div id=veil hidden style='position:fixed;inset:0' onpointerdown='log.push(`veil`)' onclick='log.push(1)'></div>"
@@ -59,6 +60,22 @@ def test_a_control_that_acts_on_the_press_gets_one(api, show, answer):
     logged(api, ["press"])
 
 
+def test_a_scaled_checkbox_that_hides_its_input_is_clicked_by_its_label(api, show):
+    show("""<label style='display:block;transform:rotate(25deg) scale(2);margin:200px;width:90px'>
+        <input type=checkbox id=own style='position:absolute;width:1px;height:1px;clip:rect(0,0,0,0)'>Agree</label>""")
+    api.act("fill", element=named("checkbox", "Agree"), value=True)
+    assert api.evaluate("own.checked")
+
+
+def test_a_list_that_ignores_a_still_pointer_takes_the_option_that_is_clicked(api, show):
+    options = "".join(f"<div role=option style='height:20px'>Item {number}</div>" for number in range(60))
+    show(f"""<div role=listbox style='height:100px;overflow:auto' onclick='log.push(active)'
+        onmousemove='if (event.x != window.x) active = event.target.textContent; x = event.x'>{options}</div>""")
+    for name in "Item 20", "Item 40":
+        api.act("click", element=named("option", name))
+    logged(api, ["Item 20", "Item 40"])
+
+
 def test_pixels_are_only_sent_and_a_frame_without_scripts_confirms(api, show):
     show(SAVE + inline_frame("<input type=checkbox>", "sandbox=allow-same-origin"))
     result = api.act("click", x=30, y=api.evaluate("save.offsetTop") + 5, frame="screen")
@@ -85,6 +102,21 @@ def test_text_stays_with_its_field_when_the_focus_is_stolen(api, show, theft, re
         <script>once = () => {{ once = () => {{}}; setTimeout(() => other.focus()) }}</script>""")
     assert api.act(**request_, selector="#own")["value"] == "Lovelace"
     assert api.evaluate("[own.value, other.value, log]") == ["Lovelace", "", []]
+
+
+def test_fill_replaces_the_text_of_a_field_that_moves_its_caret(api, show):
+    show("<input id=own value=old onfocus='setTimeout(() => setSelectionRange(3, 3))'>")
+    api.act("fill", selector="#own", value="new")
+    assert api.evaluate("own.value") == "new"
+
+
+def test_a_finished_fill_lets_a_person_type_elsewhere(api, show):
+    show("<input id=own><input id=other>")
+    api.act("fill", selector="#own", value="first")
+    api.evaluate("other.focus()")
+    api.act("focus_window", app="chromium")
+    api.act("type", target="desktop", text="second")
+    eventually_equal(lambda: api.evaluate("[own.value, other.value]"), ["first", "second"])
 
 
 def test_text_is_stopped_when_the_focus_cannot_be_taken_back(api, show):

@@ -186,3 +186,22 @@ def test_a_list_box_gets_exactly_the_options_that_are_named(api, show):
     api.refused("ambiguous", "fill", element={"role": "listbox"}, value=["B", "C"])
     assert api.act("fill", element={"role": "listbox"}, value=["B"])["value"] == ["B"]
     assert api.evaluate("[...document.querySelectorAll('[aria-selected=true]')].map(it => it.textContent)") == ["B"]
+
+
+# It draws only the rows in view, a moment after each scroll, and jumps to its choice when it is first scrolled.
+VIRTUAL = """<button role=combobox aria-controls=list aria-expanded=false id=combo
+    onclick='list.hidden = false; ariaExpanded = true; draw()'>Item 150</button>
+    <div id=list role=listbox hidden style='height:200px;overflow:auto;position:relative'
+    onscroll='scrollTop = jumps.pop() ?? scrollTop; setTimeout(draw, 20)'
+    onclick='combo.textContent = event.target.textContent; hidden = true; combo.ariaExpanded = false'>
+    <div id=rows style='height:4000px'></div></div>
+    <script>jumps = [3000]; draw = () => rows.innerHTML = Array.from({length: 200}, (_, n) =>
+      `<div role=option style='position:absolute;height:20px;top:${20 * n}px'>Item ${n}</div>`)
+      .splice(list.scrollTop / 20, 11).join("")</script>"""
+
+
+def test_no_option_is_skipped_in_a_list_that_scrolls_by_itself(api, show):
+    show(VIRTUAL)
+    for name in "Item 49", "Item 199", "Item 3":
+        api.act("fill", selector="#combo", value=name)
+        assert api.evaluate("combo.textContent") == name

@@ -85,6 +85,18 @@ ask.connect("clicked", lambda _: Gtk.MessageDialog(transient_for=window, text="O
 for row, widget in enumerate([save, ask, bar]): grid.attach(widget, 0, row, 1, 1)"""
 
 
+COVERED = """save, other = Gtk.Button(label="Save"), Gtk.Button(label="Other")
+for button in save, other: button.connect("clicked", lambda it: print(it.get_label()))
+box = Gtk.Overlay(child=save, margin_top={}); box.add_overlay(other); grid.attach(box, 0, 0, 1, 1)"""
+
+
+@pytest.mark.parametrize("gap", [0, 900])
+def test_a_covered_gtk_button_is_refused_in_view_and_after_scrolling(desktop, gap):
+    with sample(desktop, GTK, COVERED.format(gap)) as printed:
+        desktop.refused("not_actionable", "click", element=named("button", "Save"), waitMs=500)
+        assert printed() == []
+
+
 def test_a_message_and_a_dialog_are_quoted(desktop):
     with sample(desktop, GTK, MESSAGES):
         assert desktop.act("click", element={"name": "Save"}, settleMs=3000)["after"]["noticed"] == ['Alert: "Disk full"']

@@ -114,7 +114,7 @@ api.inspect = (id, words, { pointer, enabled }) => {
   for (const point of pointsIn(boxes)) {
     const hit = elementAt(point.x, point.y);
     if (!reaches(hit, element)) continue;
-    if (isBare(hit, element)) return { point };
+    if (isBare(hit, element) && !isWhereItsListSawThePointer(element, point)) return { point };
     second ??= point;
   }
   if (second) return { point: second };

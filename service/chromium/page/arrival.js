@@ -138,8 +138,17 @@ class KeyGuard extends Guard {
     if (!focusedElement().dispatchEvent(new KeyboardEvent(event.type, event))) event.preventDefault();
   }
 
+  // Some fields move their caret a moment after they get the focus.
+  admitInsertion() {
+    this.isInsertion = false;
+    focusedElement().select?.();
+    this.report("arrived");
+  }
+
   check(event) {
     if (event.type === "focusout" && event.composedPath()[0] === this.element) return this.saveCaret();
+    // The guard outlives the act, and what is entered after a click is no part of that.
+    if (event.type === "pointerdown") this.isLastKeyGuarded = false;
     const isKey = event.type === "keydown" && !MODIFIER_KEYS.test(event.key);
     // An insertion is guarded as long as the key before it was.
     const isGuarded = isKey ? this.keys < this.guarded : event.type === "beforeinput" && (this.isLastKeyGuarded || this.isInsertion);
@@ -149,7 +158,7 @@ class KeyGuard extends Guard {
       else if (isKey && this.takeFocusBack()) this.redirect(event);
       else return this.stop("missed", receiver);
     }
-    if (isGuarded && this.isInsertion) this.report("arrived");
+    if (isGuarded && this.isInsertion) this.admitInsertion();
     if (!isKey) return;
     this.isLastKeyGuarded = isGuarded && kindOf(this.element) === "text" && !/^(Enter|Tab)$/.test(event.key);
     this.keys += 1;

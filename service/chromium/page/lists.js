@@ -10,6 +10,18 @@ const otherLists = new WeakMap();
 
 const saysWhenOpen = new WeakSet();
 
+// Many lists heed only a pointer that has moved since they last saw it, and else take a click as one on the old option.
+const lastPointerIn = new WeakMap();
+alwaysListen("pointermove", (event) => {
+  const list = closest(targetOf(event), LISTS);
+  if (list) lastPointerIn.set(list, { x: Math.floor(event.clientX), y: Math.floor(event.clientY) });
+});
+
+function isWhereItsListSawThePointer(element, { x, y }) {
+  const last = lastPointerIn.get(closest(element, LISTS));
+  return last?.x === x && last.y === y;
+}
+
 // The box that scrolls an option within its list.
 function listScrollerOf(option) {
   const list = matches(option, OPTIONS) && closest(option, LISTS);
@@ -49,24 +61,24 @@ function textsAround(control, lists) {
 
 const optionsIn = (lists) => [...new Set(lists.flatMap((list) => selectAll(list, OPTIONS)))].filter(isVisible);
 
-// How far down their scroller the options around its view reach. Some lists also keep the chosen one, far from the rest.
+// How far the options around their scroller's view reach in it. Some lists also keep the chosen one, far from the rest.
 function drawnPart(options) {
   const scroller = options[0] && listScrollerOf(options[0]);
   if (!scroller) return null;
   const origin = scroller.getBoundingClientRect().top - scroller.scrollTop;
   const spans = options.map((option) => option.getBoundingClientRect()).map(({ top, bottom }) => [top - origin, bottom - origin]);
   const slack = scroller.clientHeight / 2;
-  let [top, bottom] = [scroller.scrollTop, scroller.scrollTop + scroller.clientHeight];
+  const distance = ([start]) => Math.abs(start - scroller.scrollTop - slack);
+  let [top, bottom] = spans.reduce((nearest, span) => (distance(span) < distance(nearest) ? span : nearest));
   for (const [start, end] of spans.toSorted((one, other) => one[0] - other[0])) if (start <= bottom + slack) bottom = Math.max(bottom, end);
   for (const [start, end] of spans.toSorted((one, other) => other[0] - one[0])) if (end >= top - slack) top = Math.min(top, start);
   const rowHeight = options[0].offsetHeight * 0.9;
-  return { scroller, bottom, hasMoreAbove: top > rowHeight, hasMoreBelow: scroller.scrollHeight - bottom > rowHeight };
+  return { top, bottom, hasMoreAbove: top > rowHeight, hasMoreBelow: scroller.scrollHeight - bottom > rowHeight };
 }
 
-api.scrollList = (id, toTop) => {
-  const options = optionsIn(listsOf(byId(id)));
-  const drawn = drawnPart(options);
-  drawn?.scroller.scrollTo({ top: toTop ? 0 : drawn.bottom - options[0].offsetHeight, behavior: "instant" });
+api.scrollList = (id, offset) => {
+  const [option] = optionsIn(listsOf(byId(id)));
+  if (option) listScrollerOf(option)?.scrollTo({ top: offset - option.offsetHeight, behavior: "instant" });
 };
 
 api.list = (id) => {
@@ -77,14 +89,12 @@ api.list = (id) => {
   const saysExpanded = comboOf(control)?.ariaExpanded;
   if (saysExpanded === "true") saysWhenOpen.add(control);
   const isOpen = saysExpanded === "true" || (lists.length > 0 && !saysWhenOpen.has(control));
-  const drawn = drawnPart(options);
   const isListBox = matches(control, '[role="listbox"]');
   const own = kindOf(control) === "text" ? contentOf(control) : squeeze(childWords(control, false));
   return {
     isOpen: isOpen && !isListBox,
     isListBox,
-    hasMoreAbove: drawn?.hasMoreAbove ?? false,
-    hasMoreBelow: drawn?.hasMoreBelow ?? false,
+    drawn: drawnPart(options) ?? { top: 0, bottom: 0, hasMoreAbove: false, hasMoreBelow: false },
     takesSeveral: lists.some((list) => matches(list, '[aria-multiselectable="true"]') || list.querySelector('[aria-multiselectable="true"]')),
     shown: isListBox ? [] : [own, ...textsAround(control, lists)].filter(Boolean).map((text) => text.toWellFormed()),
     options: options.map((option) => ({

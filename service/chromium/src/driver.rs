@@ -343,8 +343,8 @@ impl PageElement for Element {
         read::element_contents(self, call, reading, enough).await
     }
 
-    async fn control(&self, call: &Call) -> Result<Arc<dyn driver::Element>> {
-        Element::control(self, call).await.map(shared_element)
+    async fn control(&self, call: &Call) -> Result<(Arc<dyn driver::Element>, Field)> {
+        Element::control(self, call).await.map(|(control, field)| (shared_element(control), field))
     }
 
     async fn link(&self, call: &Call) -> Result<Option<Link>> {
@@ -379,8 +379,8 @@ impl PageElement for Element {
         lists::list(self, call).await
     }
 
-    async fn scroll_list(&self, call: &Authorized, to_top: bool) -> Result<()> {
-        self.run(call, "scrollList", &[to_top.into()]).await
+    async fn scroll_list(&self, call: &Authorized, offset: f64) -> Result<()> {
+        self.run(call, "scrollList", &[offset.into()]).await
     }
 
     async fn shows_calendar(&self, call: &Call) -> Result<bool> {

@@ -5,13 +5,13 @@ use std::fmt;
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::CallFunctionOnParams;
 use model::driver::Authorized;
-use model::{Call, Caret, Code, ElementBounds, Field, Input, Key, Keysym, Link, Need, Obstacle, Point, Result};
+use model::{Call, Caret, ElementBounds, Field, Link, Need, Obstacle, Point, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::prompts;
 use crate::script::Frame;
-use crate::{input, prompts};
 
 #[derive(Clone)]
 pub(crate) struct Element {
@@ -27,6 +27,15 @@ struct Inspection {
     point: Option<Point>,
     obstacle: Option<String>,
     by: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Control {
+    id: u64,
+    is_frame: bool,
+    #[serde(flatten)]
+    field: Field,
 }
 
 impl fmt::Display for Element {
@@ -96,10 +105,13 @@ impl Element {
     }
 
     /// The control that it stands for: itself, a label's field, or the one field in a wrapper.
-    pub async fn control(&self, call: &Call) -> Result<Self> {
-        let control: Value = self.run(call, "control", &[]).await?;
-        let editor = if control["isFrame"] == true { self.editor_inside(call).await? } else { None };
-        Ok(editor.unwrap_or_else(|| Self { id: control["id"].as_u64().unwrap_or(self.id), ..self.clone() }))
+    pub async fn control(&self, call: &Call) -> Result<(Self, Field)> {
+        let Control { id, is_frame, field } = self.run(call, "control", &[]).await?;
+        if is_frame && let Some(editor) = self.editor_inside(call).await? {
+            let field = editor.field(call).await?;
+            return Ok((editor, field));
+        }
+        Ok((Self { id, ..self.clone() }, field))
     }
 
     /// Many rich-text editors are a frame whose whole body is editable.
@@ -156,14 +168,6 @@ impl Element {
 
     /// Replaces the selection as an input method would, so the page's own handlers and undo see a real edit.
     pub async fn set_text(&self, call: &Authorized, text: &str) -> Result<()> {
-        if !self.focus(call, Caret::All).await? {
-            return Err(
-                Code::NotActionable.error(format!("{self} does not take the focus. A modal dialog may be in the way."))
-            );
-        }
-        if text.is_empty() {
-            return input::send(&self.frame.tab, call, &Input::holding(&[Key(Keysym::BackSpace)], [])).await;
-        }
         prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         call.note_sent();
         self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::driver::{self, ListOption, OptionList};
+use model::driver::{self, DrawnPart, ListOption, OptionList};
 use model::text::quote;
 use model::{Call, Result};
 use serde::Deserialize;
@@ -15,8 +15,7 @@ struct Listed {
     is_open: bool,
     is_list_box: bool,
     takes_several: bool,
-    has_more_above: bool,
-    has_more_below: bool,
+    drawn: DrawnPart,
     shown: Vec<String>,
     options: Vec<ListedOption>,
 }
@@ -31,21 +30,12 @@ struct ListedOption {
 }
 
 pub(crate) async fn list(control: &Element, call: &Call) -> Result<OptionList> {
-    let Listed { is_open, is_list_box, takes_several, has_more_above, has_more_below, shown, options } =
-        control.run(call, "list", &[]).await?;
+    let Listed { is_open, is_list_box, takes_several, drawn, shown, options } = control.run(call, "list", &[]).await?;
     let options = options.into_iter().map(|ListedOption { id, label, is_selected, is_enabled }| {
         let element = Arc::new(Element::new(control.frame.clone(), id, format!("option {}", quote(&label))));
         ListOption { element, label, is_selected, is_enabled }
     });
-    Ok(OptionList {
-        is_open,
-        is_list_box,
-        takes_several,
-        has_more_above,
-        has_more_below,
-        shown,
-        options: options.collect(),
-    })
+    Ok(OptionList { is_open, is_list_box, takes_several, drawn, shown, options: options.collect() })
 }
 
 pub(crate) async fn segments(control: &Element, call: &Call) -> Result<Vec<(String, Arc<dyn driver::Element>)>> {

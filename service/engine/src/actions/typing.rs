@@ -60,12 +60,11 @@ pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result
 
 /// The field that `element` stands for, if its text can be read back. A read-only one is refused.
 async fn text_field(act: &ActContext<'_>, element: &Arc<dyn Element>) -> Result<Option<(Arc<dyn Element>, Field)>> {
-    let control = match (element.as_page(), element.as_native()) {
+    let (control, field) = match (element.as_page(), element.as_native()) {
         (Some(element), _) => element.control(&act.call).await?,
-        (_, Some(native)) if native.role() == "textbox" => element.clone(),
+        (_, Some(native)) if native.role() == "textbox" => (element.clone(), element.field(&act.call).await?),
         _ => return Ok(None),
     };
-    let field = control.field(&act.call).await?;
     // A combo box that is read-only jumps to the option that is typed.
     if field.kind == FieldKind::Text && field.is_read_only && !field.has_list {
         return Err(Code::NotActionable.error(format!("{control} is read-only.")));

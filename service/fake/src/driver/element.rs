@@ -284,9 +284,8 @@ impl PageElement for FakeElement {
         })
     }
 
-    async fn control(&self, call: &Call) -> Result<Arc<dyn Element>> {
-        self.look(call).await?;
-        Ok(Arc::new(self.clone()))
+    async fn control(&self, call: &Call) -> Result<(Arc<dyn Element>, Field)> {
+        Ok((Arc::new(self.clone()), self.field(call).await?))
     }
 
     async fn link(&self, call: &Call) -> Result<Option<Link>> {
@@ -328,7 +327,7 @@ impl PageElement for FakeElement {
         self.look(call).await.map(|_| OptionList::default())
     }
 
-    async fn scroll_list(&self, call: &Authorized, _to_top: bool) -> Result<()> {
+    async fn scroll_list(&self, call: &Authorized, _offset: f64) -> Result<()> {
         self.look(call).await.map(drop)
     }
 

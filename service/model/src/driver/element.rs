@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde::Deserialize;
 
 use super::{ArrivalCheck, Authorized};
 use crate::{
@@ -56,7 +57,8 @@ pub trait Element: fmt::Display + Send + Sync {
     /// Returns whether it took the focus.
     async fn focus(&self, call: &Authorized, caret: Caret) -> Result<bool>;
 
-    /// Fails with `unsupported`, and nothing changed, if only keys can set it.
+    /// Fails with `unsupported`, and nothing changed, if only keys can set it. A page's field has to have the focus,
+    /// with its text selected.
     async fn set_text(&self, call: &Authorized, text: &str) -> Result<()>;
 
     /// Sets a number, date, time or colour. False, with nothing changed, if it can't hold that.
@@ -120,8 +122,8 @@ pub trait PageElement: Element {
     /// Its text or HTML. The read may stop once it has `enough` characters.
     async fn contents(&self, call: &Call, reading: Reading, enough: usize) -> Result<Observed<String>>;
 
-    /// The control that it labels or holds, or else itself.
-    async fn control(&self, call: &Call) -> Result<Arc<dyn Element>>;
+    /// The control that it labels or holds, or else itself, and that one's field.
+    async fn control(&self, call: &Call) -> Result<(Arc<dyn Element>, Field)>;
 
     /// The link that it is, or is in.
     async fn link(&self, call: &Call) -> Result<Option<Link>>;
@@ -146,8 +148,8 @@ pub trait PageElement: Element {
     /// For a field that `has_list`.
     async fn list(&self, call: &Call) -> Result<OptionList>;
 
-    /// Scrolls its list to the top, or else past the options that are drawn.
-    async fn scroll_list(&self, call: &Authorized, to_top: bool) -> Result<()>;
+    /// Scrolls its list to what follows `offset`, which is measured as in a `DrawnPart`.
+    async fn scroll_list(&self, call: &Authorized, offset: f64) -> Result<()>;
 
     /// Whether a date picker's calendar is open next to it.
     async fn shows_calendar(&self, call: &Call) -> Result<bool>;
@@ -179,9 +181,24 @@ pub struct OptionList {
     pub shown: Vec<String>,
     /// Those that are drawn. A long list draws only those near its view.
     pub options: Vec<ListOption>,
-    /// Whether it scrolls further than the options that are drawn.
+    pub drawn: DrawnPart,
+}
+
+/// Where a list's drawn options are, in pixels from the top of all that it scrolls through.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DrawnPart {
+    pub top: f64,
+    pub bottom: f64,
     pub has_more_above: bool,
     pub has_more_below: bool,
+}
+
+impl DrawnPart {
+    /// Whether it leaves no option out between `offset` and itself, and goes on from there.
+    pub fn continues_from(self, offset: f64) -> bool {
+        (self.top <= offset || !self.has_more_above) && (self.bottom > offset + 1.0 || !self.has_more_below)
+    }
 }
 
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use std::ops::Deref;
 
 pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Scroller, Tab};
 pub use desktop::{Desktop, Focus, FocusMark, Screen, WindowChange, WindowTreeOptions};
-pub use element::{Element, ListOption, NativeElement, OptionList, PageElement};
+pub use element::{DrawnPart, Element, ListOption, NativeElement, OptionList, PageElement};
 pub use surface::{ArrivalCheck, Checkpoint, SettleLimits, Settled, Surface, Watch};
 pub use system::{InstalledApp, LaunchedApp, System};
 

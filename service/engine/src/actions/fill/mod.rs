@@ -49,11 +49,10 @@ pub(super) async fn fill(act: &mut ActContext<'_>, fill: &Fill) -> Result<Filled
     if let Some(native) = named.as_native() {
         check_enabled(act, native).await?;
     }
-    let mut element = match named.as_page() {
+    let (mut element, field) = match named.as_page() {
         Some(named) => named.control(&act.call).await?,
-        None => named.clone(),
+        None => (named.clone(), named.field(&act.call).await?),
     };
-    let field = element.field(&act.call).await?;
     act.evidence().receiver = receiver_of_field(&field);
     // A combo box that only offers its options is often a read-only input.
     if field.is_read_only && !field.has_list {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use model::driver::{ListOption, OptionList, PageElement};
+use model::driver::{DrawnPart, ListOption, OptionList, PageElement};
 use model::text::{comparable, fold};
-use model::{Caret, Code, Error, Expected, FieldKind, Input, Key, Keysym, Point, Result, TextStyle};
+use model::{Caret, Code, Error, FieldKind, Key, Keysym, Result, TextStyle};
 use protocol::args::FillValue;
 use protocol::report::Via;
 use serde_json::Value;
@@ -17,7 +17,6 @@ use super::{Control, text};
 use crate::act::ready::{self, FOR_POINTER};
 use crate::act::{ActContext, Recipient, Setup};
 use crate::actions::click::click_on;
-use crate::actions::pointer::send_at;
 
 /// Options may come from a server, after a pause in the typing.
 const OPTIONS_LIMIT: Duration = Duration::from_millis(1200);
@@ -161,28 +160,42 @@ impl List<'_> {
         mut list: OptionList,
         pick: impl Fn(&OptionList) -> Result<Option<ListOption>>,
     ) -> Result<Option<ListOption>> {
-        let first = list.options.first().map(|option| option.label.clone());
+        let mut seen_before_wrapping = BTreeSet::new();
         let mut has_wrapped = false;
         for _ in 0..MAX_PAGES {
             if let Some(option) = pick(&list)? {
                 return Ok(Some(option));
             }
-            let is_back = has_wrapped && list.options.iter().any(|option| Some(&option.label) == first.as_ref());
-            if is_back || !(list.has_more_below || (list.has_more_above && !has_wrapped)) {
+            if !has_wrapped {
+                seen_before_wrapping.extend(labels(&list).into_iter().map(String::from));
+            }
+            let is_back = has_wrapped && labels(&list).into_iter().all(|label| seen_before_wrapping.contains(label));
+            let DrawnPart { bottom, has_more_above, has_more_below, .. } = list.drawn;
+            if is_back || !(has_more_below || (has_more_above && !has_wrapped)) {
                 return Ok(None);
             }
-            has_wrapped |= !list.has_more_below;
-            let call = act.authorize_setup(Setup::Scroll(self.page)).await?;
-            self.page.scroll_list(&call, !list.has_more_below).await?;
-            let mut next = self.read_when(act, CHANGE_LIMIT, |now| labels(now) != labels(&list)).await?;
-            if labels(&next) == labels(&list) {
-                // The waits give up a moment before the call does.
-                call.within(call.remaining().saturating_sub(CHANGE_LIMIT)).check("the list to scroll to the option")?;
-                next.has_more_below = false;
-            }
-            list = next;
+            has_wrapped |= !has_more_below;
+            list = self.page_from(act, if has_more_below { bottom } else { 0.0 }).await?;
         }
         Err(Code::TreeIncomplete.error("The list goes on for too long to be searched by scrolling."))
+    }
+
+    /// The list once it has drawn the options that follow `offset`. It may scroll by itself meanwhile, as to its choice.
+    async fn page_from(&mut self, act: &mut ActContext<'_>, offset: f64) -> Result<OptionList> {
+        let mut list = OptionList::default();
+        for _ in 0..MAX_ATTEMPTS {
+            let call = act.authorize_setup(Setup::Scroll(self.page)).await?;
+            self.page.scroll_list(&call, offset).await?;
+            list = self.read_when(act, CHANGE_LIMIT, |now| now.drawn.continues_from(offset)).await?;
+            if list.drawn.continues_from(offset) {
+                return Ok(list);
+            }
+            // The waits give up a moment before the call does.
+            call.within(call.remaining().saturating_sub(CHANGE_LIMIT)).check("the list to scroll to the option")?;
+        }
+        // What it scrolls through there is a heading or a footer.
+        list.drawn.has_more_below &= list.drawn.bottom > offset + 1.0;
+        Ok(list)
     }
 
     async fn find(&mut self, act: &mut ActContext<'_>, name: &str) -> Result<ListOption> {
@@ -218,12 +231,7 @@ impl List<'_> {
     async fn click(&mut self, act: &mut ActContext<'_>, option: &ListOption, keys: &[Key]) -> Result<()> {
         let element = discreet(act, option.element.clone());
         // A long list reuses its elements for other options as it scrolls.
-        let point = ready::point_of(act, &element, FOR_POINTER).await?;
-        // Many lists heed only a pointer that has moved, and it may have stayed while the options scrolled under it.
-        if act.surface().await?.pointer(&act.call).await? == point {
-            let aside = Point::new(point.x + 1, point.y);
-            send_at(act, aside, None, Expected::Hover, &[Input::Move(aside)], false).await?;
-        }
+        ready::point_of(act, &element, FOR_POINTER).await?;
         let is_it = |other: &ListOption| other.element.key() == element.key() && other.label == option.label;
         if !self.read(act).await?.options.iter().any(is_it) {
             return Err(Code::StaleRef.error("The list kept changing its options."));
@@ -332,7 +340,10 @@ impl List<'_> {
         // It may show a choice in short, or only a count of them.
         if list.is_list_box || !shows_all(&list) {
             list = self.open(act).await?;
-            held = list.options.into_iter().filter(|option| option.is_selected).map(|option| option.label).collect();
+            // Some lists mark no option, and then what the control shows is all there is.
+            if list.is_list_box || list.options.iter().any(|option| option.is_selected) {
+                held = list.options.into_iter().filter(|it| it.is_selected).map(|option| option.label).collect();
+            }
             self.close(act).await?;
         }
         let mut chosen: Vec<String> = names

@@ -157,14 +157,17 @@ impl Entry<'_> {
     async fn once_in_page(&self, act: &mut ActContext<'_>) -> Result<Arrival> {
         let Self { element, style, text, .. } = *self;
         let call = act.authorize(Recipient::Element(&**element, None)).await?;
-        if !element.focus(&call, Caret::Keep).await? {
+        let field = element.as_page().ok_or_else(|| Error::internal("Not an element of a page."))?;
+        // An editor has a selection of its own, which only its shortcut sets.
+        let caret = if style == TextStyle::Code { Caret::Keep } else { Caret::All };
+        // A page answers in order, so the second question is about the focus that the first has moved.
+        let (has_focus, hears_keys) = tokio::try_join!(biased; element.focus(&call, caret), field.hears_keys(&call))?;
+        if !has_focus {
             return Err(Code::NotActionable
                 .error(format!("{element} does not take the focus. A modal dialog may be in the way.")));
         }
         // Keys cost a few milliseconds each, and do nothing more than an insertion where no script listens for them.
-        if let Some(field) = element.as_page().filter(|_| !text.is_empty())
-            && !field.hears_keys(&call).await?
-        {
+        if !hears_keys && caret == Caret::All && !text.is_empty() {
             let check = element.expect(&call, Expected::Insertion).await?;
             self.send(act, 0, element.set_text(&call, text)).await?;
             return Ok(check.finish(&call).await);
@@ -174,13 +177,12 @@ impl Entry<'_> {
         let keys: Vec<char> = text.chars().filter(|_| is_typed).collect();
         let count = 1 + keys.len() + usize::from(text.is_empty());
         let check = element.expect(&call, Expected::Keys { count, guarded: count }).await?;
-        // An editor has a selection of its own, which only its shortcut sets.
         surface.send(&call, &chord(&SELECT_ALL)).await?;
         let input = async {
-            match element.as_page() {
+            match style {
                 _ if text.is_empty() => surface.send(&call, &chord(&[Keysym::BackSpace])).await,
                 _ if is_typed => surface.type_text(&call, &keys, &()).await,
-                Some(editor) if style == TextStyle::Code && editor.paste(&call, text).await? => Ok(()),
+                TextStyle::Code if field.paste(&call, text).await? => Ok(()),
                 _ => element.set_text(&call, text).await,
             }
         };
