@@ -93,7 +93,9 @@ box = Gtk.Overlay(child=save, margin_top={}); box.add_overlay(other); grid.attac
 @pytest.mark.parametrize("gap", [0, 900])
 def test_a_covered_gtk_button_is_refused_in_view_and_after_scrolling(desktop, gap):
     with sample(desktop, GTK, COVERED.format(gap)) as printed:
-        desktop.refused("not_actionable", "click", element=named("button", "Save"), waitMs=500)
+        # The first try scrolls to it.
+        for _ in range(2):
+            desktop.refused("not_actionable", "click", element=named("button", "Save"), waitMs=500)
         assert printed() == []
 
 

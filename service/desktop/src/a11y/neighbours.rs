@@ -32,6 +32,13 @@ struct Pressable {
     label: String,
 }
 
+/// A control that lies over another, at an unknown place.
+struct Overlay {
+    label: String,
+    covers_the_middle: bool,
+    has_focus: bool,
+}
+
 /// A control's place among the others, as of the read that found it.
 #[derive(Clone)]
 pub(crate) struct Neighbours {
@@ -97,7 +104,6 @@ impl Native {
         for other in all.iter().filter(is_rival).take(MAX_RIVALS) {
             let now = match other.object.bounds(call).await? {
                 Some(now) if self.object.app.is_gtk4 => Some(padded(now)),
-                None if other.index >= span.end => self.covered_by_unplaced(call, &other.object).await?,
                 now => now,
             };
             rivals.extend(now.map(|now| (now, other)));
@@ -105,19 +111,34 @@ impl Native {
         Ok(rivals)
     }
 
-    /// Its own bounds, if `other` probably covers its middle. Once scrolled, GTK 3 gives only the size of an overlay's
-    /// child. But where their parent is no larger than the control, they have to overlap.
-    async fn covered_by_unplaced(&self, call: &Call, other: &Object) -> Result<Option<Rect>> {
-        let (Some(parent), Some(its_parent)) = futures::try_join!(self.object.parent(call), other.parent(call))? else {
-            return Ok(None);
-        };
-        if parent.path != its_parent.path {
-            return Ok(None);
+    /// Once scrolled, GTK 3 takes an overlay's child to be out of view, and gives only its size. But where their parent
+    /// is no larger than this control, they have to overlap.
+    async fn unplaced_overlays(&self, call: &Call) -> Result<Vec<Overlay>> {
+        if self.around.scroller.is_none() || self.around.is_web_page || !PRESSABLE.contains(&self.role) {
+            return Ok(Vec::new());
         }
-        let (own, around, size, states) =
-            futures::try_join!(self.object.bounds(call), parent.bounds(call), other.size(call), other.states(call))?;
-        let is_large = |own: &Rect| size.is_some_and(|size| 2 * size.width > own.width && 2 * size.height > own.height);
-        Ok(own.filter(|own| Some(*own) == around && is_large(own) && states.is_some_and(|it| it.has(State::Visible))))
+        let (Some(parent), Some(own)) = futures::try_join!(self.object.parent(call), self.object.bounds(call))? else {
+            return Ok(Vec::new());
+        };
+        if parent.bounds(call).await? != Some(own) {
+            return Ok(Vec::new());
+        }
+        let later = parent.children(call).await?.into_iter().skip_while(|child| child.path != self.object.path).skip(1);
+        let mut overlays = Vec::new();
+        for other in later.take(MAX_RIVALS) {
+            let (states, size, kind, name) =
+                futures::try_join!(other.states(call), other.size(call), other.role(call), other.name(call))?;
+            let (Some(states), Some(size)) = (states, size) else { continue };
+            let role = kind.aria(states, "");
+            if states.has(State::Visible) && !states.has(State::Showing) && PRESSABLE.contains(&role) {
+                overlays.push(Overlay {
+                    label: format!("{role} {}", quote(&name)),
+                    covers_the_middle: 2 * size.width > own.width && 2 * size.height > own.height,
+                    has_focus: states.has(State::Focused),
+                });
+            }
+        }
+        Ok(overlays)
     }
 
     /// The control that overlaps it and has the focus.
@@ -129,12 +150,15 @@ impl Native {
                 return Ok(Some(rival.label.clone()));
             }
         }
-        Ok(None)
+        Ok(self.unplaced_overlays(call).await?.into_iter().find(|other| other.has_focus).map(|other| other.label))
     }
 
     /// `usual`, or another point of `shown` if some other control lies there.
     pub(super) async fn own_point(&self, call: &Call, shown: Rect, usual: Point) -> Result<Result<Point, Obstacle>> {
-        let rivals = self.rivals(call).await?;
+        let (rivals, overlays) = futures::try_join!(self.rivals(call), self.unplaced_overlays(call))?;
+        if let Some(cover) = overlays.into_iter().find(|other| other.covers_the_middle) {
+            return Ok(Err(Obstacle::Covered(Some(cover.label))));
+        }
         let rival_at = |point: Point| rivals.iter().find(|(area, _)| area.contains(point)).map(|(_, other)| other);
         let along = |start: i32, length: i32, fraction: f64| start + (f64::from(length) * fraction) as i32;
         let grid = FRACTIONS.iter().flat_map(|down| {
