@@ -44,7 +44,8 @@ WINDOW_HAZARDS = {
     "slider": ["revert"],
     "select": ["revert", "twins"],
 }
-LABELS = "Amber Birch Cedar Delta Ember Fjord Grove Heron Inlet Juniper Kestrel Lagoon Maple Nectar".split()
+LABELS = ["Amber", "Birch", "Cedar", "Delta", "Ember", "Fjord", "Grove"]
+LABELS += ["Heron", "Inlet", "Juniper", "Kestrel", "Lagoon", "Maple", "Nectar"]
 WORDS = ["Ada", "O'Brien", "café", "漢字", "a+b=c", "<b>", "(x)", "12", "e.g.", "Zoë", "🙂"]
 CODE_LINES = ["def f(x):", "    if (x):", '        return ["a", {1: 2}]', "", "\tprint('(')", "# done"]
 MAX_SHORT_CHARS = 4

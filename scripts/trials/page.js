@@ -36,7 +36,9 @@ const steal = () => top.document.getElementById("thief").focus({ preventScroll: 
 // Runs `work` at the first of a run of events, since a hazard that never stops would defeat a person too.
 function onFirst(box, name, work) {
   let last = -Infinity;
-  box.addEventListener(name, (event) => performance.now() - last > 1500 && work(event) !== false && (last = performance.now()));
+  box.addEventListener(name, (event) => {
+    if (performance.now() - last > 1500 && work(event) !== false) last = performance.now();
+  });
 }
 
 // Those that act on a value are in `storing`, and "frame" is in `place`.
@@ -93,7 +95,8 @@ async function place(widget) {
     return frame.contentWindow.build([{ ...widget, hazard: null, gap: 0 }]);
   }
   const values = { button: 0, checkbox: false, slider: 50, number: 5, multiple: [], select: widget.options[0], filter: widget.options[0] };
-  initial.set(widget.name, (state[widget.name] = values[widget.kind] ?? ""));
+  state[widget.name] = values[widget.kind] ?? "";
+  initial.set(widget.name, state[widget.name]);
   const make = WIDGETS[toolkit][widget.kind] ?? WIDGETS.html[widget.kind];
   const show = make(box, widget, state[widget.name], storing(widget, (value) => show(value)));
   HAZARDS[widget.hazard]?.(box, widget);
@@ -107,3 +110,6 @@ async function build(widgets) {
   }
   for (const widget of widgets) await place(widget);
 }
+
+// What the judge calls.
+Object.assign(window, { build, settledState, askForPasskey, withdrawPasskey });

@@ -49,7 +49,7 @@ function htmlSelect(box, widget, multiple) {
 
 function counter(store) {
   let clicks = 0;
-  return () => store((clicks += 1));
+  return () => store(++clicks);
 }
 
 const quasar = (component, properties = () => ({}), convert = (value) => value) => (box, widget, value, store) => {

@@ -7,7 +7,7 @@ from harness.trees import named
 from harness.waiting import eventually_equal
 
 SAVE = "<button id=save style='width:160px' onclick='log.push(`save`)'>Save</button>"
-VEIL = "<div id=veil hidden style='position:fixed;inset:0' onpointerdown='log.push(`veil`)' onclick='log.push(1)'></div>"
+VEIL = "<div id=veil hidden style='position:fixed;inset:0' onpointerdown='log.push(0)' onclick='log.push(1)'></div>"
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,8 @@ def test_a_fields_key_handlers_run(api, show):
     api.refused("not_actionable", "fill", selector="input", value="axb")
 
 
-SEARCH = """<input role=combobox aria-controls=list aria-expanded=false onblur='list.hidden = true; ariaExpanded = false'
+SEARCH = """<input role=combobox aria-controls=list aria-expanded=false
+    onblur='list.hidden = true; ariaExpanded = false'
     oninput='list.hidden = false; ariaExpanded = true' onkeyup='event.key == `Enter` && log.push(value)'>
     <div id=list role=listbox hidden><p role=option>Popular</div>"""
 

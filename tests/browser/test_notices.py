@@ -15,7 +15,11 @@ def noticed(api, **place):
     ("script", "markup", "sentence"),
     [
         ("it.textContent = `No stock`", "<p id=it role=alert></p>", 'Alert: "No stock"'),
-        ("it.style.display = `block`", "<p id=it class=field-error style=display:none>Too <b>short", 'Alert: "Too short"'),
+        (
+            "it.style.display = `block`",
+            "<p id=it class=field-error style=display:none>Too <b>short",
+            'Alert: "Too short"',
+        ),
         ("it.textContent = `Saved`", "<p id=it role=status>Editing</p>", 'New text: "Saved"'),
         ("it.hidden = false", "<p id=it hidden>Thank you</p>", 'New text: "Thank you"'),
         ("null.x", "", "Uncaught error: \"TypeError: Cannot read properties of null (reading 'x')\""),

@@ -26,7 +26,9 @@ def raised(api, kind):
     ],
 )
 def test_input_that_a_prompt_would_swallow_is_refused(api, show, kind, script):
-    show(BUTTONS.format(script + ".catch(e => log.push(e.name))") + "<input><select><option>A<option>B", host="localhost")
+    show(
+        BUTTONS.format(script + ".catch(e => log.push(e.name))") + "<input><select><option>A<option>B", host="localhost"
+    )
     assert "Cancel" in raised(api, kind)["buttons"]
     for request in [
         {"action": "click", "selector": "#other"},

@@ -51,7 +51,8 @@ def test_nicegui_receives_every_kind_of_widget(api, tmp_path):
     code = "def f(x):\n    if (x):\n\treturn [1]\n" * 40
     with serving([str(PROGRAMS / "nicegui_form.py"), "{port}"], tmp_path, {"PATH": os.defpath}) as url:
         open_form(api, url)
-        assert '"100"' in api.refused("not_actionable", "fill", element={"name": "Price"}, value=500, settleMs=3000).text
+        clamped = api.refused("not_actionable", "fill", element={"name": "Price"}, value=500, settleMs=3000)
+        assert '"100"' in clamped.text
         fill(api, values | {"Phone": "5550100", "Large": True})
         api.act("fill", selector=".cm-editor", value=code, **PATIENT)
         sent(api, tmp_path, values | {"Phone": "555-0100", "Size": "Large", "Code": code})

@@ -69,7 +69,8 @@ form.addRow("Own", own); form.addRow("Other", other)"""
 
 
 GRID = """for n in range(30):
-    edit = Gtk.Button(label="Edit"); edit.connect("clicked", lambda _, n=n: print(n + 1)); grid.attach(edit, 0, n, 1, 1)"""
+    edit = Gtk.Button(label="Edit"); edit.connect("clicked", lambda _, n=n: print(n + 1))
+    grid.attach(edit, 0, n, 1, 1)"""
 
 
 def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
@@ -79,10 +80,38 @@ def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
         eventually_equal(printed, ["2", "25", "1"])
 
 
-MESSAGES = """bar = Gtk.InfoBar(no_show_all=True); bar.get_content_area().add(Gtk.Label(label="Disk full", visible=True))
+MESSAGES = """bar = Gtk.InfoBar(no_show_all=True)
+bar.get_content_area().add(Gtk.Label(label="Disk full", visible=True))
 save, ask = Gtk.Button(label="Save"), Gtk.Button(label="Ask"); save.connect("clicked", lambda _: bar.show())
 ask.connect("clicked", lambda _: Gtk.MessageDialog(transient_for=window, text="Overwrite?", buttons=4).show())
 for row, widget in enumerate([save, ask, bar]): grid.attach(widget, 0, row, 1, 1)"""
+
+
+GTK4 = """import gi; gi.require_version("Gtk", "4.0"); from gi.repository import GLib, Gtk
+Gtk.init(); grid = Gtk.Grid(); grid.attach(Gtk.Button(label="Ready"), 0, -1, 1, 1)
+kind = Gtk.DropDown.new_from_strings([f"Item {{n}}" for n in range(300)])
+kind.connect("notify::selected", lambda *_: print(kind.get_selected()))
+grid.attach(Gtk.Label(label="Kind", mnemonic_widget=kind), 0, 0, 1, 1); grid.attach(kind, 1, 0, 1, 1)
+{}
+Gtk.Window(title="Sample", child=Gtk.ScrolledWindow(child=grid), default_width=400, default_height=300).present()
+GLib.MainLoop().run()"""
+
+
+def test_a_labelled_gtk4_drop_down_gets_a_far_option_and_says_so(desktop):
+    with sample(desktop, GTK4, "") as printed:
+        for name in "Item 251", "Item 34":
+            filled = desktop.act("fill", element=named("combobox", "Kind"), value=name, timeoutMs=60_000)
+            assert filled["value"] == name
+        eventually_equal(printed, ["251", "34"])
+
+
+def test_an_open_list_is_closed_before_a_window_is_scrolled(desktop):
+    far = 'far = Gtk.Button(label="Far", margin_top=900); far.connect("clicked", lambda _: print("far"))'
+    with sample(desktop, GTK4, far + "; grid.attach(far, 0, 1, 1, 1)") as printed:
+        desktop.act("click", element=named("combobox", "Kind"))
+        desktop.act("wait", target="desktop", until=named("option", "Item 1"), durationMs=30_000)
+        desktop.act("click", element=named("button", "Far"), waitMs=8000)
+        eventually_equal(printed, ["far"])
 
 
 COVERED = """save, other = Gtk.Button(label="Save"), Gtk.Button(label="Other")
@@ -101,7 +130,8 @@ def test_a_covered_gtk_button_is_refused_in_view_and_after_scrolling(desktop, ga
 
 def test_a_message_and_a_dialog_are_quoted(desktop):
     with sample(desktop, GTK, MESSAGES):
-        assert desktop.act("click", element={"name": "Save"}, settleMs=3000)["after"]["noticed"] == ['Alert: "Disk full"']
+        saved = desktop.act("click", element={"name": "Save"}, settleMs=3000)
+        assert saved["after"]["noticed"] == ['Alert: "Disk full"']
         (dialog,) = desktop.act("click", element={"name": "Ask"}, settleMs=3000)["after"]["noticed"]
         assert '"Overwrite?"' in dialog and '] button "Yes"' in dialog
 

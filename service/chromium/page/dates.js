@@ -8,7 +8,9 @@ api.showsCalendar = (id) => {
   const { x, y, width, height } = field.getBoundingClientRect();
   const near = new DOMRect(x - 40, y - 40, width + 80, height + 80);
   const floats = (each) => selfAndAncestors(each).some((at) => !isInside(field, at) && /^(absolute|fixed)$/.test(getComputedStyle(at).position));
-  const isOpen = (each) => each.offsetHeight > 100 && isVisible(each) && touches(each.getBoundingClientRect(), near) && floats(each);
+  // It may still be unfolding from its corner.
+  const wholeBox = (each) => Object.assign(each.getBoundingClientRect(), { width: each.scrollWidth, height: each.scrollHeight });
+  const isOpen = (each) => each.scrollHeight > 100 && each.checkVisibility({ visibilityProperty: true }) && touches(wholeBox(each), near) && floats(each);
   return selectAll(document, CALENDARS).some(isOpen);
 };
 

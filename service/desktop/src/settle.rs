@@ -81,6 +81,8 @@ impl ScreenWatch {
                     Some(receiver) => self.screen.ping(call, receiver).await?,
                     None => return Ok(()),
                 };
+                // So does a window manager that has yet to show a new dialog.
+                self.screen.sync_with_manager(call).await?;
                 confirmed = Some(still_at);
                 continue;
             }

@@ -14,13 +14,13 @@ const MAX_TOTAL_CHARS: usize = 700;
 const MAX_PANEL_CHARS: usize = 400;
 const MAX_VALUE_CHARS: usize = 300;
 const MAX_NODES: usize = 3000;
-/// An application that needs longer to list a dialog only has it named.
+/// An application that needs longer than this and than `settleMs` to list a dialog only has it named.
 const READ_LIMIT: Duration = Duration::from_millis(600);
 const MESSAGES_LIMIT: Duration = Duration::from_millis(100);
 
 async fn view_for_notices(read: &ReadContext<'_>, window: Option<u32>, wanted: Vec<String>) -> Option<View> {
     let mut aside = read.aside();
-    aside.call = aside.call.within(READ_LIMIT);
+    aside.call = aside.call.within(READ_LIMIT.max(read.settle_limit()));
     let options = ViewOptions {
         window,
         wanted,

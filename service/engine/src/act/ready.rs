@@ -11,6 +11,7 @@ use tree::Row;
 use tree::refs::Source;
 
 use super::context::{ActContext, Setup};
+use super::popups::close_popups_in_the_way;
 use crate::read::evidence::{note_element, note_pixel};
 use crate::read::frames;
 use crate::read::lookup::{Found, Lookup};
@@ -231,6 +232,10 @@ async fn make_ready(
             Err(Obstacle::OutOfView) => {}
             Err(Obstacle::Covered(_)) if *scrolls < SCROLL_POSITIONS => {}
             _ => break,
+        }
+        // Some toolkits are scrolled with the wheel, which an open list would take.
+        if element.as_native().is_some_and(|native| !native.is_in_popup()) && !act.request.in_background {
+            close_popups_in_the_way(act).await?;
         }
         element.scroll_into_view(&act.authorize_setup(Setup::Scroll(element)).await?, *scrolls).await?;
         *scrolls += 1;

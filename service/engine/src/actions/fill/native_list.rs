@@ -146,7 +146,7 @@ async fn choose_in_combo(
         }
         (Ok(option), None) => open_and_step(act, control, option).await,
         (Err(error), None) if lists_its_options => Err(error),
-        (Err(_), None) => open_and_click(act, control, view, &names[0]).await,
+        (Err(_), None) => open_and_search(act, control, view, &names[0]).await,
     }
 }
 
@@ -272,15 +272,61 @@ async fn open_and_step(act: &mut ActContext<'_>, combo: &Control, option: usize)
         };
         keys::send(act, &keys).await?;
     }
+    press_enter(act).await
+}
+
+async fn press_enter(act: &mut ActContext<'_>) -> Result<()> {
     let last = act.begin_last_input(None);
     let sent = keys::send(act, &chord(&[Keysym::Return])).await;
     act.end_last_input(last, sent).map(drop)
 }
 
 /// For one that has options only while it is open.
-async fn open_and_click(act: &mut ActContext<'_>, combo: &Control, closed: &View, name: &str) -> Result<()> {
-    act.attach(Via::Pointer);
+async fn open_and_search(act: &mut ActContext<'_>, combo: &Control, closed: &View, name: &str) -> Result<()> {
     open(act, combo).await?;
+    let mut waiter = act.waiter(ANSWER_LIMIT).await?;
+    loop {
+        let (open, index) = view_around(act, &*combo.element).await?;
+        let inside = index.map_or(0..0, |own| descendants(&open.rows, own));
+        match new_options(&open, closed).first() {
+            Some((at, _)) if inside.contains(at) => return step_to(act, &*combo.element, name).await,
+            None if waiter.again().await? => {}
+            _ => return page_and_click(act, combo, closed, name).await,
+        }
+    }
+}
+
+/// GTK 4 keeps some 200 options around its view as hidden rows, so arrow keys can go straight to one, or to the last.
+async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> Result<()> {
+    act.attach(Via::Keyboard);
+    let window = combo.as_native().map(|native| native.window());
+    let mut keys = chord(&[Keysym::Home]);
+    let mut seen = BTreeSet::new();
+    for _ in 0..MAX_PAGES {
+        keys::send(act, &keys).await?;
+        // It makes its rows anew in its next frame.
+        act.settle().await;
+        let all = view(act, &ViewOptions { window, ..ViewOptions::reaching(Reach::Everything) }).await?;
+        let options =
+            options_in(&all.rows, all.position_of(&combo.key()).map_or(0..0, |at| descendants(&all.rows, at)));
+        let known = seen.len();
+        seen.extend(options.iter().map(|(_, text)| text.to_string()));
+        let from = options.iter().position(|(at, _)| all.rows[*at].node.states.contains(&State::Selected));
+        let from = from.ok_or_else(|| Code::NotActionable.error(format!("The list of {combo} takes no keys.")))?;
+        let to = match position_of(name, options.iter().map(|(_, text)| *text))? {
+            Some(to) if to == from => return press_enter(act).await,
+            Some(to) => to,
+            None if seen.len() == known => break,
+            None => options.len() - 1,
+        };
+        keys = chord(&[if to < from { Keysym::Up } else { Keysym::Down }]).repeat(from.abs_diff(to));
+    }
+    Err(no_such_option(name, seen.iter().map(String::as_str)))
+}
+
+/// A long list has only the options near its view.
+async fn page_and_click(act: &mut ActContext<'_>, combo: &Control, closed: &View, name: &str) -> Result<()> {
+    act.attach(Via::Pointer);
     let mut seen = BTreeSet::new();
     let mut waiter = act.waiter(ANSWER_LIMIT).await?;
     let mut pages = 0;
@@ -292,8 +338,8 @@ async fn open_and_click(act: &mut ActContext<'_>, combo: &Control, closed: &View
         }
         let known = seen.len();
         seen.extend(options.iter().map(|(_, text)| text.to_string()));
-        if seen.len() > known && pages < MAX_PAGES {
-            // A long list has only the options near its view.
+        // Neither Home nor the first Page Down need bring another option into view.
+        if (seen.len() > known || (1..=2).contains(&pages)) && pages < MAX_PAGES {
             keys::send(act, &chord(&[if pages == 0 { Keysym::Home } else { Keysym::Page_Down }])).await?;
             pages += 1;
             waiter = act.waiter(ANSWER_LIMIT).await?;

@@ -57,13 +57,20 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, text: &str
     match field.text_style {
         TextStyle::Code => return read_code_back(act, control, page, text).await,
         TextStyle::Number => commit(act, page).await?,
-        // It would cover the next field, and many pickers take a typed date only when they close.
-        TextStyle::Line if is_like_a_date(text) && page.shows_calendar(&act.call).await.unwrap_or(false) => {
-            press_in(act, element, &[Keysym::Tab]).await?;
-        }
+        TextStyle::Line if is_like_a_date(text) => close_calendar(act, element, page).await?,
         TextStyle::Line | TextStyle::Lines => {}
     }
     read_back(act, control, text.into()).await
+}
+
+/// It would cover the next field, and many pickers take a typed date only when they close.
+async fn close_calendar(act: &mut ActContext<'_>, element: &Arc<dyn Element>, field: &dyn PageElement) -> Result<()> {
+    // It may be slow to open.
+    act.settle().await;
+    if field.shows_calendar(&act.call).await.unwrap_or(false) {
+        press_in(act, element, &[Keysym::Tab]).await?;
+    }
+    Ok(())
 }
 
 /// Leaves the field, which makes it check and store its value, and comes back.
