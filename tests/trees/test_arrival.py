@@ -83,7 +83,8 @@ def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
 MESSAGES = """bar = Gtk.InfoBar(no_show_all=True)
 bar.get_content_area().add(Gtk.Label(label="Disk full", visible=True))
 save, ask = Gtk.Button(label="Save"), Gtk.Button(label="Ask"); save.connect("clicked", lambda _: bar.show())
-ask.connect("clicked", lambda _: Gtk.MessageDialog(transient_for=window, text="Overwrite?", buttons=4).show())
+question = Gtk.MessageDialog(transient_for=window, text="Overwrite?", buttons=Gtk.ButtonsType.YES_NO)
+ask.connect("clicked", lambda _: question.show())
 for row, widget in enumerate([save, ask, bar]): grid.attach(widget, 0, row, 1, 1)"""
 
 

@@ -2,8 +2,8 @@
 
 const CALENDARS = '[class*="datepicker" i], [class*="date-picker" i], [class*="calendar" i], [aria-label*="calendar" i]';
 
-// Whether a date picker's calendar floats next to the field.
-api.showsCalendar = (id) => {
+// Whether a date picker's calendar floats next to the field, or the field is marked as a picker's and it may yet come.
+api.hasCalendar = (id) => {
   const field = byId(id);
   const { x, y, width, height } = field.getBoundingClientRect();
   const near = new DOMRect(x - 40, y - 40, width + 80, height + 80);
@@ -11,7 +11,7 @@ api.showsCalendar = (id) => {
   // It may still be unfolding from its corner.
   const wholeBox = (each) => Object.assign(each.getBoundingClientRect(), { width: each.scrollWidth, height: each.scrollHeight });
   const isOpen = (each) => each.scrollHeight > 100 && each.checkVisibility({ visibilityProperty: true }) && touches(wholeBox(each), near) && floats(each);
-  return selectAll(document, CALENDARS).some(isOpen);
+  return matches(field, CALENDARS) || selectAll(document, CALENDARS).some(isOpen);
 };
 
 const SEGMENT_NAMES = /\b(year|month|day|hour|minute|second)s?\b/i;

@@ -383,8 +383,8 @@ impl PageElement for Element {
         self.run(call, "scrollList", &[offset.into()]).await
     }
 
-    async fn shows_calendar(&self, call: &Call) -> Result<bool> {
-        self.run(call, "showsCalendar", &[]).await
+    async fn has_calendar(&self, call: &Call) -> Result<bool> {
+        self.run(call, "hasCalendar", &[]).await
     }
 
     async fn blur(&self, call: &Authorized) -> Result<()> {

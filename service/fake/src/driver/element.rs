@@ -331,7 +331,7 @@ impl PageElement for FakeElement {
         self.look(call).await.map(drop)
     }
 
-    async fn shows_calendar(&self, call: &Call) -> Result<bool> {
+    async fn has_calendar(&self, call: &Call) -> Result<bool> {
         self.look(call).await.map(|_| false)
     }
 

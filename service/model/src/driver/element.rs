@@ -151,8 +151,8 @@ pub trait PageElement: Element {
     /// Scrolls its list to what follows `offset`, which is measured as in a `DrawnPart`.
     async fn scroll_list(&self, call: &Authorized, offset: f64) -> Result<()>;
 
-    /// Whether a date picker's calendar is open next to it.
-    async fn shows_calendar(&self, call: &Call) -> Result<bool>;
+    /// Whether it is a date picker's field, whose calendar is open or may yet open.
+    async fn has_calendar(&self, call: &Call) -> Result<bool>;
 
     async fn blur(&self, call: &Authorized) -> Result<()>;
 

@@ -88,7 +88,7 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, value: &Fi
 async fn leave(act: &mut ActContext<'_>, group: &dyn PageElement) -> Result<()> {
     group.blur(&act.authorize(Recipient::Element(group, None)).await?).await?;
     act.settle().await;
-    if group.shows_calendar(&act.call).await? {
+    if group.has_calendar(&act.call).await? {
         keys::send(act, &chord(&[Keysym::Escape])).await?;
     }
     Ok(())

@@ -67,7 +67,7 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, text: &str
 async fn close_calendar(act: &mut ActContext<'_>, element: &Arc<dyn Element>, field: &dyn PageElement) -> Result<()> {
     // It may be slow to open.
     act.settle().await;
-    if field.shows_calendar(&act.call).await.unwrap_or(false) {
+    if field.has_calendar(&act.call).await.unwrap_or(false) {
         press_in(act, element, &[Keysym::Tab]).await?;
     }
     Ok(())
