@@ -206,3 +206,10 @@ def test_no_option_is_skipped_in_a_list_that_scrolls_by_itself(api, show):
     for name in "Item 49", "Item 199", "Item 3":
         api.act("fill", selector="#combo", value=name)
         assert api.evaluate("combo.textContent") == name
+
+
+def test_an_editor_that_like_monaco_puts_off_a_paste_while_focused_gets_its_text(api, show):
+    show("""<div class=monaco-editor><textarea onfocus='isFocused = true' onblur='isFocused = false'
+        onpaste='if (!isFocused) value = event.clipboardData.getData(`text/plain`); return false'>old</textarea>""")
+    api.act("fill", selector=".monaco-editor", value="if (x):\n  y")
+    assert api.evaluate("[document.activeElement.value, isFocused]") == ["if (x):\n  y", True]

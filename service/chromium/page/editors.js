@@ -17,7 +17,15 @@ function sendClipboardEvent(control, type, text) {
   return isTaken ? clipboardData.getData("text/plain") : null;
 }
 
-api.paste = (id, text) => sendClipboardEvent(byId(id), "paste", text) !== null;
+// While Monaco believes that it has the focus, it puts a paste off until it may read the real clipboard, and so prompts.
+api.paste = (id, text) => {
+  const control = byId(id);
+  const tellMonaco = (type) => closest(control, ".monaco-editor") && control.dispatchEvent(new FocusEvent(type));
+  tellMonaco("blur");
+  const isTaken = sendClipboardEvent(control, "paste", text) !== null;
+  tellMonaco("focus");
+  return isTaken;
+};
 
 // CodeMirror 5 puts the selection into its text area, and leaves the copying to the browser.
 api.copy = (id) => (sendClipboardEvent(byId(id), "copy") ?? contentOf(byId(id))).replaceAll("\r\n", "\n").toWellFormed();

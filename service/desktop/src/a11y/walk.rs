@@ -241,7 +241,7 @@ impl Walk {
         if role == "button" && name.is_empty() {
             children = object.children(call).await?;
         }
-        let mut value = if role == "combobox" && place.around.is_web_page {
+        let value = if role == "combobox" && place.around.is_web_page {
             object.choice_in_web_page(call, states, children.first()).await?
         } else {
             self.value(&object, kind, role, states, &mut name, children.is_empty()).await?
@@ -295,15 +295,6 @@ impl Walk {
             );
         }
 
-        // GTK 4 names one after its label if it has one, and shows its choice on a button inside it.
-        if role == "combobox"
-            && object.app.is_gtk4
-            && let Some((shown, _)) = below.nodes.iter().find(|(node, _)| !node.name.is_empty())
-            && matches!(shown.role.as_str(), "button" | "text")
-            && value.as_ref() != Some(&shown.name)
-        {
-            name = value.replace(shown.name.clone()).unwrap_or_default();
-        }
         let is_named_inside = !model::role::is_field(role)
             && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
         if name.is_empty() && model::role::is_control(role) && !is_named_inside {

@@ -31,8 +31,10 @@ impl Walk {
             "textbox" if states.has(NativeState::SingleLine) => object.line(call).await?,
             "textbox" | "terminal" => object.text(call, max_chars, role == "terminal").await?,
             "spinbutton" | "slider" | "progressbar" | "meter" => object.number_as_text(call, role).await?,
+            // Its name is its label, and its choice shows on a button inside it.
+            "combobox" if object.app.is_gtk4 => None,
             "combobox" => {
-                // GTK and Qt name a combo box after its choice, and leave its real name to its label.
+                // GTK 3 and Qt name a combo box after its choice, and leave its real name to its label.
                 let chosen = object.chosen(call).await?;
                 let is_choice = chosen.as_ref().is_none_or(|chosen| chosen == name);
                 if is_choice { Some(std::mem::take(name)) } else { chosen }
