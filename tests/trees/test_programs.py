@@ -170,8 +170,10 @@ def test_calc_s_first_fill_goes_to_its_cell_while_another_window_has_the_focus(m
 
 def test_calc_s_errors_and_corrections_are_told_apart_from_failures(office):
     office.act("launch_app", app="LibreOffice Calc", timeoutMs=90_000)
-    for value, shown in [("=1/0", "#DIV/0!"), ("=sum(1;2)", "3"), ("teh (c)", "teh (c)"), ("12.50", "12.5"), ("", "")]:
+    office.act("fill", element=named("cell", "B3"), value="below", waitMs=20_000)
+    for value, shown in [("=sum(1;2)", "3"), ("=1/0", "#DIV/0!"), ("teh (c)", "teh (c)"), ("12.50", "12.5"), ("", "")]:
         assert office.act("fill", element=named("cell", "B2"), value=value, waitMs=20_000)["value"] == shown
+    assert office.act("find", element=named("cell", "B3"))["nodes"][0]["value"] == "below"
     office.refused("not_actionable", "fill", element=named("cell", "B2"), value="02134")
 
 

@@ -116,6 +116,8 @@ pub(crate) struct ReceiverTracker {
     is_silent: bool,
     /// For the part that is being typed, if there is more to learn about it afterwards.
     part_start: Option<PartStart>,
+    /// The part began with no field known to have the focus. An application may be late to name its password field.
+    should_ask_again: bool,
 }
 
 /// The focus in an application just before a part of the text.
@@ -140,6 +142,7 @@ impl ReceiverTracker {
             receiver: Receiver::Plain,
             is_silent: false,
             part_start: None,
+            should_ask_again: false,
         }
     }
 
@@ -149,13 +152,14 @@ impl ReceiverTracker {
         }
         let focus = if self.is_silent { KeyboardFocus::Silent } else { keyboard_focus(read, &self.surface).await };
         let KeyboardFocus::Control(screen, window, focus) = focus else {
+            self.should_ask_again = !self.is_silent;
             self.is_silent = matches!(focus, KeyboardFocus::Silent);
             return self.count_part(read, Receiver::Unknown, part);
         };
         let receiver = receiver_of(&*focus);
         self.count_part(read, receiver, part);
-        // Without a Tab or an Enter in it, there is nothing more to learn about text that is withheld anyway.
-        if receiver == Receiver::Plain || printable(part) < part.len() {
+        // Without a Tab or an Enter in it, there is nothing more to learn about a password.
+        if receiver != Receiver::Password || printable(part) < part.len() {
             let mark = read.services.drivers.desktop.focus_mark();
             self.part_start = Some(PartStart { activations: screen.activations(), screen, window, mark });
         }
@@ -165,6 +169,10 @@ impl ReceiverTracker {
         if let Some(start) = self.part_start.take() {
             let receiver = start.receiver_since(read, &read.call.within(READ_LIMIT), part).await;
             self.count_part(read, receiver.unwrap_or(Receiver::Unknown), part);
+        } else if std::mem::take(&mut self.should_ask_again)
+            && let KeyboardFocus::Control(.., focus) = keyboard_focus(read, &self.surface).await
+        {
+            self.count_part(read, receiver_of(&*focus), part);
         }
     }
 

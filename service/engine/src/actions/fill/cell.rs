@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::driver::{Element, NativeElement};
 use model::text::{nearest, similarity};
-use model::{Code, Keysym, Reach, Receiver, Result, State, keystrokes};
+use model::{Code, Keysym, Node, Reach, Receiver, Result, State, keystrokes};
 use protocol::report::Via;
 use serde_json::Value;
 
@@ -78,9 +78,13 @@ async fn enter(
             surface.send(&call.for_cleanup(CANCEL_LIMIT), &chord(&[Keysym::Escape])).await.ok();
             return Err(error);
         }
+    } else if keys.is_empty() {
+        // An empty entry. LibreOffice puts a bare Delete off until after the Enter, and then clears the cell below.
+        typist.send(&[], &['=']).await?;
+        surface.send(&call, &chord(&[Keysym::BackSpace])).await?;
     } else {
         typist.send(&[], keys).await?;
-        // It drops the old value if nothing was typed, and else what the application offers to complete it with.
+        // It drops what the application offers to complete the text with.
         surface.send(&call, &chord(&[Keysym::Delete])).await?;
     }
     act.deliver(surface.send(&call, &chord(&[Keysym::Return]))).await?;
@@ -104,7 +108,14 @@ async fn read_back(
     act.settle().await;
     let mut waiter = act.waiter(READ_BACK_LIMIT).await?;
     loop {
-        let shown = cell.field(&act.call).await?.value;
+        let mut shown = cell.field(&act.call).await?.value;
+        // Once a cell is blank or has an error, LibreOffice's object for it goes on giving the last text that it had.
+        if shown == control.field.value
+            && shown != text
+            && let Some(node) = read_anew(act, cell).await?
+        {
+            shown = node.value.unwrap_or_default().into();
+        }
         let verdict = match (judge(&text.into(), &control.field.value, &shown, true), cell.cell_input(&act.call).await?)
         {
             (_, Some(stored)) if stored.starts_with('=') && is_same_formula(text, &stored) => Verdict::Exact,
@@ -117,12 +128,15 @@ async fn read_back(
     }
 }
 
+async fn read_anew(read: &mut ReadContext<'_>, cell: &dyn NativeElement) -> Result<Option<Node>> {
+    let tree = view(read, &ViewOptions { window: Some(cell.window()), ..ViewOptions::reaching(Reach::InView) }).await?;
+    let name = cell.to_string();
+    Ok(tree.rows.iter().find(|row| row.description() == name).map(|row| row.node.clone()))
+}
+
 /// LibreOffice tells accessibility that a cell with an error is blank, so only its pixels say which error it is.
 async fn error_in(read: &mut ReadContext<'_>, cell: &dyn NativeElement) -> Option<String> {
-    let tree =
-        view(read, &ViewOptions { window: Some(cell.window()), ..ViewOptions::reaching(Reach::InView) }).await.ok()?;
-    let name = cell.to_string();
-    let area = tree.rows.iter().find(|row| row.description() == name)?.node.bounds;
+    let area = read_anew(read, cell).await.ok()??.bounds;
     let (layers, reading) = start_ocr(read, Some(cell.window()), Some(area)).await.ok()?;
     let seen = rows_of(&layers, &reading.await.ok()?, &[]);
     let text = seen.into_iter().map(|seen| seen.node.name).find(|name| !name.is_empty())?;

@@ -68,7 +68,12 @@ async fn highlighted(read: &mut ReadContext<'_>, combo: &Control) -> Result<Opti
 }
 
 /// Arrow keys reach an option however far down it is, and pass over those that are disabled.
-pub(super) async fn open_and_step(act: &mut ActContext<'_>, combo: &Control, option: usize) -> Result<()> {
+pub(super) async fn open_and_step(
+    act: &mut ActContext<'_>,
+    combo: &Control,
+    closed: &View,
+    option: usize,
+) -> Result<()> {
     act.attach(Via::Keyboard);
     open(act, combo).await?;
     let options = &combo.field.options;
@@ -84,11 +89,21 @@ pub(super) async fn open_and_step(act: &mut ActContext<'_>, combo: &Control, opt
             }
             Some(at) if at > option => steps(Keysym::Up, &options[option..at]),
             Some(at) if at < option => steps(Keysym::Down, &options[at..option]),
-            _ => break,
+            Some(_) => return click_highlighted(act, combo, closed, &options[option].0).await,
+            None => break,
         };
         keys::send(act, &keys).await?;
     }
     press_enter(act).await
+}
+
+/// With accessibility on, Qt takes an Enter in a list twice, and so would run the application's handler twice.
+async fn click_highlighted(act: &mut ActContext<'_>, combo: &Control, closed: &View, label: &str) -> Result<()> {
+    let (open, _) = view_around(act, &*combo.element).await?;
+    match new_options(&open, closed).into_iter().find(|(_, text)| *text == label) {
+        Some((at, _)) => click_on(act, &discreet(act, open.element(at)), &[], true).await,
+        None => press_enter(act).await,
+    }
 }
 
 async fn press_enter(act: &mut ActContext<'_>) -> Result<()> {

@@ -142,7 +142,7 @@ async fn choose_in_combo(
             }
             Ok(())
         }
-        (Ok(option), None) => open_and_step(act, control, option).await,
+        (Ok(option), None) => open_and_step(act, control, view, option).await,
         (Err(error), None) if lists_its_options => Err(error),
         (Err(_), None) => open_and_search(act, control, view, &names[0]).await,
     }
