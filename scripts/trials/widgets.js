@@ -61,7 +61,8 @@ const quasar = (component, properties = () => ({}), convert = (value) => value) 
   const own = properties(widget, options, store);
   const render = () => Vue.h(Quasar[component], { label: widget.name, ...own, modelValue: model.value, "onUpdate:modelValue": update, ...(widget.options.length && { options: options.value }) });
   Vue.createApp({ render }).use(Quasar).mount(box.appendChild(create("div")));
-  return (shown) => (model.value = shown);
+  // Within one tick Vue would see no change, and the field would go on showing what the application has dropped.
+  return (shown) => Vue.nextTick(() => (model.value = shown));
 };
 
 const filtering = (widget, options) => ({

@@ -223,3 +223,8 @@ def test_scroll_without_a_place_moves_the_main_scroller(api, show):
 def test_evaluate_ignores_a_to_json_that_a_library_gave_all_arrays(api, show):
     show("<script>Array.prototype.toJSON = () => 'text'</script>")
     assert api.evaluate("({list: [1, [2]], day: new Date(0)})") == {"list": [1, [2]], "day": "1970-01-01T00:00:00.000Z"}
+
+
+def test_a_grid_cell_whose_text_is_like_an_address_is_read(api, show):
+    show("<div role=grid><div role=row><div role=gridcell>P0</div><div role=gridcell>100</div></div></div>")
+    assert 'gridcell "P0"' in api.act("read_a11y").text

@@ -213,3 +213,31 @@ def test_an_editor_that_like_monaco_puts_off_a_paste_while_focused_gets_its_text
         onpaste='if (!isFocused) value = event.clipboardData.getData(`text/plain`); return false'>old</textarea>""")
     api.act("fill", selector=".monaco-editor", value="if (x):\n  y")
     assert api.evaluate("[document.activeElement.value, isFocused]") == ["if (x):\n  y", True]
+
+
+@pytest.mark.parametrize("value", [True, False])
+def test_a_mixed_checkbox_is_neither_true_nor_false(api, show, value):
+    show("<input id=box type=checkbox><script>box.indeterminate = true</script>")
+    api.act("fill", selector="#box", value=value)
+    assert api.evaluate("[box.checked, box.indeterminate]") == [value, False]
+
+
+@pytest.mark.parametrize(("labels", "wanted"), [([10, 20, 50, 100], 50), ([0, 5, 2, 1], 1), (["S", "M", "L", "XL"], "L")])
+def test_a_slider_goes_by_what_it_shows(api, show, labels, wanted):
+    show(f"<input id=size type=range max=3 value=0 aria-valuetext={labels[0]} oninput=\"ariaValueText = {labels}[value]\">")
+    assert api.act("fill", selector="#size", value=wanted)["value"] == str(wanted)
+    api.refused("no_match", "fill", selector="#size", value=7 if wanted != "L" else "XS")
+    assert api.evaluate("size.valueAsNumber") == labels.index(wanted)
+    assert api.act("find", element={"role": "slider"})["nodes"][0]["value"] == str(wanted)
+
+
+def test_leaving_a_date_picker_does_not_touch_the_next_field(api, show):
+    show("""<input id=day class=datepicker onkeydown='event.key == `Tab` && log.push(`tab`)' onchange='log.push(value)'>
+        <input id=note value=kept onfocus='log.push(`next`)'>""")
+    api.act("fill", selector="#day", value="2026-12-31")
+    assert api.evaluate("log") == ["tab", "2026-12-31"]
+
+
+def test_a_refused_value_comes_with_the_pages_reason(api, show):
+    show("<input oninput='value = ``; why.textContent = `Closed today`'><p id=why role=alert>")
+    assert 'Alert: "Closed today"' in api.refused("not_actionable", "fill", selector="input", value="a").text

@@ -69,3 +69,10 @@ def test_the_title_and_the_focus_are_told_only_when_they_differ(api, show):
     endings = [reply.text.splitlines()[-1].split(" · ")[1:] for reply in replies]
     assert endings == [['focus button "A"'], [], ['now: page "Two"', 'focus button "B"']]
     assert (replies[1]["after"]["window"], replies[1]["after"]["focus"]) == ("One", 'button "A"')
+
+
+def test_answering_a_dialog_tells_only_of_what_followed(api, show):
+    show("""<p role=alert>Old news</p><p id=it role=alert></p>
+        <button onclick='if (confirm(`Sure?`)) it.textContent = `Deleted`'>Go</button>""")
+    api.act("click", selector="button")
+    assert api.act("dialog", settleMs=3000)["after"]["noticed"] == ['Alert: "Deleted"']

@@ -54,6 +54,13 @@ def test_a_permission_prompt_lets_input_pass_and_takes_an_answer(api, show, answ
     eventually(lambda: api.evaluate("(await navigator.permissions.query({name: 'geolocation'})).state") == state)
 
 
+def test_accepting_allows_where_block_comes_first(api, show):
+    show(BUTTONS.format("navigator.clipboard.readText()"))
+    assert raised(api, "permission")["buttons"][-2:] == ["Block", "Allow"]
+    api.act("dialog")
+    eventually(lambda: api.evaluate("(await navigator.permissions.query({name: 'clipboard-read'})).state") == "granted")
+
+
 def test_a_login_is_entered_and_never_stored(api, web, show):
     def guarded(request):
         is_known = request.headers["Authorization"] == "Basic " + base64.b64encode(b"ada:dummy:Pass9").decode()

@@ -42,6 +42,8 @@ def test_streamlit_receives_every_kind_of_widget(api, tmp_path):
         open_form(api, url)
         api.refused("no_match", "fill", element={"name": "Team"}, value="Nobody", **PATIENT)
         assert "range" in api.refused("not_actionable", "fill", element={"name": "Price"}, value=500).text
+        assert "invalid" in api.refused("not_actionable", "fill", element={"name": "Day"}, value="2029-01-01").text
+        assert not api.act("find", element={"role": "grid"})["nodes"]
         fill(api, VALUES | {"Start": "14:30", "Large": True})
         sent(api, tmp_path, VALUES | {"Start": "14:30:00", "Size": "Large"})
 

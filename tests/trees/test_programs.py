@@ -175,6 +175,7 @@ def test_calc_s_errors_and_corrections_are_told_apart_from_failures(office):
         assert office.act("fill", element=named("cell", "B2"), value=value, waitMs=20_000)["value"] == shown
     assert office.act("find", element=named("cell", "B3"))["nodes"][0]["value"] == "below"
     office.refused("not_actionable", "fill", element=named("cell", "B2"), value="02134")
+    assert office.act("fill", element=named("cell", "B2"), value="'02134")["value"] == "02134"
 
 
 def test_calc_shows_its_visible_cells_far_down(office):

@@ -56,13 +56,16 @@ function rangeOf(control) {
 function editorText(editor) {
   const blocks = [...editor.childNodes];
   const isBlock = (node) => node instanceof HTMLElement && getComputedStyle(node).display === "block";
-  const lines = blocks.length > 0 && blocks.every(isBlock) ? blocks : [editor];
-  return lines.map((line) => line.innerText.replace(/\n$/, "")).join("\n").replaceAll("\u00a0", " ");
+  // In an editor that was empty, Chromium leaves the first line bare.
+  const isLine = (node, index) => isBlock(node) || (index === 0 && node instanceof Text && node.data.trim() && blocks.length > 1);
+  const lines = blocks.length > 0 && blocks.every(isLine) ? blocks : [editor];
+  return lines.map((line) => (line.innerText ?? line.data).replace(/\n$/, "")).join("\n").replaceAll("\u00a0", " ");
 }
 
 function contentOf(control) {
   switch (kindOf(control)) {
     case "toggle":
+      if (control.indeterminate || (control.ariaChecked ?? control.ariaPressed) === "mixed") return "mixed";
       if (control instanceof HTMLInputElement) return control.checked;
       return (control.ariaChecked ?? control.ariaPressed) === "true";
     case "choice": {
@@ -92,6 +95,8 @@ api.control = (id) => {
     range: kind === "range" ? rangeOf(control) : null,
     step: control.type === "range" ? (control.step === "any" ? 0 : Number(control.step) || 1) : null,
     isOutOfRange: control.validity?.rangeOverflow === true || control.validity?.rangeUnderflow === true,
+    isInvalid: control.ariaInvalid === "true",
+    valueText: kind === "range" ? (control.ariaValueText?.toWellFormed() ?? null) : null,
     textStyle: textStyleOf(control),
     hasList: kind !== "choice" && hasList(control),
     example: PICKED_FORMATS[control.type] ?? null,

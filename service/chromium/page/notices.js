@@ -30,10 +30,16 @@ class Noticer {
   removedTexts = new Set();
   invalid = [];
 
-  // In a document that came during the act, each dialog and message is new.
-  constructor(roots, isNewDocument) {
-    this.panels = new Set(Noticer.showing(roots, PANELS).filter((panel) => !isNewDocument || !matches(panel, DIALOGS)));
-    this.messages = new Map(isNewDocument ? [] : Noticer.messagesIn(roots));
+  // The panels and messages that earlier acts have seen.
+  static known = null;
+
+  // One that begins after the input goes by those. In a document that came during the act, each dialog and message is new.
+  constructor(roots, isLate) {
+    if (!isLate || !Noticer.known) {
+      const panels = Noticer.showing(roots, PANELS).filter((panel) => !isLate || !matches(panel, DIALOGS));
+      Noticer.known = { panels: new Set(panels), messages: new Map(isLate ? [] : Noticer.messagesIn(roots)) };
+    }
+    Object.assign(this, Noticer.known);
   }
 
   static showing(roots, selector) {
@@ -73,12 +79,14 @@ class Noticer {
   notices() {
     const roots = [...rootsBelow(document)];
     const outermost = (all) => all.filter((element) => !all.some((other) => other !== element && isInside(element, other)));
-    const panels = outermost(Noticer.showing(roots, PANELS).filter((panel) => !this.panels.has(panel) && boxesInView(panel).length > 0));
+    const now = { panels: new Set(Noticer.showing(roots, PANELS)), messages: new Map(Noticer.messagesIn(roots)) };
+    Noticer.known = now;
+    const panels = outermost([...now.panels].filter((panel) => !this.panels.has(panel) && boxesInView(panel).length > 0));
     const isInPanel = (element) => panels.some((panel) => isInside(element, panel));
     const oldTexts = new Set(this.messages.values());
     // The same message once more is news if the page has drawn it anew.
     const isNews = ([element, text]) => text && (!oldTexts.has(text) || (matches(element, '[role="alert"]') && !this.messages.has(element)));
-    const messages = new Map(Noticer.messagesIn(roots).filter(isNews));
+    const messages = new Map([...now.messages].filter(isNews));
     const isTold = (element) => [...panels, ...messages.keys()].some((told) => isInside(element, told) || isInside(told, element));
     const isAlert = (element) => !matches(element, '[role="status"], [aria-live="polite"]:not([role="alert"])');
     const told = outermost([...messages.keys()]).filter((element) => !isInPanel(element));

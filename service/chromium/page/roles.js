@@ -114,7 +114,7 @@ function valueShownBy(element, role, longest) {
   if (element instanceof HTMLInputElement && element.type === "file") return faceOf(element).toWellFormed();
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
   if (!FIELD_ROLES.test(role) && role !== "progressbar") return null;
-  if (kindOf(element) !== "other" && (kindOf(element) !== "range" || element instanceof HTMLInputElement)) {
+  if (kindOf(element) !== "other" && (kindOf(element) !== "range" || (element instanceof HTMLInputElement && !element.ariaValueText))) {
     return getComputedStyle(element).webkitTextSecurity === "none" ? clip(String(contentOf(element)), longest) : MASK;
   }
   return clip(element.ariaValueText ?? element.ariaValueNow ?? squeeze(childWords(element, false)), longest);

@@ -26,14 +26,14 @@ class Watch {
   ended = new AbortController();
   oldAnimations = new Set(document.getAnimations());
 
-  constructor(point, isNewDocument) {
+  constructor(point, isLate) {
     const roots = [...rootsBelow(document)];
     this.point = point;
-    this.noticer = new Noticer(roots, isNewDocument);
+    this.noticer = new Noticer(roots, isLate);
     const observer = new MutationObserver((records) => {
       for (const record of records) {
         this.sinceLastLook.add(record.target);
-        if (!isNewDocument) this.noticer.record(record);
+        if (!isLate) this.noticer.record(record);
       }
     });
     const signal = AbortSignal.any([this.ended.signal, AbortSignal.timeout(MAX_WATCH_MS)]);
@@ -71,11 +71,15 @@ class Watch {
   }
 }
 
+api.dropWatch = () => {
+  watch?.ended.abort();
+  watch = null;
+};
+
 // Returns what a person would have noticed.
 api.stopWatching = () => {
   const notices = watch?.noticer.notices() ?? [];
-  watch?.ended.abort();
-  watch = null;
+  api.dropWatch();
   return notices;
 };
 
@@ -84,7 +88,7 @@ api.watch = (point) => {
   watch = new Watch(point, false);
 };
 
-// A document that came after the act began is watched from the first look on.
+// A document that came after the act began, or that a dialog blocked, is watched from the first look on.
 api.look = () => {
   watch ??= new Watch(null, true);
   return watch.look();

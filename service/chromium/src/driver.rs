@@ -387,6 +387,10 @@ impl PageElement for Element {
         self.run(call, "hasCalendar", &[]).await
     }
 
+    async fn keep_focus_on_tab(&self, call: &Authorized) -> Result<()> {
+        self.run(call, "keepFocusOnTab", &[]).await
+    }
+
     async fn blur(&self, call: &Authorized) -> Result<()> {
         self.run(call, "blur", &[]).await
     }

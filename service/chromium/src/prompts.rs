@@ -56,7 +56,7 @@ impl Panel {
         Dialog { kind: kind.into(), message, buttons }
     }
 
-    /// A permission's choices follow its Close button, the widest first. Other prompts end with Cancel and then OK.
+    /// A permission may offer to allow in several ways, the widest first. Other prompts end with Cancel and then OK.
     fn button_for(&self, accept: bool, name: Option<&str>) -> Result<&Arc<dyn Element>> {
         let buttons = self.with_role("button");
         let named =
@@ -64,6 +64,9 @@ impl Panel {
         let dismissing = named(&DISMISSING_BUTTONS).unwrap_or(0);
         let index = match name {
             Some(name) => named(&[&comparable(name)]),
+            None if accept && self.dialog().kind == "permission" => {
+                buttons.iter().position(|(node, _)| comparable(&node.name).starts_with("allow"))
+            }
             None if accept => Some(dismissing + 1),
             None => Some(dismissing),
         };

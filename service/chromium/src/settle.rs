@@ -162,7 +162,7 @@ impl PageWatch {
         let frames = self.tab.frames();
         // A page that is blocked, or waits for the next one, would not answer.
         if self.tab.check().is_err() || self.tab.read(|tab| tab.loading.pending.is_some()) != Some(false) {
-            frames.iter().for_each(|frame| frame.tell("stopWatching"));
+            frames.iter().for_each(|frame| frame.tell("dropWatch"));
             return Vec::new();
         }
         let call = &Call::detached(ANSWER_LIMIT);

@@ -132,6 +132,10 @@ pub struct Field {
     pub step: Option<f64>,
     /// Whether a number field holds more than its maximum, or less than its minimum.
     pub is_out_of_range: bool,
+    /// Whether the page has marked what it holds as wrong.
+    pub is_invalid: bool,
+    /// What a slider shows in place of its number.
+    pub value_text: Option<String>,
     pub text_style: TextStyle,
     /// Whether it is a page's combo box or list box, whose options are elements.
     pub has_list: bool,

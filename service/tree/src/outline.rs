@@ -24,6 +24,8 @@ pub fn is_blank(row: &Row) -> bool {
         && row.node.value.is_none()
         && row.node.states.is_empty()
         && is_cell_address(&row.node.name)
+        // A spreadsheet's cell is known by its address. A page's may just have such a text.
+        && row.node.key.rsplit('/').next() == Some(&row.node.name)
 }
 
 pub(crate) fn is_cell_address(name: &str) -> bool {

@@ -17,7 +17,7 @@ with st.form("order"):
         "Team": st.selectbox("Team", TEAMS),
         "Guests": st.multiselect("Guests", TEAMS, ["Team 2"]),
         "Share": st.slider("Share", 0, 100, 50),
-        "Day": str(st.date_input("Day", datetime.date(2026, 1, 5))),
+        "Day": str(st.date_input("Day", datetime.date(2026, 1, 5), max_value=datetime.date(2028, 1, 1))),
         "Start": str(st.time_input("Start", datetime.time(9, 0))),
         "Agree": st.checkbox("Agree"),
         "Alerts": st.toggle("Alerts"),

@@ -204,6 +204,7 @@ impl Native {
         };
         let is_toggle = model::role::is_toggle(self.role) || self.kind.is(&[Role::ToggleButton]);
         (field.kind, field.value) = match self.role {
+            _ if is_toggle && states.has(State::Indeterminate) => (FieldKind::Toggle, "mixed".into()),
             _ if is_toggle => (FieldKind::Toggle, (states.has(State::Checked) || states.has(State::Pressed)).into()),
             "textbox" if self.around.is_web_page && self.kind.is(&[Role::DateEditor]) => {
                 (FieldKind::Other, Value::Null)

@@ -47,6 +47,10 @@ impl Observation {
         self.background_window
     }
 
+    pub fn has_settled(&self) -> bool {
+        self.settled.is_some()
+    }
+
     pub fn note_change(&mut self) {
         self.has_unobserved_change = true;
     }

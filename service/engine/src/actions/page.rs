@@ -201,7 +201,10 @@ pub(super) async fn answer_dialog(act: &mut ActContext<'_>, answer: &AnswerDialo
     act.evidence().receiver = Receiver::of(is_login, true);
     let dialog = tab.answer_dialog(&call, accept, answer.text.clone()).await?;
     act.note_unobserved_change();
-    Ok(Done::confirmed(format!("{} the {dialog}.", if accept { "Accepted" } else { "Dismissed" })))
+    Ok(Done::confirmed(match answer.text.as_deref().filter(|_| !is_login && !dialog.buttons.is_empty()) {
+        Some(button) => format!("Pressed {} in the {dialog}.", quote(button)),
+        None => format!("{} the {dialog}.", if accept { "Accepted" } else { "Dismissed" }),
+    }))
 }
 
 pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<Done<(Via, String)>> {

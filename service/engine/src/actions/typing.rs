@@ -36,6 +36,9 @@ pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result
         Some(element) => text_field(act, element).await?,
         None => None,
     };
+    if target.element.as_ref().and_then(|element| element.as_native()).is_some_and(|native| native.is_grid_cell()) {
+        act.note("Text that is typed into a cell replaces what it held.");
+    }
     let check = target.expect(text.len(), Expected::Text(text.clone())).await?;
     let mut tracker = match typing.secret {
         Some(true) => None,

@@ -335,6 +335,10 @@ impl PageElement for FakeElement {
         self.look(call).await.map(|_| false)
     }
 
+    async fn keep_focus_on_tab(&self, call: &Authorized) -> Result<()> {
+        self.look(call).await.map(drop)
+    }
+
     async fn blur(&self, call: &Authorized) -> Result<()> {
         self.look(call).await.map(drop)
     }

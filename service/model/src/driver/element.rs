@@ -154,6 +154,9 @@ pub trait PageElement: Element {
     /// Whether it is a date picker's field, whose calendar is open or may yet open.
     async fn has_calendar(&self, call: &Call) -> Result<bool>;
 
+    /// Keeps the next Tab from moving the focus on. The page's handlers still get the key.
+    async fn keep_focus_on_tab(&self, call: &Authorized) -> Result<()>;
+
     async fn blur(&self, call: &Authorized) -> Result<()>;
 
     /// Replaces a code editor's selection as a paste would. False if it takes no paste.

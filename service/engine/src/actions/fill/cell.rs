@@ -119,6 +119,9 @@ async fn read_back(
         let verdict = match (judge(&text.into(), &control.field.value, &shown, true), cell.cell_input(&act.call).await?)
         {
             (_, Some(stored)) if stored.starts_with('=') && is_same_formula(text, &stored) => Verdict::Exact,
+            (_, Some(stored)) if stored.starts_with('=') && text.is_empty() => Verdict::Refused("it kept its formula"),
+            // A leading apostrophe makes the rest text, and is not shown.
+            _ if text.strip_prefix('\'').is_some_and(|rest| shown == rest) => Verdict::Exact,
             (Verdict::Refused(_), Some(stored)) if shown != "" && is_same_value(text, &stored) => Verdict::Reformatted,
             (verdict, _) => verdict,
         };

@@ -136,26 +136,36 @@ pub(super) async fn open_and_search(
 async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> Result<()> {
     act.attach(Via::Keyboard);
     let window = combo.as_native().map(|native| native.window());
-    let mut keys = chord(&[Keysym::Home]);
+    keys::send(act, &chord(&[Keysym::Home])).await?;
+    // Where the keys lead, and `None` for the top.
+    let mut goal: Option<String> = None;
     let mut seen = BTreeSet::new();
     for _ in 0..MAX_PAGES {
-        keys::send(act, &keys).await?;
         // It makes its rows anew in its next frame.
         act.settle().await;
-        let all = view(act, &ViewOptions { window, ..ViewOptions::reaching(Reach::Everything) }).await?;
-        let options =
-            options_in(&all.rows, all.position_of(&combo.key()).map_or(0..0, |at| descendants(&all.rows, at)));
-        let known = seen.len();
-        seen.extend(options.iter().map(|(_, text)| text.to_string()));
-        let from = options.iter().position(|(at, _)| all.rows[*at].node.states.contains(&State::Selected));
+        let mut waiter = act.waiter(ANSWER_LIMIT).await?;
+        let (labels, from) = loop {
+            let all = view(act, &ViewOptions { window, ..ViewOptions::reaching(Reach::Everything) }).await?;
+            let options =
+                options_in(&all.rows, all.position_of(&combo.key()).map_or(0..0, |at| descendants(&all.rows, at)));
+            let from = options.iter().position(|(at, _)| all.rows[*at].node.states.contains(&State::Selected));
+            let has_arrived = from.is_some_and(|at| goal.as_ref().map_or(at == 0, |goal| options[at].1 == goal));
+            if has_arrived || !waiter.again().await? {
+                break (options.into_iter().map(|(_, text)| text.to_owned()).collect::<Vec<_>>(), from);
+            }
+        };
         let from = from.ok_or_else(|| Code::NotActionable.error(format!("The list of {combo} takes no keys.")))?;
-        let to = match position_of(name, options.iter().map(|(_, text)| *text))? {
+        seen.extend(labels.iter().cloned());
+        let to = match position_of(name, labels.iter().map(String::as_str))? {
             Some(to) if to == from => return press_enter(act).await,
             Some(to) => to,
-            None if seen.len() == known => break,
-            None => options.len() - 1,
+            // Its rows were not whole when it passed the option.
+            None if seen.contains(name) => 0,
+            None if from == labels.len() - 1 => break,
+            None => labels.len() - 1,
         };
-        keys = chord(&[if to < from { Keysym::Up } else { Keysym::Down }]).repeat(from.abs_diff(to));
+        goal = Some(labels[to].clone());
+        keys::send(act, &chord(&[if to < from { Keysym::Up } else { Keysym::Down }]).repeat(from.abs_diff(to))).await?;
     }
     Err(no_such_option(name, seen.iter().map(String::as_str)))
 }

@@ -95,14 +95,7 @@ async fn set_and_read_back(act: &mut ActContext<'_>, control: &Control, value: &
             toggle(act, control, wanted).await.map(|()| wanted.into())?
         }
         FieldKind::Choice => select(act, control, value).await?,
-        FieldKind::Range => {
-            let (least, most) = field.range.unwrap_or((f64::MIN, f64::MAX));
-            let takes = format!("a number from {least} to {most}");
-            let number =
-                scalar(value, &**element, &takes)?.parse().ok().filter(|number| (least..=most).contains(number));
-            let number: f64 = number.ok_or_else(|| invalid(&takes))?;
-            range::set(act, control, number).await.map(|()| number.into())?
-        }
+        FieldKind::Range => return range::fill(act, control, value).await,
         FieldKind::Picked => {
             let takes = format!("a value such as {}", field.example.as_deref().unwrap_or_default());
             let text = scalar(value, &**element, &takes)?;
@@ -139,6 +132,18 @@ async fn toggle(act: &mut ActContext<'_>, Control { element, field }: &Control, 
         let error = Code::NotActionable.error(format!("{element} is a radio button."));
         return Err(error.remedy("Choose another of its group."));
     }
+    press(act, element).await?;
+    // Where a mixed box goes next is up to the application.
+    if !field.value.is_boolean() {
+        act.settle().await;
+        if element.field(&act.call).await?.value == !wanted {
+            return press(act, element).await;
+        }
+    }
+    Ok(())
+}
+
+async fn press(act: &mut ActContext<'_>, element: &Arc<dyn Element>) -> Result<()> {
     if let Some(native) = element.as_native().filter(|_| act.request.in_background)
         && background::press(act, native).await?
     {

@@ -45,6 +45,11 @@ fn is_among(name: &str, names: &[String]) -> bool {
     names.iter().any(|other| comparable(other) == comparable(name))
 }
 
+/// A list may draw its options anew at any time.
+fn is_redrawn(error: &Error) -> bool {
+    matches!(error.code, Code::StaleRef | Code::Missed)
+}
+
 /// Several choices may be one text, with commas between them.
 fn shows(list: &OptionList, name: &str) -> bool {
     let name = comparable(name);
@@ -212,7 +217,7 @@ impl List<'_> {
         if option.is_enabled { Ok(option) } else { Err(disabled_option(name)) }
     }
 
-    /// Clicks the option unless it is one of several that are chosen already. A list may draw its options anew at any time.
+    /// Clicks the option unless it is one of several that are chosen already.
     async fn pick(&mut self, act: &mut ActContext<'_>, name: &str, keys: &[Key], may_toggle: bool) -> Result<()> {
         let mut attempts = 0;
         loop {
@@ -222,7 +227,7 @@ impl List<'_> {
                 return Ok(());
             }
             match self.click(act, &option, keys).await {
-                Err(error) if matches!(error.code, Code::StaleRef | Code::Missed) && attempts < MAX_ATTEMPTS => {}
+                Err(error) if is_redrawn(&error) && attempts < MAX_ATTEMPTS => {}
                 clicked => return clicked,
             }
         }
@@ -282,13 +287,19 @@ impl List<'_> {
 
     async fn deselect_others(&mut self, act: &mut ActContext<'_>, names: &[String], keys: &[Key]) -> Result<()> {
         let mut tried: Vec<String> = names.into();
+        let mut attempts = 0;
         loop {
             let list = self.open(act).await?;
             let is_other = |option: &&ListOption| option.is_selected && !is_among(&option.label, &tried);
             let other = self.scan(act, list, |list| Ok(list.options.iter().find(is_other).cloned())).await?;
             let Some(other) = other else { return Ok(()) };
-            self.click(act, &other, keys).await?;
+            attempts += 1;
+            match self.click(act, &other, keys).await {
+                Err(error) if is_redrawn(&error) && attempts < MAX_ATTEMPTS => continue,
+                clicked => clicked?,
+            }
             tried.push(other.label);
+            attempts = 0;
         }
     }
 

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
-use model::{Keysym, Result};
+use model::text::comparable;
+use model::{Error, Field, Keysym, Result};
+use protocol::args::FillValue;
 use protocol::report::Via;
 
 use super::Control;
 use super::keys::{let_key_handlers_run, repeat_in};
-use super::read_back::is_same_number;
+use super::options::{no_such_option, scalar};
+use super::read_back::{Filled, Verdict, conclude, is_same_number, read_back};
+use super::spelling::is_same_value;
 use crate::act::{ActContext, Recipient};
 use crate::actions::background::Pattern;
 
@@ -16,6 +20,7 @@ const MOVE_LIMIT: Duration = Duration::from_millis(300);
 const MAX_SMALL_STEPS: f64 = 20.0;
 const MAX_BURST: usize = 300;
 const MAX_ROUNDS: usize = 24;
+const MAX_LABELS: f64 = 100.0;
 
 /// Two keys that move a slider down and up.
 struct KeyPair {
@@ -24,7 +29,63 @@ struct KeyPair {
     step: Option<f64>,
 }
 
-pub(super) async fn set(act: &mut ActContext<'_>, control: &Control, wanted: f64) -> Result<()> {
+/// Whether its number is only a place among the numbers that it shows, such as 0 to 3 for 10, 20, 50 and 100.
+fn shows_another_number(field: &Field) -> bool {
+    let shown = field.value_text.as_ref().and_then(|text| text.parse::<f64>().ok());
+    shown.zip(field.value.as_f64()).is_some_and(|(shown, own)| (shown - own).abs() >= 1.0)
+}
+
+pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, value: &FillValue) -> Result<Filled> {
+    let Control { element, field } = control;
+    let (least, most) = field.range.unwrap_or((f64::MIN, f64::MAX));
+    let takes = format!("a number from {least} to {most}");
+    let text = scalar(value, &**element, &takes)?;
+    let number = text.parse::<f64>().ok();
+    let has_few_places = (most - least) / field.step.unwrap_or(1.0) <= MAX_LABELS;
+    let shows_words = field.value_text.as_ref().is_some_and(|shown| shown.parse::<f64>().is_err());
+    if has_few_places && (shows_another_number(field) || (shows_words && number.is_none())) {
+        return step_to_label(act, control, &text).await;
+    }
+    let number = number.filter(|number| (least..=most).contains(number));
+    let number = number.ok_or_else(|| Error::invalid("value", format!("{element} takes {takes}")))?;
+    set(act, control, number).await?;
+    // At its first place, the two numbers may have been the same by chance.
+    if has_few_places && field.value_text.is_some() && shows_another_number(&element.field(&act.call).await?) {
+        return step_to_label(act, control, &text).await;
+    }
+    read_back(act, control, number.into()).await
+}
+
+/// Tries each place from the first, and goes back if none shows `label`.
+async fn step_to_label(act: &mut ActContext<'_>, control: &Control, label: &str) -> Result<Filled> {
+    let Control { element, field: before } = control;
+    let is_it = |shown: &str| comparable(shown) == comparable(label) || is_same_value(label, shown);
+    let (least, most) = before.range.unwrap_or_default();
+    let step = before.step.unwrap_or(1.0);
+    act.attach(Via::Keyboard);
+    let mut places = (0..).map(|index| least + f64::from(index) * step).take_while(|place| *place <= most);
+    let mut seen = Vec::new();
+    loop {
+        let shown = element.field(&act.call).await?.value_text.unwrap_or_default();
+        if is_it(&shown) {
+            break;
+        }
+        seen.push(shown);
+        let Some(place) = places.next() else {
+            step_to(act, control, before.value.as_f64().unwrap_or(least)).await?;
+            seen.sort();
+            seen.dedup();
+            return Err(no_such_option(label, seen.iter().map(String::as_str)));
+        };
+        step_to(act, control, place).await?;
+    }
+    act.settle().await;
+    let shown = element.field(&act.call).await?.value_text.unwrap_or_default();
+    let verdict = if is_it(&shown) { Verdict::Exact } else { Verdict::Refused("the control has another value") };
+    conclude(act, control, shown.into(), verdict)
+}
+
+async fn set(act: &mut ActContext<'_>, control: &Control, wanted: f64) -> Result<()> {
     let Control { element, field } = control;
     let call = act.authorize(Recipient::Element(&**element, None)).await?;
     let (least, most) = field.range.unwrap_or((f64::MIN, f64::MAX));

@@ -86,6 +86,9 @@ pub(super) async fn read_back(act: &mut ActContext<'_>, control: &Control, wante
             judge(&comparable(&wanted), &comparable(&before.value), &comparable(&field.value), !before.is_password);
         let verdict = if field.is_out_of_range { Verdict::Refused("it is outside the field's range") } else { verdict };
         if !matches!(verdict, Verdict::Refused(_)) || !waiter.again().await? {
+            if field.is_invalid {
+                act.note("The page marks the field as invalid.");
+            }
             // The stand-in for a password's length is no spelling of the secret.
             return conclude(act, control, if is_masked { before.value.clone() } else { field.value }, verdict);
         }

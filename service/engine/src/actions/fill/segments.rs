@@ -1,7 +1,7 @@
 //! Filling a date or a time that a page takes in parts, with a spin button for each.
 
 use model::driver::PageElement;
-use model::{Caret, Code, Error, Expected, Keysym, Result};
+use model::{Caret, Code, Error, Expected, Field, Keysym, Result};
 use protocol::args::FillValue;
 use protocol::report::Via;
 
@@ -73,13 +73,18 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, value: &Fi
     }
     act.settle().await;
     let mut wrong = Vec::new();
+    let mut verdict = Verdict::Exact;
     for ((part, segment), typed) in segments.iter().zip(&texts) {
-        let now = segment.field(&act.call).await?.value;
+        let Field { value: now, is_invalid, .. } = segment.field(&act.call).await?;
+        // A picker passes on no date that is outside its range.
+        if is_invalid {
+            verdict = Verdict::Refused("the page marks it as invalid");
+        }
         let now = now.as_str().map_or(now.to_string(), String::from);
         wrong.extend((!shows(&now, typed)).then(|| format!("{part} {now}")));
     }
     if wrong.is_empty() {
-        return conclude(act, control, text.into(), Verdict::Exact);
+        return conclude(act, control, text.into(), verdict);
     }
     conclude(act, control, wrong.join(", ").into(), Verdict::Refused("a part has another value"))
 }

@@ -68,7 +68,11 @@ async fn close_calendar(act: &mut ActContext<'_>, element: &Arc<dyn Element>, fi
     // It may be slow to open.
     act.settle().await;
     if field.has_calendar(&act.call).await.unwrap_or(false) {
+        let call = act.authorize(Recipient::Element(field, None)).await?;
+        field.keep_focus_on_tab(&call).await?;
         press_in(act, element, &[Keysym::Tab]).await?;
+        // Leaving is done if the page has replaced the field.
+        field.blur(&call).await.or_else(|error| if error.code == Code::StaleRef { Ok(()) } else { Err(error) })?;
     }
     Ok(())
 }
