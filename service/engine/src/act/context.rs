@@ -244,9 +244,8 @@ impl<'a> ActContext<'a> {
             self.observation.report(&mut read).await;
             return (read, Ok(()));
         };
-        // The application may have said why it refused a value.
-        if error.code == Code::NotActionable && read.call.has_sent() && self.observation.has_settled() {
-            self.observation.report(&mut read).await;
+        if error.code == Code::NotActionable && read.call.has_sent() {
+            self.observation.report_reason(&mut read).await;
         }
         let (error, typed) = self.progress.explain(&read.call, error);
         read.attach(typed);

@@ -47,10 +47,6 @@ impl Observation {
         self.background_window
     }
 
-    pub fn has_settled(&self) -> bool {
-        self.settled.is_some()
-    }
-
     pub fn note_change(&mut self) {
         self.has_unobserved_change = true;
     }
@@ -101,6 +97,14 @@ impl Observation {
         }
         self.settled = Some(now);
         self.settling += started.elapsed();
+    }
+
+    /// For an act that failed on reading its result. The application may have said why.
+    pub async fn report_reason(self, read: &mut ReadContext<'_>) {
+        if self.settled.is_some() {
+            self.report(read).await;
+            read.attach(NoLastLine);
+        }
     }
 
     /// The act is done, so nothing here can fail it: a client might then send it again.
@@ -159,6 +163,15 @@ impl Observation {
             url,
         };
         read.attach(Afterwards { after, before, target: read.target(), took: self.settling });
+    }
+}
+
+/// A failure's text ends with its error.
+struct NoLastLine;
+
+impl Output for NoLastLine {
+    fn write(self, reply: &mut Reply) {
+        reply.last_line = None;
     }
 }
 

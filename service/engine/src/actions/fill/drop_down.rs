@@ -132,13 +132,13 @@ pub(super) async fn open_and_search(
     }
 }
 
-/// GTK 4 keeps some 200 options around its view as hidden rows, so arrow keys can go straight to one, or to the last.
+/// GTK 4 keeps some 200 options around its view as hidden rows, so arrow keys can go straight to one.
 async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> Result<()> {
     act.attach(Via::Keyboard);
     let window = combo.as_native().map(|native| native.window());
     keys::send(act, &chord(&[Keysym::Home])).await?;
-    // Where the keys lead, and `None` for the top.
-    let mut goal: Option<String> = None;
+    // The option that the last keys started from.
+    let mut left: Option<String> = None;
     let mut seen = BTreeSet::new();
     for _ in 0..MAX_PAGES {
         // It makes its rows anew in its next frame.
@@ -149,8 +149,8 @@ async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> R
             let options =
                 options_in(&all.rows, all.position_of(&combo.key()).map_or(0..0, |at| descendants(&all.rows, at)));
             let from = options.iter().position(|(at, _)| all.rows[*at].node.states.contains(&State::Selected));
-            let has_arrived = from.is_some_and(|at| goal.as_ref().map_or(at == 0, |goal| options[at].1 == goal));
-            if has_arrived || !waiter.again().await? {
+            let has_moved = from.is_some_and(|at| left.as_ref().map_or(at == 0, |left| options[at].1 != left));
+            if has_moved || !waiter.again().await? {
                 break (options.into_iter().map(|(_, text)| text.to_owned()).collect::<Vec<_>>(), from);
             }
         };
@@ -159,12 +159,11 @@ async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> R
         let to = match position_of(name, labels.iter().map(String::as_str))? {
             Some(to) if to == from => return press_enter(act).await,
             Some(to) => to,
-            // Its rows were not whole when it passed the option.
-            None if seen.contains(name) => 0,
             None if from == labels.len() - 1 => break,
-            None => labels.len() - 1,
+            // The rows trail behind the highlight, so it has to go past them to bring up new ones.
+            None => labels.len() * 3 / 2,
         };
-        goal = Some(labels[to].clone());
+        left = Some(labels[from].clone());
         keys::send(act, &chord(&[if to < from { Keysym::Up } else { Keysym::Down }]).repeat(from.abs_diff(to))).await?;
     }
     Err(no_such_option(name, seen.iter().map(String::as_str)))
