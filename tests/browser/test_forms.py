@@ -222,9 +222,13 @@ def test_a_mixed_checkbox_is_neither_true_nor_false(api, show, value):
     assert api.evaluate("[box.checked, box.indeterminate]") == [value, False]
 
 
-@pytest.mark.parametrize(("labels", "wanted"), [([10, 20, 50, 100], 50), ([0, 5, 2, 1], 1), (["S", "M", "L", "XL"], "L")])
+@pytest.mark.parametrize(
+    ("labels", "wanted"), [([10, 20, 50, 100], 50), ([0, 5, 2, 1], 1), (["S", "M", "L", "XL"], "L")]
+)
 def test_a_slider_goes_by_what_it_shows(api, show, labels, wanted):
-    show(f"<input id=size type=range max=3 value=0 aria-valuetext={labels[0]} oninput=\"ariaValueText = {labels}[value]\">")
+    show(
+        f'<input id=size type=range max=3 value=0 aria-valuetext={labels[0]} oninput="ariaValueText = {labels}[value]">'
+    )
     assert api.act("fill", selector="#size", value=wanted)["value"] == str(wanted)
     api.refused("no_match", "fill", selector="#size", value=7 if wanted != "L" else "XS")
     assert api.evaluate("size.valueAsNumber") == labels.index(wanted)
