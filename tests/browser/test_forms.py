@@ -208,6 +208,31 @@ def test_no_option_is_skipped_in_a_list_that_scrolls_by_itself(api, show):
         assert api.evaluate("combo.textContent") == name
 
 
+def test_an_option_that_becomes_another_under_the_pointer_is_not_pressed(api, show):
+    show("""<button role=combobox aria-controls=list aria-expanded=false id=combo
+        onclick='list.hidden = false; ariaExpanded = true'>None</button>
+        <div id=list role=listbox hidden
+        onpointermove='onpointermove = null; [one.textContent, two.textContent] = [`Bee`, `Ant`]'
+        onclick='log.push(combo.textContent = event.target.textContent); hidden = true; combo.ariaExpanded = false'>
+        <p role=option id=one>Ant<p role=option id=two>Bee</div>""")
+    api.act("fill", selector="#combo", value="Ant")
+    assert api.evaluate("log") == ["Ant"]
+
+
+def test_a_filter_that_waits_for_a_pause_runs_before_the_choice(api, show):
+    show("""<input role=combobox aria-controls=list aria-expanded=false id=combo onclick='draw(``)'
+        oninput='clearTimeout(window.timer); timer = setTimeout(() => log.push(draw(value)), 500)'>
+        <div id=list role=listbox hidden
+        onclick='combo.value = event.target.textContent; log.push(`chosen`); hidden = true; combo.ariaExpanded = false'>
+        </div><script>draw = (text) => {
+          list.innerHTML = ["Ant", "Bee"].filter((it) => it.includes(text)).map((it) => `<p role=option>${it}`).join("");
+          [list.hidden, combo.ariaExpanded] = [false, true];
+          return "filtered";
+        }</script>""")
+    api.act("fill", selector="#combo", value="Bee")
+    assert api.evaluate("log") == ["filtered", "chosen"]
+
+
 def test_an_editor_that_like_monaco_puts_off_a_paste_while_focused_gets_its_text(api, show):
     show("""<div class=monaco-editor><textarea onfocus='isFocused = true' onblur='isFocused = false'
         onpaste='if (!isFocused) value = event.clipboardData.getData(`text/plain`); return false'>old</textarea>""")

@@ -46,9 +46,9 @@ class ClickGuard extends Guard {
   presses = 0;
   isComplete = false;
 
-  constructor(number, element, clicks) {
+  constructor(number, element, { clicks = 0, optionText = null }) {
     super(number, element);
-    this.clicks = clicks;
+    Object.assign(this, { clicks, optionText });
     this.statesBefore = this.states();
   }
 
@@ -61,6 +61,10 @@ class ClickGuard extends Guard {
   hasAnsweredThePress() {
     const isField = /^(text|choice|range)$/.test(kindOf(this.element)) && focusedElement() === this.element;
     return isField || this.states() !== this.statesBefore;
+  }
+
+  isAnotherOptionNow() {
+    return this.optionText !== null && this.element.textContent.toWellFormed() !== this.optionText;
   }
 
   complete() {
@@ -77,6 +81,7 @@ class ClickGuard extends Guard {
     const other = () => coverOf(target, this.element);
     if (event.type === "pointerdown") {
       if (!isOnIt) return this.stop(this.presses === 0 ? "stopped" : "missed", other());
+      if (this.isAnotherOptionNow()) return this.stop("stopped", this.element);
       this.presses += 1;
       if (this.clicks === 0 || (isRedrawn && this.presses === this.clicks)) this.complete();
       else this.report("pressed");
@@ -189,7 +194,7 @@ api.startGuard = (id, words, number, expected) => {
   if (element && (matches(element, embeds) || (!isKeys && element.querySelector(embeds)))) return false;
   if (isKeys) guard = new KeyGuard(number, element, expected);
   else if (expected.kind === "hover") guard = new HoverGuard(number, element);
-  else guard = new ClickGuard(number, element, expected.clicks ?? 0);
+  else guard = new ClickGuard(number, element, expected);
   return true;
 };
 

@@ -100,6 +100,7 @@ api.list = (id) => {
     options: options.map((option) => ({
       id: idOf(option),
       label: nameOf(option, "option", false),
+      text: option.textContent.toWellFormed(),
       isSelected: option.ariaSelected === "true" || option.ariaChecked === "true",
       isEnabled: !isDisabled(option),
     })),

@@ -100,7 +100,10 @@ pub(crate) async fn expect(
     let (options, keys) = match input {
         Expected::Hover => (json!({"kind": "hover"}), None),
         Expected::Press => (json!({"kind": "click"}), None),
-        Expected::Clicks(clicks) => (json!({"kind": "click", "clicks": clicks}), None),
+        Expected::Clicks(clicks) => {
+            let option_text = element.and_then(|element| element.option_text.as_deref());
+            (json!({"kind": "click", "clicks": clicks, "optionText": option_text}), None)
+        }
         Expected::Insertion => (json!({"kind": "keys", "guarded": 0, "isInsertion": true}), None),
         Expected::Keys { count, guarded } => key_options(count, guarded, false),
         Expected::Text(text) => {

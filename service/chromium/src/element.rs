@@ -20,6 +20,8 @@ pub(crate) struct Element {
     pub description: String,
     /// The part of its text that the pointer aims at.
     pub words: Option<String>,
+    /// The text that it must still have when it is pressed: a list reuses its elements for other options.
+    pub option_text: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -46,7 +48,7 @@ impl fmt::Display for Element {
 
 impl Element {
     pub fn new(frame: Frame, id: u64, description: impl Into<String>) -> Self {
-        Self { frame, id, description: description.into(), words: None }
+        Self { frame, id, description: description.into(), words: None, option_text: None }
     }
 
     /// Calls `api.<name>` of the page scripts with this element first.

@@ -25,15 +25,16 @@ struct Listed {
 struct ListedOption {
     id: u64,
     label: String,
+    text: String,
     is_selected: bool,
     is_enabled: bool,
 }
 
 pub(crate) async fn list(control: &Element, call: &Call) -> Result<OptionList> {
     let Listed { is_open, is_list_box, takes_several, drawn, shown, options } = control.run(call, "list", &[]).await?;
-    let options = options.into_iter().map(|ListedOption { id, label, is_selected, is_enabled }| {
-        let element = Arc::new(Element::new(control.frame.clone(), id, format!("option {}", quote(&label))));
-        ListOption { element, label, is_selected, is_enabled }
+    let options = options.into_iter().map(|ListedOption { id, label, text, is_selected, is_enabled }| {
+        let element = Element::new(control.frame.clone(), id, format!("option {}", quote(&label)));
+        ListOption { element: Arc::new(Element { option_text: Some(text), ..element }), label, is_selected, is_enabled }
     });
     Ok(OptionList { is_open, is_list_box, takes_several, drawn, shown, options: options.collect() })
 }

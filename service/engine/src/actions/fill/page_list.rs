@@ -45,6 +45,10 @@ fn is_among(name: &str, names: &[String]) -> bool {
     names.iter().any(|other| comparable(other) == comparable(name))
 }
 
+fn all_contain(list: &OptionList, name: &str) -> bool {
+    list.options.iter().all(|option| comparable(&option.label).contains(&*comparable(name)))
+}
+
 /// A list may draw its options anew at any time.
 fn is_redrawn(error: &Error) -> bool {
     matches!(error.code, Code::StaleRef | Code::Missed)
@@ -210,9 +214,16 @@ impl List<'_> {
         if self.is_editable {
             text::replace(act, &self.control.element, TextStyle::Line, name, false).await?;
             self.page.let_it_move(&act.call).await?;
-            list = self.read_when(act, OPTIONS_LIMIT, |list| !matches!(pick(list), Ok(None))).await?;
+            // A filter that runs after the choice would open the list again.
+            let is_filtered = |now: &OptionList| labels(now) != labels(&list) || all_contain(now, name);
+            list = self.read_when(act, OPTIONS_LIMIT, |now| is_filtered(now) && !matches!(pick(now), Ok(None))).await?;
         }
-        let option = self.scan(act, list, pick).await?;
+        let mut option = self.scan(act, list, pick).await?;
+        // A list that scrolls by itself can carry the option past the scan.
+        if option.is_none() && self.seen.iter().any(|label| comparable(label) == comparable(name)) {
+            let list = self.read(act).await?;
+            option = self.scan(act, list, pick).await?;
+        }
         let option = option.ok_or_else(|| no_such_option(name, self.seen.iter().map(String::as_str)))?;
         if option.is_enabled { Ok(option) } else { Err(disabled_option(name)) }
     }
