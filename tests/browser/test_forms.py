@@ -225,7 +225,7 @@ def test_a_filter_that_waits_for_a_pause_runs_before_the_choice(api, show):
         <div id=list role=listbox hidden
         onclick='combo.value = event.target.textContent; log.push(`chosen`); hidden = true; combo.ariaExpanded = false'>
         </div><script>draw = (text) => {
-          list.innerHTML = ["Ant", "Bee"].filter((it) => it.includes(text)).map((it) => `<p role=option>${it}`).join("");
+          list.innerHTML = ["Ant", "Bee"].filter((it) => it.includes(text)).map((it) => `<p role=option>${it}`).join``;
           [list.hidden, combo.ariaExpanded] = [false, true];
           return "filtered";
         }</script>""")
