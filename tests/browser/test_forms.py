@@ -208,6 +208,23 @@ def test_no_option_is_skipped_in_a_list_that_scrolls_by_itself(api, show):
         assert api.evaluate("combo.textContent") == name
 
 
+def test_the_last_option_is_found_in_a_list_that_is_shorter_while_it_draws(api, show):
+    show("""<button role=combobox aria-controls=list aria-expanded=false id=combo
+        onclick='list.hidden = false; ariaExpanded = true'>None</button>
+        <div id=list role=listbox hidden style='height: 60px; overflow: auto'
+        onclick='combo.textContent = event.target.textContent; hidden = true; combo.ariaExpanded = false'>
+        <p role=option>Ant<p role=option>Bee<p role=option>Cat</p><p id=rest></div>
+        <style>p { margin: 0; height: 30px }</style><script>list.onscroll = () => {
+          if (rest.role) return;
+          clearTimeout(window.timer);
+          rest.hidden = list.scrollTop > 0;
+          const draw = () => Object.assign(rest, { role: "option", textContent: "Dog", hidden: false });
+          if (rest.hidden) timer = setTimeout(draw, 200);
+        }</script>""")
+    api.act("fill", selector="#combo", value="Dog")
+    assert api.evaluate("combo.textContent") == "Dog"
+
+
 def test_an_option_that_becomes_another_under_the_pointer_is_not_pressed(api, show):
     show("""<button role=combobox aria-controls=list aria-expanded=false id=combo
         onclick='list.hidden = false; ariaExpanded = true'>None</button>

@@ -200,7 +200,11 @@ pub struct DrawnPart {
 impl DrawnPart {
     /// Whether it leaves no option out between `offset` and itself, and goes on from there.
     pub fn continues_from(self, offset: f64) -> bool {
-        (self.top <= offset || !self.has_more_above) && (self.bottom > offset + 1.0 || !self.has_more_below)
+        (self.top <= offset || !self.has_more_above) && (self.reaches_past(offset) || !self.has_more_below)
+    }
+
+    pub fn reaches_past(self, offset: f64) -> bool {
+        self.bottom > offset + 1.0
     }
 }
 

@@ -192,10 +192,12 @@ impl List<'_> {
     /// The list once it has drawn the options that follow `offset`. It may scroll by itself meanwhile, as to its choice.
     async fn page_from(&mut self, act: &mut ActContext<'_>, offset: f64) -> Result<OptionList> {
         let mut list = OptionList::default();
+        // While it draws its last options, a list can be shorter for a moment, and seem to end before them.
+        let goes_on = |now: &OptionList| now.drawn.continues_from(offset) && now.drawn.reaches_past(offset);
         for _ in 0..MAX_ATTEMPTS {
             let call = act.authorize_setup(Setup::Scroll(self.page)).await?;
             self.page.scroll_list(&call, offset).await?;
-            list = self.read_when(act, CHANGE_LIMIT, |now| now.drawn.continues_from(offset)).await?;
+            list = self.read_when(act, CHANGE_LIMIT, goes_on).await?;
             if list.drawn.continues_from(offset) {
                 return Ok(list);
             }
@@ -203,7 +205,7 @@ impl List<'_> {
             call.within(call.remaining().saturating_sub(CHANGE_LIMIT)).check("the list to scroll to the option")?;
         }
         // What it scrolls through there is a heading or a footer.
-        list.drawn.has_more_below &= list.drawn.bottom > offset + 1.0;
+        list.drawn.has_more_below &= list.drawn.reaches_past(offset);
         Ok(list)
     }
 
