@@ -220,12 +220,7 @@ impl List<'_> {
             let is_filtered = |now: &OptionList| labels(now) != labels(&list) || all_contain(now, name);
             list = self.read_when(act, OPTIONS_LIMIT, |now| is_filtered(now) && !matches!(pick(now), Ok(None))).await?;
         }
-        let mut option = self.scan(act, list, pick).await?;
-        // A list that scrolls by itself can carry the option past the scan.
-        if option.is_none() && self.seen.iter().any(|label| comparable(label) == comparable(name)) {
-            let list = self.read(act).await?;
-            option = self.scan(act, list, pick).await?;
-        }
+        let option = self.scan(act, list, pick).await?;
         let option = option.ok_or_else(|| no_such_option(name, self.seen.iter().map(String::as_str)))?;
         if option.is_enabled { Ok(option) } else { Err(disabled_option(name)) }
     }
