@@ -76,8 +76,50 @@ GRID = """for n in range(30):
 def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
     with sample(desktop, GTK, GRID) as printed:
         for nth in (2, 25, 1):
-            assert desktop.act("click", element=named("button", "Edit", nth=nth))["confirmed"]
+            assert desktop.act("click", element=named("button", "Edit", nth=nth), settleMs=3000)["confirmed"]
         eventually_equal(printed, ["2", "25", "1"])
+
+
+def test_a_click_with_a_slow_handler_is_confirmed_within_the_time_to_settle(desktop):
+    widgets = """import time; save = Gtk.Button(label="Save"); grid.attach(save, 0, 0, 1, 1)
+save.connect("clicked", lambda _: time.sleep(0.4) or print("saved"))"""
+    with sample(desktop, GTK, widgets) as printed:
+        assert desktop.act("click", element=named("button", "Save"), settleMs=5000)["confirmed"]
+        eventually_equal(printed, ["saved"])
+
+
+# GTK 3 adds the focus to a control's states when it is next idle. From the first input on, this one never is.
+NEVER_IDLE = """import time; from gi.repository import GLib
+def work(*_): GLib.idle_add(lambda: time.sleep(0.002) or True, priority=GLib.PRIORITY_DEFAULT_IDLE - 1)
+save, own, other, password = Gtk.Button(label="Save"), Gtk.Entry(), Gtk.Entry(), Gtk.Entry(visibility=False)
+for row, (name, control) in enumerate(dict(Save=save, Own=own, Other=other, Password=password).items()):
+    control.get_accessible().set_name(name); grid.attach(control, 0, row, 1, 1)
+save.connect("pressed", work); save.connect("clicked", lambda _: print("saved"))
+own.connect("changed", lambda _: work() or other.grab_focus())
+password.connect("button-press-event", work); password.connect("changed", lambda it: print(it.get_text()))"""
+
+
+def test_a_click_is_confirmed_in_an_application_that_is_never_idle(desktop):
+    with sample(desktop, GTK, NEVER_IDLE) as printed:
+        saved = desktop.act("click", element=named("button", "Save"), settleMs=3000)
+        assert (saved["confirmed"], saved["after"].get("focus")) == (True, 'button "Save"')
+        focused = desktop.act("find", target="desktop", element={"states": ["focused"], "role": "button"})["nodes"]
+        assert [node["name"] for node in focused] == ["Save"]
+        assert not desktop.act("click", element=named("button", "Save"), settleMs=3000)["confirmed"]
+        eventually_equal(printed, ["saved", "saved"])
+
+
+def test_text_that_another_field_takes_is_missed_in_an_application_that_is_never_idle(desktop):
+    with sample(desktop, GTK, NEVER_IDLE):
+        refusal = desktop.refused("missed", "type", element={"name": "Own"}, text="abc")
+        assert refusal.error["details"]["receivedBy"] == 'textbox "Other"'
+
+
+def test_a_key_for_a_password_is_not_named_in_an_application_that_is_never_idle(desktop):
+    with sample(desktop, GTK, NEVER_IDLE) as printed:
+        desktop.act("click", element={"name": "Password"})
+        assert desktop.act("key", key="q").text.startswith("Sent a character's key")
+        eventually_equal(printed, ["q"])
 
 
 MESSAGES = """bar = Gtk.InfoBar(no_show_all=True)

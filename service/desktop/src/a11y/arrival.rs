@@ -11,12 +11,13 @@ use model::{Arrival, Call, Expected, Miss, Result};
 use super::native::{FRAME, Native};
 use super::object::States;
 
-/// An application that takes longer is busy with what the input asked for, and the reply doesn't wait for that.
+/// An application that takes longer is busy with what the input asked for. Only a patient call waits for that.
 const CLICK_LIMIT: Duration = Duration::from_millis(150);
 const KEYS_LIMIT: Duration = Duration::from_secs(2);
-/// A click that has arrived changes one of these, unless the control had the focus already or takes none.
-const SIGNS: [State; 6] =
-    [State::Focused, State::Showing, State::Checked, State::Pressed, State::Selected, State::Expanded];
+/// A browser answers the ping before its page has had the click.
+const PAGE_LIMIT: Duration = Duration::from_millis(150);
+/// A click that has arrived gives the control the focus, unless it had that or takes none. Or it changes one of these.
+const SIGNS: [State; 5] = [State::Showing, State::Checked, State::Pressed, State::Selected, State::Expanded];
 /// Enough of a text's end to see what was typed there.
 const MAX_COMPARED_CHARS: usize = 100_000;
 
@@ -24,6 +25,7 @@ pub(super) struct Before {
     control: Native,
     input: Expected,
     states: States,
+    had_focus: bool,
     text: Option<String>,
     mark: FocusMark,
 }
@@ -43,30 +45,31 @@ impl Native {
             _ => None,
         };
         let mark = self.accessibles.focus_mark();
-        Ok(Box::new(Before { control: self.clone(), input, states: self.states(call).await?, text, mark }))
+        let states = self.states(call).await?;
+        let had_focus = self.accessibles.has_focus(call, &self.object, states).await?;
+        Ok(Box::new(Before { control: self.clone(), input, states, had_focus, text, mark }))
     }
 }
 
 impl Before {
     async fn after_a_click(&self, call: &Call) -> Result<Arrival> {
-        self.control.screen.catch_up(call).await?;
+        let control = &self.control;
+        control.screen.catch_up(call).await?;
+        let for_the_page = call.within(PAGE_LIMIT);
         loop {
             // A dialog's button or a menu's item that has been clicked goes away.
-            let Some(now) = self.control.object.states(call).await? else { return Ok(Arrival::Seen) };
-            let has_changed = |sign: &State| match sign {
-                State::Focused => now.has(*sign) && !self.states.has(*sign),
-                _ => now.has(*sign) != self.states.has(*sign),
-            };
-            if SIGNS.iter().any(has_changed) {
+            let Some(now) = control.object.states(call).await? else { return Ok(Arrival::Seen) };
+            if SIGNS.iter().any(|sign| now.has(*sign) != self.states.has(*sign))
+                || (!self.had_focus && control.accessibles.has_focus(call, &control.object, now).await?)
+            {
                 return Ok(Arrival::Seen);
-            } else if !self.control.around.is_web_page {
-                let rival = self.control.focused_rival(call).await?;
+            } else if !control.around.is_web_page {
+                let rival = control.focused_rival(call).await?;
                 return Ok(rival.map_or(Arrival::Unobserved, |by| {
                     Arrival::Missed(Miss { received_by: Some(by), was_stopped: false })
                 }));
             }
-            // A browser answers the ping before its page has had the click.
-            call.pause(FRAME).await?;
+            for_the_page.pause(FRAME).await?;
         }
     }
 
@@ -108,7 +111,7 @@ impl Before {
     async fn after_keys(&self, call: &Call) -> Result<Arrival> {
         let stack = self.control.screen.stack(call).await?;
         let window = stack.window(self.control.around.window).filter(|_| !stack.has_grabbing_popup);
-        Ok(match window.filter(|_| self.states.has(State::Focused)) {
+        Ok(match window.filter(|_| self.had_focus) {
             Some(window) if self.control.screen.ping(call, window).await? => Arrival::Seen,
             _ => Arrival::Unobserved,
         })
@@ -118,10 +121,11 @@ impl Before {
 #[async_trait]
 impl ArrivalCheck for Before {
     async fn finish(self: Box<Self>, call: &Call) -> Arrival {
+        let soon = call.within(call.patience(CLICK_LIMIT));
         let arrival = match &self.input {
             Expected::Text(text) => self.after_text(&call.within(KEYS_LIMIT), text).await,
-            Expected::Keys { .. } => self.after_keys(&call.within(CLICK_LIMIT)).await,
-            _ => self.after_a_click(&call.within(CLICK_LIMIT)).await,
+            Expected::Keys { .. } => self.after_keys(&soon).await,
+            _ => self.after_a_click(&soon).await,
         };
         arrival.unwrap_or(Arrival::Unobserved)
     }

@@ -207,6 +207,12 @@ impl Accessibles {
         Some(peer)
     }
 
+    /// The same application through the bus. `None` if it belongs to an earlier one.
+    pub(super) fn through_the_bus(&self, peer: &Peer) -> Option<Peer> {
+        let on_bus = self.bus.lock().as_ref().map(|bus| Peer::on_bus(bus, &peer.name));
+        on_bus.filter(|on_bus| on_bus.bus_id == peer.bus_id)
+    }
+
     /// The same application on a new connection, if it has a socket of its own.
     pub(crate) async fn another_connection(&self, peer: &Peer) -> Peer {
         let connect = async { self.socket(peer.socket.as_deref()?).await.ok()?.p2p().build().await.ok() };

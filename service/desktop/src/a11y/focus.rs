@@ -6,14 +6,15 @@ use std::sync::Arc;
 use atspi::{Role, State};
 use futures::StreamExt;
 use model::driver::FocusMark;
-use model::{Call, Result, Window};
+use model::{Call, Result, Tree, Window};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use zbus::Connection;
 use zbus::zvariant::Structure;
 
 use super::bus::{Peer, ROOT, Reference, object_events, subscribe};
-use super::object::{App, Object, States};
+use super::native::Native;
+use super::object::{App, GTK3, Object, States};
 use crate::Accessibles;
 
 const MAX_RECENT_EVENTS: usize = 1024;
@@ -24,13 +25,19 @@ pub(crate) type Announced = Arc<Mutex<Announcements>>;
 
 #[derive(Default)]
 pub(crate) struct Announcements {
-    /// The path of the object that last took the focus, by its application's bus name.
-    latest: HashMap<String, Arc<str>>,
-    /// The same pairs, oldest first.
+    /// The object that last took the focus, by its application's bus name.
+    latest: HashMap<String, Holder>,
+    /// The bus name and the path of each that took it, oldest first.
     recent: VecDeque<(String, Arc<str>)>,
     count: u64,
     /// The listener answers each of these once it has no event left to read.
     flushes: Option<mpsc::Sender<oneshot::Sender<()>>>,
+}
+
+struct Holder {
+    path: Arc<str>,
+    /// Whether its application has announced a loss of the focus since.
+    may_have_lost_it: bool,
 }
 
 pub(crate) struct Focus {
@@ -42,12 +49,22 @@ pub(crate) struct Focus {
 
 impl Announcements {
     fn add(&mut self, sender: String, path: Arc<str>) {
-        self.latest.insert(sender.clone(), path.clone());
+        self.latest.insert(sender.clone(), Holder { path: path.clone(), may_have_lost_it: false });
         if self.recent.len() == MAX_RECENT_EVENTS {
             self.recent.pop_front();
         }
         self.recent.push_back((sender, path));
         self.count += 1;
+    }
+
+    fn note_loss(&mut self, sender: &str) {
+        if let Some(holder) = self.latest.get_mut(sender) {
+            holder.may_have_lost_it = true;
+        }
+    }
+
+    fn is_holder(&self, sender: &str, path: &str) -> bool {
+        self.latest.get(sender).is_some_and(|holder| *holder.path == *path && !holder.may_have_lost_it)
     }
 
     /// An application may announce its first focus before the registry lists it, so recent senders are kept too.
@@ -84,9 +101,8 @@ impl Focus {
 
     /// Whether an application that has answered a ping has also handled the keys up to the text `typed`.
     pub async fn has_read(&self, call: &Call, typed: &str) -> bool {
-        let root = Object::new(self.object.app.clone(), ROOT.into());
-        let Ok(toolkit) = root.property::<String>(call, "Application.ToolkitName").await else { return false };
-        !RELAYING_TOOLKITS.contains(&toolkit.unwrap_or_default().as_str())
+        let Ok(toolkit) = self.object.toolkit(call).await else { return false };
+        !RELAYING_TOOLKITS.contains(&toolkit.as_str())
             || self.text(call).await.is_some_and(|text| text.contains(typed.trim()))
     }
 }
@@ -109,8 +125,11 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
             let header = event.header();
             let body = event.body();
             let is_gained = body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1.into()));
-            if let (Some(sender), Some(path), true) = (header.sender(), header.path(), is_gained) {
+            let (Some(sender), Some(path)) = (header.sender(), header.path()) else { continue };
+            if is_gained {
                 announced.lock().add(sender.to_string(), path.as_str().into());
+            } else {
+                announced.lock().note_loss(sender);
             }
         }
     });
@@ -120,6 +139,34 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
 impl Accessibles {
     pub(crate) fn focus_mark(&self) -> FocusMark {
         FocusMark(self.announced.lock().count)
+    }
+
+    /// GTK 3 announces a new focus at once, but adds it to the control's `states` only when it is next idle.
+    pub(super) async fn has_focus(&self, call: &Call, object: &Object, states: States) -> Result<bool> {
+        if states.has(State::Focused) {
+            return Ok(true);
+        }
+        // Others don't always announce a loss, so their last announcement proves nothing.
+        if !states.has(State::Focusable) || object.app.is_libreoffice() || object.toolkit(call).await? != GTK3 {
+            return Ok(false);
+        }
+        let Some(on_bus) = self.through_the_bus(&object.app.peer) else { return Ok(false) };
+        self.await_announcements(call, &[on_bus]).await?;
+        Ok(self.announced.lock().is_holder(&object.app.peer.name, &object.path))
+    }
+
+    /// Marks the control that has the focus, if no states said so while the tree was read.
+    pub(super) async fn mark_focus(&self, call: &Call, tree: &mut Tree<Native>) -> Result<()> {
+        if tree.nodes.iter().any(|(node, _)| node.states.contains(&model::State::Focused)) {
+            return Ok(());
+        }
+        let is_holder = |object: &Object| self.announced.lock().is_holder(&object.app.peer.name, &object.path);
+        if let Some((node, Native { object, .. })) = tree.nodes.iter_mut().find(|(_, native)| is_holder(&native.object))
+            && self.has_focus(call, object, object.states(call).await?.unwrap_or_default()).await?
+        {
+            node.states.insert(0, model::State::Focused);
+        }
+        Ok(())
     }
 
     /// The control that has the focus in `window`.
@@ -189,9 +236,12 @@ impl Accessibles {
 
     async fn focused_in(&self, call: &Call, window: &Window, peers: &[Peer]) -> Result<Option<Focus>> {
         for on_bus in peers {
-            let Some(path) = self.announced.lock().latest.get(&on_bus.name).cloned() else { continue };
+            let latest = self.announced.lock().latest.get(&on_bus.name).map(|holder| holder.path.clone());
+            let Some(path) = latest else { continue };
             let Some(object) = self.object_at(call, window, on_bus, path).await? else { continue };
-            if let Some(states) = object.states(call).await?.filter(|states| states.has(State::Focused)) {
+            if let Some(states) = object.states(call).await?
+                && self.has_focus(call, &object, states).await?
+            {
                 return Ok(Some(Focus::of(call, object, states).await?).filter(|focus| !focus.role.is_empty()));
             }
         }
@@ -202,6 +252,19 @@ impl Accessibles {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_control_holds_the_focus_until_its_application_announces_a_loss_or_another() {
+        let mut announced = Announcements::default();
+        announced.add(":1.1".into(), "/field".into());
+        announced.note_loss(":1.2");
+        assert!(announced.is_holder(":1.1", "/field") && !announced.is_holder(":1.2", "/field"));
+
+        announced.note_loss(":1.1");
+        assert!(!announced.is_holder(":1.1", "/field"));
+        announced.add(":1.1".into(), "/other".into());
+        assert!(announced.is_holder(":1.1", "/other") && !announced.is_holder(":1.1", "/field"));
+    }
 
     #[test]
     fn an_unlisted_application_is_remembered_only_while_its_announcement_is_recent() {

@@ -76,7 +76,7 @@ impl Native {
     }
 
     pub async fn has_focus(&self, call: &Call) -> Result<bool> {
-        Ok(self.states(call).await?.has(State::Focused))
+        self.accessibles.has_focus(call, &self.object, self.states(call).await?).await
     }
 
     /// Whether it is the cell that a grid's keys go to. In LibreOffice, others may be selected too.

@@ -134,7 +134,7 @@ impl Native {
                 overlays.push(Overlay {
                     label: format!("{role} {}", quote(&name)),
                     covers_the_middle: 2 * size.width > own.width && 2 * size.height > own.height,
-                    has_focus: states.has(State::Focused),
+                    has_focus: self.accessibles.has_focus(call, &other, states).await?,
                 });
             }
         }
@@ -146,7 +146,10 @@ impl Native {
         let Some(own) = self.object.bounds(call).await? else { return Ok(None) };
         for (_, rival) in self.rivals(call).await?.into_iter().filter(|(area, _)| area.contains(own.centre())) {
             let is_inside = self.neighbours.as_ref().is_some_and(|own| own.span.contains(&rival.index));
-            if !is_inside && rival.object.states(call).await?.is_some_and(|states| states.has(State::Focused)) {
+            if !is_inside
+                && let Some(states) = rival.object.states(call).await?
+                && self.accessibles.has_focus(call, &rival.object, states).await?
+            {
                 return Ok(Some(rival.label.clone()));
             }
         }

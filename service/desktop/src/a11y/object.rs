@@ -12,8 +12,12 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use zbus::zvariant::{DynamicType, OwnedValue, Type, Value};
 
-use super::bus::{Peer, Reference};
+use super::bus::{Peer, ROOT, Reference};
 use super::reply::Reply;
+
+/// What these toolkits call themselves.
+pub(super) const GTK3: &str = "gtk";
+pub(super) const GTK4: &str = "GTK";
 
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
@@ -90,6 +94,12 @@ impl Object {
 
     pub fn key(&self) -> String {
         format!("{}/{}{}", self.app.peer.bus_id, self.app.peer.name, self.path)
+    }
+
+    /// The name of its application's toolkit.
+    pub async fn toolkit(&self, call: &Call) -> Result<String> {
+        let root = Self::new(self.app.clone(), ROOT.into());
+        Ok(root.property(call, "Application.ToolkitName").await?.unwrap_or_default())
     }
 
     fn another(&self, (name, path): Reference) -> Option<Self> {

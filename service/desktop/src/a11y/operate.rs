@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use atspi::State;
 use model::driver::Authorized;
 use model::{Call, Caret, Code, Error, Result};
 
@@ -47,14 +46,14 @@ impl Native {
     }
 
     pub async fn focus(&self, call: &Authorized, caret: Caret) -> Result<bool> {
-        if self.states(call).await?.has(State::Focused) {
+        if self.has_focus(call).await? {
             return Ok(true);
         }
         if self.object.ask(call, "Component.GrabFocus", &()).await? != Some(true) {
             return Ok(false);
         }
         let soon = call.within(ACTION_LIMIT);
-        while !self.states(call).await?.has(State::Focused) {
+        while !self.has_focus(call).await? {
             if soon.pause(Duration::from_millis(5)).await.is_err() {
                 return Ok(false);
             }

@@ -11,7 +11,7 @@ use model::{Call, GapKind, Rect, Result, Stack, State, Tree, Window};
 use super::bus::ROOT;
 use super::native::Native;
 use super::neighbours::introduce;
-use super::object::{App, Object, States};
+use super::object::{App, GTK4, Object, States};
 use super::roles::Kind;
 use super::walk::{Place, Walk};
 use crate::{Accessibles, Screen};
@@ -130,6 +130,7 @@ impl Accessibles {
             }
             tree.graft(branch, 0);
         }
+        self.mark_focus(call, &mut tree).await?;
         introduce(&mut tree);
         Ok(Ok(tree))
     }
@@ -143,15 +144,14 @@ impl Accessibles {
                 .await?
                 .ok_or_else(|| App::frozen(window.program()))?;
             let mut root = Object::new(App::new(peer.clone(), window.program().into(), false), ROOT.into());
-            let toolkit: String = root.property(call, "Application.ToolkitName").await?.unwrap_or_default();
+            let toolkit = root.toolkit(call).await?;
             let is_chromium = toolkit == "Chromium";
             if is_chromium && wakes_chromium {
                 // These calls are what tells it that someone reads its pages.
                 root.ask::<HashMap<String, String>>(call, "Accessible.GetAttributes", &()).await?;
                 root.labels(call).await?;
             }
-            // GTK 3 calls itself "gtk".
-            let is_gtk4 = toolkit == "GTK";
+            let is_gtk4 = toolkit == GTK4;
             root.app = App::new(peer, window.program().into(), is_gtk4);
             let each = root.children(call).await?.into_iter().map(async |object| {
                 let (name, kind, states, bounds) =

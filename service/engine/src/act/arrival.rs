@@ -2,6 +2,7 @@
 
 use model::driver::{ArrivalCheck, Authorized, Element};
 use model::{Arrival, Code, Error, Expected, Input, Miss, Result};
+use tokio::time::Instant;
 
 use super::context::ActContext;
 
@@ -47,5 +48,10 @@ pub(crate) async fn send_checked(
     let surface = act.surface().await?;
     let sent = surface.send(call, inputs);
     if is_last { act.deliver(sent).await.map(drop) } else { sent.await }?;
-    Ok(check.finish(call).await)
+    Ok(finish(act, check).await)
+}
+
+/// Gives a busy application as long to answer as the act would give it to settle.
+pub(crate) async fn finish(act: &ActContext<'_>, check: Box<dyn ArrivalCheck>) -> Arrival {
+    check.finish(&act.call.patient_until(Instant::now() + act.settle_limit())).await
 }

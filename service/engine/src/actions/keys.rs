@@ -8,7 +8,7 @@ use protocol::args::{KeyChange, KeyPress};
 use protocol::report::Via;
 
 use super::focus::{FocusGuard, KeyTarget, aim_keys, authorize_more_keys};
-use crate::act::arrival::is_confirmed;
+use crate::act::arrival::{finish, is_confirmed};
 use crate::act::receivers::may_reach_a_password;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
@@ -58,7 +58,7 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
         FocusGuard { call: &call, surface, window }.check().await?;
     }
     act.deliver(press_once(&call, &**surface, &keys, hold)).await?;
-    let is_confirmed = is_confirmed(check.finish(&call).await, || format!("The key for {place}"))?;
+    let is_confirmed = is_confirmed(finish(act, check).await, || format!("The key for {place}"))?;
     let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
     let summary = if is_confirmed {
         format!("Pressed {name}{times} in {place}.")
