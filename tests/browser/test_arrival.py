@@ -104,14 +104,23 @@ def test_text_stays_with_its_field_when_the_focus_is_stolen(api, show, theft, re
     assert api.evaluate("[own.value, other.value, log]") == ["Lovelace", "", []]
 
 
+@pytest.mark.parametrize("thief", ["<input id=other>", "<button id=other></button>"])
+@pytest.mark.parametrize("field", ["<input id=own type=password value=old>", "<textarea id=own>old</textarea>"])
+def test_an_insertion_is_sent_again_if_the_focus_is_stolen_just_before_it(api, show, field, thief):
+    show(f"{field}{thief}<script>own.addEventListener('keyup', () => other.focus(), {{once: true}})</script>")
+    assert api.act("fill", selector="#own", value="dummy-new")["confirmed"]
+    assert api.evaluate("[own.value, other.value]") == ["dummy-new", ""]
+
+
 def test_fill_replaces_the_text_of_a_field_that_moves_its_caret(api, show):
     show("<input id=own value=old onfocus='setTimeout(() => setSelectionRange(3, 3))'>")
     api.act("fill", selector="#own", value="new")
     assert api.evaluate("own.value") == "new"
 
 
-def test_a_finished_fill_lets_a_person_type_elsewhere(api, show):
-    show("<input id=own><input id=other>")
+@pytest.mark.parametrize("field", ["<input id=own>", "<textarea id=own onkeyup=log.push(1)></textarea>"])
+def test_a_finished_fill_lets_a_person_type_elsewhere(api, show, field):
+    show(field + "<input id=other>")
     api.act("fill", selector="#own", value="first")
     api.evaluate("other.focus()")
     api.act("focus_window", app="chromium")

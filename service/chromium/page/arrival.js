@@ -145,7 +145,7 @@ class KeyGuard extends Guard {
 
   // Some fields move their caret a moment after they get the focus.
   admitInsertion() {
-    this.isInsertion = false;
+    Object.assign(this, { isInsertion: false, guarded: 0, isLastKeyGuarded: false });
     focusedElement().select?.();
     this.report("arrived");
   }
@@ -163,7 +163,7 @@ class KeyGuard extends Guard {
       else if (isKey && this.takeFocusBack()) this.redirect(event);
       else return this.stop("missed", receiver);
     }
-    if (isGuarded && this.isInsertion) this.admitInsertion();
+    if (isGuarded && !isKey && this.isInsertion) this.admitInsertion();
     if (!isKey) return;
     this.isLastKeyGuarded = isGuarded && kindOf(this.element) === "text" && !/^(Enter|Tab)$/.test(event.key);
     this.keys += 1;

@@ -104,7 +104,7 @@ pub(crate) async fn expect(
             let option_text = element.and_then(|element| element.option_text.as_deref());
             (json!({"kind": "click", "clicks": clicks, "optionText": option_text}), None)
         }
-        Expected::Insertion => (json!({"kind": "keys", "guarded": 0, "isInsertion": true}), None),
+        Expected::Insertion => (json!({"kind": "keys", "guarded": 1, "isInsertion": true}), None),
         Expected::Keys { count, guarded } => key_options(count, guarded, false),
         Expected::Text(text) => {
             let first_line = text.iter().position(|character| character.is_control()).map_or(text.len(), |at| at + 1);

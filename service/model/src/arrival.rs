@@ -13,7 +13,7 @@ pub enum Expected {
         count: usize,
         guarded: usize,
     },
-    /// Text that replaces all of a field's own without keys, as from an input method.
+    /// Text that replaces all of a field's own, as from an input method. One shortcut may come before it.
     Insertion,
     /// All up to its first tab or line break must go to the element, unless that fills it.
     Text(Vec<char>),

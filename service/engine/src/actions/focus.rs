@@ -68,7 +68,7 @@ pub(super) async fn focus(act: &mut ActContext<'_>) -> Result<Done<String>> {
 }
 
 /// What has the focus in `element`'s page, if that is no part of it.
-async fn thief_in_page(act: &mut ActContext<'_>, element: &dyn Element) -> Result<Option<String>> {
+pub(super) async fn thief_in_page(act: &mut ActContext<'_>, element: &dyn Element) -> Result<Option<String>> {
     let Some(element) = element.as_page() else { return Ok(None) };
     if element.has_focus(&act.call).await.unwrap_or(true) {
         return Ok(None);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use model::driver::{Element, NativeElement, PageElement};
-use model::{Arrival, Caret, Code, Error, Expected, Keysym, Receiver, Result, TextStyle, keystrokes};
+use model::driver::{Authorized, Element, NativeElement, PageElement};
+use model::{Arrival, Caret, Code, Error, Expected, Keysym, Miss, Receiver, Result, TextStyle, keystrokes};
 use protocol::report::Via;
 
 use super::Control;
@@ -14,7 +14,7 @@ use crate::act::popups::close_popups;
 use crate::act::ready::{self, FOR_KEYS};
 use crate::act::{ActContext, Recipient};
 use crate::actions::background::Pattern;
-use crate::actions::focus::{chord, give_focus};
+use crate::actions::focus::{chord, give_focus, thief_in_page};
 
 /// A person would paste more than this.
 const MAX_TYPED_CHARS: usize = 200;
@@ -178,13 +178,12 @@ impl Entry<'_> {
                 .error(format!("{element} does not take the focus. A modal dialog may be in the way.")));
         }
         // Keys cost a few milliseconds each, and do nothing more than an insertion where no script listens for them.
-        if !hears_keys && caret == Caret::All && !text.is_empty() {
-            let check = element.expect(&call, Expected::Insertion).await?;
-            self.send(act, 0, element.set_text(&call, text)).await?;
-            return Ok(check.finish(&call).await);
+        let is_typed =
+            hears_keys && matches!(style, TextStyle::Line | TextStyle::Number) && is_typeable(text) && !self.is_secret;
+        if !is_typed && style != TextStyle::Code && !text.is_empty() {
+            return self.insert(act, &call, hears_keys).await;
         }
         let surface = act.surface().await?;
-        let is_typed = matches!(style, TextStyle::Line | TextStyle::Number) && is_typeable(text) && !self.is_secret;
         let keys: Vec<char> = text.chars().filter(|_| is_typed).collect();
         let count = 1 + keys.len() + usize::from(text.is_empty());
         let check = element.expect(&call, Expected::Keys { count, guarded: count }).await?;
@@ -200,6 +199,26 @@ impl Entry<'_> {
         self.send(act, keys.len(), input).await?;
         let arrival = check.finish(&call).await;
         if !is_typed && arrival == Arrival::Seen {
+            keys::let_key_handlers_run(act).await?;
+        }
+        Ok(arrival)
+    }
+
+    /// Puts the text into a page's field in one piece, with a key before and after it for a page that `hears_keys`.
+    async fn insert(&self, act: &mut ActContext<'_>, call: &Authorized, hears_keys: bool) -> Result<Arrival> {
+        let check = self.element.expect(call, Expected::Insertion).await?;
+        if hears_keys {
+            act.surface().await?.send(call, &chord(&SELECT_ALL)).await?;
+        }
+        self.send(act, 0, self.element.set_text(call, self.text)).await?;
+        let arrival = check.finish(call).await;
+        // If the focus has gone to something that takes no text, the page gets no event at all.
+        if arrival == Arrival::Unobserved
+            && let Some(thief) = thief_in_page(act, &**self.element).await?
+        {
+            return Ok(Arrival::Missed(Miss { received_by: Some(thief), was_stopped: false }));
+        }
+        if hears_keys && !matches!(arrival, Arrival::Missed(_)) {
             keys::let_key_handlers_run(act).await?;
         }
         Ok(arrival)
