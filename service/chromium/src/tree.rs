@@ -64,7 +64,21 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
         }
         for (index, (id, depth, role, name, value, states, bounds, presence)) in own.nodes.into_iter().enumerate() {
             let element = Element::new(frame.clone(), id, "");
-            tree.nodes.push((Node { key: element.key(), depth, role, name, value, states, bounds, presence }, element));
+            tree.nodes.push((
+                Node {
+                    key: element.key(),
+                    depth,
+                    role,
+                    name,
+                    value,
+                    states,
+                    bounds,
+                    presence,
+                    is_behind_modal: false,
+                    details: Default::default(),
+                },
+                element,
+            ));
             match inner.next_if(|(placed, _)| placed.index == index) {
                 Some((placed, Some(inside))) => tree.graft(placed.carry_out(inside, presence), depth + 1),
                 Some((_, None)) => tree.add_gap(GapKind::Nodes.because(SILENT_FRAME)),

@@ -124,6 +124,8 @@ impl Form {
             states: widget.states(self.focus == Some(widget.id)),
             bounds: self.bounds(widget, view),
             presence,
+            is_behind_modal: false,
+            details: Default::default(),
         })
     }
 

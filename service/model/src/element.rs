@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Rect;
+use crate::{Code, Error, Rect, Size};
 
 /// Best last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -161,4 +161,12 @@ pub struct Link {
     /// With any password masked.
     pub href: String,
     pub can_be_followed: bool,
+}
+
+/// The error for a `position` that is not on an element of this size.
+pub fn position_outside(element: &dyn fmt::Display, size: Size) -> Error {
+    Code::OutOfBounds
+        .error(format!("position: {element} is outside the element, which is {size}."))
+        .remedy("Count unscaled pixels from the element's top left corner.")
+        .detail("field", "position")
 }

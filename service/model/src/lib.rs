@@ -30,14 +30,16 @@ pub use arrival::{Arrival, Expected, Miss};
 pub use call::{CANCELLED, Call};
 pub use denylist::KeyDenylist;
 pub use destination::{Destination, SCHEMES};
-pub use element::{Caret, ElementBounds, Field, FieldKind, Link, Need, Obstacle, Presence, Receiver, TextStyle};
+pub use element::{
+    Caret, ElementBounds, Field, FieldKind, Link, Need, Obstacle, Presence, Receiver, TextStyle, position_outside,
+};
 pub use error::{Code, Error, LACK_OF_MEMORY, Result};
 pub use frame::{Anchor, Frame};
 pub use geometry::{Point, Rect, Size};
 pub use ids::{random, random_id, time_text};
 pub use input::{Button, Control, Direction, Held, Input};
 pub use key::{Chord, Key, Modifier, keystrokes};
-pub use node::{MASK, Node, Reach, State, Tree};
+pub use node::{Clue, Details, MASK, Node, Reach, RowFilter, State, Tree};
 pub use notice::Notice;
 pub use observed::{Finding, Gap, GapKind, Observed};
 pub use page::*;

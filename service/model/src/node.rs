@@ -50,6 +50,60 @@ pub struct Node {
     /// In unscaled pixels of the screen or viewport.
     pub bounds: Rect,
     pub presence: Presence,
+    /// Whether a page's modal dialog, or its backdrop, lies over it.
+    pub is_behind_modal: bool,
+    pub details: Details,
+}
+
+/// What a person can tell of an element besides its role, name, value and states.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Details {
+    /// What a control without a name seems to be, going by its icon, id, tooltip or colour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// What a field takes, if that is not one line of any text: `date`, `email`, `multiline` and so on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    /// A slider's least and greatest value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    /// The options of a closed list that has few.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options: Option<Vec<String>>,
+    /// Its name with `~~struck~~`, `^raised` and `_lowered` text marked, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked: Option<String>,
+    /// The part of its text that is selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<String>,
+    /// A link's address. Only `find` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
+}
+
+impl Details {
+    /// A longer list's options are left out.
+    pub const MAX_OPTIONS: usize = 8;
+}
+
+/// What a search looks for, so that a driver need not read all of a long list.
+///
+/// A driver may leave out a row that is out of view if it holds none of the `clues` and none of the `keys`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct RowFilter {
+    pub clues: Vec<Clue>,
+    /// Keys of nodes.
+    pub keys: Vec<String>,
+}
+
+/// A row holds it if it has all that is given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Clue {
+    /// The row, or something in it, has one of these roles. Empty if any will do.
+    pub roles: Vec<String>,
+    /// Each occurs in one of the row's names, values or hints. They are in lower case, and only letters and digits.
+    pub words: Vec<String>,
 }
 
 /// How much of a tree to read. Each includes the ones before it.

@@ -39,9 +39,14 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Op
     ranked(wanted, names, |name| name, 1).pop()
 }
 
+/// `text` on one line, with single spaces.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// For comparing names: lower case, with single spaces.
 pub fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    squeeze(text).to_lowercase()
 }
 
 /// A name as it is compared: case, spacing and a trailing ellipsis or colon don't count.
@@ -51,17 +56,44 @@ pub fn comparable(name: &str) -> String {
     if bare.is_empty() { folded } else { bare.into() }
 }
 
-/// The characters of `text` that spell `words`, in any case. Whole words beat a part of one.
-pub fn place_of_words(text: &str, words: &str) -> Option<Range<usize>> {
-    let letters = |text: &str| -> Vec<char> {
+/// The places, counted in characters, where `text` spells `words` in any case and spacing. If there are whole words,
+/// the parts of longer ones don't count.
+pub fn places_of_words(text: &str, words: &str) -> Vec<Range<usize>> {
+    // Each letter with its place. A run of spaces is one, and a soft hyphen or a space of no width is none.
+    let letters = |text: &str| {
+        let shown = text.chars().enumerate().filter(|(_, letter)| !matches!(letter, '\u{ad}' | '\u{200b}'));
         let lower =
             |letter: char| if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) };
-        text.chars().map(lower).collect()
+        let mut letters: Vec<_> = shown.map(|(at, letter)| (at, lower(letter))).collect();
+        letters.dedup_by(|next, one| next.1 == ' ' && one.1 == ' ');
+        letters.into_iter().unzip::<_, _, Vec<usize>, Vec<char>>()
     };
-    let text = letters(text);
-    let words = letters(words.trim());
-    let mut places = (0..text.len()).filter(|at| text[*at..].starts_with(&words)).map(|at| at..at + words.len());
-    let is_letter = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(|letter| letter.is_alphanumeric());
-    let is_whole = |place: &Range<usize>| !is_letter(place.start.checked_sub(1)) && !is_letter(Some(place.end));
-    places.clone().find(is_whole).or_else(|| places.next())
+    let (places, text) = letters(text);
+    let (_, words) = letters(words.trim());
+    let is_letter = |at: usize| text.get(at).is_some_and(|letter| letter.is_alphanumeric());
+    let splits_a_word = |at: usize| at > 0 && is_letter(at - 1) && is_letter(at);
+    let starts = (0..text.len()).filter(|at| !words.is_empty() && text[*at..].starts_with(&words));
+    let (whole, parts): (Vec<_>, Vec<_>) =
+        starts.partition(|at| !splits_a_word(*at) && !splits_a_word(at + words.len()));
+    let starts = if whole.is_empty() { parts } else { whole };
+    starts.into_iter().map(|at| places[at]..places[at + words.len() - 1] + 1).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_found_in_any_case_and_spacing() {
+        for (text, words, expected) in [
+            ("cat, Cat and concat", "cat", vec![(0, 3), (5, 8)]),
+            ("concat", "CAT", vec![(3, 6)]),
+            ("😀 closed \n on", "closed on", vec![(2, 13)]),
+            ("north\u{ad}ern", "northern", vec![(0, 9)]),
+            ("a b", " ", vec![]),
+        ] {
+            let found: Vec<_> = places_of_words(text, words).into_iter().map(|it| (it.start, it.end)).collect();
+            assert_eq!(found, expected, "{text}");
+        }
+    }
 }

@@ -60,8 +60,8 @@ macro_rules! actions {
 actions! {
     /// Takes a picture, whose pixels later actions can point at.
     "screenshot" => Screenshot(Screenshot), Read, BOTH, [AtElement, InWindow, InTab];
-    /// Gives the text that a person would read, of an element or the whole page or window.
-    "read_text" => ReadText(NoFields), Read, BOTH, [AtElement, Paging, InWindow, InTab];
+    /// Gives the text that a person would read: of an element, the whole page or window, some cells or a PDF.
+    "read_text" => ReadText(ReadText), Read, BOTH, [AtElement, Paging, InWindow, InTab];
     /// Outlines what a person would notice, with a ref for each row.
     "read_a11y" => ReadA11y(ReadTree), Read, BOTH, [Paging, InWindow, InTab];
     /// Describes a window or page from its pixels, where the tree is empty or thin, with a ref for each row.
@@ -127,6 +127,10 @@ actions! {
     "fill" => Fill(Fill), Drive, BOTH, [AtPixel, AtElement, InWindow, InTab, Delivered, Effect];
     /// Gives an element the focus.
     "focus" => Focus(NoFields), Drive, BOTH, [AtPixel, AtElement, InWindow, InTab, Effect];
+    /// Selects some words in an element, or puts the caret beside them.
+    "select_text" => SelectText(SelectText), Drive, BOTH, [AtElement, InWindow, InTab, Effect];
+    /// Selects a range of a spreadsheet's cells.
+    "select_cells" => SelectCells(SelectCells), Drive, DESKTOP, [InWindow, Effect];
     /// Chooses from the menu bar through accessibility, without raising the window.
     "invoke_menu" => InvokeMenu(InvokeMenu), Drive, DESKTOP, [InWindow, Delivered, Effect];
     /// Starts an installed application, and returns its window once it shows.
@@ -156,10 +160,10 @@ actions! {
     /// Closes a tab.
     "close_tab" => CloseTab(NoFields), Drive, CHROMIUM, [InTab, Effect];
     /// Runs JavaScript in the page, and returns its value.
-    "evaluate" => Evaluate(Evaluate), Drive, CHROMIUM, [Paging, InTab, Effect];
+    "evaluate" => Evaluate(Evaluate), Drive, CHROMIUM, [AtElement, Paging, InTab, Effect];
     /// Answers the open dialog.
     "dialog" => Dialog(AnswerDialog), Interrupt, CHROMIUM, [InTab, Effect];
-    /// Gives files to a file input, or to the button that opens one.
+    /// Gives files to a file input, to the button that opens one, or to a drop zone.
     "upload" => Upload(Upload), Drive, CHROMIUM, [AtPixel, AtElement, InTab, Effect];
     /// Runs steps with no other input between them, and stops at the first failure.
     "batch" => Batch(BatchSteps), Drive, BOTH, [InWindow, InTab, Effect];

@@ -49,6 +49,16 @@ fields! {
         pub y: Option<f64>,
         /// A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
         pub frame: Option<String>,
+        /// A point of the element, in unscaled pixels from its top left corner.
+        pub position: Option<Position>,
+    }
+
+    #[serde(deny_unknown_fields)]
+    struct Position {
+        #[schemars(range(min = 0, max = 1_000_000))]
+        pub x: f64,
+        #[schemars(range(min = 0, max = 1_000_000))]
+        pub y: f64,
     }
 
     struct AtElement {
@@ -137,6 +147,17 @@ fields! {
         pub points: Option<bool>,
         /// Gives only what changed since this session's last read.
         pub diff: Option<bool>,
+    }
+
+    struct ReadText {
+        /// A spreadsheet's cells, such as `A1:C20`, as tab-separated rows.
+        #[schemars(length(min = 1, max = 200))]
+        pub range: Option<String>,
+        /// With `range`, gives formulas in place of their results.
+        pub formulas: Option<bool>,
+        /// A PDF inside the granted folders.
+        #[schemars(length(min = 1, max = 4096))]
+        pub path: Option<String>,
     }
 
     struct ReadScene {
@@ -246,6 +267,8 @@ fields! {
         pub cursor: Option<bool>,
         /// Chromium: the whole page, not only the viewport.
         pub full_page: Option<bool>,
+        /// Draws each control's ref on the picture.
+        pub marks: Option<bool>,
     }
 
     /// A screenshot's options.
@@ -283,6 +306,8 @@ fields! {
         pub modifiers: Option<Modifiers>,
         /// The pause after pressing and before letting go (100).
         pub hold_ms: Option<u64>,
+        /// How long the move takes.
+        pub duration_ms: Option<u64>,
     }
 
     struct Scroll {
@@ -324,6 +349,23 @@ fields! {
         pub value: FillValue,
         /// Keeps the value out of the reply and the journal, and masks it in later steps.
         pub secret: Option<bool>,
+    }
+
+    struct SelectText {
+        /// The words to select. Spacing doesn't count, and case only breaks a tie.
+        #[schemars(length(min = 1, max = 10_000))]
+        pub text: String,
+        /// Which of several occurrences, from 1.
+        #[schemars(range(min = 1, max = 1_000_000))]
+        pub nth: Option<u32>,
+        /// Selects nothing, and puts the caret on this side of the text.
+        pub caret: Option<Side>,
+    }
+
+    struct SelectCells {
+        /// A spreadsheet's cells, such as `A1:C20`.
+        #[schemars(length(min = 1, max = 200))]
+        pub range: String,
     }
 
     struct FocusWindow {
@@ -378,7 +420,7 @@ fields! {
     }
 
     struct Evaluate {
-        /// JavaScript, run in the page. A promise is awaited.
+        /// JavaScript, run in the page. A promise is awaited. A function is called, with the element if there is one.
         pub expression: String,
     }
 
@@ -442,6 +484,13 @@ pub enum ScreenName {
 pub enum Delivery {
     Foreground,
     Background,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

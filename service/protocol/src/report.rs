@@ -1,6 +1,8 @@
 //! What actions and commands answer.
 
-use model::{App, ConsoleEntry, Dialog, Download, Error, Monitor, NetworkEntry, Point, Rect, State, TabInfo, Window};
+use model::{
+    App, ConsoleEntry, Details, Dialog, Download, Error, Monitor, NetworkEntry, Point, Rect, State, TabInfo, Window,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -216,6 +218,8 @@ pub struct NodeInfo {
     /// In unscaled pixels of the screen or viewport.
     pub bounds: Rect,
     pub depth: usize,
+    #[serde(flatten)]
+    pub details: Details,
     #[serde(flatten)]
     pub scene: SceneInfo,
 }

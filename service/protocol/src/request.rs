@@ -180,10 +180,14 @@ impl Request {
             MoveWindow(to) if [to.x, to.y, to.width, to.height] == [None; 4] => {
                 return Err(Error::invalid("x", "say where, with x, y, width or height"));
             }
+            ReadText(read) => read.check(&self.aim.element).map(|()| false)?,
             ReadA11y(read) => read.root.iter().try_for_each(|root| root.check("root")).map(|()| false)?,
             Wait(wait) => wait.until.iter().try_for_each(|until| until.check()).map(|()| false)?,
             _ => false,
         };
+        if self.in_background && self.aim.pixel.position.is_some() {
+            return Err(Error::invalid("position", "can't go with background, since a point takes the real pointer"));
+        }
         if self.in_background && self.aim.pixel.x.is_some() {
             return Err(Error::invalid(
                 "delivery",
@@ -220,6 +224,9 @@ impl Request {
         ];
         implied
             .extend(self.aims().iter().map(|(_, aim)| ("selector", aim.element.selector.as_ref().map(|_| Chromium))));
+        if let Action::ReadText(read) = &self.action {
+            implied.push(("range", read.range.as_ref().map(|_| Desktop)));
+        }
         implied.extend(self.shot().iter().flat_map(Shot::implications));
         for (cause, target) in implied.into_iter().filter_map(|(cause, target)| Some((cause, target?))) {
             let chosen = *self.common.target.get_or_insert(target);
@@ -306,6 +313,15 @@ impl Locator {
     }
 }
 
+impl ReadText {
+    fn check(&self, at: &AtElement) -> Result<()> {
+        if self.formulas == Some(true) && self.range.is_none() {
+            return Err(Error::invalid("formulas", "needs range"));
+        }
+        at_most_one("", &[("element", at.is_given()), ("range", self.range.is_some()), ("path", self.path.is_some())])
+    }
+}
+
 impl Until {
     pub fn is_of_a_person(&self) -> bool {
         self.holder.is_some() || self.approval.is_some()
@@ -341,6 +357,9 @@ impl Aim {
             (Some(_), None) => refuse("y", "is required with x"),
             (None, Some(_)) => refuse("x", "is required with y"),
             (Some(_), _) if self.element.is_given() => refuse("x", "can't go with an element: point in one way only"),
+            _ if self.pixel.position.is_some() && !self.element.is_given() => {
+                refuse("position", "needs an element, ref or selector")
+            }
             _ if required && !self.is_given() => refuse("x", "say where, with x and y, element, ref or selector"),
             _ => Ok(()),
         }

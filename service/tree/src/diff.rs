@@ -85,6 +85,7 @@ mod tests {
                 bounds: Rect::default(),
                 depth,
                 scene: Default::default(),
+                details: Default::default(),
             }
         };
         references.into_iter().map(node).collect()

@@ -38,7 +38,17 @@ pub fn info(row: &Row, reference: u64, depth: usize) -> NodeInfo {
     let name = shorten(&node.name, MAX_TEXT_CHARS);
     let value = node.value.as_ref().map(|value| shorten(value.trim_end_matches('\n'), MAX_TEXT_CHARS));
     let scene = row.appearance.as_ref().map(Appearance::info).unwrap_or_default();
-    NodeInfo { reference, role: node.role.clone(), name, value, states: states(row), bounds: node.bounds, depth, scene }
+    NodeInfo {
+        reference,
+        role: node.role.clone(),
+        name,
+        value,
+        states: states(row),
+        bounds: node.bounds,
+        depth,
+        details: node.details.clone(),
+        scene,
+    }
 }
 
 /// Such as `[7] textbox "Name" = "notes.txt" (focused)`.

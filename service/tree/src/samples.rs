@@ -8,7 +8,18 @@ pub fn node(depth: usize, role: &str, name: &str) -> Node {
     let role = role.into();
     let name = name.into();
     let bounds = Rect::default();
-    Node { key: String::new(), depth, role, name, value: None, states: Vec::new(), bounds, presence: Presence::InView }
+    Node {
+        key: String::new(),
+        depth,
+        role,
+        name,
+        value: None,
+        states: Vec::new(),
+        bounds,
+        presence: Presence::InView,
+        is_behind_modal: false,
+        details: Default::default(),
+    }
 }
 
 pub fn labels(rows: &[Row]) -> Vec<String> {

@@ -39,6 +39,7 @@ impl Desktop {
                 max_nodes: MAX_NODES,
                 max_value_chars: MAX_TEXT_CHARS,
                 menu_path: None,
+                filter: None,
             };
             let walk = Walk::new(call.clone(), self.accessibles.clone(), screen, &stack, options);
             let place = Place { nesting: 1, ..Place::at_top(window, stack.size.into(), true) };

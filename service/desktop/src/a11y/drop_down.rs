@@ -57,6 +57,8 @@ impl Walk {
             states: roles::states(kind, role, states),
             bounds: bounds.unwrap_or_default(),
             presence: place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView }),
+            is_behind_modal: false,
+            details: Default::default(),
         };
         let mut tree = Tree { nodes: vec![(node, self.handle(object, kind, role, &place))], ..Tree::default() };
         tree.graft(inside, 1);

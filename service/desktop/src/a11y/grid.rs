@@ -129,6 +129,8 @@ impl Walk {
             states,
             bounds,
             presence: Presence::InView,
+            is_behind_modal: false,
+            details: Default::default(),
         };
         Ok((node, Native { fraction: None, ..self.handle(object, kind, role, place) }))
     }

@@ -271,7 +271,7 @@ impl Object {
     /// Where the middle character of `words` is written in its text.
     pub async fn bounds_of_words(&self, call: &Call, words: &str) -> Result<Option<Rect>> {
         let Some(text) = self.text(call, MAX_SEARCHED_CHARS, false).await? else { return Ok(None) };
-        let Some(place) = model::text::place_of_words(&text, words) else { return Ok(None) };
+        let Some(place) = model::text::places_of_words(&text, words).into_iter().next() else { return Ok(None) };
         let (kind, origin) = self.coordinates();
         let middle = (place.start + place.len() / 2) as i32;
         let extents: Option<(i32, i32, i32, i32)> = self.ask(call, "Text.GetCharacterExtents", &(middle, kind)).await?;

@@ -309,6 +309,8 @@ impl Walk {
             states: roles::states(kind, role, states),
             bounds: bounds.unwrap_or_default(),
             presence,
+            is_behind_modal: false,
+            details: Default::default(),
         };
         let native = self.handle(object, kind, role, &place);
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };

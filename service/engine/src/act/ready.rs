@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::driver::{Element, NativeElement};
 use model::{Anchor, Code, Error, Need, Obstacle, Point, Reach, Result, Stack, Target, Window, role};
-use protocol::args::{Aim, AtElement};
+use protocol::args::{Aim, AtElement, Position};
 use tokio::time::Instant;
 use tree::Row;
 use tree::refs::Source;
@@ -94,7 +94,7 @@ pub(crate) async fn try_spot(
 ) -> Result<Result<Spot, Unready>> {
     if aim.element.is_given() {
         surface_in_front(act).await?;
-        return ready_element(act, &aim.element, need).await;
+        return ready_element(act, aim, need).await;
     }
     if aim.pixel.x.is_none() {
         let point = surface_in_front(act).await?.pointer(&act.call).await?;
@@ -163,11 +163,8 @@ pub(crate) async fn element(act: &mut ActContext<'_>, at: &AtElement) -> Result<
     lookup.finish(act, window).await
 }
 
-pub(crate) async fn ready_element(
-    act: &mut ActContext<'_>,
-    at: &AtElement,
-    need: Need,
-) -> Result<Result<Spot, Unready>> {
+pub(crate) async fn ready_element(act: &mut ActContext<'_>, aim: &Aim, need: Need) -> Result<Result<Spot, Unready>> {
+    let at = &aim.element;
     let mut lookup = Lookup::start(act, at).await?;
     let mut scrolls = 0;
     let may_raise = need != IN_VIEW;
@@ -176,7 +173,10 @@ pub(crate) async fn ready_element(
     }
     loop {
         let window = act.raised_window();
-        let found = lookup.next(act, window).await?;
+        let mut found = lookup.next(act, window).await?;
+        if let Some(position) = &aim.pixel.position {
+            found.element = at_position(&*found.element, position)?;
+        }
         if may_raise {
             keep_its_window_in_front(act, &found).await?;
         }
@@ -198,6 +198,14 @@ pub(crate) async fn ready_element(
             Err(error) => return Err(error),
         }
     }
+}
+
+fn at_position(element: &dyn Element, position: &Position) -> Result<Arc<dyn Element>> {
+    let point = Point::new(position.x as i32, position.y as i32);
+    let aimed = element.described_as(format!("{element} at {point}")).at_position(point);
+    aimed.ok_or_else(|| {
+        Code::Unsupported.error(format!("position: {element} has no corner to count from.")).detail("field", "position")
+    })
 }
 
 /// Gets an element that is already in hand ready for `need`.

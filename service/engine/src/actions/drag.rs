@@ -83,5 +83,5 @@ async fn next_place(act: &mut ActContext<'_>, call: &Authorized, aim: &Aim, path
         let start = from.toward(centre, START_DISTANCE / from.distance(centre).max(START_DISTANCE));
         glide_to(call, &*surface, start, 2 * FRAME).await?;
     }
-    Ok(ready::ready_element(act, &aim.element, IN_VIEW).await??)
+    Ok(ready::ready_element(act, aim, IN_VIEW).await??)
 }

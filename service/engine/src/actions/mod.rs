@@ -23,12 +23,15 @@ mod record;
 mod scene;
 mod screenshot;
 mod scroll;
+mod select_text;
+mod sheet;
 mod typing;
 mod wait;
 mod windows;
 
 use model::{Button, Error, Reading, Result, Target};
 use protocol::Action;
+use protocol::args::ReadText;
 
 pub(crate) use self::screenshot::capture_if_asked;
 use crate::act::{ActContext, Done};
@@ -50,6 +53,9 @@ pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
         Action::ReadA11y(options) => answer(outline::read_tree(read, options).await, read),
         Action::ReadScene(options) => answer(scene::read_scene(read, options).await, read),
         Action::Find(options) => answer(outline::find(read, options).await, read),
+        Action::ReadText(ReadText { range: Some(range), formulas, .. }) => {
+            answer(sheet::read_cells(read, range, *formulas == Some(true)).await, read)
+        }
         Action::ReadText(_) if read.target() == Target::Desktop => answer(outline::read_text(read).await, read),
         Action::ReadText(_) => answer(page_reads::read_page(read, &[Reading::Text]).await, read),
         Action::ReadDom(_) => answer(page_reads::read_page(read, &[Reading::Html]).await, read),
@@ -90,6 +96,8 @@ pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
         Action::KeyUp(change) => finish(keys::change_keys(act, change, false).await, act),
         Action::Fill(fill) => finish(fill::fill(act, fill).await, act),
         Action::Focus(_) => finish(focus::focus(act).await, act),
+        Action::SelectText(wanted) => finish(select_text::select_text(act, wanted).await, act),
+        Action::SelectCells(wanted) => finish(sheet::select_cells(act, &wanted.range).await, act),
         Action::LaunchApp(launch) => finish(apps::launch_app(act, launch).await, act),
         Action::FocusWindow(by) => finish(windows::focus_window(act, by).await, act),
         Action::InvokeMenu(menu) => finish(menu::invoke_menu(act, menu).await, act),

@@ -135,7 +135,18 @@ mod tests {
         let (key, value, states) = Default::default();
         let bounds = Rect::new(10, 40 * row, 80, 20);
         let presence = Presence::InView;
-        Node { key, depth: 1, role: role.into(), name: name.into(), value, states, bounds, presence }
+        Node {
+            key,
+            depth: 1,
+            role: role.into(),
+            name: name.into(),
+            value,
+            states,
+            bounds,
+            presence,
+            is_behind_modal: false,
+            details: Default::default(),
+        }
     }
 
     #[test]

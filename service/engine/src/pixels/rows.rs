@@ -30,6 +30,8 @@ fn row(layer: &Arc<Layer>, bounds: Rect, name: String, mut appearance: Appearanc
         states: Vec::new(),
         bounds,
         presence: Presence::InView,
+        is_behind_modal: false,
+        details: Default::default(),
     };
     Seen { node, appearance, patches, layer: layer.clone() }
 }

@@ -72,7 +72,7 @@ fn refuse_pixels_where_useless(read: &ReadContext) -> Result<()> {
     use Action::*;
     let wanted = match &read.request.action {
         ReadA11y(options) => options.root.clone(),
-        Fill(_) | Focus(_) | Upload(_) | ReadText(_) | ReadDom(_) | ReadCombined(_) => {
+        Fill(_) | Focus(_) | SelectText(_) | Evaluate(_) | Upload(_) | ReadText(_) | ReadDom(_) | ReadCombined(_) => {
             read.request.aim.element.locator()
         }
         _ => None,

@@ -16,14 +16,14 @@ use super::context::ReadContext;
 use super::ocr_search::{is_doubtful, is_pixels, is_text, misreading, needs_pixels, text_matches};
 use super::view::{View, ViewOptions, view};
 
-pub(super) const MAX_CANDIDATES: usize = 8;
+pub(crate) const MAX_CANDIDATES: usize = 8;
 pub(super) const MAX_NEAREST: usize = 3;
 
 /// Either what was looked for, or the error to give if it never comes.
 pub(crate) type Sought<T> = Result<T, Error>;
 
 /// Each candidate has its `nth`, its line and its fields.
-pub(super) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(usize, String, Value)>) -> Error {
+pub(crate) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(usize, String, Value)>) -> Error {
     let list: Vec<_> = candidates.iter().map(|(nth, line, _)| format!("{nth}. {line}")).collect();
     let numbered = candidates.into_iter().map(|(nth, line, mut fields)| {
         fields["nth"] = nth.into();
@@ -34,7 +34,7 @@ pub(super) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(usize, Stri
     Code::Ambiguous.error(message).detail("candidates", numbered.collect::<Vec<_>>())
 }
 
-pub(super) fn incomplete(wanted: &str, reason: &str) -> Error {
+pub(crate) fn incomplete(wanted: &str, reason: &str) -> Error {
     Code::TreeIncomplete.error(format!("The search for {wanted} can't be sure. {reason}"))
 }
 

@@ -41,7 +41,9 @@ pub(super) fn default_timeout_ms(context: &Context, request: &Request, limits: &
         Action::Wait(wait) => capped(wait.duration_ms.or(Some(default_wait_ms(wait)))),
         Action::Record(record) => record.duration_ms.unwrap_or(DEFAULT_CLIP_MS).min(limits.max_record_ms),
         Action::Move(glide) => capped(glide.duration_ms),
-        Action::Drag(drag) => 2 * capped(drag.hold_ms) + DRAG_MS_PER_PLACE * aims.len() as u64,
+        Action::Drag(drag) => {
+            2 * capped(drag.hold_ms) + capped(drag.duration_ms) + DRAG_MS_PER_PLACE * aims.len() as u64
+        }
         Action::Key(press) => u64::from(press.repeat.unwrap_or(1)) * (capped(press.hold_ms) + TYPING_MS_PER_CHARACTER),
         Action::Type(typing) => {
             typing.text.chars().count() as u64 * (typing.delay_ms.unwrap_or(0) + TYPING_MS_PER_CHARACTER)

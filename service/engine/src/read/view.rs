@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::driver::{Element, PageTreeOptions, WindowTreeOptions};
-use model::{Code, Gap, GapKind, Reach, Result, Stack, Target, Tree, role};
+use model::{Code, Gap, GapKind, Reach, Result, RowFilter, Stack, Target, Tree, role};
 use protocol::args::Locator;
 use protocol::report::NodeInfo;
 use tree::refs::Source;
@@ -39,6 +39,7 @@ pub(crate) struct ViewOptions {
     pub wanted: Vec<String>,
     /// What is sought, if that takes pixels.
     pub in_pixels: Option<Locator>,
+    pub filter: Option<RowFilter>,
 }
 
 impl ViewOptions {
@@ -53,6 +54,7 @@ impl ViewOptions {
             menu_path: None,
             wanted: Vec::new(),
             in_pixels: None,
+            filter: None,
         }
     }
 
@@ -194,6 +196,7 @@ async fn page_view(read: &mut ReadContext<'_>, options: &ViewOptions) -> Result<
         max_value_chars: options.max_value_chars,
         thorough: options.thorough,
         wanted: options.wanted.clone(),
+        filter: options.filter.clone(),
     };
     Ok(View::of(tab.tree(&read.call, &options).await?, Source::Tab(tab.id().into()), None))
 }
@@ -219,6 +222,7 @@ async fn window_view(read: &ReadContext<'_>, stack: &Stack, options: &ViewOption
         max_nodes: options.max_nodes.min(read.limits().max_tree_nodes as usize),
         max_value_chars: options.max_value_chars,
         menu_path: options.menu_path.clone(),
+        filter: options.filter.clone(),
     };
     #[expect(clippy::disallowed_methods, reason = "the gates of these windows have just been checked")]
     let tree = read.services.drivers.desktop.clone().tree(&read.call, stack, &family, &options).await?;

@@ -35,6 +35,8 @@ fn tree_of(world: &World, form: &Form, window: &Window, options: &WindowTreeOpti
         states: (window.is_modal && window.focused).then_some(model::State::Modal).into_iter().collect(),
         bounds: window.bounds,
         presence: Presence::InView,
+        is_behind_modal: false,
+        details: Default::default(),
     };
     let mut tree = Tree { nodes: vec![(root, FakeElement::in_window(world, window.xid, None))], ..Tree::default() };
     // No window has a menu bar.

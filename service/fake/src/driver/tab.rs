@@ -293,6 +293,8 @@ impl Tab for FakeTab {
                 states: Vec::new(),
                 bounds: view,
                 presence: Presence::InView,
+                is_behind_modal: false,
+                details: Default::default(),
             };
             let mut tree = Tree { nodes: vec![(root, self.element(None))], ..Tree::default() };
             if form.is_frame_silent {

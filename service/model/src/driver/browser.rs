@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use super::{ArrivalCheck, Authorized, Element, Surface};
 use crate::{
     BrowserEnding, Call, ConsoleEntry, Destination, Dialog, Direction, Download, Evaluated, NetworkEntry, Observed,
-    PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result, TabInfo, Tree, Viewport,
-    WaitUntil,
+    PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result, RowFilter, TabInfo, Tree,
+    Viewport, WaitUntil,
 };
 
 /// Starts the one browser on demand.
@@ -165,4 +165,5 @@ pub struct PageTreeOptions {
     pub thorough: bool,
     /// The keys of elements to list even if they are mere layout.
     pub wanted: Vec<String>,
+    pub filter: Option<RowFilter>,
 }

@@ -7,7 +7,9 @@ use async_trait::async_trait;
 use tokio::time::Instant;
 
 use super::{Authorized, Element, Surface, Watch};
-use crate::{Accessibility, Call, Monitor, Notice, Pixels, Point, Reach, Rect, Result, Size, Stack, Tree, Window};
+use crate::{
+    Accessibility, Call, Monitor, Notice, Pixels, Point, Reach, Rect, Result, RowFilter, Size, Stack, Tree, Window,
+};
 
 /// What outlasts a restart of the X server.
 #[async_trait]
@@ -113,6 +115,7 @@ pub struct WindowTreeOptions {
     pub max_value_chars: usize,
     /// Reads only menus, and of those only the ones on this path.
     pub menu_path: Option<Vec<String>>,
+    pub filter: Option<RowFilter>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,14 +1,15 @@
 //! An element of a page or of an application.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::Deserialize;
 
-use super::{ArrivalCheck, Authorized};
+use super::{ArrivalCheck, Authorized, NativeElement};
 use crate::{
-    Call, Caret, ElementBounds, Expected, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Result,
+    Call, Caret, Code, ElementBounds, Expected, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Result,
 };
 
 /// A call on one that is no longer there fails with `stale_ref`. It displays as replies and errors call it.
@@ -30,6 +31,12 @@ pub trait Element: fmt::Display + Send + Sync {
 
     /// The same element, aimed at where `words` are written in it. `None` if it can't tell where that is.
     fn at_words(&self, _words: &str) -> Option<Arc<dyn Element>> {
+        None
+    }
+
+    /// The same element, aimed at this many pixels from its top left corner. `None` if it can't be.
+    /// Its `inspect` fails with [`position_outside`](crate::position_outside) if it is smaller than that.
+    fn at_position(&self, _position: Point) -> Option<Arc<dyn Element>> {
         None
     }
 
@@ -66,50 +73,22 @@ pub trait Element: fmt::Display + Send + Sync {
 
     /// Selects these of the field's options, and no others.
     async fn choose(&self, call: &Authorized, options: &[usize]) -> Result<()>;
-}
 
-/// A control of a desktop application.
-#[async_trait]
-pub trait NativeElement: Element {
-    /// The id of the window that it is in.
-    fn window(&self) -> u32;
-
-    fn role(&self) -> &str;
-
-    /// Whether it is a spreadsheet's cell, which is edited by moving the grid's cursor to it and typing.
-    fn is_grid_cell(&self) -> bool {
-        self.role() == "gridcell"
+    /// All the text in it that a person could select, with a line break between paragraphs.
+    async fn selectable_text(&self, _call: &Call) -> Result<Observed<String>> {
+        Err(Code::Unsupported.error(format!("{self} has no text that can be selected.")))
     }
 
-    /// Whether typing into this cell opens an editor that takes several lines through accessibility.
-    fn has_cell_editor(&self) -> bool;
-
-    /// Whether it is a combo box that, outside a dialog, applies typed text only on Enter.
-    fn needs_enter(&self) -> bool {
-        false
+    /// Gives it the focus, selects these characters of its `selectable_text`, and scrolls to them. An empty range
+    /// places the caret.
+    async fn select(&self, _call: &Authorized, _characters: Range<usize>) -> Result<()> {
+        Err(Code::Unsupported.error(format!("{self} has no text that can be selected.")))
     }
 
-    async fn is_disabled(&self, call: &Call) -> Result<bool>;
-
-    async fn has_focus(&self, call: &Call) -> Result<bool>;
-
-    /// Whether it is in a menu or another pop-up.
-    fn is_in_popup(&self) -> bool;
-
-    /// Whether it is inside something that scrolls.
-    fn is_in_scroller(&self) -> bool;
-
-    /// Whether it is in a browser's page. A browser accepts changes through accessibility, and does not pass them on.
-    fn is_in_web_page(&self) -> bool;
-
-    /// A spreadsheet cell's formula or unrounded number, which it does not show.
-    async fn cell_input(&self, call: &Call) -> Result<Option<String>>;
-
-    /// Whether it is the cell that a grid's keys go to.
-    async fn is_current_cell(&self, call: &Call) -> Result<bool>;
-
-    /// Does what a click would. Returns the accessibility call that it sent, or `None` if the control refuses.
-    async fn press(&self, call: &Authorized) -> Result<Option<String>>;
+    /// The characters of its `selectable_text` that are selected, or the caret's place. `None` if that is elsewhere.
+    async fn selection(&self, _call: &Call) -> Result<Option<Range<usize>>> {
+        Ok(None)
+    }
 }
 
 /// An element of a page.

@@ -5,6 +5,7 @@
 mod browser;
 mod desktop;
 mod element;
+mod native;
 mod surface;
 mod system;
 
@@ -12,7 +13,8 @@ use std::ops::Deref;
 
 pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Scroller, Tab};
 pub use desktop::{Desktop, Focus, FocusMark, Screen, WindowChange, WindowTreeOptions};
-pub use element::{DrawnPart, Element, ListOption, NativeElement, OptionList, PageElement};
+pub use element::{DrawnPart, Element, ListOption, OptionList, PageElement};
+pub use native::NativeElement;
 pub use surface::{ArrivalCheck, Checkpoint, SettleLimits, Settled, Surface, Watch};
 pub use system::{InstalledApp, LaunchedApp, System};
 

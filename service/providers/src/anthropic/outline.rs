@@ -152,6 +152,7 @@ mod tests {
             bounds: Default::default(),
             depth: 1,
             scene: Default::default(),
+            details: Default::default(),
         }
     }
 

@@ -1,0 +1,49 @@
+//! A control of a desktop application.
+
+use async_trait::async_trait;
+
+use super::{Authorized, Element};
+use crate::{Call, Result};
+
+#[async_trait]
+pub trait NativeElement: Element {
+    /// The id of the window that it is in.
+    fn window(&self) -> u32;
+
+    fn role(&self) -> &str;
+
+    /// Whether it is a spreadsheet's cell, which is edited by moving the grid's cursor to it and typing.
+    fn is_grid_cell(&self) -> bool {
+        self.role() == "gridcell"
+    }
+
+    /// Whether typing into this cell opens an editor that takes several lines through accessibility.
+    fn has_cell_editor(&self) -> bool;
+
+    /// Whether it is a combo box that, outside a dialog, applies typed text only on Enter.
+    fn needs_enter(&self) -> bool {
+        false
+    }
+
+    async fn is_disabled(&self, call: &Call) -> Result<bool>;
+
+    async fn has_focus(&self, call: &Call) -> Result<bool>;
+
+    /// Whether it is in a menu or another pop-up.
+    fn is_in_popup(&self) -> bool;
+
+    /// Whether it is inside something that scrolls.
+    fn is_in_scroller(&self) -> bool;
+
+    /// Whether it is in a browser's page. A browser accepts changes through accessibility, and does not pass them on.
+    fn is_in_web_page(&self) -> bool;
+
+    /// A spreadsheet cell's formula or unrounded number, which it does not show.
+    async fn cell_input(&self, call: &Call) -> Result<Option<String>>;
+
+    /// Whether it is the cell that a grid's keys go to.
+    async fn is_current_cell(&self, call: &Call) -> Result<bool>;
+
+    /// Does what a click would. Returns the accessibility call that it sent, or `None` if the control refuses.
+    async fn press(&self, call: &Authorized) -> Result<Option<String>>;
+}
