@@ -335,6 +335,14 @@ paths:
           - boolean
           - 'null'
           description: 'Chromium: the whole page, not only the viewport.'
+      - name: marks
+        in: query
+        required: false
+        schema:
+          type:
+          - boolean
+          - 'null'
+          description: Draws each control's ref on the picture.
       - name: window
         in: query
         required: false
@@ -2112,6 +2120,8 @@ components:
       - $ref: '#/components/schemas/KeyUpAction'
       - $ref: '#/components/schemas/FillAction'
       - $ref: '#/components/schemas/FocusAction'
+      - $ref: '#/components/schemas/SelectTextAction'
+      - $ref: '#/components/schemas/SelectCellsAction'
       - $ref: '#/components/schemas/InvokeMenuAction'
       - $ref: '#/components/schemas/LaunchAppAction'
       - $ref: '#/components/schemas/FocusWindowAction'
@@ -2168,6 +2178,8 @@ components:
           key_up: '#/components/schemas/KeyUpAction'
           fill: '#/components/schemas/FillAction'
           focus: '#/components/schemas/FocusAction'
+          select_text: '#/components/schemas/SelectTextAction'
+          select_cells: '#/components/schemas/SelectCellsAction'
           invoke_menu: '#/components/schemas/InvokeMenuAction'
           launch_app: '#/components/schemas/LaunchAppAction'
           focus_window: '#/components/schemas/FocusWindowAction'
@@ -2245,6 +2257,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -2652,6 +2669,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -3328,6 +3350,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -3531,6 +3558,13 @@ components:
           format: uint64
           minimum: 0
           description: The pause after pressing and before letting go (100).
+        durationMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How long the move takes.
         window:
           type:
           - string
@@ -3662,7 +3696,33 @@ components:
           const: evaluate
         expression:
           type: string
-          description: JavaScript, run in the page. A promise is awaited.
+          description: JavaScript, run in the page. A promise is awaited. A function is called, with the element if there is one.
+        selector:
+          type:
+          - string
+          - 'null'
+          description: CSS, tried in every frame and shadow root. `A >>> B` looks for B inside the frame or shadow root of A.
+          minLength: 1
+          maxLength: 10000
+        ref:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: A row's number, from any earlier read.
+        element:
+          anyOf:
+          - $ref: '#/components/schemas/Locator'
+          - type: 'null'
+          description: Looked up in the tree at that moment.
+        waitMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How long to wait for the element to be there and ready (3,000).
         maxChars:
           type:
           - integer
@@ -3880,6 +3940,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -4085,6 +4150,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -5300,7 +5370,7 @@ components:
           type:
           - string
           - 'null'
-          description: Anywhere in the name or value. The innermost such element counts.
+          description: Anywhere in the name, value or hint, or with `role` anywhere inside. The innermost such element counts.
           minLength: 1
           maxLength: 10000
         states:
@@ -5618,6 +5688,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -5732,6 +5807,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -5849,6 +5929,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -6342,6 +6427,53 @@ components:
           type: integer
           format: uint
           minimum: 0
+        hint:
+          type:
+          - string
+          - 'null'
+          description: What a control without a name seems to be, going by its icon, id, tooltip or colour.
+        kind:
+          type:
+          - string
+          - 'null'
+          description: 'What a field takes, if that is not one line of any text: `date`, `email`, `multiline` and so on.'
+        range:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: double
+          minItems: 2
+          maxItems: 2
+          description: A slider's least and greatest value.
+        options:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The options of a closed list that has few.
+        marked:
+          type:
+          - string
+          - 'null'
+          description: Its name with `~~struck~~`, `^{raised}` and `_{lowered}` text marked, if it has any.
+        selection:
+          type:
+          - string
+          - 'null'
+          description: The part of its text that is selected.
+        href:
+          type:
+          - string
+          - 'null'
+          description: A link's address. Only `find` gives it.
+        context:
+          type:
+          - string
+          - 'null'
+          description: What tells it from equal matches, such as `beside text "Bob"`. Only `find` and `ambiguous` give it.
         source:
           anyOf:
           - $ref: '#/components/schemas/NodeSource'
@@ -6469,6 +6601,23 @@ components:
         y:
           type: integer
           format: int32
+      required:
+      - x
+      - y
+    Position:
+      type: object
+      additionalProperties: false
+      properties:
+        x:
+          type: number
+          format: double
+          minimum: 0
+          maximum: 1000000
+        y:
+          type: number
+          format: double
+          minimum: 0
+          maximum: 1000000
       required:
       - x
       - y
@@ -6972,12 +7121,31 @@ components:
       additionalProperties: false
       x-feature: machine.read
     ReadTextAction:
-      description: Gives the text that a person would read, of an element or the whole page or window.
+      description: 'Gives the text that a person would read: of an element, the whole page or window, some cells or a PDF.'
       type: object
       properties:
         action:
           type: string
           const: read_text
+        range:
+          type:
+          - string
+          - 'null'
+          description: A spreadsheet's cells, such as `A1:C20`, as tab-separated rows.
+          minLength: 1
+          maxLength: 200
+        formulas:
+          type:
+          - boolean
+          - 'null'
+          description: With `range`, gives formulas in place of their results.
+        path:
+          type:
+          - string
+          - 'null'
+          description: A PDF inside the granted folders.
+          minLength: 1
+          maxLength: 4096
         selector:
           type:
           - string
@@ -7740,6 +7908,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -7947,6 +8120,11 @@ components:
           - boolean
           - 'null'
           description: 'Chromium: the whole page, not only the viewport.'
+        marks:
+          type:
+          - boolean
+          - 'null'
+          description: Draws each control's ref on the picture.
         selector:
           type:
           - string
@@ -8073,6 +8251,11 @@ components:
           - boolean
           - 'null'
           description: 'Chromium: the whole page, not only the viewport.'
+        marks:
+          type:
+          - boolean
+          - 'null'
+          description: Draws each control's ref on the picture.
         window:
           type:
           - string
@@ -8162,6 +8345,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -8247,6 +8435,188 @@ components:
           description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
       required:
       - action
+      additionalProperties: false
+      x-feature: machine.drive
+    SelectCellsAction:
+      description: Selects a range of a spreadsheet's cells.
+      type: object
+      properties:
+        action:
+          type: string
+          const: select_cells
+        range:
+          type: string
+          description: A spreadsheet's cells, such as `A1:C20`.
+          minLength: 1
+          maxLength: 200
+        window:
+          type:
+          - string
+          - 'null'
+          description: A window's id, or part of its title. Input first brings it to the front.
+          minLength: 1
+          maxLength: 1000
+        settleMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: The longest wait for the application to take the input and be still (300). 0 skips this and `after`.
+        capture:
+          anyOf:
+          - $ref: '#/components/schemas/Capture'
+          - type: 'null'
+          description: 'Adds the settled picture: `true`, or a screenshot''s options.'
+        verify:
+          type:
+          - boolean
+          - 'null'
+          description: Compares the tree before and after, and returns `verdict` with the changed rows.
+        captcha:
+          type:
+          - boolean
+          - 'null'
+          description: Does nothing but call for a person, to solve a human check that you see.
+        target:
+          anyOf:
+          - $ref: '#/components/schemas/Target'
+          - type: 'null'
+          description: By default what the other fields imply, else the session's default, else `chromium`.
+        uri:
+          type:
+          - string
+          - 'null'
+          description: The machine, as `NAME://`.
+        label:
+          type:
+          - string
+          - 'null'
+          description: Free text about this call.
+          maxLength: 1000
+        timeoutMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 1
+          description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
+      required:
+      - action
+      - range
+      additionalProperties: false
+      x-feature: machine.drive
+    SelectTextAction:
+      description: Selects some words in an element, or puts the caret beside them.
+      type: object
+      properties:
+        action:
+          type: string
+          const: select_text
+        text:
+          type: string
+          description: The words to select. Spacing doesn't count, and case only breaks a tie.
+          minLength: 1
+          maxLength: 10000
+        nth:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 1
+          description: Which of several occurrences, from 1.
+          maximum: 1000000
+        caret:
+          anyOf:
+          - $ref: '#/components/schemas/Side'
+          - type: 'null'
+          description: Selects nothing, and puts the caret on this side of the text.
+        selector:
+          type:
+          - string
+          - 'null'
+          description: CSS, tried in every frame and shadow root. `A >>> B` looks for B inside the frame or shadow root of A.
+          minLength: 1
+          maxLength: 10000
+        ref:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: A row's number, from any earlier read.
+        element:
+          anyOf:
+          - $ref: '#/components/schemas/Locator'
+          - type: 'null'
+          description: Looked up in the tree at that moment.
+        waitMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How long to wait for the element to be there and ready (3,000).
+        window:
+          type:
+          - string
+          - 'null'
+          description: A window's id, or part of its title. Input first brings it to the front.
+          minLength: 1
+          maxLength: 1000
+        tab:
+          type:
+          - string
+          - 'null'
+          description: A tab's id; by default the tab in front.
+        settleMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: The longest wait for the application to take the input and be still (300). 0 skips this and `after`.
+        capture:
+          anyOf:
+          - $ref: '#/components/schemas/Capture'
+          - type: 'null'
+          description: 'Adds the settled picture: `true`, or a screenshot''s options.'
+        verify:
+          type:
+          - boolean
+          - 'null'
+          description: Compares the tree before and after, and returns `verdict` with the changed rows.
+        captcha:
+          type:
+          - boolean
+          - 'null'
+          description: Does nothing but call for a person, to solve a human check that you see.
+        target:
+          anyOf:
+          - $ref: '#/components/schemas/Target'
+          - type: 'null'
+          description: By default what the other fields imply, else the session's default, else `chromium`.
+        uri:
+          type:
+          - string
+          - 'null'
+          description: The machine, as `NAME://`.
+        label:
+          type:
+          - string
+          - 'null'
+          description: Free text about this call.
+          maxLength: 1000
+        timeoutMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 1
+          description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
+      required:
+      - action
+      - text
       additionalProperties: false
       x-feature: machine.drive
     SequenceAction:
@@ -8469,6 +8839,11 @@ components:
           - boolean
           - 'null'
           description: 'Chromium: the whole page, not only the viewport.'
+        marks:
+          type:
+          - boolean
+          - 'null'
+          description: Draws each control's ref on the picture.
         window:
           type:
           - string
@@ -8503,6 +8878,11 @@ components:
           minimum: 0
           description: How long to wait for the element to be there and ready (3,000).
       description: A screenshot's options.
+    Side:
+      type: string
+      enum:
+      - before
+      - after
     Size:
       type: object
       properties:
@@ -9083,6 +9463,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string
@@ -9198,7 +9583,7 @@ components:
           type:
           - string
           - 'null'
-          description: Anywhere in the name or value. The innermost such element counts.
+          description: Anywhere in the name, value or hint, or with `role` anywhere inside. The innermost such element counts.
           minLength: 1
           maxLength: 10000
         states:
@@ -9281,7 +9666,7 @@ components:
           - 'null'
           description: Waits for it to stop holding instead.
     UploadAction:
-      description: Gives files to a file input, or to the button that opens one.
+      description: Gives files to a file input, to the button that opens one, or to a drop zone.
       type: object
       properties:
         action:
@@ -9306,6 +9691,11 @@ components:
           - string
           - 'null'
           description: A picture's `frame.id`, or `screen` for unscaled pixels of the screen or viewport.
+        position:
+          anyOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+          description: A point of the element, in unscaled pixels from its top left corner.
         selector:
           type:
           - string

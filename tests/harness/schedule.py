@@ -24,6 +24,7 @@ GROUPS = {
         "browser/test_forms.py",
     ],
     "page arrival": ["browser/test_arrival.py", "browser/test_notices.py", "browser/test_widgets.py"],
+    "page rows": ["browser/test_rows.py", "browser/test_verbs.py", "browser/test_own_tree.py", "browser/test_large_pages.py"],
     "secrets": ["journal/test_secret_sweep.py", "journal/test_secrets.py"],
     "toolkits": ["trees/test_toolkits.py", "scene/test_tk.py", "scene/test_ocr_queue.py", "trees/test_windows.py"],
     "desktop input": [

@@ -9,7 +9,7 @@ const FRACTIONS = [0.5, 0.15, 0.85, 0.33, 0.67, 0.04, 0.96];
 const SAMPLES = FRACTIONS.flatMap((down) => FRACTIONS.map((across) => [across, down]));
 
 const isDisabled = (element) =>
-  Boolean(closest(element, 'button:disabled, [aria-disabled="true"]')) || matches(element, ":disabled");
+  Boolean(closest(element, 'button:disabled, select:disabled, [aria-disabled="true"]')) || matches(element, ":disabled") || aria(element, "disabled") === "true";
 
 // `hit` and its ancestors below `holder`.
 const between = (hit, holder) => selfAndAncestors(hit).take([...selfAndAncestors(hit)].indexOf(holder));
@@ -25,9 +25,10 @@ function standsFor(inner, holder) {
 }
 
 // A click on a control's label, or on the button around an icon that takes no clicks, is a click on it.
-// One on another control inside it is not.
-function reaches(hit, element) {
+// One on another control inside it is not, unless the request gave that very position.
+function reaches(hit, element, isAtPosition) {
   if (!hit) return false;
+  if (isAtPosition && isInside(hit, element)) return true;
   const label = closest(hit, "label");
   const holder = isInside(hit, element) ? element : label?.control === element ? label : null;
   if (!holder) return hit === closest(element, PRESSABLE);
@@ -57,6 +58,7 @@ function* pointsIn(boxes) {
 
 // A styled checkbox hides its input, or the box around that, and shows the label. A styled slider shows its thumb.
 function standIn(element) {
+  if (isInOpenSelect(element)) return dropDownOf(element);
   // A code editor takes its keys through a speck of an element.
   if (element instanceof HTMLTextAreaElement || element.editContext) return closest(element, CODE_EDITORS) ?? element;
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|range)$/.test(element.type)) return element;
@@ -92,19 +94,26 @@ function rangeOfWords(node, words) {
   return range;
 }
 
-// The element that has to get the input, and the part of it to aim at.
-function aimAt(id, words) {
-  const node = nodeById(id);
-  const range = words ? rangeOfWords(node, words) : null;
-  if (!range) return { element: standIn(byId(id)), part: node instanceof Text ? node : standIn(node) };
+// The element that has to get the input, and the part of it to aim at. `aim` may have `words` or a `position`.
+function aimAt(id, aim) {
+  const node = nodeById(id) instanceof Text ? nodeById(id) : byId(id);
+  const element = dropDownOf(byId(id)) ?? standIn(byId(id));
+  const whole = node instanceof Text ? node : element;
+  if (aim?.position) return { element, part: new Position(whole, aim.position) };
+  const range = aim?.words ? rangeOfWords(node, aim.words) : null;
+  if (!range) return { element, part: whole };
   const around = range.commonAncestorContainer;
   return { element: node instanceof Text ? closest(around, "*") : node, part: range };
 }
 
 // Says what stands between `id` and real input, or else where to aim.
-api.inspect = (id, words, { pointer, enabled }) => {
-  const { element, part } = aimAt(id, words);
+api.inspect = (id, aim, { pointer, enabled }) => {
+  const { element, part } = aimAt(id, aim);
   if (!isVisible(element)) return { obstacle: "hidden" };
+  if (part instanceof Position) {
+    const [width, height] = [part.whole().width, part.whole().height].map(Math.ceil);
+    if (part.x >= width || part.y >= height) return { tooSmall: { width, height } };
+  }
   if (enabled && isDisabled(byId(id))) return { obstacle: "disabled" };
   const boxes = boxesInView(element, part).slice(0, MAX_AIMED_BOXES);
   const middle = pointsIn(boxes).next().value;
@@ -113,7 +122,7 @@ api.inspect = (id, words, { pointer, enabled }) => {
   let second = null;
   for (const point of pointsIn(boxes)) {
     const hit = elementAt(point.x, point.y);
-    if (!reaches(hit, element)) continue;
+    if (!reaches(hit, element, part instanceof Position)) continue;
     if (isBare(hit, element) && !isWhereItsListSawThePointer(element, point)) return { point };
     second ??= point;
   }
@@ -122,8 +131,18 @@ api.inspect = (id, words, { pointer, enabled }) => {
   return { obstacle: "covered", by: hit ? describe(coverOf(hit, element)) : null };
 };
 
-api.scrollIntoView = (id, words, block) => {
-  const { element, part } = aimAt(id, words);
+// A part can be far from the middle of a long text or a large picture.
+function scrollToPart(element, part, scrollers) {
+  for (const scroller of scrollers) {
+    if (boxesInView(element, part).length > 0) break;
+    const view = scroller === document.scrollingElement ? viewportBox() : scroller.getBoundingClientRect();
+    const [from, to] = [centreOf(view), centreOf(part.getBoundingClientRect())];
+    scroller.scrollBy({ left: to.x - from.x, top: to.y - from.y, behavior: "instant" });
+  }
+}
+
+api.scrollIntoView = (id, aim, block) => {
+  const { element, part } = aimAt(id, aim);
   // A drop-down list closes when the page behind it scrolls.
   const list = listScrollerOf(element);
   if (list) {
@@ -132,25 +151,21 @@ api.scrollIntoView = (id, words, block) => {
     list.scrollBy({ top: distance[block], behavior: "instant" });
     if (boxesInView(element).length > 0) return;
   }
-  const boxed = element.getClientRects().length > 0 ? element : (element.firstElementChild ?? element);
+  const inPlace = element instanceof HTMLAreaElement ? imageOf(element) : element.firstElementChild;
+  const boxed = element.getClientRects().length > 0 ? element : (inPlace ?? element);
   boxed.scrollIntoView({ block, inline: block === "center" ? "center" : "nearest", behavior: "instant" });
-  // Words can be far from the middle of a long text.
-  for (const scroller of part instanceof Range ? selfAndAncestors(element) : []) {
-    if (boxesInView(element, part).length > 0) break;
-    const view = scroller === document.scrollingElement ? viewportBox() : scroller.getBoundingClientRect();
-    const [from, to] = [centreOf(view), centreOf(part.getBoundingClientRect())];
-    scroller.scrollBy({ left: to.x - from.x, top: to.y - from.y, behavior: "instant" });
-  }
+  if (part instanceof Range) scrollToPart(element, part, selfAndAncestors(element));
+  if (part instanceof Position) scrollToPart(element, part, selfAndAncestors(element).drop(1));
 };
 
 // How many elements with its role and name are scrolled out of view.
 api.twinsOutOfView = (id) => {
   const element = byId(id);
   const role = roleOf(element);
-  const [name, text] = [nameOf(element, role, false), squeeze(element.textContent)];
+  const [name, text] = [nameOf(element, role), squeeze(element.textContent)];
   const hasItsText = (other) => squeeze(other.textContent) === text;
   // Working out a name costs far more than comparing texts.
-  const isTwin = (other) => (FIELD_ROLES.test(role) || hasItsText(other)) && roleOf(other) === role && nameOf(other, role, false) === name;
+  const isTwin = (other) => (FIELD_ROLES.test(role) || hasItsText(other)) && roleOf(other) === role && nameOf(other, role) === name;
   const others = selectAll(document, CSS.escape(element.localName)).filter((other) => other !== element);
   return others.filter((other) => isTwin(other) && presenceOf(other) === "outOfView").length;
 };

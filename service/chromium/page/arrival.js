@@ -46,9 +46,9 @@ class ClickGuard extends Guard {
   presses = 0;
   isComplete = false;
 
-  constructor(number, element, { clicks = 0, optionText = null }) {
+  constructor(number, element, { clicks = 0, optionText = null }, isAtPosition) {
     super(number, element);
-    Object.assign(this, { clicks, optionText });
+    Object.assign(this, { clicks, optionText, isAtPosition });
     this.statesBefore = this.states();
   }
 
@@ -77,7 +77,7 @@ class ClickGuard extends Guard {
     const target = targetOf(event);
     // The first click of a double click often draws its element anew.
     const isRedrawn = this.presses > 0 && this.clicks > 1 && !this.element.isConnected;
-    const isOnIt = this.element !== null && (isRedrawn || reaches(target, this.element));
+    const isOnIt = this.element !== null && (isRedrawn || reaches(target, this.element, this.isAtPosition));
     const other = () => coverOf(target, this.element);
     if (event.type === "pointerdown") {
       if (!isOnIt) return this.stop(this.presses === 0 ? "stopped" : "missed", other());
@@ -186,15 +186,15 @@ function checkArrival(event) {
 for (const name of [...POINTER_EVENTS, ...KEY_EVENTS, "pointermove", "focusout"]) alwaysListen(name, checkArrival, { passive: false });
 
 // False if the input can't be observed, since it may go into a frame, which keeps its events to itself.
-api.startGuard = (id, words, number, expected) => {
+api.startGuard = (id, aim, number, expected) => {
   guard = null;
   const isKeys = expected.kind === "keys";
-  const element = id === null ? null : isKeys ? keyTargetOf(byId(id)) : aimAt(id, words).element;
+  const element = id === null ? null : isKeys ? keyTargetOf(byId(id)) : aimAt(id, aim).element;
   const embeds = "iframe, frame, embed, object";
   if (element && (matches(element, embeds) || (!isKeys && element.querySelector(embeds)))) return false;
   if (isKeys) guard = new KeyGuard(number, element, expected);
   else if (expected.kind === "hover") guard = new HoverGuard(number, element);
-  else guard = new ClickGuard(number, element, expected);
+  else guard = new ClickGuard(number, element, expected, Boolean(aim?.position));
   return true;
 };
 

@@ -1,6 +1,5 @@
 // Focusing form controls, and reading and setting their values.
 
-const TOGGLES = 'input[type="checkbox"], input[type="radio"], [aria-checked], [aria-pressed]';
 const EDITABLE = '[contenteditable]:not([contenteditable="false"])';
 const ARIA_RANGES = '[role="slider"], [role="spinbutton"][aria-valuenow]';
 const ARIA_LISTS = '[role="combobox"], [role="listbox"], [aria-haspopup="listbox"]';
@@ -14,25 +13,30 @@ const PICKED_FORMATS = {
   range: "5",
 };
 
+const toggleStateOf = (element) => aria(element, "checked") ?? aria(element, "pressed");
+const isToggle = (element) => matches(element, 'input[type="checkbox"], input[type="radio"]') || toggleStateOf(element) !== null;
+const isAriaRange = (element) => matches(element, ARIA_RANGES) || (isCustom(element) && roleOf(element) === "slider");
+
 // A label or a wrapper stands for its one control, and text in an editor for the editor.
 function controlOf(element) {
   if (element.isContentEditable) return closest(element, EDITABLE) ?? document.body;
-  if (matches(element, `input, textarea, select, ${TOGGLES}`) || element.editContext) return element;
+  if (matches(element, "input, textarea, select") || isToggle(element) || element.editContext) return element;
+  if (dropDownOf(element)) return dropDownOf(element);
   const editorInput = inputOfCodeEditor(element);
   if (editorInput) return editorInput;
   const only = (selector) => {
     const shown = selectAll(element, selector).filter(isVisible);
     return shown.length === 1 ? shown[0] : null;
   };
-  if (matches(element, `${ARIA_RANGES}, [role="listbox"]`)) return element;
+  if (isAriaRange(element) || matches(element, '[role="listbox"]')) return element;
   return closest(element, "label")?.control ?? only(`input, textarea, select, ${EDITABLE}`) ?? only(`${ARIA_RANGES}, ${ARIA_LISTS}`) ?? element;
 }
 
 function kindOf(control) {
-  if (matches(control, TOGGLES)) return "toggle";
+  if (isToggle(control)) return "toggle";
   if (control instanceof HTMLSelectElement) return "choice";
   if (control instanceof HTMLTextAreaElement || control.isContentEditable || control.editContext) return "text";
-  if (!(control instanceof HTMLInputElement)) return matches(control, ARIA_RANGES) ? "range" : "other";
+  if (!(control instanceof HTMLInputElement)) return isAriaRange(control) ? "range" : "other";
   if (/^(button|submit|reset|image|hidden|file)$/.test(control.type)) return "other";
   if (control.type === "range") return "range";
   return control.type in PICKED_FORMATS ? "picked" : "text";
@@ -48,8 +52,8 @@ function textStyleOf(control) {
 function rangeOf(control) {
   const limit = (text, usual) => (text && Number.isFinite(Number(text)) ? Number(text) : usual);
   if (control instanceof HTMLInputElement) return [limit(control.min, 0), limit(control.max, 100)];
-  const [least, most] = control.role === "slider" ? [0, 100] : [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER];
-  return [limit(control.ariaValueMin, least), limit(control.ariaValueMax, most)];
+  const [least, most] = roleOf(control) === "slider" ? [0, 100] : [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER];
+  return [limit(aria(control, "valuemin"), least), limit(aria(control, "valuemax"), most)];
 }
 
 // One line for each block, whatever margins the editor gives it.
@@ -65,15 +69,15 @@ function editorText(editor) {
 function contentOf(control) {
   switch (kindOf(control)) {
     case "toggle":
-      if (control.indeterminate || (control.ariaChecked ?? control.ariaPressed) === "mixed") return "mixed";
+      if (control.indeterminate || toggleStateOf(control) === "mixed") return "mixed";
       if (control instanceof HTMLInputElement) return control.checked;
-      return (control.ariaChecked ?? control.ariaPressed) === "true";
+      return toggleStateOf(control) === "true";
     case "choice": {
       const labels = [...control.selectedOptions].map((option) => option.label);
       return control.multiple ? labels : (labels[0] ?? "");
     }
     case "range":
-      return control.valueAsNumber ?? Number(control.ariaValueNow);
+      return control.valueAsNumber ?? Number(aria(control, "valuenow"));
     default:
       if (control.editContext) return control.editContext.text.toWellFormed();
       return (control.isContentEditable ? editorText(control) : String(control.value ?? "")).toWellFormed();
@@ -90,18 +94,19 @@ api.control = (id) => {
     value: contentOf(control),
     isPassword: isPassword(control),
     takesSecrets: takesSecrets(control),
-    isReadOnly: (kind !== "toggle" && control.readOnly === true) || control.ariaReadOnly === "true",
-    isRadio: matches(control, 'input[type="radio"], [role="radio"]'),
+    isReadOnly: (kind !== "toggle" && control.readOnly === true) || aria(control, "readonly") === "true",
+    isRadio: matches(control, 'input[type="radio"]') || roleOf(control) === "radio",
     range: kind === "range" ? rangeOf(control) : null,
     step: control.type === "range" ? (control.step === "any" ? 0 : Number(control.step) || 1) : null,
     isOutOfRange: control.validity?.rangeOverflow === true || control.validity?.rangeUnderflow === true,
     isInvalid: control.ariaInvalid === "true",
-    valueText: kind === "range" ? (control.ariaValueText?.toWellFormed() ?? null) : null,
+    valueText: kind === "range" ? (aria(control, "valuetext")?.toWellFormed() ?? null) : null,
     textStyle: textStyleOf(control),
     hasList: kind !== "choice" && hasList(control),
     example: PICKED_FORMATS[control.type] ?? null,
     options: kind === "choice" ? [...control.options].map((it) => [it.label, it.value, !matches(it, ":disabled")]) : [],
     takesSeveral: control.multiple === true,
+    option: dropDownOf(byId(id)) ? (byId(id).index ?? null) : null,
   };
 };
 
@@ -156,13 +161,6 @@ api.setValue = (id, value) => {
   control.value = value;
   announce(control);
   return true;
-};
-
-api.choose = (id, indexes) => {
-  const select = byId(id);
-  select.focus();
-  for (const option of select.options) option.selected = indexes.includes(option.index);
-  announce(select);
 };
 
 api.fileInput = (id) => {

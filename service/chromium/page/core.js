@@ -8,8 +8,6 @@ const idOfNode = new WeakMap();
 const nodeOfId = new Map();
 const forgetter = new FinalizationRegistry((id) => nodeOfId.delete(id));
 const closedRoots = new WeakMap();
-const checkedHosts = new WeakSet();
-const HOST_TAGS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 const MASK = "••••••••";
 let lastId = 0;
 
@@ -32,8 +30,34 @@ function nodeById(id) {
   return node;
 }
 
+// The text of a `::before` or `::after`, which has no node to be known by.
+class GeneratedText {
+  static known = { "::before": new WeakMap(), "::after": new WeakMap() };
+
+  static of(element, pseudo) {
+    const known = GeneratedText.known[pseudo];
+    if (!known.has(element)) known.set(element, Object.assign(new GeneratedText(), { element }));
+    return known.get(element);
+  }
+
+  get isConnected() {
+    return this.element.isConnected;
+  }
+}
+
 // A run of text stands for the element around it.
-const byId = (id) => (nodeById(id) instanceof Text ? renderedParent(nodeById(id)) : nodeById(id));
+const elementFor = (node) => (node instanceof Text ? renderedParent(node) : node instanceof GeneratedText ? node.element : node);
+const byId = (id) => elementFor(nodeById(id));
+
+// Remembers what `compute` gives for each key, until this run of the scripts ends.
+function perRun(compute) {
+  const known = new Map();
+  return (key) => {
+    if (known.size === 0) queueMicrotask(() => known.clear());
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key);
+  };
+}
 
 const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
 const isFrame = (element) => element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement;
@@ -45,6 +69,8 @@ const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}
 const { get: nativeChildNodes } = Object.getOwnPropertyDescriptor(Node.prototype, "childNodes");
 const { get: nativeParentNode } = Object.getOwnPropertyDescriptor(Node.prototype, "parentNode");
 const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+const tagOf = (element) => (element instanceof HTMLFormElement ? "form" : element.localName);
+const isCustom = (element) => element instanceof HTMLElement && tagOf(element).includes("-");
 
 function renderedChildren(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -78,17 +104,12 @@ function* rootsBelow(root) {
 
 const selectAll = (root, selector) => [...rootsBelow(root)].flatMap((each) => [...each.querySelectorAll(selector)]);
 
-// `element.labels` walks the whole document for each element. This does so once for each run of a script.
-const labelsByRoot = new Map();
+// `element.labels` walks the whole document for each element. This does so once.
+const labelsIn = perRun((root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
 
 function labelsOf(element) {
-  if (!("labels" in element)) return [];
-  const root = Node.prototype.getRootNode.call(element);
-  if (!labelsByRoot.has(root)) {
-    labelsByRoot.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
-    queueMicrotask(() => labelsByRoot.delete(root));
-  }
-  return labelsByRoot.get(root).get(element) ?? [];
+  if (!("labels" in element) && !isCustom(element)) return [];
+  return labelsIn(Node.prototype.getRootNode.call(element)).get(element) ?? [];
 }
 
 function focusedElement() {
@@ -105,7 +126,7 @@ function selectorFor(element) {
 }
 
 // Without the options of a `select` that is inside its label.
-const labelText = (element) => (labelsOf(element)[0] ? childWords(labelsOf(element)[0], false).trim() : "");
+const labelText = (element) => (labelsOf(element)[0] ? wordsIn(labelsOf(element)[0]) : "");
 
 // Such as `button#save "Save"`. It never has a field's value.
 function describe(element) {
@@ -120,25 +141,6 @@ function describe(element) {
 
 api.element = byId;
 api.document = () => document;
-
-// No script can see a closed shadow root. The service looks at these candidates through DevTools, and hands back
-// the roots that it finds. A custom element may be upgraded at any time, so it stays a candidate.
-// An ordinary one is looked at again only within the reach `again`.
-api.possibleHosts = (again) => {
-  const view = viewportBox();
-  const isDue = (element) => again && (again !== "inView" || touches(element.getBoundingClientRect(), view));
-  const hosts = selectAll(document, "*").filter((element) => {
-    const tag = String(element.localName);
-    const mayHost = tag.includes("-") || (HOST_TAGS.test(tag) && (!checkedHosts.has(element) || isDue(element)));
-    return mayHost && !shadowOf(element);
-  });
-  for (const host of hosts) checkedHosts.add(host);
-  return hosts;
-};
-
-api.adoptRoot = (root) => {
-  closedRoots.set(root.host, root);
-};
 
 api.focused = () => {
   const element = focusedElement();

@@ -13,6 +13,14 @@ function overlap(one, other) {
   return right - left >= 1 && bottom - top >= 1 ? { left, top, right, bottom } : null;
 }
 
+const union = (one, other) =>
+  new DOMRect(
+    Math.min(one.left, other.left),
+    Math.min(one.top, other.top),
+    Math.max(one.right, other.right) - Math.min(one.left, other.left),
+    Math.max(one.bottom, other.bottom) - Math.min(one.top, other.top),
+  );
+
 const touches = (box, view) => box.bottom >= view.top && box.top <= view.bottom && box.right >= view.left && box.left <= view.right;
 
 const rounded = ({ x, y }) => ({ x: Math.round(x), y: Math.round(y) });
@@ -20,9 +28,53 @@ const centreOf = ({ left, top, right, bottom }) => ({ x: (left + right) / 2, y: 
 
 const viewportBox = () => ({ left: 0, top: 0, right: visualViewport.width, bottom: visualViewport.height });
 
+// Whether its text runs on from the text before it.
+const flowsInline = (element, style) => /^(inline|contents|ruby|math)$/.test(style.display) || (element instanceof MathMLElement && !matches(element, "math, mtr, mtd"));
+
+// SVG places each line of a text by itself, with no space between them.
+const beginsSvgLine = (element) => element instanceof SVGTSpanElement && matches(element, "[x], [y], [dy]");
+
+const clipsItsContents = (element, style) => style.overflow !== "visible" && (!/^(inline|contents)$/.test(style.display) || element instanceof SVGSVGElement);
+
+function isRendered(element, style = getComputedStyle(element)) {
+  if (element instanceof HTMLAreaElement) return boxesOf(element).length > 0;
+  if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) return element.getClientRects().length > 0;
+  return style.display === "contents" || element.checkVisibility();
+}
+
+const imageOf = (area) => area.getRootNode().querySelector(`img[usemap="#${CSS.escape(area.closest("map")?.name ?? "")}"]`);
+
+// An image map's area has no box, only coordinates in its image.
+function boxesOfArea(area) {
+  const [image] = imageOf(area)?.getClientRects() ?? [];
+  const numbers = area.coords.split(/[\s,]+/).map(Number);
+  if (!image || numbers.length < 3) return image ? [image] : [];
+  const reach = (first) => (numbers.length === 3 ? [numbers[first] - numbers[2], numbers[first] + numbers[2]] : numbers.filter((_, at) => at % 2 === first));
+  const [[left, right], [top, bottom]] = [reach(0), reach(1)].map((all) => [Math.min(...all), Math.max(...all)]);
+  return [new DOMRect(image.left + left, image.top + top, right - left, bottom - top)];
+}
+
+// One pixel of an element or a text, counted from its top left corner.
+class Position {
+  constructor(node, { x, y }) {
+    Object.assign(this, { node, x, y });
+  }
+
+  whole() {
+    return boxesOf(this.node).reduce(union, boxesOf(this.node)[0] ?? new DOMRect());
+  }
+
+  getBoundingClientRect() {
+    const { left, top } = this.whole();
+    return new DOMRect(Math.round(left + this.x), Math.round(top + this.y), 1, 1);
+  }
+}
+
 // A wrapped link has several boxes, and an element with none of its own has its children's.
 function boxesOf(node) {
   if (node instanceof Range) return [...node.getClientRects()];
+  if (node instanceof Position) return [node.getBoundingClientRect()];
+  if (node instanceof HTMLAreaElement) return boxesOfArea(node);
   if (!(node instanceof Element)) {
     const range = new Range();
     range.selectNode(node);
@@ -37,8 +89,7 @@ function boxesOf(node) {
 
 function isVisible(element) {
   const style = getComputedStyle(element);
-  const rendered = style.display === "contents" || element.checkVisibility();
-  return rendered && style.visibility === "visible" && boxesOf(element).length > 0;
+  return isRendered(element, style) && style.visibility === "visible" && boxesOf(element).length > 0;
 }
 
 // What is left of `box` by the scrollers around `element`.
@@ -53,8 +104,7 @@ function withinScrollers(element, box) {
     if (escapes) continue;
     position = style.position;
     const passesOverflowOn = ancestor === document.body && getComputedStyle(document.documentElement).overflow === "visible";
-    const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !passesOverflowOn;
-    if (clips) shown = overlap(shown, ancestor.getBoundingClientRect());
+    if (clipsItsContents(ancestor, style) && !passesOverflowOn) shown = overlap(shown, ancestor.getBoundingClientRect());
   }
   return shown;
 }

@@ -90,7 +90,7 @@ api.list = (id) => {
   if (saysExpanded === "true") saysWhenOpen.add(control);
   const isOpen = saysExpanded === "true" || (lists.length > 0 && !saysWhenOpen.has(control));
   const isListBox = matches(control, '[role="listbox"]');
-  const own = kindOf(control) === "text" ? contentOf(control) : squeeze(childWords(control, false));
+  const own = kindOf(control) === "text" ? contentOf(control) : wordsIn(control);
   return {
     isOpen: isOpen && !isListBox,
     isListBox,
@@ -99,7 +99,7 @@ api.list = (id) => {
     shown: isListBox ? [] : [own, ...textsAround(control, lists)].filter(Boolean).map((text) => text.toWellFormed()),
     options: options.map((option) => ({
       id: idOf(option),
-      label: nameOf(option, "option", false),
+      label: nameOf(option, "option"),
       text: option.textContent.toWellFormed(),
       isSelected: option.ariaSelected === "true" || option.ariaChecked === "true",
       isEnabled: !isDisabled(option),

@@ -1,6 +1,5 @@
 // Finding elements by CSS selector.
 
-const MAX_MATCHES = 200;
 const MAX_SUGGESTIONS = 1500;
 
 // Each of `parts` is looked for inside what the one before it found. The service goes on in the frames.
@@ -20,7 +19,7 @@ const presenceOf = (element) => {
   return boxesInView(shown).length > 0 ? "inView" : "outOfView";
 };
 
-api.query = (parts) => {
+api.query = (parts, most) => {
   try {
     for (const selector of parts) new DocumentFragment().querySelector(selector);
   } catch {
@@ -30,7 +29,7 @@ api.query = (parts) => {
   search(document, parts, found);
   const byPresence = Object.groupBy(found.matches, presenceOf);
   const matches = Object.entries(byPresence).flatMap(([presence, elements]) =>
-    elements.slice(0, MAX_MATCHES).map((element) => ({ id: idOf(element), description: describe(element), presence })),
+    elements.slice(0, most).map((element) => ({ id: idOf(element), description: describe(element), presence })),
   );
   const frames = found.frames.map(([frame, rest]) => ({ id: idOf(frame), parts: rest, presence: presenceOf(frame) }));
   return { matches, frames };

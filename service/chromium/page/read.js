@@ -2,6 +2,8 @@
 
 const VOID_TAGS = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 const RAW_TAGS = /^(script|style)$/;
+const CELLS = 'td, th, [role="cell"], [role="gridcell"], [role="columnheader"], [role="rowheader"]';
+const MAX_CELL_CHARS = 1000;
 
 class Pieces {
   constructor(limit) {
@@ -29,6 +31,18 @@ class Prose extends Pieces {
   static GAPS = ["", " ", "\t", "\n", "\n\n"];
   gap = "";
   started = false;
+  // For each part of a table, how many more rows each column's cell reaches down.
+  rowSpans = new Map();
+
+  constructor(limit, isMarked) {
+    super(limit);
+    this.isMarked = isMarked;
+  }
+
+  finish() {
+    this.pieces = this.pieces.map((piece) => (typeof piece !== "string" ? piece : this.isMarked ? spelledOut(piece) : unmarked(piece)));
+    return super.finish();
+  }
 
   separate(gap) {
     if (Prose.GAPS.indexOf(gap) > Prose.GAPS.indexOf(this.gap)) this.gap = gap;
@@ -64,47 +78,86 @@ function faceOf(element) {
 function gapAround(element, style) {
   if (style.display === "table-cell") return "\t";
   if (matches(element, "button, input, select, textarea, img")) return style.display.startsWith("inline") ? " " : "\n";
-  if (/^(inline|contents|ruby)/.test(style.display)) return "";
+  if (beginsSvgLine(element)) return " ";
+  if (/^(inline|ruby)/.test(style.display) || flowsInline(element, style)) return "";
   if (matches(element, "p, h1, h2, h3, h4, h5, h6")) return "\n\n";
   const parent = renderedParent(element);
   const row = parent && getComputedStyle(parent);
   return row?.display.endsWith("flex") && row.flexDirection.startsWith("row") && element.children.length === 0 ? " " : "\n";
 }
 
-function writeText(node, style, prose) {
-  if (style.visibility !== "visible") return;
-  const masked = style.webkitTextSecurity !== "none" && node.data.trim() !== "";
+function writeText(text, style, prose, marks) {
+  if (style.visibility !== "visible" || text === "") return;
+  const masked = style.webkitTextSecurity !== "none" && text.trim() !== "";
   if (masked) prose.write(MASK);
-  else if (style.whiteSpaceCollapse === "collapse") prose.writeFlowing(node.data);
-  else prose.write(node.data);
+  else if (style.whiteSpaceCollapse === "collapse") prose.writeFlowing(withMarks(text, marks));
+  else prose.write(withMarks(text, marks));
 }
 
-function writeElement(element, prose) {
+// Null unless it is a row of data. A table that lays a page out has tables or long texts in its cells.
+function cellsOf(row, style) {
+  if (style.display !== "table-row" && row.getAttribute("role") !== "row") return null;
+  const parts = [...renderedChildren(row)].filter((child) => (child instanceof Element ? isRendered(child) : child instanceof Text && child.data.trim()));
+  const isCell = (part) => part instanceof Element && matches(part, CELLS) && !part.querySelector("table, iframe") && part.textContent.length <= MAX_CELL_CHARS;
+  return parts.length > 0 && parts.every(isCell) && (parts.length > 1 || row.parentElement?.querySelector(":scope > * > :nth-child(2)")) ? parts : null;
+}
+
+// One line, with a tab between columns. A cell that spans several leaves the others empty.
+function writeRow(row, cells, prose, marks) {
+  const spans = prose.rowSpans.get(row.parentElement) ?? [];
+  const columns = [];
+  for (const cell of cells) {
+    while (spans[columns.length] > 0) columns.push("");
+    const inner = new Prose(prose.room, prose.isMarked);
+    writeElement(cell, inner, marks);
+    for (let span = 0; span < (cell.colSpan ?? 1); span += 1) {
+      spans[columns.length] = cell.rowSpan ?? 1;
+      columns.push(span === 0 ? squeeze(inner.pieces[0]) : "");
+    }
+  }
+  prose.rowSpans.set(row.parentElement, spans.map((left) => left - 1));
+  if (columns.some(Boolean)) prose.write(columns.join("\t"));
+}
+
+function writeChildren(element, style, prose, marks) {
+  const isFolded = element instanceof HTMLDetailsElement && !element.open;
+  writeText(shownGeneratedText(element, "::before"), style, prose, marks);
+  for (const child of renderedChildren(element)) {
+    if (child instanceof Element) writeElement(child, prose, marks);
+    else if (child instanceof Text && !isFolded) writeText(child.data, style, prose, marks);
+  }
+  writeText(shownGeneratedText(element, "::after"), style, prose, marks);
+}
+
+function writeElement(element, prose, marksAround = []) {
   const style = getComputedStyle(element);
   if (prose.room <= 0 || (style.display !== "contents" && !element.checkVisibility())) return;
   if (element instanceof HTMLBRElement) return prose.separate(prose.gap.startsWith("\n") ? "\n\n" : "\n");
-  const [gap, face] = [isFrame(element) ? "\n" : gapAround(element, style), faceOf(element)];
+  const [face, cells, marks] = [faceOf(element), cellsOf(element, style), marksInside(element, style, marksAround)];
+  const gap = isFrame(element) || cells ? "\n" : gapAround(element, style);
   prose.separate(gap);
+  prose.write(mathSignBefore(element));
   if (isFrame(element)) {
     if (isVisible(element)) prose.addFrame(element);
     prose.started = false;
   } else if (face !== null) {
     if (style.visibility === "visible") prose.write(face);
+  } else if (cells) {
+    writeRow(element, cells, prose, marks);
   } else if (style.contentVisibility !== "hidden") {
-    const isFolded = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of renderedChildren(element)) {
-      if (child instanceof Element) writeElement(child, prose);
-      else if (child instanceof Text && !isFolded) writeText(child, style, prose);
-    }
+    writeChildren(element, style, prose, marks);
   }
   prose.separate(gap);
 }
 
-api.text = (id, limit) => {
-  const [prose, root] = [new Prose(limit), id === null ? document.documentElement : byId(id)];
+function proseOf(id, limit, isMarked) {
+  const [prose, root] = [new Prose(limit, isMarked), id === null ? document.documentElement : byId(id)];
   if (root) writeElement(root, prose);
   return prose.finish();
-};
+}
+
+api.text = (id, limit) => proseOf(id, limit, true);
+api.plainText = (id, limit) => proseOf(id, limit, false);
 
 const escapeText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
@@ -126,7 +179,7 @@ function writeHtml(node, html) {
   if (html.room <= 0) return;
   if (node instanceof Text) html.add(RAW_TAGS.test(node.parentNode.localName) ? node.data : escapeText(node.data));
   if (!(node instanceof Element)) return;
-  const [tag, shadow] = [node instanceof HTMLFormElement ? "form" : node.localName, shadowOf(node)];
+  const [tag, shadow] = [tagOf(node), shadowOf(node)];
   html.add(`<${tag}${attributesOf(node)}>`);
   if (shadow) {
     html.add(`<template shadowrootmode="${shadow.mode}">`);

@@ -1,9 +1,10 @@
-// An element's role, name, value and states, by ARIA's rules as far as they matter for pointing at it.
+// An element's role, in ARIA's words. Mere layout has none.
 
 const ROLE_OF_TAG = new Map(
   Object.entries({
     article: "article",
     aside: "complementary",
+    audio: "audio",
     button: "button",
     canvas: "canvas",
     dialog: "dialog",
@@ -18,22 +19,23 @@ const ROLE_OF_TAG = new Map(
     h6: "heading",
     iframe: "iframe",
     img: "img",
-    li: "listitem",
+    main: "main",
     menu: "list",
     meter: "meter",
     nav: "navigation",
     ol: "list",
+    optgroup: "group",
     option: "option",
     output: "status",
     progress: "progressbar",
+    search: "search",
     section: "region",
     summary: "button",
     svg: "img",
     table: "table",
-    td: "cell",
     textarea: "textbox",
-    tr: "row",
     ul: "list",
+    video: "video",
   }),
 );
 const ROLE_OF_INPUT = new Map(
@@ -46,98 +48,85 @@ const ROLE_OF_INPUT = new Map(
     radio: "radio",
     range: "slider",
     reset: "button",
-    search: "searchbox",
     submit: "button",
   }),
 );
-const LAYOUT_ROLES = /^(none|presentation|generic|paragraph|rowgroup|separator|scrollbar|banner|contentinfo|application|document)$/;
-const NAMED_BY_CONTENT = /^(button|link|heading|tab|option|menuitem.*|checkbox|radio|switch|columnheader|rowheader|tooltip)$/;
-const FIELD_ROLES = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
-const MAX_NAME_CHARS = 300;
+const LISTED_ROLES = `alert alertdialog article banner button cell checkbox columnheader combobox complementary contentinfo
+  dialog feed figure form grid gridcell group heading img link list listbox listitem log main marquee math menu menubar
+  menuitem menuitemcheckbox menuitemradio meter navigation note option progressbar radio radiogroup region row rowheader
+  search searchbox separator slider spinbutton status switch tab table tablist tabpanel textbox timer toolbar tooltip
+  tree treegrid treeitem`;
+const LAYOUT_ROLES = `application blockquote caption code definition deletion document emphasis generic insertion mark none
+  paragraph presentation rowgroup scrollbar strong subscript superscript term time`;
+// What each word that `role` may hold comes to.
+const ROLE_OF_WORD = new Map([
+  ...LISTED_ROLES.split(/\s+/).map((role) => [role, role]),
+  ...LAYOUT_ROLES.split(/\s+/).map((role) => [role, ""]),
+  ...["doc-backlink", "doc-biblioref", "doc-glossref", "doc-noteref"].map((role) => [role, "link"]),
+  ...Object.entries({ directory: "list", image: "img", "graphics-document": "img", "graphics-object": "group", "graphics-symbol": "img" }),
+]);
+const NAMED_BY_CONTENT = /^(button|link|heading|tab|option|menuitem.*|treeitem|checkbox|radio|switch|columnheader|rowheader|tooltip)$/;
+const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
+const CONTROL_ROLES = /^(button|link|tab|option|menuitem.*|treeitem|checkbox|radio|switch|textbox|searchbox|combobox|listbox|slider|spinbutton)$/;
+const LIST_ROW_ROLES = /^(row|listitem|option|treeitem|article)$/;
+const FOCUSABLE = "[tabindex], a[href], :is(button, input, select, textarea):enabled";
+const PRESENTATIONAL = '[role="none"], [role="presentation"]';
+const SECTIONS = 'article, aside, main, nav, section, [role="article"], [role="complementary"], [role="main"], [role="navigation"], [role="region"]';
 
-function roleOf(element) {
-  const given = element.getAttribute("role")?.trim().split(/\s+/)[0].toLowerCase();
-  if (given && /^[a-z-]{1,30}$/.test(given)) return LAYOUT_ROLES.test(given) ? "" : given.replace(/^image$/, "img");
-  if (element instanceof HTMLInputElement) return ROLE_OF_INPUT.get(element.type) ?? (element.list ? "combobox" : "textbox");
+const isLabelled = (element) => Boolean(aria(element, "label")?.trim() || element.hasAttribute("aria-labelledby"));
+
+// Undefined if the page gives none that counts.
+function explicitRole(element) {
+  const word = givenRoles(element)?.toLowerCase().split(/\s+/).find((each) => ROLE_OF_WORD.has(each));
+  // A page can't declare away what takes the focus or has a name.
+  if (/^(none|presentation)$/.test(word) && (matches(element, FOCUSABLE) || isLabelled(element))) return undefined;
+  // Only a splitter can be used.
+  if (word === "separator" && !matches(element, FOCUSABLE)) return "";
+  return ROLE_OF_WORD.get(word);
+}
+
+function roleInTable(element, tag) {
+  const table = element.closest("table");
+  const tableRole = table && roleOf(table);
+  if (tableRole === "") return "";
+  if (tag === "tr") return "row";
+  if (tag === "td") return /grid$/.test(tableRole) ? "gridcell" : "cell";
+  if (element.scope) return element.scope.startsWith("row") ? "rowheader" : "columnheader";
+  const isData = (cell) => cell?.localName === "td" && cell.firstChild !== null;
+  return isData(element.nextElementSibling) || isData(element.previousElementSibling) ? "rowheader" : "columnheader";
+}
+
+function implicitRole(element) {
+  if (element instanceof HTMLInputElement) {
+    return ROLE_OF_INPUT.get(element.type) ?? (element.list ? "combobox" : element.type === "search" ? "searchbox" : "textbox");
+  }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.isContentEditable && !element.parentElement?.isContentEditable) return "textbox";
-  const tag = element instanceof HTMLFormElement ? "form" : element.localName;
-  if (tag === "a" || tag === "area") return element.hasAttribute("href") ? "link" : "";
-  if (tag === "th") return element.scope === "row" || element.nextElementSibling?.localName === "td" ? "rowheader" : "columnheader";
-  return ROLE_OF_TAG.get(tag) ?? "";
-}
-
-// The words in `node`, with pictures by their descriptions and without what fields hold.
-function wordsIn(node, withHidden) {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || matches(node, "script, style, input, select, textarea")) return "";
-  const { display } = getComputedStyle(node);
-  if (!withHidden && display === "none") return "";
-  const own = node.getAttribute("aria-label") || (node instanceof HTMLImageElement && (node.alt || node.title));
-  const words = own || (node.localName === "title" ? node.textContent : childWords(node, withHidden));
-  return display === "inline" && !own && node.localName !== "br" ? words : ` ${words} `;
-}
-
-function childWords(element, withHidden) {
-  const children = [...renderedChildren(element)];
-  const words = (nodes) => nodes.map((child) => wordsIn(child, withHidden || child.localName === "title")).join("");
-  // An icon font's glyph is hidden from readers; if there is nothing else, it is all that a person has to go by.
-  const spoken = children.filter((child) => child.ariaHidden !== "true");
-  const text = words(spoken);
-  return text.trim() || spoken.length === children.length ? text : words(children);
-}
-
-function* namesOf(element, role, isHidden) {
-  const labelIds = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  yield labelIds.map((id) => wordsIn(element.getRootNode().getElementById(id), true)).join(" ");
-  yield element.getAttribute("aria-label");
-  yield labelsOf(element).map((label) => childWords(label, isHidden)).join(" ");
-  if (element instanceof HTMLInputElement && role === "button") {
-    const usual = { submit: "Submit", reset: "Reset", file: "Choose file" };
-    yield element.type === "file" ? usual.file : element.alt || element.value || usual[element.type];
+  if (element.isContentEditable === true && !element.parentElement?.isContentEditable) return "textbox";
+  const tag = tagOf(element);
+  switch (tag) {
+    case "a":
+    case "area":
+      return matches(element, "[*|href]") ? "link" : "";
+    case "tr":
+    case "td":
+    case "th":
+      return roleInTable(element, tag);
+    case "li":
+      return element.parentElement && matches(element.parentElement, PRESENTATIONAL) ? "" : "listitem";
+    case "header":
+    case "footer":
+      return closest(element, SECTIONS) ? "" : tag === "header" ? "banner" : "contentinfo";
+    default:
+      return ROLE_OF_TAG.get(tag) ?? roleOfNamedBox(element);
   }
-  if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) yield element.alt;
-  if (element instanceof HTMLOptionElement) yield element.label;
-  if (NAMED_BY_CONTENT.test(role)) yield childWords(element, isHidden);
-  if (/^(group|table|img)$/.test(role)) yield element.querySelector(":scope > :is(legend, caption, title)")?.textContent;
-  yield element.getAttribute("title");
-  yield element.getAttribute("placeholder");
 }
 
-function nameOf(element, role, isHidden) {
-  const name = namesOf(element, role, isHidden).find((each) => each?.trim());
-  return name ? clip(squeeze(name), MAX_NAME_CHARS) : "";
-}
-
-function valueShownBy(element, role, longest) {
-  if (isPassword(element)) return element.value ? MASK : null;
-  if (element instanceof HTMLInputElement && element.type === "file") return faceOf(element).toWellFormed();
-  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  if (!FIELD_ROLES.test(role) && role !== "progressbar") return null;
-  if (kindOf(element) !== "other" && (kindOf(element) !== "range" || (element instanceof HTMLInputElement && !element.ariaValueText))) {
-    return getComputedStyle(element).webkitTextSecurity === "none" ? clip(String(contentOf(element)), longest) : MASK;
+// A named icon or shape is a picture, though it says nothing of its role.
+function roleOfNamedBox(element) {
+  if (element instanceof SVGGraphicsElement && (isLabelled(element) || element.querySelector(":scope > title"))) {
+    return element instanceof SVGGElement ? "group" : element instanceof SVGTextContentElement ? "" : "img";
   }
-  return clip(element.ariaValueText ?? element.ariaValueNow ?? squeeze(childWords(element, false)), longest);
+  return aria(element, "label")?.trim() && !element.firstElementChild && !withoutGlyphs(element.textContent).trim() ? "img" : "";
 }
 
-function statesOf(element, role, focused) {
-  const isToggle = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
-  const details = element.localName === "summary" ? element.parentElement : null;
-  const expanded = element.ariaExpanded ?? (details instanceof HTMLDetailsElement ? String(details.open) : null);
-  const states = {
-    focused: element === focused,
-    checked: isToggle ? element.checked : element.ariaChecked === "true",
-    mixed: isToggle ? element.indeterminate : element.ariaChecked === "mixed",
-    pressed: element.ariaPressed === "true",
-    selected: element.selected === true || element.ariaSelected === "true",
-    expanded: expanded === "true",
-    collapsed: expanded === "false",
-    disabled: element.ariaDisabled === "true" || matches(element, ":disabled"),
-    readonly: element.readOnly === true || element.ariaReadOnly === "true",
-    required: element.required === true || element.ariaRequired === "true",
-    invalid: element.ariaInvalid === "true" || matches(element, ":user-invalid"),
-    modal: role.endsWith("dialog") && (element.ariaModal === "true" || matches(element, ":modal")),
-    password: isPassword(element),
-  };
-  return Object.keys(states).filter((state) => states[state]);
-}
+const roleOf = (element) => explicitRole(element) ?? implicitRole(element);

@@ -1,5 +1,6 @@
-// Runs in the page's own world, on what `evaluate` gave. Returns JSON text, or nothing for `undefined`.
-async function toJson() {
+// Runs in the page's own world, on what `evaluate` gave, and calls that if it is a function.
+// Returns JSON text, or nothing for `undefined`.
+async function toJson(element) {
   "use strict";
   const path = [];
   function replacer(key, converted) {
@@ -19,5 +20,5 @@ async function toJson() {
     path.push({ original: value, holder });
     return holder;
   }
-  return JSON.stringify(await (typeof this === "function" ? this() : this), replacer);
+  return JSON.stringify(await (typeof this === "function" ? this(element) : this), replacer);
 }

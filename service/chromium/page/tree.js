@@ -1,37 +1,9 @@
 // The page as nodes, parents first. The service prunes them.
 
-const NATIVE_CONTROLS = "a[href], button, input, select, textarea, summary, [role], [contenteditable]";
-const CLICK_EVENTS_SEEN_ON = `:not(${NATIVE_CONTROLS}, html, body, head *, script, style, option, label, form, svg *)`;
+const UNREAD_TAGS = "script, style, noscript, template, head, input[type=hidden], svg :is(defs, symbol, clipPath, mask, marker, pattern, title, desc, metadata), annotation";
 const ROWS = /^(row|listitem|option|treeitem)$/;
 const MAX_NESTING = 250;
-const MAX_HANDLER_TEXT_CHARS = 200;
-const backendIds = new WeakMap();
-let awaitingIds = [];
-// As of the latest read of the tree.
-let clickListeners = new Set();
-
-const listensForClicks = (element) => clickListeners.has(backendIds.get(element));
-
-// Scripts can't see listeners. DevTools lists them by its own ids, which it also tells us for these elements.
-api.withoutBackendIds = () => {
-  awaitingIds = selectAll(document, CLICK_EVENTS_SEEN_ON).filter((element) => !backendIds.has(element));
-  return awaitingIds;
-};
-
-api.takeBackendIds = (ids) => {
-  // Another read may have asked in between, and then answers for itself.
-  if (ids.length !== awaitingIds.length) return;
-  for (const [index, element] of awaitingIds.entries()) backendIds.set(element, ids[index]);
-  awaitingIds = [];
-};
-
-const union = (one, other) =>
-  new DOMRect(
-    Math.min(one.left, other.left),
-    Math.min(one.top, other.top),
-    Math.max(one.right, other.right) - Math.min(one.left, other.left),
-    Math.max(one.bottom, other.bottom) - Math.min(one.top, other.top),
-  );
+const STAYS_OVER_MODALS = '[role="alert"], [role="status"], [role="tooltip"], [aria-live]:not([aria-live="off"])';
 
 class TreeReader {
   nodes = [];
@@ -43,8 +15,8 @@ class TreeReader {
   range = new Range();
   focused = document.activeElement === document.body ? null : focusedElement();
 
-  constructor({ reach, listeners, view, maxNodes, maxValueChars, wanted }) {
-    Object.assign(this, { reach, maxNodes, maxValueChars });
+  constructor({ extent, listeners, view, maxNodes, maxValueChars, maxOptions, wanted }) {
+    Object.assign(this, { reach: extent.reach, scope: new Scope(extent), maxNodes, maxValueChars, maxOptions });
     clickListeners = new Set(listeners);
     this.wanted = new Set(wanted.map((id) => nodeOfId.get(id)?.deref()));
     this.view = view ? overlap(view, viewportBox()) : viewportBox();
@@ -61,18 +33,29 @@ class TreeReader {
     return presence === "inView" || this.reach !== "inView" || place.isInRow;
   }
 
-  add(node, depth, role, name, value, states, box, presence) {
+  // `node` has `source`, `depth`, `box` and `presence`, and any of `role`, `name`, `value`, `states` and `details`.
+  add(node) {
     this.isCut ||= this.nodes.length >= this.maxNodes;
-    if (!this.isCut) this.nodes.push([idOf(node), depth, role, name, value, states, plainRect(box), presence]);
+    if (!this.isCut) this.nodes.push(node);
   }
 
   endRun() {
     const { run } = this;
     this.run = null;
-    const text = run && squeeze(run.text);
-    if (!text) return;
+    const { name, marked } = run ? plainAndMarked(run.text, this.maxValueChars) : {};
+    if (!name || (run.place.isInControl && !/[\p{L}\p{N}]/u.test(name))) return;
     if (!this.isInReach(run.presence, run.place)) this.unread += 1;
-    else this.add(run.node, run.depth, "text", clip(text, this.maxValueChars), null, [], run.box, run.presence);
+    else this.add({ ...run, role: "text", name, details: marked && { marked } });
+  }
+
+  extendRun(source, text, box, depth, place) {
+    const presence = box.width <= 0 || place.isTiny ? "hidden" : this.presenceOf(box, place);
+    if (this.run && (this.run.presence === "hidden") !== (presence === "hidden")) this.endRun();
+    this.run ??= { source, depth, place, box, presence, text: "" };
+    if (this.run.source instanceof GeneratedText) this.run.source = source;
+    this.run.text += place.isMasked ? MASK : withMarks(text, place.marks);
+    this.run.box = union(this.run.box, box);
+    if (presence === "inView") this.run.presence = presence;
   }
 
   readText(node, depth, place) {
@@ -82,28 +65,19 @@ class TreeReader {
       return;
     }
     this.range.selectNode(node);
-    const box = this.range.getBoundingClientRect();
-    const presence = box.width <= 0 || place.isTiny ? "hidden" : this.presenceOf(box, place);
-    if (this.run && (this.run.presence === "hidden") !== (presence === "hidden")) this.endRun();
-    this.run ??= { node, depth, place, box, presence, text: "" };
-    this.run.text += place.isMasked ? MASK : node.data;
-    this.run.box = union(this.run.box, box);
-    if (presence === "inView") this.run.presence = presence;
+    this.extendRun(node, withoutGlyphs(node.data), this.range.getBoundingClientRect(), depth, place);
   }
 
-  // A box that only a listener, or the pointer's shape, gives away. One with controls in it merely listens for them.
-  takesClicks(element, style, place) {
-    if (place.isNamed || !matches(element, CLICK_EVENTS_SEEN_ON)) return false;
-    const isMarked = listensForClicks(element) || (style.cursor === "pointer" && !place.hasPointer);
-    if (!isMarked || element.querySelector(NATIVE_CONTROLS) || element.textContent.length > MAX_HANDLER_TEXT_CHARS) return false;
-    return ![...element.querySelectorAll("*")].some(listensForClicks);
+  readGenerated(element, pseudo, box, depth, place) {
+    const text = place.isNamed || place.isHidden ? "" : shownGeneratedText(element, pseudo);
+    if (text) this.extendRun(GeneratedText.of(element, pseudo), text, box, depth, place);
   }
 
   placeInside(element, style, box, place) {
     const isFixed = style.position === "fixed" || matches(element, ":popover-open");
     let clipped = isFixed ? this.view : style.position === "absolute" ? place.positionedClip : place.clip;
     const own = { ...place, clip: clipped, isHidden: place.isHidden || style.visibility !== "visible" };
-    const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && element !== document.body;
+    const clips = clipsItsContents(element, style) && element !== document.body;
     if (clips) clipped &&= overlap(clipped, box);
     const inside = {
       ...place,
@@ -113,6 +87,7 @@ class TreeReader {
       isTiny: (place.isTiny && !isFixed) || (clips && (box.width <= 1 || box.height <= 1)),
       isMasked: style.webkitTextSecurity !== "none",
       hasPointer: style.cursor === "pointer",
+      marks: marksInside(element, style, place.marks),
     };
     return [own, inside];
   }
@@ -121,6 +96,7 @@ class TreeReader {
   skipIfAway(element) {
     const isAway = (each) => this.view && !touches(each.getBoundingClientRect(), this.view);
     if (!isAway(element) || element instanceof HTMLInputElement) return false;
+    if (!this.scope.isWhole && sizeOf(element) >= LARGE_BOX_ELEMENTS) return false;
     const inside = selectAll(element, "*");
     const hasNoBox = (each) => each.getClientRects().length === 0;
     if (!inside.every((each) => isAway(each) || hasNoBox(each))) return false;
@@ -129,63 +105,98 @@ class TreeReader {
     return true;
   }
 
-  readElement(element, depth, place) {
-    if (this.isCut || matches(element, "script, style, noscript, template, head, input[type=hidden]")) return;
-    if (depth > MAX_NESTING) {
+  // The role that its row has, and whether it is a card.
+  roleShownBy(element, style, box, place) {
+    const role = roleOf(element);
+    const isPicture = role === "img" || (role === "group" && element instanceof SVGElement);
+    const mayBeClickable = !place.isInControl && (role === "" || (isPicture && !(givenRoles(element) && isLabelled(element))));
+    const kind = mayBeClickable ? clickableKind(element, style, box, place.hasPointer) : null;
+    if (kind) return [element instanceof HTMLAnchorElement ? "link" : "button", kind === "card"];
+    return [role === "" && this.wanted.has(element) ? "generic" : role, false];
+  }
+
+  // Adds the element's own node, unless it is a decoration. Returns where its name comes from, or null.
+  addElement(element, { role, isCard, box, presence, depth }, place) {
+    const marks = place.marks.filter((mark) => mark === STRUCK);
+    const { name, marked, source } = isCard ? { name: titleOfCard(element), source: "label" } : namingOf(element, role, { isHidden: place.isHidden, marks });
+    const isChart = role === "img" && isLargeDrawing(element, box) && (listensForClicks(element) || element.querySelector("text") !== null);
+    const isWanted = this.wanted.has(element);
+    if (role === "img" && name === "" && !isChart && !isWanted) return null;
+    const needsHint = name === "" && (CONTROL_ROLES.test(role) || isChart);
+    const details = {
+      hint: needsHint ? (hintOf(element, role) ?? (isChart ? "drawing" : undefined)) : undefined,
+      kind: kindShownBy(element, role),
+      range: rangeShownBy(element, role),
+      options: optionsShownBy(element, role, this.maxOptions),
+      marked,
+      selection: element === this.focused ? selectionInField(element, this.maxValueChars) : undefined,
+      href: role === "link" && this.reach === "everything" ? addressOf(element) : undefined,
+    };
+    const states = [...statesOf(element, role, this.focused), ...(source === "unspoken" ? ["guessed"] : [])];
+    this.add({ source: element, depth, role, name, value: valueShownBy(element, role, this.maxValueChars), states, box, presence, details });
+    return source;
+  }
+
+  readElement(element, depth, place, nesting = 0) {
+    if (this.isCut || matches(element, UNREAD_TAGS)) return;
+    if (depth > MAX_NESTING || nesting > 4 * MAX_NESTING) {
       this.isCut = true;
       return;
     }
     if (this.reach === "inView" && !place.isInRow && this.skipIfAway(element)) return;
     const style = getComputedStyle(element);
-    const isOption = element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement;
-    const isShown = isOption ? element.getClientRects().length > 0 : style.display === "contents" || element.checkVisibility();
-    const shownBy = isShown || element instanceof HTMLInputElement ? standIn(element) : element;
+    const isShown = isRendered(element, style);
+    const shownBy = isShown || element instanceof HTMLInputElement || isInOpenSelect(element) ? standIn(element) : element;
     const isGone = !isShown && shownBy === element;
     if (isGone && this.reach !== "everything") {
-      this.unread += matches(element, NATIVE_CONTROLS) + element.querySelectorAll(NATIVE_CONTROLS).length;
+      this.unread += matches(element, `${NATIVE_CONTROLS}, option, optgroup`) + element.querySelectorAll(NATIVE_CONTROLS).length;
       return;
     }
-    const box = shownBy.getBoundingClientRect();
-    const [own, inside] = this.placeInside(shownBy, shownBy === element ? style : getComputedStyle(shownBy), box, { ...place, isHidden: place.isHidden || isGone });
-    let role = roleOf(element);
-    if (/^(|img|listitem|cell)$/.test(role) && this.takesClicks(element, style, place)) role = role === "" || role === "img" ? "button" : role;
-    if (role === "" && this.wanted.has(element)) role = "generic";
-    const isInline = role === "" && /^(inline|contents)$/.test(style.display) && !matches(element, "br, label");
+    const ownBox = shownBy.getBoundingClientRect();
+    const [own, inside] = this.placeInside(shownBy, shownBy === element ? style : getComputedStyle(shownBy), ownBox, { ...place, isHidden: place.isHidden || isGone });
+    const [role, isCard] = this.roleShownBy(element, style, ownBox, place);
+    const isInline = role === "" && flowsInline(element, style) && !matches(element, "br, label");
     if (!isInline) this.endRun();
+    else if (this.run) this.run.text += beginsSvgLine(element) ? " " : mathSignBefore(element);
 
     // A label that stands in is outside whatever hides its input.
     const seenFrom = shownBy === element ? own : { clip: withinScrollers(shownBy, this.view), isHidden: own.isHidden };
     const isTiny = place.isTiny && shownBy === element;
-    const presence = isTiny ? "hidden" : this.presenceOf(box.width * box.height > 0 ? box : (boxesOf(element)[0] ?? box), seenFrom);
+    const box = ownBox.width * ownBox.height > 0 || isGone ? ownBox : (boxesOf(element)[0] ?? ownBox);
+    const presence = isTiny ? "hidden" : this.presenceOf(box, seenFrom);
     const isRead = role !== "" && this.isInReach(presence, place);
+    const naming = isRead ? this.addElement(element, { role, isCard, box, presence, depth }, own) : null;
     if (isRead) {
-      const name = nameOf(element, role, own.isHidden);
-      const value = valueShownBy(element, role, this.maxValueChars);
-      const isFigure = role === "img" && name === "";
-      if (!isFigure) this.add(element, depth, role, name, value, statesOf(element, role, this.focused), box, presence);
       if (isFrame(element) && !this.isCut) this.addFrame(element, box, own, presence);
       inside.isInRow ||= ROWS.test(role) && presence === "inView" && box.height < innerHeight;
     } else if (role !== "") {
       this.unread += NAMED_BY_CONTENT.test(role) || FIELD_ROLES.test(role) ? 1 : 0;
     }
     // Boxes stay as layout nodes, since a list of plain boxes is known by them.
-    const isBox = !isRead && !isInline && element.childElementCount > 1 && this.isInReach(presence, place);
-    if (isBox) this.add(element, depth, "", "", null, [], box, presence);
-    inside.isNamed ||= NAMED_BY_CONTENT.test(role) || FIELD_ROLES.test(role);
-    if (!isFrame(element) && !matches(element, "textarea, svg, video, audio")) {
-      this.readChildren(element, depth + (isRead || isBox ? 1 : 0), inside, own.isHidden);
+    const holdsSeveral = element.childElementCount > 1 || (element.childElementCount === 1 && matches(element.firstElementChild, NATIVE_CONTROLS));
+    const isBox = !naming && !isInline && holdsSeveral && this.isInReach(presence, place);
+    if (isBox) this.add({ source: element, depth, box, presence });
+    inside.isInControl ||= CONTROL_ROLES.test(role) && !isCard && !/^(treeitem|listbox)$/.test(role);
+    // The text in a control that is named some other way may say more than that name.
+    const isNamedByIt = NAMED_BY_CONTENT.test(role) && naming !== "label";
+    inside.isNamed = (inside.isNamed && role !== "group") || isNamedByIt || FIELD_ROLES.test(role) || (place.isInControl && aria(element, "hidden") === "true");
+    const isIcon = element instanceof SVGSVGElement && inside.isInControl && !element.querySelector("text");
+    if (!isFrame(element) && !isIcon && !matches(element, "textarea, video, audio")) {
+      this.readChildren(element, box, depth + (naming || isBox ? 1 : 0), inside, own.isHidden, nesting + 1);
     }
     if (!isInline) this.endRun();
   }
 
   // Visibility is inherited, and an element can turn it back on; a text can't.
-  readChildren(element, depth, inside, hidesText) {
+  readChildren(element, box, depth, inside, hidesText, nesting) {
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
     const forText = hidesText || isFolded ? { ...inside, isHidden: true } : inside;
-    for (const child of renderedChildren(element)) {
-      if (child instanceof Element) this.readElement(child, depth, inside);
+    this.readGenerated(element, "::before", box, depth, forText);
+    for (const child of this.scope.childrenOf(element)) {
+      if (child instanceof Element) this.readElement(child, depth, inside, nesting);
       else if (child instanceof Text) this.readText(child, depth, forText);
     }
+    this.readGenerated(element, "::after", box, depth, forText);
   }
 
   addFrame(element, box, place, presence) {
@@ -195,22 +206,37 @@ class TreeReader {
     const { a, b, c, d, e, f } = matrix;
     this.frames.push({ index: this.nodes.length - 1, matrix: [a, b, c, d, e, f], view: { left, top, right, bottom } });
   }
+
+  // A modal dialog's own lists and menus are often outside it, so only the pointer's reach tells what it blocks.
+  markBehindModal() {
+    const modal = this.nodes.findLast((node) => node.states?.includes("modal") && node.presence === "inView")?.source;
+    for (const node of modal ? this.nodes.filter((each) => each.role) : []) {
+      const element = elementFor(node.source);
+      const isText = node.role === "text";
+      if (isInside(element, modal) || (!isText && isInside(modal, element)) || closest(element, STAYS_OVER_MODALS)) continue;
+      const shown = node.presence === "inView" && overlap(node.box, this.view);
+      const hit = shown && elementAt(centreOf(shown).x, centreOf(shown).y);
+      node.isBehindModal = !hit || !(isText ? hit === element : isInside(hit, standIn(element)));
+    }
+  }
 }
+
+const hasAny = (details) => Object.values(details ?? {}).some((each) => each !== undefined);
 
 // As JSON text, which crosses to the service several times faster than objects do.
 api.tree = (options) => {
   const reader = new TreeReader(options);
   const root = document.body ?? document.documentElement;
   const isTop = root && window === window.top;
+  const selection = selectionInPage(options.maxValueChars);
   const whole = new DOMRect(0, 0, innerWidth, innerHeight);
-  if (isTop) reader.add(document.documentElement, 0, "document", clip(document.title, MAX_NAME_CHARS), null, [], whole, "inView");
-  if (root) reader.readElement(root, isTop ? 1 : 0, { clip: reader.view, positionedClip: reader.view });
+  const page = { source: document.documentElement, depth: 0, role: "document", name: clip(document.title, MAX_NAME_CHARS), box: whole, presence: "inView", details: { selection } };
+  if (isTop || selection) reader.add(page);
+  if (root) reader.readElement(root, reader.nodes.length, { clip: reader.view, positionedClip: reader.view, marks: [] });
   reader.endRun();
-  const { nodes, frames, unread, isCut } = reader;
-  return JSON.stringify({ nodes, frames, unread, isCut });
-};
-
-api.roleAndName = (id) => {
-  const role = roleOf(byId(id)) || "generic";
-  return [role, nameOf(byId(id), role, false)];
+  reader.markBehindModal();
+  const nodes = reader.nodes.map(({ source, depth, role = "", name = "", value = null, states = [], box, presence, isBehindModal = false, details }) => [
+    idOf(source), depth, role, name, value, states, plainRect(box), presence, isBehindModal, hasAny(details) ? details : null,
+  ]);
+  return JSON.stringify({ nodes, frames: reader.frames, unread: reader.unread + reader.scope.skipped, isCut: reader.isCut });
 };

@@ -130,7 +130,7 @@ pub(crate) async fn expect(
         .map(|frame| frame.run::<bool>(&soon, "startGuard", json!([null, null, number, for_others])));
     let in_own = async {
         match element {
-            Some(element) => element.run(call, "startGuard", &[json!(element.words), number.into(), options]).await,
+            Some(element) => element.run(call, "startGuard", &[json!(element.part), number.into(), options]).await,
             None => Ok(true),
         }
     };

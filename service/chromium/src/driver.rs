@@ -1,5 +1,6 @@
 //! The engine's view of this crate. Each method forwards to the type's own, or to a function in the file of its topic.
 
+use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,11 +16,13 @@ use model::{
     Presence, Reading, Receiver, Rect, Result, Size, TabInfo, Tree, Viewport, WaitUntil,
 };
 
+use crate::element::Part;
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
+use crate::tree::Extent;
 use crate::{
-    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, effects, evaluate, input, keystrokes,
-    listeners, lists, navigate, prompts, query, read, scrollers, tree, upload,
+    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, drop_files, effects, evaluate, input,
+    keystrokes, listeners, lists, navigate, prompts, query, read, scrollers, selection, tree, upload,
 };
 
 fn shared_tab(tab: Tab) -> Arc<dyn driver::Tab> {
@@ -281,7 +284,11 @@ impl driver::Element for Element {
     }
 
     fn at_words(&self, words: &str) -> Option<Arc<dyn driver::Element>> {
-        Some(Arc::new(Self { words: Some(words.into()), ..self.clone() }))
+        Some(Arc::new(Self { part: Some(Part::Words(words.into())), ..self.clone() }))
+    }
+
+    fn at_position(&self, position: Point) -> Option<Arc<dyn driver::Element>> {
+        Some(Arc::new(Self { part: Some(Part::Position(position)), ..self.clone() }))
     }
 
     async fn expect(&self, call: &Authorized, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
@@ -326,6 +333,18 @@ impl driver::Element for Element {
 
     async fn choose(&self, call: &Authorized, options: &[usize]) -> Result<()> {
         Element::choose(self, call, options).await
+    }
+
+    async fn selectable_text(&self, call: &Call) -> Result<Observed<String>> {
+        selection::selectable_text(self, call).await
+    }
+
+    async fn select(&self, call: &Authorized, characters: Range<usize>) -> Result<()> {
+        selection::select(self, call, characters).await
+    }
+
+    async fn selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
+        selection::selection(self, call).await
     }
 }
 
@@ -403,11 +422,24 @@ impl PageElement for Element {
         self.run(call, "copy", &[]).await
     }
 
+    async fn evaluate(&self, call: &Authorized, expression: &str) -> Result<Evaluated> {
+        evaluate::evaluate_on(self, call, expression).await
+    }
+
+    async fn invites_click(&self, call: &Call) -> Result<bool> {
+        let listeners = self.frame.click_listeners(call, &Extent::IN_VIEW).await?;
+        self.run(call, "invitesClick", &[listeners.into()]).await
+    }
+
+    async fn drop_files(&self, call: &Authorized, files: &[String], point: Point) -> Result<bool> {
+        drop_files::drop_files(self, call, files, point).await
+    }
+
     async fn give_files(&self, call: &Authorized, files: &[String]) -> Result<bool> {
         upload::give_files(self, call, files).await
     }
 
-    async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()> {
+    async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<bool> {
         upload::give_files_by_click(self, call, files, click).await
     }
 }

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::CallFunctionOnParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
 use model::driver::Authorized;
-use model::{Call, Caret, ElementBounds, Field, Link, Need, Obstacle, Point, Result};
-use serde::Deserialize;
+use model::{Call, Caret, ElementBounds, Field, Link, Need, Obstacle, Point, Result, Size, position_outside};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::prompts;
@@ -18,14 +18,25 @@ pub(crate) struct Element {
     pub frame: Frame,
     pub id: u64,
     pub description: String,
-    /// The part of its text that the pointer aims at.
-    pub words: Option<String>,
+    /// What the pointer aims at, if not all of it.
+    pub part: Option<Part>,
     /// The text that it must still have when it is pressed: a list reuses its elements for other options.
     pub option_text: Option<String>,
 }
 
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Part {
+    Words(String),
+    /// From its top left corner.
+    Position(Point),
+}
+
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Inspection {
+    /// Its size, if the position is not on it.
+    too_small: Option<Size>,
     point: Option<Point>,
     obstacle: Option<String>,
     by: Option<String>,
@@ -48,12 +59,17 @@ impl fmt::Display for Element {
 
 impl Element {
     pub fn new(frame: Frame, id: u64, description: impl Into<String>) -> Self {
-        Self { frame, id, description: description.into(), words: None, option_text: None }
+        Self { frame, id, description: description.into(), part: None, option_text: None }
     }
 
     /// Calls `api.<name>` of the page scripts with this element first.
     pub async fn run<T: DeserializeOwned>(&self, call: &Call, name: &str, others: &[Value]) -> Result<T> {
         self.frame.run(call, name, [&[self.id.into()], others].concat().into()).await
+    }
+
+    /// The page's own handle of it, which has to be released.
+    pub async fn in_main_world(&self, call: &Call) -> Result<RemoteObjectId> {
+        self.frame.in_main_world(call, self.frame.handle(call, "element", json!([self.id])).await?).await
     }
 
     /// The frames around it, from the inside out.
@@ -124,7 +140,10 @@ impl Element {
     }
 
     pub async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>> {
-        let mut seen: Inspection = self.run(call, "inspect", &[json!(self.words), json!(need)]).await?;
+        let mut seen: Inspection = self.run(call, "inspect", &[json!(self.part), json!(need)]).await?;
+        if let Some(size) = seen.too_small {
+            return Err(position_outside(self, size));
+        }
         for owner in self.owners() {
             let Some(point) = seen.point else { break };
             seen = owner.run(call, "inspectThrough", &[json!(point), json!(need)]).await?;
@@ -140,7 +159,7 @@ impl Element {
     pub async fn scroll_into_view(&self, call: &Call, attempt: usize) -> Result<()> {
         self.frame.tab.touch();
         let block = ["center", "end", "start"][attempt % 3];
-        self.run::<()>(call, "scrollIntoView", &[json!(self.words), block.into()]).await?;
+        self.run::<()>(call, "scrollIntoView", &[json!(self.part), block.into()]).await?;
         if self.frame.owner.is_some() {
             // Frames in other processes scroll, and are hit-tested, a frame or two later.
             self.let_it_move(call).await?;

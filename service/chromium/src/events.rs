@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use crate::arrival::ARRIVAL_BINDING;
 use crate::keystrokes::KEYSTROKE_BINDING;
-use crate::script::{SHOWN_BINDING, SOURCE, WORLD};
+use crate::script::{INTERNALS_HOOK, SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
 use crate::{Browser, downloads, intercept, storage};
 
@@ -111,10 +111,12 @@ fn set_up(browser: &Browser, session: &str) {
         let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
         connection.tell(session, binding);
     }
-    let script = page::AddScriptToEvaluateOnNewDocumentParams::new(SOURCE);
-    let world_name = Some(WORLD.into());
-    let run_immediately = Some(true);
-    connection.tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
+    for (source, world_name) in [(SOURCE, Some(WORLD.into())), (INTERNALS_HOOK, None)] {
+        let script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
+        let run_immediately = Some(true);
+        connection
+            .tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
+    }
     if let Some(language) = &browser.0.shared.config.language {
         connection.tell(session, emulation::SetLocaleOverrideParams { locale: Some(language.clone()) });
     }

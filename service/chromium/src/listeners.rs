@@ -1,6 +1,5 @@
 //! Who listens for the pointer's buttons and for keys. No script can see that, but DevTools can.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
 use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use model::{Call, Result};
@@ -20,12 +19,8 @@ pub(crate) struct Listener {
 
 /// Those of the node `own` and of all that is inside it. This releases the handle.
 pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: RemoteObjectId) -> Result<Vec<Listener>> {
-    let described = frame.ask(call, DescribeNodeParams::builder().object_id(own.clone()).depth(0).build()).await;
-    frame.release(own);
-    // It has to be the page's own handle: asked through an isolated world's, Chromium's renderer crashes.
-    let node = BackendNodeId::new(described?["node"]["backendNodeId"].as_i64().unwrap_or_default());
-    let resolved = frame.ask(call, ResolveNodeParams::builder().backend_node_id(node).build()).await?;
-    let root = RemoteObjectId::new(text(&resolved["object"]["objectId"]));
+    // Asked through an isolated world's handle, Chromium's renderer crashes.
+    let root = frame.in_main_world(call, own).await?;
     let listing = GetEventListenersParams { object_id: root.clone(), depth: Some(-1), pierce: Some(true) };
     let listed = frame.ask(call, listing).await;
     frame.release(root);

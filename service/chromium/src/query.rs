@@ -3,11 +3,12 @@
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use model::text::{quote, ranked};
-use model::{Call, Error, Observed, Point, Presence, Reach, Result};
+use model::{Call, Error, MAX_SELECTOR_MATCHES, Observed, Point, Presence, Reach, Result};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::script::{Frame, gone, silent_frame};
+use crate::tree::Extent;
 use crate::{Element, Tab};
 
 type Matches = Observed<Vec<(Element, Presence)>>;
@@ -61,7 +62,7 @@ pub(crate) async fn similar_selectors(tab: &Tab, call: &Call, selector: &str, co
 pub(crate) async fn element_at(tab: &Tab, call: &Call, mut point: Point) -> Result<Element> {
     let mut frame = tab.main_frame(call).await?;
     loop {
-        frame.open_closed_roots(call, None).await?;
+        frame.open_closed_roots(call, None, Some(&Extent::IN_VIEW)).await?;
         let hit: Hit = frame.run::<Option<_>>(call, "at", json!([point])).await?.ok_or_else(gone)?;
         let child = if hit.inner.is_some() { frame.child(call, hit.id).await? } else { None };
         match child.zip(hit.inner) {
@@ -89,8 +90,8 @@ pub(crate) async fn focused(tab: &Tab, call: &Call) -> Result<Option<Element>> {
 
 fn search(call: Call, frame: Frame, parts: Vec<String>, thorough: bool) -> BoxFuture<'static, Result<Matches>> {
     async move {
-        frame.open_closed_roots(&call, thorough.then_some(Reach::Everything)).await?;
-        let found: Option<Found> = frame.run(&call, "query", json!([parts])).await?;
+        frame.open_closed_roots(&call, thorough.then_some(Reach::Everything), None).await?;
+        let found: Option<Found> = frame.run(&call, "query", json!([parts, MAX_SELECTOR_MATCHES])).await?;
         let found = found
             .ok_or_else(|| Error::invalid("selector", format!("{} is not valid CSS", quote(&parts.join(" >>> ")))))?;
         let inside = found.frames.into_iter().map(|next| {

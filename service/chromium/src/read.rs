@@ -47,9 +47,10 @@ fn read(
     enough: usize,
 ) -> BoxFuture<'static, Result<Observed<String>>> {
     async move {
-        frame.open_closed_roots(&call, Some(Reach::Everything)).await?;
+        frame.open_closed_roots(&call, Some(Reach::Everything), None).await?;
         let (script, separator) = match reading {
             Reading::Text => ("text", "\n"),
+            Reading::PlainText => ("plainText", "\n"),
             Reading::Html => ("html", ""),
         };
         // The scripts count UTF-16 units.

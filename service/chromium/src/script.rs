@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use crate::connection::Failure;
 use crate::events::text;
 use crate::state::World;
+use crate::tree::Extent;
 use crate::{Element, Tab};
 
 pub(crate) const WORLD: &str = "deskhand";
@@ -23,6 +24,7 @@ pub(crate) const SOURCE: &str = concat!(
     "(() => { 'use strict';\n",
     include_str!("../page/core.js"),
     include_str!("../page/geometry.js"),
+    include_str!("../page/aria.js"),
     include_str!("../page/frames.js"),
     include_str!("../page/aim.js"),
     include_str!("../page/arrival.js"),
@@ -31,6 +33,8 @@ pub(crate) const SOURCE: &str = concat!(
     include_str!("../page/scrollers.js"),
     include_str!("../page/read.js"),
     include_str!("../page/controls.js"),
+    include_str!("../page/selects.js"),
+    include_str!("../page/selection.js"),
     include_str!("../page/editors.js"),
     include_str!("../page/lists.js"),
     include_str!("../page/dates.js"),
@@ -38,10 +42,20 @@ pub(crate) const SOURCE: &str = concat!(
     include_str!("../page/notices.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/roles.js"),
+    include_str!("../page/typography.js"),
+    include_str!("../page/names.js"),
+    include_str!("../page/states.js"),
+    include_str!("../page/hints.js"),
+    include_str!("../page/scope.js"),
+    include_str!("../page/closed-roots.js"),
+    include_str!("../page/clickables.js"),
     include_str!("../page/tree.js"),
     include_str!("../page/captcha.js"),
     "})()",
 );
+
+/// The one script that stays in the page's own world.
+pub(crate) const INTERNALS_HOOK: &str = include_str!("../page/internals-hook.js");
 
 pub(crate) const SILENT_FRAME: &str = "A frame did not answer.";
 const MAX_SUBFRAME_WAIT: Duration = Duration::from_secs(2);
@@ -177,6 +191,16 @@ impl Frame {
         Ok(runtime::RemoteObjectId::new(text(&self.invoke(call, invocation).await?["objectId"])))
     }
 
+    /// The page's own handle of the node that the scripts' handle `own` stands for. This releases `own`.
+    pub async fn in_main_world(&self, call: &Call, own: runtime::RemoteObjectId) -> Result<runtime::RemoteObjectId> {
+        let described =
+            self.ask(call, dom::DescribeNodeParams::builder().object_id(own.clone()).depth(0).build()).await;
+        self.release(own);
+        let node = dom::BackendNodeId::new(described?["node"]["backendNodeId"].as_i64().unwrap_or_default());
+        let resolved = self.ask(call, dom::ResolveNodeParams::builder().backend_node_id(node).build()).await?;
+        Ok(runtime::RemoteObjectId::new(text(&resolved["object"]["objectId"])))
+    }
+
     /// Calls `api.<name>` without waiting for it.
     pub fn tell(&self, name: &str) {
         self.tab.browser.0.connection.tell(Some(&self.world.session), self.by_value(name, json!([])));
@@ -242,9 +266,15 @@ impl Frame {
     }
 
     /// Hands the scripts the closed shadow roots of elements that are new, and of all those within the reach `again`.
-    pub async fn open_closed_roots(&self, call: &Call, mut again: Option<Reach>) -> Result<()> {
+    /// With an `extent`, only that part of a large page is looked at.
+    pub async fn open_closed_roots(
+        &self,
+        call: &Call,
+        mut again: Option<Reach>,
+        extent: Option<&Extent>,
+    ) -> Result<()> {
         for _ in 0..MAX_SHADOW_NESTING {
-            let hosts = self.describe_each(call, "possibleHosts", json!([std::mem::take(&mut again)])).await?;
+            let hosts = self.describe_each(call, "possibleHosts", json!([std::mem::take(&mut again), extent])).await?;
             let roots: Vec<_> = hosts
                 .iter()
                 .filter_map(|host| host["value"]["shadowRoot"]["value"]["backendNodeId"].as_i64())

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::script::Frame;
+use crate::tree::Extent;
 use crate::{Element, Tab};
 
 #[derive(Deserialize)]
@@ -29,7 +30,7 @@ pub(crate) async fn main_scroller(tab: &Tab, call: &Call, direction: Direction) 
 /// Its point is in `frame`'s viewport.
 fn search(call: Call, frame: Frame, is_vertical: bool) -> BoxFuture<'static, Result<Option<Scroller>>> {
     async move {
-        frame.open_closed_roots(&call, None).await?;
+        frame.open_closed_roots(&call, None, Some(&Extent::IN_VIEW)).await?;
         for candidate in frame.run::<Vec<Candidate>>(&call, "scrollers", json!([is_vertical])).await? {
             let element = Element::new(frame.clone(), candidate.id, candidate.description);
             if !candidate.is_frame {

@@ -3,7 +3,7 @@
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use model::driver::PageTreeOptions;
-use model::{Call, Error, GapKind, Node, Presence, Rect, Result, State, Tree};
+use model::{Call, Clue, Details, Error, GapKind, Node, Presence, Reach, Rect, Result, State, Tree};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,8 +11,26 @@ use crate::listeners::listeners_within;
 use crate::script::{Frame, SILENT_FRAME};
 use crate::{Element, Tab};
 
-/// The id, depth, role, name, value, states, bounds and presence.
-type Listed = (u64, usize, String, String, Option<String>, Vec<State>, Rect, Presence);
+/// The id, depth, role, name, value, states, bounds, presence, whether it is behind a modal dialog, and the details.
+type Listed = (u64, usize, String, String, Option<String>, Vec<State>, Rect, Presence, bool, Option<Details>);
+
+/// How much of a large page the scripts visit.
+#[derive(Serialize)]
+pub(crate) struct Extent {
+    reach: Reach,
+    filter: Option<Filter>,
+}
+
+/// A `RowFilter` for one frame.
+#[derive(Serialize)]
+struct Filter {
+    clues: Vec<Clue>,
+    ids: Vec<u64>,
+}
+
+impl Extent {
+    pub const IN_VIEW: Self = Self { reach: Reach::InView, filter: None };
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,15 +57,18 @@ pub(crate) async fn tree(tab: &Tab, call: &Call, options: &PageTreeOptions) -> R
 
 fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxFuture<'static, Result<Tree<Element>>> {
     async move {
-        frame.open_closed_roots(&call, options.thorough.then_some(options.reach)).await?;
-        let wanted: Vec<u64> = options.wanted.iter().filter_map(|key| frame.id_in_key(key)).collect();
+        let ids_of = |keys: &[String]| keys.iter().filter_map(|key| frame.id_in_key(key)).collect::<Vec<_>>();
+        let filter = options.filter.as_ref().map(|it| Filter { clues: it.clues.clone(), ids: ids_of(&it.keys) });
+        let extent = Extent { reach: options.reach, filter };
+        frame.open_closed_roots(&call, options.thorough.then_some(options.reach), Some(&extent)).await?;
         let arguments = json!([{
-            "reach": options.reach,
-            "listeners": frame.click_listeners(&call).await?,
+            "extent": extent,
+            "listeners": frame.click_listeners(&call, &extent).await?,
             "view": view,
             "maxNodes": options.max_nodes,
             "maxValueChars": options.max_value_chars,
-            "wanted": wanted,
+            "maxOptions": Details::MAX_OPTIONS,
+            "wanted": ids_of(&options.wanted),
         }]);
         let own: Read =
             serde_json::from_str(&frame.run::<String>(&call, "tree", arguments).await?).map_err(Error::internal)?;
@@ -62,25 +83,18 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
             let reason = format!("The page has more than {} nodes, or nests too deeply.", options.max_nodes);
             tree.add_gap(GapKind::Nodes.because(reason));
         }
-        for (index, (id, depth, role, name, value, states, bounds, presence)) in own.nodes.into_iter().enumerate() {
+        for (index, listed) in own.nodes.into_iter().enumerate() {
+            let (id, depth, role, name, value, states, bounds, presence, is_behind_modal, details) = listed;
             let element = Element::new(frame.clone(), id, "");
-            tree.nodes.push((
-                Node {
-                    key: element.key(),
-                    depth,
-                    role,
-                    name,
-                    value,
-                    states,
-                    bounds,
-                    presence,
-                    is_behind_modal: false,
-                    details: Default::default(),
-                },
-                element,
-            ));
+            let mut details = details.unwrap_or_default();
+            details.href = details.href.map(|href| model::address::without_password(&href));
+            let key = element.key();
+            let node = Node { key, depth, role, name, value, states, bounds, presence, is_behind_modal, details };
+            tree.nodes.push((node, element));
             match inner.next_if(|(placed, _)| placed.index == index) {
-                Some((placed, Some(inside))) => tree.graft(placed.carry_out(inside, presence), depth + 1),
+                Some((placed, Some(inside))) => {
+                    tree.graft(placed.carry_out(inside, presence, is_behind_modal), depth + 1)
+                }
                 Some((_, None)) => tree.add_gap(GapKind::Nodes.because(SILENT_FRAME)),
                 None => {}
             }
@@ -91,7 +105,7 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
 }
 
 impl Placed {
-    fn carry_out(&self, mut tree: Tree<Element>, presence: Presence) -> Tree<Element> {
+    fn carry_out(&self, mut tree: Tree<Element>, presence: Presence, is_behind_modal: bool) -> Tree<Element> {
         let [a, b, c, d, e, f] = self.matrix;
         for (node, _) in &mut tree.nodes {
             let width = f64::from(node.bounds.width);
@@ -105,6 +119,7 @@ impl Placed {
                     .map(|it| it.round() as i32);
             node.bounds = Rect::new(x, y, width, height);
             node.presence = node.presence.min(presence);
+            node.is_behind_modal |= is_behind_modal;
         }
         tree
     }
@@ -117,11 +132,11 @@ impl Frame {
     }
 
     /// DevTools' ids of the elements that listen for clicks, which the scripts are taught to recognise.
-    async fn click_listeners(&self, call: &Call) -> Result<Vec<i64>> {
+    pub async fn click_listeners(&self, call: &Call, extent: &Extent) -> Result<Vec<i64>> {
         let listeners = listeners_within(self, call, self.handle(call, "document", json!([])).await?).await?;
         let listening: Vec<i64> = listeners.iter().map(|listener| listener.node).collect();
         if !listening.is_empty() {
-            let elements = self.describe_each(call, "withoutBackendIds", json!([])).await?;
+            let elements = self.describe_each(call, "withoutBackendIds", json!([extent])).await?;
             if !elements.is_empty() {
                 let ids: Vec<_> = elements.iter().map(|element| &element["value"]["backendNodeId"]).collect();
                 self.run::<()>(call, "takeBackendIds", json!([ids])).await?;

@@ -52,13 +52,13 @@ pub async fn give_files(element: &Element, call: &Call, files: &[String]) -> Res
     element.frame.ask_about(call, input.id, give).await.map(|_| true)
 }
 
-/// Gives the files to the picker that `click` opens.
+/// Gives the files to the picker that `click` opens. False if it opens none.
 pub async fn give_files_by_click(
     element: &Element,
     call: &Authorized,
     files: &[String],
     click: &[Input],
-) -> Result<()> {
+) -> Result<bool> {
     let tab = &element.frame.tab;
     tab.update(|tab| tab.chooser = None);
     let interception = Interception(tab, vec![tab.session.clone(), element.frame.world.session.clone()]);
@@ -67,15 +67,13 @@ pub async fn give_files_by_click(
     }
     input::send(tab, call, click).await?;
     let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
-    let chooser = chooser.map_err(|error| match error.code {
-        Code::Timeout => {
-            Code::NotActionable.error(format!("{element} is no file input, and clicking it opened no file picker."))
-        }
-        _ => error,
-    })?;
+    let chooser = match chooser {
+        Err(error) if error.code == Code::Timeout => return call.check("a file picker").map(|()| false),
+        chooser => chooser?,
+    };
     // No window opens for a picker that was intercepted.
     tab.update(|tab| tab.picker_opened = None);
-    give_to_chooser(tab, call, &chooser, files).await
+    give_to_chooser(tab, call, &chooser, files).await.map(|()| true)
 }
 
 /// Gives the files to the input whose picker is open, and closes that.

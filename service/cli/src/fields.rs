@@ -61,10 +61,7 @@ pub(crate) fn list_of_actions() -> String {
 }
 
 pub(crate) fn help_on(action: &str) -> anyhow::Result<String> {
-    let Some(schema) = schema_of(action) else {
-        let nearest = model::text::nearest(action, protocol::action::SPECS.iter().map(|spec| spec.name));
-        bail!("unknown action \"{action}\". The nearest is \"{}\"", nearest.unwrap_or_default())
-    };
+    let Some(schema) = schema_of(action) else { bail!("{}", protocol::vocabulary::unknown_action(action).message) };
     let mut help =
         format!("{}\n\nUsage: deskhand do {action} [FIELD=VALUE]...\n\nFields:", as_text(&schema["description"]));
     for (name, field) in schema["properties"].as_object().into_iter().flatten().filter(|(name, _)| *name != "action") {

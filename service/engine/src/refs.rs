@@ -5,7 +5,7 @@ use std::sync::Arc;
 use model::{Code, Result};
 use parking_lot::Mutex;
 use tree::Row;
-use tree::refs::{Identity, Refs, Source};
+use tree::refs::{Anchor, Identity, Refs, Source};
 
 use crate::pixels::Seen;
 use crate::pixels::marks::{Mark, Marks};
@@ -34,6 +34,10 @@ impl RefTable {
             let message = format!("[{reference}] is not from a read since the last start or reset, or is too old.");
             Code::StaleRef.error(message)
         })
+    }
+
+    pub fn anchor(&self, reference: u64) -> Option<Anchor> {
+        self.refs.lock().anchor(reference)
     }
 
     /// How its place looked, if it came from pixels.

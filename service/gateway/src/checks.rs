@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use model::{Held, Input, KeyDenylist, Result};
-use protocol::args::Modifiers;
+use protocol::args::{Modifiers, ReadText};
 use protocol::{Action, Caller, Feature, Guard, Request, Route, in_step, tools};
 use serde_json::Value;
 
@@ -54,7 +54,9 @@ fn check_action(caller: &Caller, denylist: &Arc<KeyDenylist>, body: &Value) -> R
             Action::Key(press) => Input::holding(press.key.0.keys(), []),
             Action::KeyDown(change) => Input::pressing(change.key.0.keys()),
             Action::KeyUp(change) => Input::releasing(change.key.0.keys()),
-            Action::Upload(_) => return caller.require(Feature::Files),
+            Action::Upload(_) | Action::ReadText(ReadText { path: Some(_), .. }) => {
+                return caller.require(Feature::Files);
+            }
             _ => return Ok(()),
         };
         held.admit(&inputs).map(drop)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, Parser};
-use model::text::nearest;
+use model::text::offer_near;
 
 use crate::Cli;
 
@@ -107,11 +107,7 @@ fn read_file(path: PathBuf, settings: &[&Arg]) -> anyhow::Result<toml::Table> {
     })?;
     let keys = || settings.iter().map(|setting| setting.get_id().as_str()).filter(|key| *key != "config");
     if let Some(unknown) = table.keys().find(|key| keys().all(|known| known != *key)) {
-        bail!(
-            "{}: unknown key \"{unknown}\". The nearest is \"{}\"",
-            path.display(),
-            nearest(unknown, keys()).unwrap_or_default()
-        );
+        bail!("{}: unknown key \"{unknown}\".{}", path.display(), offer_near(unknown, keys()));
     }
     Ok(table)
 }

@@ -144,6 +144,8 @@ pub struct Field {
     /// Each option's label, its value, and whether it is enabled.
     pub options: Vec<(String, String, bool)>,
     pub takes_several: bool,
+    /// Which of `options` was pointed at, if that was an option of a page's drop-down `select`.
+    pub option: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

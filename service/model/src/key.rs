@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use xkeysym::Keysym;
 
 use crate::Error;
-use crate::text::nearest;
+use crate::text::{offer_near, quote};
 
 const MAX_KEYS_IN_A_CHORD: usize = 8;
 
@@ -150,11 +150,8 @@ impl FromStr for Key {
         let key = match (characters.next(), characters.next()) {
             (Some(only), None) if !only.is_control() || matches!(only, '\n' | '\t') => Self::typing(only),
             _ => Self(*BY_NAME.get(&fold(name)).ok_or_else(|| {
-                let closest = nearest(&fold(name), BY_NAME.keys().map(String::as_str)).unwrap_or_default();
-                format!(
-                    "unknown key {}. The nearest is \"{closest}\"; to enter text, use type.",
-                    crate::text::quote(name)
-                )
+                let offer = offer_near(&fold(name), BY_NAME.keys().map(String::as_str));
+                format!("unknown key {}.{offer} To enter text, use type.", quote(name))
             })?),
         };
         Ok(key.lower_case())

@@ -50,7 +50,7 @@ pub struct Node {
     /// In unscaled pixels of the screen or viewport.
     pub bounds: Rect,
     pub presence: Presence,
-    /// Whether a page's modal dialog, or its backdrop, lies over it.
+    /// Whether a modal dialog, or its backdrop, lies over it.
     pub is_behind_modal: bool,
     pub details: Details,
 }
@@ -71,7 +71,7 @@ pub struct Details {
     /// The options of a closed list that has few.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub options: Option<Vec<String>>,
-    /// Its name with `~~struck~~`, `^raised` and `_lowered` text marked, if it has any.
+    /// Its name with `~~struck~~`, `^{raised}` and `_{lowered}` text marked, if it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub marked: Option<String>,
     /// The part of its text that is selected.
@@ -80,6 +80,9 @@ pub struct Details {
     /// A link's address. Only `find` gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub href: Option<String>,
+    /// What tells it from equal matches, such as `beside text "Bob"`. Only `find` and `ambiguous` give it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
 }
 
 impl Details {

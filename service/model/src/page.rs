@@ -184,9 +184,14 @@ pub enum BrowserEnding {
     OutOfMemory,
 }
 
+/// A selector's further matches in one frame are left out. Those in view, out of view and hidden are counted apart.
+pub const MAX_SELECTOR_MATCHES: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
+    /// With struck-out, raised and lowered text marked.
     Text,
+    PlainText,
     Html,
 }
 

@@ -58,6 +58,12 @@ pub fn fits(wanted: &str, role: &str) -> bool {
     wanted == role || NARROWER.iter().any(|(broad, narrow)| *broad == wanted && is_among(role, narrow))
 }
 
+/// The roles that fit `wanted`, which is canonical.
+pub fn fitting(wanted: &str) -> Vec<String> {
+    let narrower = NARROWER.iter().filter(|(broad, _)| *broad == wanted).flat_map(|(_, narrow)| narrow.split(' '));
+    [wanted].into_iter().chain(narrower).map(String::from).collect()
+}
+
 /// It holds a value, and is named by a label.
 pub fn is_field(role: &str) -> bool {
     is_among(role, FIELDS)
@@ -69,6 +75,10 @@ pub fn is_control(role: &str) -> bool {
 
 pub fn is_toggle(role: &str) -> bool {
     is_among(role, "checkbox radio switch menuitemcheckbox menuitemradio")
+}
+
+pub fn is_cell(role: &str) -> bool {
+    is_among(role, "cell gridcell columnheader rowheader")
 }
 
 /// One of many alike, which a list may reuse for other contents.

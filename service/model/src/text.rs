@@ -39,6 +39,23 @@ pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Op
     ranked(wanted, names, |name| name, 1).pop()
 }
 
+/// The name that `wanted` may be a misspelling or a short form of.
+pub fn near<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let bare = |name: &str| shorten(name, 80).to_lowercase().replace(['_', '-', ' '], "");
+    let given = bare(wanted);
+    let is_near = |name: &&str| {
+        let name = bare(name);
+        let is_a_part = given.len().min(name.len()) >= 3 && (name.contains(&given) || given.contains(&name));
+        is_a_part || strsim::normalized_damerau_levenshtein(&given, &name) >= 0.6
+    };
+    nearest(wanted, names.into_iter().filter(is_near))
+}
+
+/// A sentence that offers the near name, with a space before it. Empty if none is near.
+pub fn offer_near<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    near(wanted, names).map(|name| format!(" The nearest is \"{name}\".")).unwrap_or_default()
+}
+
 /// `text` on one line, with single spaces.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -1,11 +1,13 @@
 //! Scaling, encoding and comparing pixels. All of it blocks.
 
+mod labels;
 mod png_file;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use model::{Error, Pixels, Point, Rect, Result, Size};
 
+pub use labels::{Label, with_labels};
 pub use png_file::png;
 
 pub fn resize(pixels: Pixels, size: Size) -> Result<Pixels> {

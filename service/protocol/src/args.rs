@@ -83,7 +83,7 @@ fields! {
         /// The whole name. Case, spacing and a trailing ellipsis or colon don't count.
         #[schemars(length(max = 10_000))]
         pub name: Option<String>,
-        /// Anywhere in the name or value. The innermost such element counts.
+        /// Anywhere in the name, value or hint, or with `role` anywhere inside. The innermost such element counts.
         #[schemars(length(min = 1, max = 10_000))]
         pub text: Option<String>,
         #[schemars(length(max = 20))]

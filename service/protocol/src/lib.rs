@@ -18,6 +18,7 @@ pub mod tokens;
 pub mod tools;
 mod validate;
 pub mod vendors;
+pub mod vocabulary;
 
 pub use action::{Access, Action};
 pub use feature::{Caller, Feature};

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::action::{Access, Action, SPECS, Spec};
 use crate::args::*;
 use crate::schema::CATALOG;
-use crate::validate::{decode, join, unknown, validate};
+use crate::validate::{decode, join, validate};
+use crate::vocabulary::unknown_action;
 
 pub struct Request {
     pub spec: &'static Spec,
@@ -49,7 +50,7 @@ impl Request {
             Some(Some(name)) => name.as_str().ok_or_else(|| Error::invalid("action", "must be of type string"))?,
         };
         let spec = SPECS.iter().find(|spec| spec.name == name);
-        let spec = spec.ok_or_else(|| unknown("action", "action", name, SPECS.iter().map(|spec| spec.name)))?;
+        let spec = spec.ok_or_else(|| unknown_action(name))?;
         validate(&mut body, &CATALOG.actions[spec.name], "")?;
         let mut request = Self {
             spec,

@@ -1,6 +1,6 @@
 //! Checks a request against its schema, so that each refusal names the field and, for a misspelling, the nearest name.
 
-use model::text::{nearest, quote, shorten};
+use model::text::{near, quote, shorten};
 use model::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -13,7 +13,7 @@ pub(crate) fn decode<T: DeserializeOwned>(body: &Value) -> Result<T> {
 
 pub(crate) fn unknown<'a>(field: &str, what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     let error = Error::invalid(field, format!("unknown {what} {}.", quote(given)));
-    match nearest(given, known) {
+    match near(given, known) {
         Some(name) => error.also(format!("The nearest is \"{name}\".")).detail("nearest", name),
         None => error,
     }

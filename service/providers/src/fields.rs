@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use model::text::{nearest, quote};
+use model::text::{offer_near, quote};
 use model::{Error, Result};
 use serde_json::{Value, json};
 
@@ -46,8 +46,7 @@ impl<'a> Field<'a> {
 
     pub fn unknown(&self, what: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
         let Some(given) = self.value.as_str() else { return self.must_be("a string") };
-        let closest = nearest(given, known).unwrap_or_default();
-        self.invalid(format!("unknown {what} {}. The nearest is \"{closest}\".", quote(given)))
+        self.invalid(format!("unknown {what} {}.{}", quote(given), offer_near(given, known)))
     }
 
     /// An object of arguments, which may be left out if there are none.

@@ -8,6 +8,7 @@ use crate::outline::line;
 
 fn reads_the_same(one: &NodeInfo, other: &NodeInfo) -> bool {
     (&one.name, &one.value, &one.states, one.depth) == (&other.name, &other.value, &other.states, other.depth)
+        && one.details == other.details
 }
 
 /// Removals, then the rest in the new order.

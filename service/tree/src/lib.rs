@@ -1,6 +1,7 @@
 //! Everything about trees that needs no application: pruning, matching, refs, diffs and printing.
 
 mod appearance;
+pub mod clues;
 pub mod diff;
 pub mod gaps;
 mod labels;
@@ -11,6 +12,9 @@ mod prune;
 pub mod refs;
 #[cfg(test)]
 mod samples;
+mod table;
+mod whereabouts;
+mod wording;
 
 use std::ops::Range;
 
@@ -19,7 +23,8 @@ use model::{Node, Presence, State};
 
 pub use appearance::Appearance;
 pub use order::reading_order;
-pub use prune::prune;
+pub use prune::{prune, prune_keeping};
+pub use whereabouts::{contents, whereabouts};
 
 /// A node that a person would notice. Its `depth` counts kept levels.
 #[derive(Clone, Debug)]
@@ -42,7 +47,10 @@ impl Row {
     pub fn label(&self) -> String {
         match self.appearance.as_ref().and_then(|appearance| appearance.shape) {
             Some(shape) => format!("the {shape} at {}", self.node.bounds.centre()),
-            None => label(&self.node.role, &self.node.name),
+            None => match &self.node.details.hint {
+                Some(hint) => format!("{} hint {}", self.node.role, quote(hint)),
+                None => label(&self.node.role, &self.node.name),
+            },
         }
     }
 
@@ -70,4 +78,19 @@ pub fn label(role: &str, name: &str) -> String {
 pub fn descendants(rows: &[Row], index: usize) -> Range<usize> {
     let count = rows[index + 1..].iter().take_while(|row| row.node.depth > rows[index].node.depth).count();
     index + 1..index + 1 + count
+}
+
+/// The rows that the one at `index` is in, from the inside out.
+pub fn ancestors(rows: &[Row], index: usize) -> impl Iterator<Item = usize> {
+    let parent = |child: &usize| rows[..*child].iter().rposition(|row| row.node.depth < rows[*child].node.depth);
+    std::iter::successors(parent(&index), parent)
+}
+
+/// The rows that share a list row with the one at `index`, itself too. `None` if it is in no list.
+pub fn list_row_around(rows: &[Row], index: usize) -> Option<Range<usize>> {
+    let own = rows[index].list_row;
+    let is_other = |row: &Row| row.list_row != own;
+    let start = rows[..index].iter().rposition(is_other).map_or(0, |other| other + 1);
+    let end = rows[index..].iter().position(is_other).map_or(rows.len(), |other| index + other);
+    (own != 0).then_some(start..end)
 }

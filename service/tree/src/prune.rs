@@ -1,6 +1,6 @@
 //! From an application's tree to what a person would notice: no layout, and no text twice.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::iter::Peekable;
 
@@ -8,50 +8,79 @@ use model::text::comparable;
 use model::{MASK, Node, Presence, State, role};
 
 use crate::labels::{merge_labels, name_by_caption};
+use crate::table::settle_cells;
+use crate::wording::without_required_mark;
 use crate::{Row, descendants};
 
 /// A list row is known by its first texts; later ones tend to be clocks and counters.
 const TEXTS_OF_A_ROW: usize = 4;
 
-struct Kept {
-    row: Row,
-    children: Vec<Kept>,
+pub(crate) struct Kept {
+    pub row: Row,
+    pub children: Vec<Kept>,
 }
 
 pub fn prune<'a>(nodes: impl Iterator<Item = &'a Node>) -> Vec<Row> {
+    prune_keeping(nodes, &HashSet::new())
+}
+
+/// The nodes with these `keys` stay even if they are mere layout.
+pub fn prune_keeping<'a>(nodes: impl Iterator<Item = &'a Node>, keys: &HashSet<&String>) -> Vec<Row> {
     let mut rows = Vec::new();
-    flatten(keep_level(&mut nodes.enumerate().peekable(), 0), 0, &mut rows);
+    flatten(settle_cells(None, keep_level(&mut nodes.enumerate().peekable(), 0, keys), keys), 0, &mut rows);
     let mut rows = merge_labels(rows);
+    rows.iter_mut().for_each(|row| tidy_name(&mut row.node));
     mark_blocked(&mut rows);
     rows
 }
 
 /// The kept nodes among those that come next and are at least `depth` deep.
-fn keep_level<'a>(nodes: &mut Peekable<impl Iterator<Item = (usize, &'a Node)>>, depth: usize) -> Vec<Kept> {
+fn keep_level<'a>(
+    nodes: &mut Peekable<impl Iterator<Item = (usize, &'a Node)>>,
+    depth: usize,
+    keys: &HashSet<&String>,
+) -> Vec<Kept> {
     let mut groups = Vec::new();
     while let Some((source, node)) = nodes.next_if(|(_, node)| node.depth >= depth) {
-        groups.push(keep(source, node, keep_level(nodes, node.depth + 1)));
+        let children = settle_cells(Some(&node.role), keep_level(nodes, node.depth + 1, keys), keys);
+        groups.push(keep(source, node, children, keys));
     }
     mark_plain_rows(&mut groups);
     groups.into_iter().flatten().collect()
 }
 
+/// For when the labels have been merged.
+fn tidy_name(node: &mut Node) {
+    let bare = without_required_mark(&node.name);
+    if node.states.contains(&State::Required) && bare.len() < node.name.len() {
+        (node.name, node.details.marked) = (bare.into(), None);
+    }
+    if !node.name.is_empty() {
+        node.details.hint = None;
+    }
+}
+
 /// What stands for `node`: itself, or its children in its place.
-fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
+fn keep(source: usize, node: &Node, mut children: Vec<Kept>, keys: &HashSet<&String>) -> Vec<Kept> {
     let mut node = node.clone();
     node.name = node.name.split_whitespace().collect::<Vec<_>>().join(" ");
     node.value = node.value.filter(|value| !value.is_empty());
     if node.states.contains(&State::Password) {
         (node.value, children) = (node.value.map(|_| MASK.into()), Vec::new());
     }
-    let is_plain = |child: &Kept| child.children.is_empty() && ["text", "img"].contains(&child.row.node.role.as_str());
+    let is_plain = |child: &Kept| {
+        let own = &child.row.node;
+        child.children.is_empty() && ["text", "img"].contains(&own.role.as_str()) && !keys.contains(&own.key)
+    };
     children.dedup_by(|next, one| {
         is_plain(one) && is_plain(next) && node.role == "cell" && one.row.node.name == next.row.node.name
     });
     let shown = |child: &&Kept| child.row.node.presence != Presence::Hidden || node.presence == Presence::Hidden;
     if node.name.is_empty() && role::is_named_by_text(&node.role) && children.iter().filter(shown).all(is_plain) {
-        node.name =
-            children.iter().filter(shown).map(|child| child.row.node.name.as_str()).collect::<Vec<_>>().join(" ");
+        let texts = || children.iter().filter(shown).map(|child| &child.row.node);
+        node.name = texts().map(|text| text.name.as_str()).collect::<Vec<_>>().join(" ");
+        let marked: Vec<_> = texts().map(|text| text.details.marked.as_deref().unwrap_or(&text.name)).collect();
+        node.details.marked = Some(marked.join(" ")).filter(|marked| *marked != node.name);
     }
     let name = comparable(&node.name);
     let value = comparable(node.value.as_deref().unwrap_or_default());
@@ -86,15 +115,18 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>) -> Vec<Kept> {
         name_by_caption(&mut one.row.node, &other.row.node);
     }
 
-    let is_bare = node.name.is_empty() && node.value.is_none();
+    let is_bare = node.name.is_empty() && node.value.is_none() && node.details.hint.is_none();
     let is_layout = match node.role.as_str() {
         "" => true,
-        "window" | "dialog" | "alertdialog" | "document" | "progressbar" | "canvas" => false,
+        "window" | "dialog" | "alertdialog" | "document" | "progressbar" | "canvas" | "video" | "audio" => false,
+        // Its row decides.
+        role if role::is_cell(role) => false,
+        _ if keys.contains(&node.key) => false,
         role if role::is_control(role) => false,
         // A page's label holds its field, and its text once more.
         "text" if children.iter().any(|child| role::is_control(&child.row.node.role)) => true,
-        "text" | "img" | "iframe" | "cell" | "gridcell" | "heading" => is_bare,
-        "group" | "region" | "form" | "tabpanel" | "main" => is_bare || children.is_empty(),
+        "text" | "img" | "iframe" | "heading" => is_bare,
+        "group" | "region" | "form" | "tabpanel" | "figure" => is_bare || children.is_empty(),
         "row" | "listitem" => is_bare && children.len() <= 1 && !node.states.contains(&State::Selected),
         _ => is_bare && children.is_empty(),
     };
@@ -166,7 +198,17 @@ fn mark_blocked(rows: &mut [Row]) {
     let is_modal = |row: &Row| row.node.states.contains(&State::Modal) && row.node.presence == Presence::InView;
     if let Some(modal) = rows.iter().rposition(is_modal) {
         let inside = modal..descendants(rows, modal).end;
-        (0..).zip(rows).for_each(|(index, row)| row.is_blocked = !inside.contains(&index));
+        // A page says itself what its dialog lies over. Windows come front first.
+        let is_window = rows[modal].node.depth == 0;
+        let is_titled_window = |row: &Row| row.node.depth == 0 && !row.node.name.is_empty() && row.node.role != "menu";
+        let mut is_behind = false;
+        for (index, row) in rows.iter_mut().enumerate() {
+            row.is_blocked = !inside.contains(&index);
+            if is_window && row.node.depth == 0 {
+                is_behind = index > modal && is_titled_window(row);
+            }
+            row.node.is_behind_modal |= is_behind;
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use model::Result;
+use model::{Result, role};
 
 use crate::Row;
 
@@ -37,10 +37,17 @@ impl Identity {
     }
 }
 
+/// What a driver needs in order to keep an element in a read that leaves rows out.
+#[derive(Clone)]
+pub struct Anchor {
+    pub key: String,
+    pub is_list_row: bool,
+}
+
 #[derive(Default)]
 struct Generation {
     numbers: HashMap<Identity, u64>,
-    meanings: HashMap<u64, (Identity, Source)>,
+    meanings: HashMap<u64, (Identity, Source, Anchor)>,
 }
 
 pub struct Refs {
@@ -72,7 +79,8 @@ impl Refs {
             self.older = std::mem::take(&mut self.newer);
         }
         self.newer.numbers.insert(identity, number);
-        self.newer.meanings.insert(number, (identity, source.clone()));
+        let anchor = Anchor { key: row.node.key.clone(), is_list_row: role::is_list_row(&row.node.role) };
+        self.newer.meanings.insert(number, (identity, source.clone(), anchor));
         Ok(number)
     }
 
@@ -90,8 +98,16 @@ impl Refs {
         Ok(self.next - 1)
     }
 
+    fn known(&self, number: u64) -> Option<&(Identity, Source, Anchor)> {
+        self.newer.meanings.get(&number).or(self.older.meanings.get(&number))
+    }
+
     pub fn meaning(&self, number: u64) -> Option<(Identity, Source)> {
-        self.newer.meanings.get(&number).or(self.older.meanings.get(&number)).cloned()
+        self.known(number).map(|(identity, source, _)| (*identity, source.clone()))
+    }
+
+    pub fn anchor(&self, number: u64) -> Option<Anchor> {
+        self.known(number).map(|(.., anchor)| anchor.clone())
     }
 }
 

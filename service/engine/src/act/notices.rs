@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use model::text::quote;
-use model::{Notice, Reach, Stack, State, role};
+use model::{Details, Notice, Reach, Stack, State, role};
 use tokio::time::Instant;
 use tree::{Row, descendants, outline};
 
@@ -49,7 +49,7 @@ fn listing(read: &ReadContext, view: &View, head: Option<usize>, rows: impl Iter
         let mut node = view.numbered(read, [index], 0).ok()?.pop()?;
         node.name = model::text::shorten(&node.name, MAX_PANEL_CHARS / 2);
         // What a field holds is for a read, and may be what the act typed.
-        node.value = None;
+        (node.value, node.details) = (None, Details { hint: node.details.hint, ..Details::default() });
         let line = outline::line(&node);
         let Some(left) = room.checked_sub(line.chars().count()) else { break };
         room = left;

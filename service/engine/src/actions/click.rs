@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::driver::Element;
 use model::text::{counted, quote};
-use model::{Arrival, Button, Code, Control, Expected, Input, Key, Link, Miss, Obstacle, Point, Result};
+use model::{Arrival, Button, Code, Control, Expected, Field, Input, Key, Link, Miss, Obstacle, Point, Result};
 use protocol::args::{Click, Modifiers};
 use protocol::report::Via;
 
@@ -108,7 +108,10 @@ pub(super) async fn click(
         Err(unready) => return Err(unready.into()),
     };
     if let Some(element) = &spot.element {
-        refuse_to_click_a_range(act, &**element).await?;
+        let field = refuse_to_click_a_range(act, &**element).await?;
+        if let Some(option) = field.and_then(|field| field.option) {
+            return choose_option(act, &**element, option, clicks).await;
+        }
         let link = link_of(act, &**element).await?;
         act.attach(link.map(|link| Href(link.href)));
     }
@@ -162,13 +165,13 @@ pub(super) async fn click_on(
     act.surface().await?.catch_up(&act.call).await
 }
 
-/// A click in a slider's middle would set a value that nobody chose.
-async fn refuse_to_click_a_range(read: &ReadContext<'_>, element: &dyn Element) -> Result<()> {
+/// A click in a slider's middle would set a value that nobody chose. Returns the field, if this had to read it.
+async fn refuse_to_click_a_range(read: &ReadContext<'_>, element: &dyn Element) -> Result<Option<Field>> {
     if element.as_native().is_some_and(|native| !["slider", "spinbutton"].contains(&native.role())) {
-        return Ok(());
+        return Ok(None);
     }
     let field = element.field(&read.call).await?;
-    let Some((least, most)) = field.range else { return Ok(()) };
+    let Some((least, most)) = field.range else { return Ok(Some(field)) };
     let message =
         format!("{element} holds a number from {least} to {most}, now {}. A click can't choose one.", field.value);
     Err(Code::NotActionable
@@ -176,6 +179,30 @@ async fn refuse_to_click_a_range(read: &ReadContext<'_>, element: &dyn Element) 
         .remedy("Set it with fill.")
         .detail("range", [least, most])
         .detail("value", field.value))
+}
+
+/// The list of a page's `select` is a window of the browser's, which the page's pointer doesn't reach.
+async fn choose_option(
+    act: &mut ActContext<'_>,
+    element: &dyn Element,
+    option: usize,
+    clicks: Clicks<'_>,
+) -> Result<Done<(Via, String)>> {
+    if !clicks.is_plain() {
+        return Err(Code::Unsupported.error(format!("{element} is in a drop-down list, and takes only a plain click.")));
+    }
+    let call = act.authorize(Recipient::Element(element, None)).await?;
+    if act.deliver(element.choose(&call, &[option])).await?.is_none() {
+        return Ok(Done::arrived(false, (Via::Dom, format!("Sent the choice of {element}."))));
+    }
+    act.settle().await;
+    match element.field(&act.call).await {
+        Ok(field) if field.options.get(option).is_none_or(|(label, ..)| field.value != *label) => {
+            Err(Code::NotActionable.error(format!("{element} was chosen, but the list now shows {}.", field.value)))
+        }
+        // A list that leads to another page, or is drawn anew, can't be read back.
+        read_back => Ok(Done::arrived(read_back.is_ok(), (Via::Dom, format!("Chose {element}.")))),
+    }
 }
 
 async fn link_of(read: &ReadContext<'_>, element: &dyn Element) -> Result<Option<Link>> {

@@ -73,7 +73,7 @@ impl<'a> Condition<'a> {
             }
             (Self::Text(text), AnySurface::Page(tab)) => {
                 let enough = ViewOptions::for_text(read).max_value_chars;
-                tab.contents(&read.call, Reading::Text, enough).await?.has(|page| has(page, text))
+                tab.contents(&read.call, Reading::PlainText, enough).await?.has(|page| has(page, text))
             }
             (Self::Text(text), AnySurface::Desktop(_)) => {
                 let Some(view) = view_if_open(read, &ViewOptions::for_text(read)).await? else {
@@ -134,8 +134,8 @@ async fn view_if_open(read: &mut ReadContext<'_>, options: &ViewOptions) -> Resu
 
 async fn count_matches(read: &mut ReadContext<'_>, until: &Until) -> Result<Observed<usize>> {
     let wanted = &until.element;
-    let options =
-        options_for(read, Some(wanted), ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Rendered) })?;
+    let options = ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Rendered) }.seeking(read, wanted);
+    let options = options_for(read, Some(wanted), options)?;
     let Some(view) = view_if_open(read, &options).await? else { return Ok(Observed::complete(0)) };
     let (found, gap) = match (all_matches(read, &view, wanted)?, wanted.within.as_deref()) {
         (Ok(found), _) => {

@@ -11,13 +11,16 @@ mod clipboard;
 mod conditions;
 mod drag;
 mod fill;
+mod find;
 mod focus;
 mod keys;
+mod marks;
 mod menu;
 mod outline;
 mod page;
 mod page_reads;
 mod paging;
+mod pdf;
 mod pointer;
 mod record;
 mod scene;
@@ -26,6 +29,7 @@ mod scroll;
 mod select_text;
 mod sheet;
 mod typing;
+mod upload;
 mod wait;
 mod windows;
 
@@ -52,10 +56,11 @@ pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
         }
         Action::ReadA11y(options) => answer(outline::read_tree(read, options).await, read),
         Action::ReadScene(options) => answer(scene::read_scene(read, options).await, read),
-        Action::Find(options) => answer(outline::find(read, options).await, read),
+        Action::Find(options) => answer(find::find(read, options).await, read),
         Action::ReadText(ReadText { range: Some(range), formulas, .. }) => {
             answer(sheet::read_cells(read, range, *formulas == Some(true)).await, read)
         }
+        Action::ReadText(ReadText { path: Some(path), .. }) => answer(pdf::read_pdf(read, path).await, read),
         Action::ReadText(_) if read.target() == Target::Desktop => answer(outline::read_text(read).await, read),
         Action::ReadText(_) => answer(page_reads::read_page(read, &[Reading::Text]).await, read),
         Action::ReadDom(_) => answer(page_reads::read_page(read, &[Reading::Html]).await, read),
@@ -114,7 +119,7 @@ pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
         Action::CloseTab(_) => finish(page::close_tab(act).await, act),
         Action::Evaluate(script) => finish(page::evaluate(act, script).await, act),
         Action::Dialog(answer) => finish(page::answer_dialog(act, answer).await, act),
-        Action::Upload(upload) => finish(page::upload(act, upload).await, act),
+        Action::Upload(upload) => finish(upload::upload(act, upload).await, act),
         _ => Err(Error::internal(format!("{} is not among the acts.", act.request.spec.name))),
     }
 }

@@ -1,18 +1,17 @@
-//! Reading the tree: as an outline, as the rows that match, or as text.
+//! Reading the tree: as an outline, or as text.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Duration;
 
 use model::text::counted;
 use model::{Gap, GapKind, Presence, Reach, Result, Target};
-use protocol::args::{Find, Locator, ReadTree, Scope};
+use protocol::args::{Locator, ReadTree, Scope};
 use protocol::report::{Change, ChangeKind, NodeInfo};
 use tree::{descendants, diff, outline};
 
 use super::paging::{Text, excerpt, row_limit};
 use crate::read::lookup::await_element;
-use crate::read::search::{all_matches, options_for, pick, search};
+use crate::read::search::{options_for, pick, search};
 use crate::read::view::{OUTLINE_VALUE_CHARS, View, ViewOptions, patient_view};
 use crate::read::{Output, ReadContext, Truncated};
 use crate::reply::Reply;
@@ -88,11 +87,15 @@ pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> 
         let row = &view.rows[*index];
         all || *index == scope.start || row.is_noticed() || (least < Presence::InView && row.node.presence >= least)
     };
-    let noticed: Vec<usize> = scope.clone().filter(is_listed).collect();
+    // Whoever names a window, a root or the whole application gets it, blocked or not.
+    let is_of_the_front =
+        !all && wanted.root.is_none() && wanted.scope != Some(Scope::App) && read.request.window.is_none();
+    let is_behind = |index: &usize| is_of_the_front && view.rows[*index].node.is_behind_modal;
+    let (behind, noticed): (Vec<usize>, Vec<usize>) = scope.clone().filter(is_listed).partition(is_behind);
     let shallow = noticed.iter().copied().filter(|index| view.rows[*index].node.depth < top + depth);
     let nodes = view.numbered(read, shallow.take(limit), top)?;
     let cut = noticed.len() - nodes.len();
-    let unseen = scope.len() - noticed.len() + if wanted.root.is_none() { view.unread } else { 0 };
+    let unseen = scope.len() - noticed.len() - behind.len() + if wanted.root.is_none() { view.unread } else { 0 };
 
     let subject = format!("{:?} {:?} {all} {depth} {limit}", view.source, wanted.root);
     let earlier = read.context.session.swap_last_read(subject, nodes.clone());
@@ -108,6 +111,9 @@ pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> 
         let rows = counted(cut, "more row");
         outline.lines.push(format!("{rows} past the limit or the depth. Narrow the read with root, or use find."));
         outline.is_cut = true;
+    }
+    if !behind.is_empty() {
+        outline.lines.push(format!("{} more behind the modal dialog; all lists them.", behind.len()));
     }
     if unseen > 0 {
         let hint = if all { "" } else { "; all lists them" };
@@ -128,13 +134,13 @@ fn outline_of_changes(read: &mut ReadContext, changes: Vec<Change>) -> Outline {
     Outline { lines: vec![text], nodes, changes: Some(changes), is_cut: false }
 }
 
-fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -> Outline {
+pub(super) fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -> Outline {
     let frame = read.context.session.current_frame(read.target());
     if with_points && frame.is_none() {
         read.note("This session has no picture yet, so the points are unscaled: use them with frame: \"screen\".");
     }
     let line = |node: &NodeInfo| {
-        let mut line = "  ".repeat(node.depth) + &outline::line(node);
+        let mut line = outline::line(node);
         if with_points && node.bounds.width > 0 {
             let centre =
                 frame.as_ref().map_or(node.bounds.centre(), |frame| frame.point_in_picture(node.bounds.centre()));
@@ -142,12 +148,12 @@ fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_points: bool) -
         }
         line
     };
-    let text = excerpt(read, &nodes.iter().map(line).collect::<Vec<_>>().join("\n"));
+    let text = excerpt(read, &outline::lines(&nodes, line));
     Outline { lines: vec![text], nodes, ..Outline::default() }
 }
 
 /// Notes what the view lacks: of all that it could have, or of what could match `wanted`.
-fn explain_gaps(read: &mut ReadContext, view: &View, wanted: Option<&Locator>) {
+pub(super) fn explain_gaps(read: &mut ReadContext, view: &View, wanted: Option<&Locator>) {
     // A sheet always has more cells, so saying so would tell nothing.
     let any_gap = || view.gaps.iter().find(|gap| gap.kind != GapKind::SheetCells);
     if let Some(Gap { reason, .. }) =
@@ -169,35 +175,6 @@ fn explain_gaps(read: &mut ReadContext, view: &View, wanted: Option<&Locator>) {
         ),
         _ => {}
     }
-}
-
-pub(super) async fn find(read: &mut ReadContext<'_>, find: &Find) -> Result<Outline> {
-    let at = &read.request.aim.element;
-    let limit = row_limit(read, find.limit);
-    let locator = at.locator();
-    let mut options = ViewOptions { thorough: true, ..ViewOptions::reaching(Reach::Everything) };
-    if let Some(selector) = &at.selector {
-        let matches = read.tab()?.query(&read.call, selector, true).await?;
-        options.wanted = matches.value.iter().map(|(element, _)| element.key()).collect();
-    }
-    let options = options_for(read, locator.as_ref(), options)?;
-    let view = patient_view(read, &options).await?;
-    let found: Vec<usize> = match &locator {
-        Some(locator) => {
-            let found = all_matches(read, &view, locator)?.unwrap_or_default();
-            locator.nth.map_or(found.clone(), |nth| found.into_iter().skip(nth as usize - 1).take(1).collect())
-        }
-        None => {
-            let keys: HashSet<_> = options.wanted.iter().collect();
-            (0..view.rows.len()).filter(|index| keys.contains(&view.rows[*index].node.key)).collect()
-        }
-    };
-    let nodes = view.numbered(read, found.iter().copied().take(limit), usize::MAX)?;
-    let mut outline = outline_of(read, nodes, false);
-    outline.lines.insert(0, format!("{} found.", counted(found.len(), "row")));
-    outline.is_cut = found.len() > limit;
-    explain_gaps(read, &view, locator.as_ref());
-    Ok(outline)
 }
 
 /// On the desktop.

@@ -4,15 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::driver::Tab;
-use model::text::{counted, quote};
-use model::{Button, Call, Code, Destination, Dialog, Error, Evaluated, Input, Receiver, Result, TabInfo, WaitUntil};
-use protocol::args::{AnswerDialog, Evaluate, Navigate, NewTab, Upload};
-use protocol::report::Via;
+use model::text::quote;
+use model::{Call, Destination, Dialog, Error, Evaluated, Receiver, Result, TabInfo, WaitUntil};
+use protocol::args::{AnswerDialog, Evaluate, Navigate, NewTab};
 use serde_json::Value;
 
 use super::arrange::Closed;
 use super::paging::excerpt;
-use crate::act::ready::{self, FOR_POINTER};
+use crate::act::ready;
 use crate::act::{ActContext, Done, Recipient, Setup};
 use crate::read::Output;
 use crate::reply::Reply;
@@ -170,8 +169,14 @@ impl Output for ScriptResult {
 pub(super) async fn evaluate(act: &mut ActContext<'_>, script: &Evaluate) -> Result<Done<Option<ScriptResult>>> {
     let tab = act.tab()?;
     tab.check()?;
+    let at = &act.request.aim.element;
+    let element = if at.is_given() { Some(ready::element(act, at).await?) } else { None };
     let call = act.authorize(Recipient::Page).await?;
-    let result = act.deliver(tab.evaluate(&call, &script.expression)).await?.map(|evaluated| match evaluated {
+    let evaluation = match element.as_ref().and_then(|element| element.as_page()) {
+        Some(element) => element.evaluate(&call, &script.expression),
+        None => tab.evaluate(&call, &script.expression),
+    };
+    let result = act.deliver(evaluation).await?.map(|evaluated| match evaluated {
         Evaluated::Json(json) => {
             let shown = excerpt(act, &json);
             match serde_json::from_str(&json) {
@@ -205,50 +210,4 @@ pub(super) async fn answer_dialog(act: &mut ActContext<'_>, answer: &AnswerDialo
         Some(button) => format!("Pressed {} in the {dialog}.", quote(button)),
         None => format!("{} the {dialog}.", if accept { "Accepted" } else { "Dismissed" }),
     }))
-}
-
-pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<Done<(Via, String)>> {
-    let mut files = Vec::new();
-    for path in upload.paths.as_slice() {
-        files.push(act.services.drivers.system.granted_file("paths", path).await?);
-    }
-    if files.is_empty() {
-        return Err(Error::invalid("paths", "must name at least one file"));
-    }
-    let aim = &act.request.aim;
-    ready::surface_in_front(act).await?;
-    let tab = act.tab()?;
-    let has_picker = tab.prompt(&act.call).await?.is_some_and(|prompt| prompt.kind == Dialog::FILE_PICKER);
-    if !aim.is_given() {
-        if !has_picker {
-            return Err(Error::invalid("element", "is needed, or another place, unless a file picker is open"));
-        }
-        let call = act.authorize(Recipient::Page).await?;
-        act.deliver(tab.answer_picker(&call, &files)).await?;
-        return Ok(Done::confirmed((Via::Dom, format!("Gave {} to the file picker.", counted(files.len(), "file")))));
-    } else if has_picker {
-        tab.answer_dialog(&act.authorize_setup(Setup::Browser).await?, false, None).await?;
-    }
-    // A file input is often hidden behind a button, so it needn't be ready.
-    let element = if aim.element.is_given() {
-        ready::element(act, &aim.element).await?
-    } else {
-        ready::aimed_element(act, FOR_POINTER).await?.0
-    };
-    let element = element.as_page().ok_or_else(|| Error::internal("Not an element of a page."))?;
-    let call = act.authorize(Recipient::Page).await?;
-    let summary = format!("Gave {} to {element}.", counted(files.len(), "file"));
-    if act.deliver(element.give_files(&call, &files)).await? != Some(false) {
-        return Ok(Done::confirmed((Via::Dom, summary)));
-    }
-    let click = Input::clicking(ready::spot(act, aim, FOR_POINTER, "").await?.point, Button::Left, 1, &[]);
-    let given = async {
-        // A dialog in place of the picker is no upload.
-        element.give_files_by_click(&call, &files, &click).await.map_err(|error| match error.code {
-            Code::DialogOpen => Code::NotActionable.error(error.message),
-            _ => error,
-        })
-    };
-    act.deliver(given).await?;
-    Ok(Done::confirmed((Via::Pointer, summary)))
 }

@@ -23,7 +23,7 @@ impl Output for PageContents {
         for (reading, part) in self.parts {
             reply.say(if part.is_empty() { "(There is no text.)" } else { &part });
             match reading {
-                Reading::Text => reply.report.text = Some(part),
+                Reading::Text | Reading::PlainText => reply.report.text = Some(part),
                 Reading::Html => reply.report.dom = Some(part),
             }
         }

@@ -9,6 +9,7 @@ use policy::rules::App;
 use protocol::args::{AtElement, Locator, ScreenName, Shot};
 use tokio::time::Instant;
 
+use super::marks::marks;
 use crate::image::Image;
 use crate::read::frames::{self, Area};
 use crate::read::lookup::await_element;
@@ -84,6 +85,13 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
         return Err(Error::invalid(&format!("{prefix}scale"), problem));
     }
 
+    let labels = match (options.marks, &anchor, viewport) {
+        (Some(true), Anchor::Page { .. }, Some(it)) => {
+            marks(read, area.moved(-it.scroll.x, -it.scroll.y), scale, Reach::Rendered).await?
+        }
+        (Some(true), ..) => marks(read, area, scale, Reach::InView).await?,
+        _ => Vec::new(),
+    };
     let call = &read.call;
     let permit = read.services.pictures.permit(call, size.area().max(area.size().area()) as u64).await?;
     let pixels = match (&surface, viewport, &anchor) {
@@ -96,7 +104,7 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
     let quality = options.quality;
     let encoding = tokio::task::spawn_blocking(move || {
         let _permit = permit;
-        Image::encode(pixels, size, quality)
+        Image::encode(picture::with_labels(picture::resize(pixels, size)?, &labels), size, quality)
     });
     let image = call.bound("the picture", encoding).await?.map_err(Error::internal)??;
     read.context.pictures.take(image.bytes.len())?;
@@ -138,7 +146,7 @@ async fn desktop_subject(
 }
 
 async fn control_subject(read: &mut ReadContext<'_>, screen: &dyn Screen, wanted: &Locator) -> Result<Subject> {
-    let (view, index) = search(read, wanted, &ViewOptions::reaching(Reach::Rendered)).await??;
+    let (view, index) = search(read, wanted, &ViewOptions::reaching(Reach::Rendered).seeking(read, wanted)).await??;
     let row = &view.rows[index];
     let stack = screen.stack(&read.call).await?;
     let Some(area) = row.node.bounds.intersection(stack.size.into()).filter(|_| row.node.presence == Presence::InView)

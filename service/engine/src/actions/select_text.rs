@@ -90,7 +90,9 @@ async fn await_words(
                     Some(nth) => format!("There is no occurrence {nth} of {sought}, which has {}.", places.len()),
                     None => format!("There is no {sought}."),
                 };
-                return Err(Code::NoMatch.error(message).remedy("Read its text with read_text."));
+                return Err(Code::NoMatch
+                    .error(message)
+                    .remedy("Read its text with read_text. For text in a frame, name an element in that frame."));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use model::{Code, Destination, Held, Input, Result, Target, keystrokes};
-use protocol::args::{FillValue, Modifiers};
+use protocol::args::{FillValue, Modifiers, ReadText};
 use protocol::history::Door;
 use protocol::{Action, Feature, Request, in_step};
 
@@ -59,7 +59,7 @@ async fn admit_one(
         },
         Action::Navigate(to) => admit_address(services, context, &to.url).await,
         Action::NewTab(tab) => admit_address(services, context, tab.url.as_deref().unwrap_or("about:blank")).await,
-        Action::Upload(_) => context.caller.require(Feature::Files),
+        Action::Upload(_) | Action::ReadText(ReadText { path: Some(_), .. }) => context.caller.require(Feature::Files),
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::driver::Element;
 use model::text::quote;
-use model::{Code, Error, Reach, Result, role};
+use model::{Code, Error, Reach, Result, Target, role};
 use protocol::args::AtElement;
 use protocol::history::Hit;
 use serde_json::json;
@@ -57,12 +57,16 @@ impl<'r> Lookup<'r> {
     pub async fn next(&mut self, read: &mut ReadContext<'_>, window: Option<u32>) -> Result<Found> {
         // What a ref stood for doesn't come by waiting, so all of the tree is searched at once.
         let is_ref = self.at.locator().is_some_and(|locator| locator.reference.is_some());
+        // The options of a page's `select` are hidden, and yet can be clicked.
+        let role = self.at.locator().and_then(|locator| locator.role);
+        let is_option =
+            read.target() == Target::Chromium && role.is_some_and(|role| role::canonical(&role) == "option");
         loop {
             if self.attempts > 0 {
                 self.waiter.next_change().await?;
                 self.is_last = self.waiter.is_over();
             }
-            let reach = if self.is_last || is_ref { Reach::Everything } else { Reach::Rendered };
+            let reach = if self.is_last || is_ref || is_option { Reach::Everything } else { Reach::Rendered };
             let options =
                 ViewOptions { thorough: self.attempts == 1 || self.is_last, window, ..ViewOptions::reaching(reach) };
             self.attempts += 1;
@@ -96,7 +100,7 @@ async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptio
         return look_up_selector(read, selector, options).await;
     }
     let wanted = at.locator().unwrap_or_default();
-    let (view, index) = match search(read, &wanted, options).await? {
+    let (view, index) = match search(read, &wanted, &options.clone().seeking(read, &wanted)).await? {
         Ok(found) => found,
         Err(missing) => return Ok(Err(missing)),
     };
@@ -107,7 +111,7 @@ async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptio
     let element = view.element(index);
     // Anywhere on a button will do, but in a text the place matters.
     let is_prose = !role::is_control(&row.node.role) || row.node.role == "textbox";
-    let words = wanted.text.as_deref().filter(|_| is_prose && !is_whole_text(row, &wanted));
+    let words = wanted.text.as_deref().filter(|_| is_prose && !is_whole_text(&view.rows, index, &wanted));
     let element = words.and_then(|words| element.at_words(words)).unwrap_or(element);
     Ok(Ok(Found { element, hit: Some(hit_on(&view.rows, index)), source: view.source }))
 }

@@ -8,9 +8,9 @@ use protocol::args::Locator;
 use scene::reads_as;
 use serde_json::{Value, json};
 use tree::gaps::{hiding_a_match, hiding_a_rival};
-use tree::matching::{best, describe, is_whole_text, matches, nearest};
+use tree::matching::{best, describe, is_whole_text, matches, nearest, text_of_plain_row};
 use tree::refs::{Identity, Source};
-use tree::{descendants, outline};
+use tree::{contents, descendants, list_row_around, outline, whereabouts};
 
 use super::context::ReadContext;
 use super::ocr_search::{is_doubtful, is_pixels, is_text, misreading, needs_pixels, text_matches};
@@ -75,17 +75,25 @@ pub(crate) async fn search(
             Err(error) if error.code == Code::Ambiguous && can_read_on && !view.has_pixels => Err(error),
             found => found?,
         };
-        // A row that came along with one in view may have rivals that were not read, and a whole text beats a part.
         let is_sure = |index: &usize| {
-            let row = &view.rows[*index];
-            (row.node.presence == Presence::InView && (view.has_pixels || is_whole_text(row, wanted)))
-                || reach > Reach::InView
+            // A row that came along with one in view may have rivals that were not read.
+            let is_in_view = view.rows[*index].node.presence == Presence::InView;
+            reach > Reach::InView || (is_in_view && (view.has_pixels || has_no_better(read, &view, *index, wanted)))
         };
         if reach == options.reach || view.unread == 0 || found.as_ref().is_ok_and(is_sure) {
             return Ok(found.map(|index| (view, index)));
         }
         reach = if reach == Reach::InView { Reach::Rendered } else { Reach::Everything };
     }
+}
+
+/// Whether the row at `index`, and each that it is to be within, has its whole text, which beats a part.
+fn has_no_better(read: &ReadContext, view: &View, index: usize, wanted: &Locator) -> bool {
+    let is_in_the_right_one = |within: &Locator| match container(read, view, within) {
+        Ok(Ok(Container { named_by, locator, .. })) => has_no_better(read, view, named_by, &locator),
+        _ => false,
+    };
+    is_whole_text(&view.rows, index, wanted) && wanted.within.as_deref().is_none_or(is_in_the_right_one)
 }
 
 /// Every match, best first.
@@ -123,10 +131,30 @@ pub(crate) fn doubt_about(
     Ok(view.gap_for(wanted))
 }
 
+/// What a `within` stands for.
+struct Container {
+    rows: Range<usize>,
+    /// The row that `locator` has found: itself, or its text if it is a plain box.
+    named_by: usize,
+    locator: Locator,
+}
+
+fn container(read: &ReadContext, view: &View, within: &Locator) -> Result<Sought<Container>> {
+    let is_absent = all_matches(read, view, within)?.is_ok_and(|found| found.is_empty());
+    let scope = if is_absent { rows_below(read, view, within)?.unwrap_or_default() } else { 0..0 };
+    let text = text_of_plain_row(&view.rows, scope, within);
+    let is_plain = text.is_some();
+    let locator = text.unwrap_or_else(|| within.clone());
+    Ok(pick(read, view, &locator)?.map(|named_by| {
+        let around = list_row_around(&view.rows, named_by).filter(|_| is_plain);
+        Container { rows: around.unwrap_or_else(|| descendants(&view.rows, named_by)), named_by, locator }
+    }))
+}
+
 /// The rows that `wanted.within` leaves to search.
 fn rows_below(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Range<usize>>> {
     let Some(within) = &wanted.within else { return Ok(Ok(0..view.rows.len())) };
-    Ok(pick(read, view, within)?.map(|index| descendants(&view.rows, index)))
+    Ok(container(read, view, within)?.map(|container| container.rows))
 }
 
 /// The same for a view with pixels, which have no children, so that `within` goes by place.
@@ -161,10 +189,11 @@ pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<
         },
         several => {
             let shown = view.numbered(read, several.iter().copied().take(MAX_CANDIDATES), 0)?;
-            let each = shown.iter().zip(several);
             let nth = |index: &usize| found.iter().take_while(|other| *other != index).count() + 1;
-            let each =
-                each.map(|(node, index)| (nth(index), outline::line(node) + &whereabouts(view, *index), json!(node)));
+            let each = shown.into_iter().zip(several).map(|(mut node, index)| {
+                node.details.context = contents(&view.rows, *index).or_else(|| whereabouts(&view.rows, *index));
+                (nth(index), outline::line(&node), json!(node))
+            });
             let error = ambiguous(&describe(wanted), several.len(), each.collect());
             return Err(error.remedy("Use one's ref, or add nth or within."));
         }
@@ -208,12 +237,15 @@ fn stale_ref(read: &ReadContext, view: &View, wanted: &Locator, reference: u64) 
         return Ok(stale("its pixels have changed").remedy(remedy));
     }
     let identity = read.services.refs.meaning(reference)?.0;
-    Ok(match view.rows.iter().find(|row| Identity::of(row).is_same_element(identity)) {
-        Some(row) => {
-            stale(&format!("its role, its name or the list row around it has changed, and it is now {}", row.label()))
-        }
-        None => stale("it is no longer there"),
-    })
+    let Some(index) = view.rows.iter().position(|row| Identity::of(row).is_same_element(identity)) else {
+        return Ok(stale("it is no longer there"));
+    };
+    let mut now = view.numbered(read, [index], usize::MAX)?.remove(0);
+    now.details.context = list_row_around(&view.rows, index).and_then(|_| whereabouts(&view.rows, index));
+    let line = outline::line(&now);
+    Ok(stale(&format!("its role, its name or the list row around it has changed, and it is now {line}"))
+        .remedy(format!("If that is still the one, use the ref {}.", now.reference))
+        .detail("now", now))
 }
 
 fn missing_text(read: &ReadContext, view: &View, wanted: &Locator, words: &str) -> Result<Error> {
@@ -231,24 +263,4 @@ fn missing_text(read: &ReadContext, view: &View, wanted: &Locator, words: &str) 
         no_match(&describe(wanted), &lines)
     };
     Ok(error.detail("nearest", nearest))
-}
-
-/// Tells equal candidates apart: by the first text of their row, or else by what they are in.
-fn whereabouts(view: &View, index: usize) -> String {
-    let rows = &view.rows;
-    let own = &rows[index];
-    if own.appearance.is_some() {
-        return format!(" at {}", own.node.bounds.centre());
-    }
-    let row_mates = rows[index.saturating_sub(12)..rows.len().min(index + 12)]
-        .iter()
-        .filter(|row| own.list_row != 0 && row.list_row == own.list_row);
-    let mut named = row_mates.filter(|row| !row.node.name.is_empty() && row.node.name != own.node.name);
-    let mut above =
-        (0..index).rev().filter(|at| rows[*at].node.depth < own.node.depth && !rows[*at].node.name.is_empty());
-    match (named.next(), above.find(|at| descendants(rows, *at).contains(&index))) {
-        (Some(mate), _) => format!(" beside {}", mate.label()),
-        (None, Some(parent)) => format!(" in {}", rows[parent].label()),
-        (None, None) => String::new(),
-    }
 }

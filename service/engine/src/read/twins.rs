@@ -15,10 +15,11 @@ const MAX_NODES: usize = 600;
 const LOOK_LIMIT: Duration = Duration::from_millis(500);
 
 fn count_in(view: &View, wanted: &Locator) -> usize {
-    let found = matches(&view.rows, 0..view.rows.len(), wanted).into_iter().map(|index| &view.rows[index]);
-    found
-        .filter(|row| row.node.presence == Presence::OutOfView && !row.is_blocked && is_whole_text(row, wanted))
-        .count()
+    let is_twin = |index: &usize| {
+        let row = &view.rows[*index];
+        row.node.presence == Presence::OutOfView && !row.is_blocked && is_whole_text(&view.rows, *index, wanted)
+    };
+    matches(&view.rows, 0..view.rows.len(), wanted).into_iter().filter(is_twin).count()
 }
 
 /// Notes how many there are. `shown` is the view in which the row at `index` was chosen.

@@ -9,7 +9,7 @@ use model::{Code, Gap, GapKind, Reach, Result, RowFilter, Stack, Target, Tree, r
 use protocol::args::Locator;
 use protocol::report::NodeInfo;
 use tree::refs::Source;
-use tree::{Row, descendants, outline, prune, reading_order};
+use tree::{Row, descendants, outline, prune_keeping, reading_order};
 
 use super::context::ReadContext;
 use super::layers::{layers, start_ocr};
@@ -58,6 +58,12 @@ impl ViewOptions {
         }
     }
 
+    /// The same, for only finding `wanted`: rows of a long list that can't match may be left out.
+    pub fn seeking(self, read: &ReadContext, wanted: &Locator) -> Self {
+        let anchor = wanted.anchor().and_then(|reference| read.services.refs.anchor(reference));
+        Self { filter: Some(tree::clues::filter_for(wanted, anchor)), ..self }
+    }
+
     /// For all that a person could read. `offset` may page far past the cap on one reply.
     pub fn for_text(read: &ReadContext) -> Self {
         Self { max_value_chars: read.limits().max_text_chars as usize * 10, ..Self::reaching(Reach::Rendered) }
@@ -81,9 +87,9 @@ pub(crate) struct View {
 }
 
 impl View {
-    fn of(tree: Tree<Arc<dyn Element>>, source: Source, absence: Option<String>) -> Self {
+    fn of(tree: Tree<Arc<dyn Element>>, source: Source, absence: Option<String>, kept: &[String]) -> Self {
         let nodes: Vec<_> = tree.nodes.iter().map(|(node, _)| node).collect();
-        let mut rows = prune(nodes.iter().copied());
+        let mut rows = prune_keeping(nodes.iter().copied(), &kept.iter().collect());
         if matches!(source, Source::Window(_)) {
             let places = reading_order(&nodes);
             rows.iter_mut().for_each(|row| row.order = places[row.source]);
@@ -198,7 +204,7 @@ async fn page_view(read: &mut ReadContext<'_>, options: &ViewOptions) -> Result<
         wanted: options.wanted.clone(),
         filter: options.filter.clone(),
     };
-    Ok(View::of(tab.tree(&read.call, &options).await?, Source::Tab(tab.id().into()), None))
+    Ok(View::of(tab.tree(&read.call, &options).await?, Source::Tab(tab.id().into()), None, &options.wanted))
 }
 
 /// A window that opens or closes during a read leaves half a tree, so then it is read once more.
@@ -227,7 +233,7 @@ async fn window_view(read: &ReadContext<'_>, stack: &Stack, options: &ViewOption
     #[expect(clippy::disallowed_methods, reason = "the gates of these windows have just been checked")]
     let tree = read.services.drivers.desktop.clone().tree(&read.call, stack, &family, &options).await?;
     let absence = tree.as_ref().err().cloned();
-    Ok(View::of(tree.unwrap_or_default(), Source::Window(window.xid), absence))
+    Ok(View::of(tree.unwrap_or_default(), Source::Window(window.xid), absence, &[]))
 }
 
 /// The rows that finding `wanted` takes: the tree's, that of its ref, and what OCR reads.
@@ -249,8 +255,11 @@ async fn view_with_pixels(read: &mut ReadContext<'_>, wanted: &Locator, options:
         seen.push(marked);
     }
     let needs_no_tree = chain(wanted).all(|link| is_pixels(read, link));
-    let mut view =
-        if needs_no_tree { View::of(Tree::default(), layers.source, None) } else { tree_view(read, options).await? };
+    let mut view = if needs_no_tree {
+        View::of(Tree::default(), layers.source, None, &[])
+    } else {
+        tree_view(read, options).await?
+    };
     let surface = read.surface().await?;
     for seen in seen {
         view.add(Patch { surface: surface.clone(), seen, description: String::new() });

@@ -8,8 +8,8 @@ use async_trait::async_trait;
 use model::driver::{Authorized, Element, NativeElement, OptionList, PageElement};
 use model::text::quote;
 use model::{
-    Call, Caret, Code, ElementBounds, Error, Field, Input, Link, Need, Observed, Obstacle, Point, Presence, Reading,
-    Rect, Result, Target,
+    Call, Caret, Code, ElementBounds, Error, Evaluated, Field, Input, Link, Need, Observed, Obstacle, Point, Presence,
+    Reading, Rect, Result, Target,
 };
 
 use super::answers::{ask_app, ask_page, busy_app};
@@ -355,9 +355,21 @@ impl PageElement for FakeElement {
         self.look(call).await.map(|_| false)
     }
 
-    async fn give_files_by_click(&self, call: &Authorized, _files: &[String], click: &[Input]) -> Result<()> {
+    async fn give_files_by_click(&self, call: &Authorized, _files: &[String], click: &[Input]) -> Result<bool> {
         self.look(call).await?;
-        FakeTab::with_form(&self.world, self.form)?.send(call, click).await?;
-        Err(Code::NotActionable.error(format!("{self} is no file input, and clicking it opened no file picker.")))
+        FakeTab::with_form(&self.world, self.form)?.send(call, click).await.map(|_| false)
+    }
+
+    async fn invites_click(&self, call: &Call) -> Result<bool> {
+        self.look(call).await.map(|_| true)
+    }
+
+    async fn drop_files(&self, call: &Authorized, _files: &[String], _point: Point) -> Result<bool> {
+        self.look(call).await.map(|_| false)
+    }
+
+    async fn evaluate(&self, call: &Authorized, expression: &str) -> Result<Evaluated> {
+        self.look(call).await?;
+        FakeTab::with_form(&self.world, self.form)?.evaluate(call, expression).await
     }
 }

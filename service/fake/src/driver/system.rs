@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
 use model::text::quote;
-use model::{Code, Result, Target};
+use model::{Call, Code, Result, Target};
 
 use crate::events::EventKind;
 use crate::state::Template;
@@ -51,6 +51,10 @@ impl System for World {
             return Ok(path);
         }
         Err(Code::NotFound.error(format!("{field}: there is no file {}.", quote(&path))).detail("field", field))
+    }
+
+    async fn pdf_text(&self, _call: &Call, path: &str) -> Result<String> {
+        self.granted_file("path", path).await.map(|path| format!("The text of {path}."))
     }
 }
 

@@ -53,7 +53,7 @@ fn observed<T>(form: &Form, value: T) -> Observed<T> {
 
 pub(super) fn read_widget(widget: &Widget, reading: Reading) -> String {
     match reading {
-        Reading::Text => widget.name.clone(),
+        Reading::Text | Reading::PlainText => widget.name.clone(),
         Reading::Html => format!("<{0} id=\"{1}\">{2}</{0}>", widget.tag(), &widget.selector()[1..], widget.name),
     }
 }

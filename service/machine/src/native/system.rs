@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use host::{DesktopEntry, Host, Process};
-use model::Result;
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
+use model::{Call, Result};
 
 pub(super) struct HostSystem {
     host: Arc<Host>,
@@ -62,6 +62,10 @@ impl System for HostSystem {
 
     async fn granted_file(&self, field: &'static str, path: &str) -> Result<String> {
         Ok(self.host.granted_file(field, path).await?.to_string_lossy().into())
+    }
+
+    async fn pdf_text(&self, call: &Call, path: &str) -> Result<String> {
+        super::pdf::text(&self.host, call, path).await
     }
 }
 

@@ -9,7 +9,8 @@ use serde::Deserialize;
 
 use super::{ArrivalCheck, Authorized, NativeElement};
 use crate::{
-    Call, Caret, Code, ElementBounds, Expected, Field, Input, Link, Need, Observed, Obstacle, Point, Reading, Result,
+    Call, Caret, Code, ElementBounds, Evaluated, Expected, Field, Input, Link, Need, Observed, Obstacle, Point,
+    Reading, Result,
 };
 
 /// A call on one that is no longer there fails with `stale_ref`. It displays as replies and errors call it.
@@ -144,11 +145,20 @@ pub trait PageElement: Element {
     /// A code editor's selection.
     async fn copy(&self, call: &Call) -> Result<String>;
 
+    /// Calls the function `expression` with it, in its frame.
+    async fn evaluate(&self, call: &Authorized, expression: &str) -> Result<Evaluated>;
+
+    /// Whether a click on it may open a file picker.
+    async fn invites_click(&self, call: &Call) -> Result<bool>;
+
+    /// Drags the files to `point`, and drops them if the page takes files there. Returns whether it has read them.
+    async fn drop_files(&self, call: &Authorized, files: &[String], point: Point) -> Result<bool>;
+
     /// False, with nothing done, if this is neither a file input nor its label.
     async fn give_files(&self, call: &Authorized, files: &[String]) -> Result<bool>;
 
-    /// Sends `click`, and gives the files to the picker that it opens.
-    async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<()>;
+    /// Sends `click`, and gives the files to the picker that it opens. False if it opens none.
+    async fn give_files_by_click(&self, call: &Authorized, files: &[String], click: &[Input]) -> Result<bool>;
 }
 
 /// A page's own combo box or list box, as it is now.

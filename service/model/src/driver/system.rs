@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::Authorized;
-use crate::Result;
+use crate::{Call, Result};
 
 #[async_trait]
 pub trait System: Send + Sync {
@@ -28,6 +28,9 @@ pub trait System: Send + Sync {
 
     /// The same, for a file that has to exist.
     async fn granted_file(&self, field: &'static str, path: &str) -> Result<String>;
+
+    /// The text of a PDF inside the granted folders, with a form feed after each page.
+    async fn pdf_text(&self, call: &Call, path: &str) -> Result<String>;
 }
 
 pub trait InstalledApp: Send + Sync {

@@ -25,7 +25,11 @@ const KINDS: &[(&str, &str)] = &[
 ];
 
 fn line(node: &NodeInfo) -> String {
-    let name = if node.name.is_empty() { String::new() } else { format!(" {}", json!(node.name)) };
+    let name = match &node.details.hint {
+        Some(hint) => format!(" hint {}", quote(hint)),
+        None if node.name.is_empty() => String::new(),
+        None => format!(" {}", json!(node.details.marked.as_ref().unwrap_or(&node.name))),
+    };
     let value = node.value.as_ref().map(|value| format!(" = {}", quote(value))).unwrap_or_default();
     let states: Vec<_> = node.states.iter().map(|state| state.name()).collect();
     let states = if states.is_empty() { String::new() } else { format!(" ({})", states.join(", ")) };
@@ -98,7 +102,7 @@ fn kinds(word: &str) -> Vec<String> {
 
 /// 0 if nothing in the query speaks of the node.
 fn score(query: &[(String, Vec<String>)], node: &NodeInfo) -> f64 {
-    let name = words(&node.name);
+    let name = words(node.details.hint.as_ref().unwrap_or(&node.name));
     let value = words(node.value.as_deref().unwrap_or_default());
     let best = |wanted: &str, words: &[String]| words.iter().map(|word| likeness(wanted, word)).fold(0.0, f64::max);
     let mut total = 0.0;
