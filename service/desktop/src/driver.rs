@@ -272,6 +272,10 @@ impl NativeElement for Native {
         self.role == "combobox" && self.object.app.is_libreoffice()
     }
 
+    async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
+        self.object.bounds(call).await
+    }
+
     async fn is_disabled(&self, call: &Call) -> Result<bool> {
         Native::is_disabled(self, call).await
     }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use model::driver::Authorized;
-use model::{Anchor, Control, Expected, Input, Point, Rect, Result, Target};
+use model::driver::{Authorized, Element};
+use model::{Anchor, Call, Control, Expected, Input, Point, Rect, Result, Target};
 use protocol::args::{Aim, Drag, Modifiers};
 use protocol::report::Via;
 
@@ -20,12 +20,21 @@ const START_DISTANCE: f64 = 12.0;
 const DEFAULT_HOLD_MS: u64 = 100;
 /// Many waypoints are a drawn path, which needs no pause at each.
 const MAX_PATH: Duration = Duration::from_secs(2);
+/// A list reorders only once the pointer is past an item's middle. A tree takes a drop in an item's last quarter as one
+/// beside it, so this part of the item's length stays short of that.
+const OVERSHOOT_DIVISOR: i32 = 6;
+const MAX_OVERSHOOT: i32 = 12;
 
 pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(Via, String)>> {
     let button = Control::Button(drag.button.unwrap_or_default());
     let keys = Modifiers::keys(&drag.modifiers);
     let hold = act.duration("holdMs", drag.hold_ms, DEFAULT_HOLD_MS);
     let aims = act.request.aims();
+    let legs = aims.len() as u32 - 1;
+    let leg = match drag.duration_ms {
+        Some(_) => act.duration("durationMs", drag.duration_ms, 0).max(FRAME) / legs,
+        None => LEG.min(MAX_PATH / legs),
+    };
     for (path, aim) in &aims {
         check_place(act, aim, path).await?;
     }
@@ -40,10 +49,14 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     let surface = act.surface().await?;
     call.pause(hold).await?;
 
-    let leg = LEG.min(MAX_PATH / aims.len() as u32);
     let mut last_name = String::new();
     for (path, aim) in &aims[1..] {
-        let Spot { point, name, .. } = next_place(act, &call, aim, path, from.point).await?;
+        let Spot { mut point, name, element } = next_place(act, &call, aim, path, from.point).await?;
+        if let Some(destination) = element.filter(|_| legs == 1 && aim.pixel.position.is_none())
+            && let Some(area) = bounds_of(&call, &*destination).await?
+        {
+            point = past_the_middle(from.point, point, area);
+        }
         glide_to(&act.authorize(Recipient::Point(point)).await?, &*surface, point, leg).await?;
         last_name = name;
     }
@@ -84,4 +97,49 @@ async fn next_place(act: &mut ActContext<'_>, call: &Authorized, aim: &Aim, path
         glide_to(call, &*surface, start, 2 * FRAME).await?;
     }
     Ok(ready::ready_element(act, aim, IN_VIEW).await??)
+}
+
+async fn bounds_of(call: &Call, element: &dyn Element) -> Result<Option<Rect>> {
+    match (element.as_page(), element.as_native()) {
+        (Some(element), _) => Ok(Some(element.bounds(call).await?).filter(|it| !it.is_clipped).map(|it| it.area)),
+        (_, Some(element)) => element.bounds(call).await,
+        _ => Ok(None),
+    }
+}
+
+/// Where a drag ends that aims at `point` of `area`: a little further on, if it runs along a column or a row.
+fn past_the_middle(from: Point, point: Point, area: Rect) -> Point {
+    let further = |start: i32, end: i32, length: i32| {
+        end + (end - start).signum() * (length / OVERSHOOT_DIVISOR).min(MAX_OVERSHOOT)
+    };
+    // A point that is not in the middle was chosen for its words, or to miss another control.
+    let is_middle = |at: i32, middle: i32| at.abs_diff(middle) <= 1;
+    match ((area.x..area.right()).contains(&from.x), (area.y..area.bottom()).contains(&from.y)) {
+        (true, false) if is_middle(point.y, area.centre().y) => {
+            Point::new(point.x, further(from.y, point.y, area.height))
+        }
+        (false, true) if is_middle(point.x, area.centre().x) => {
+            Point::new(further(from.x, point.x, area.width), point.y)
+        }
+        _ => point,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_drag_along_a_column_or_a_row_goes_past_the_middle() {
+        let area = Rect::new(100, 100, 200, 30);
+        for (from, end) in [
+            ((110, 20), (200, 120)),
+            ((200, 400), (200, 110)),
+            ((20, 115), (212, 115)),
+            ((20, 20), (200, 115)),
+            ((110, 110), (200, 115)),
+        ] {
+            assert_eq!(past_the_middle(Point::new(from.0, from.1), area.centre(), area), Point::new(end.0, end.1));
+        }
+    }
 }

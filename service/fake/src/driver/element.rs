@@ -226,6 +226,10 @@ impl NativeElement for FakeElement {
         false
     }
 
+    async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
+        Ok(Some(self.look(call).await?.bounds))
+    }
+
     async fn is_disabled(&self, call: &Call) -> Result<bool> {
         Ok(self.look(call).await?.widget.is_some_and(|widget| widget.is_disabled))
     }

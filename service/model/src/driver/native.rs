@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::{Authorized, Element};
-use crate::{Call, Result};
+use crate::{Call, Rect, Result};
 
 #[async_trait]
 pub trait NativeElement: Element {
@@ -24,6 +24,9 @@ pub trait NativeElement: Element {
     fn needs_enter(&self) -> bool {
         false
     }
+
+    /// In screen pixels. `None` if it has no place.
+    async fn bounds(&self, call: &Call) -> Result<Option<Rect>>;
 
     async fn is_disabled(&self, call: &Call) -> Result<bool>;
 
