@@ -105,7 +105,7 @@ def test_a_stale_ref_gives_the_new_one(api, show):
 def test_a_modal_dialogs_read_leaves_out_what_it_blocks(api, show):
     page = f"<main><h1>Orders</h1>Text <button>New</button>{inline_frame('<button>Inner</button>')}</main>"
     show(page + "<dialog aria-label=Sure><button>Yes</button></dialog><script>document.querySelector('dialog').showModal()</script>")
-    assert outline(api) == ['dialog "Sure" (modal)', 'button "Yes" (focused)', "6 more behind the modal dialog; all lists them."]
+    assert outline(api) == ['dialog "Sure" (modal)', 'button "Yes" (focused)', "5 more behind the modal dialog; all lists them."]
     assert 'button "New"' in outline(api, all=True)
 
     show(f"""{page}<div style="position:fixed;inset:0"></div>

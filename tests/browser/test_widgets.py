@@ -1,15 +1,12 @@
-"""Forms in Streamlit and NiceGUI are filled by name, and checked in what their servers received."""
+"""Applications in Streamlit and NiceGUI are used by name, and checked in what their servers received."""
 
 import json
-import os
-from pathlib import Path
 
-from harness.applications import serving
+from harness.applications import nicegui, streamlit
 from harness.pages import only_one_tab
 from harness.trees import named
 from harness.waiting import eventually_equal
 
-PROGRAMS = Path(__file__).parent / "programs"
 VALUES = {"Name": "Ada Löw", "Password": "dummy-pw1", "Notes": "one\ntwo", "Price": -12.5, "Team": "Team 147"}
 VALUES |= {"Guests": ["Team 47", "Team 90"], "Share": 83, "Day": "2027-02-28", "Agree": True, "Alerts": True}
 # These applications are slow on a busy machine.
@@ -36,9 +33,7 @@ def sent(api, folder, expected):
 
 
 def test_streamlit_receives_every_kind_of_widget(api, tmp_path):
-    arguments = ["-m", "streamlit", "run", str(PROGRAMS / "streamlit_form.py"), "--server.port={port}"]
-    arguments += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
-    with serving(arguments, tmp_path, {"PATH": os.defpath, "HOME": str(tmp_path)}) as url:
+    with streamlit("streamlit_form.py", tmp_path) as url:
         open_form(api, url)
         api.refused("no_match", "fill", element={"name": "Team"}, value="Nobody", **PATIENT)
         assert "range" in api.refused("not_actionable", "fill", element={"name": "Price"}, value=500).text
@@ -51,10 +46,29 @@ def test_streamlit_receives_every_kind_of_widget(api, tmp_path):
 def test_nicegui_receives_every_kind_of_widget(api, tmp_path):
     values = VALUES | {"Rival": "Team 4", "Hosts": ["Team 9", "Team 399"]}
     code = "def f(x):\n    if (x):\n\treturn [1]\n" * 40
-    with serving([str(PROGRAMS / "nicegui_form.py"), "{port}"], tmp_path, {"PATH": os.defpath}) as url:
+    with nicegui("nicegui_form.py", tmp_path) as url:
         open_form(api, url)
         clamped = api.refused("not_actionable", "fill", element={"name": "Price"}, value=500, settleMs=3000)
         assert '"100"' in clamped.text
         fill(api, values | {"Phone": "5550100", "Large": True})
         api.act("fill", selector=".cm-editor", value=code, **PATIENT)
         sent(api, tmp_path, values | {"Phone": "555-0100", "Size": "Large", "Code": code})
+
+
+def test_nicegui_receives_a_charts_point_a_deletion_and_a_new_order(api, tmp_path):
+    def received(key):
+        return json.loads((tmp_path / "received.json").read_text() or "{}").get(key)
+
+    with nicegui("nicegui_board.py", tmp_path) as url:
+        only_one_tab(api)
+        api.act("navigate", url=url)
+        api.act("click", element={"text": "March: 31"}, **PATIENT)
+        eventually_equal(lambda: received("point"), "March")
+
+        api.act("click", element={"role": "button", "text": "trash", "within": {"role": "row", "text": "Bob"}})
+        eventually_equal(lambda: received("people"), ["Ann", "Bobby", "Cy"])
+
+        for moved, onto, order in [("Wash", "Fold", "Dry Fold Wash Iron"), ("Iron", "Dry", "Iron Dry Fold Wash")]:
+            api.act("drag", **{"from": {"element": {"text": moved}}, "to": {"element": {"text": onto}}})
+            eventually_equal(lambda: received("order"), order.split())
+        api.act("navigate", url="about:blank")

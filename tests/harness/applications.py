@@ -6,11 +6,13 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import requests
 
 from harness.waiting import PATIENCE, eventually
 
+PROGRAMS = Path(__file__).parents[1] / "browser/programs"
 DJANGO_LOGIN = {"username": "admin", "password": "correct-horse-7"}
 
 
@@ -68,3 +70,13 @@ def jupyter_lab(folder):
     arguments += ["--IdentityProvider.token=lab", "--LabApp.extension_manager=readonly"]
     with serving(arguments, folder, {"PATH": os.defpath, "HOME": str(home)}) as url:
         yield url + "/lab?token=lab"
+
+
+def streamlit(program, folder):
+    arguments = ["-m", "streamlit", "run", str(PROGRAMS / program), "--server.port={port}"]
+    arguments += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
+    return serving(arguments, folder, {"PATH": os.defpath, "HOME": str(folder)})
+
+
+def nicegui(program, folder):
+    return serving([str(PROGRAMS / program), "{port}"], folder, {"PATH": os.defpath})

@@ -24,7 +24,7 @@ GROUPS = {
         "browser/test_forms.py",
     ],
     "page arrival": ["browser/test_arrival.py", "browser/test_notices.py", "browser/test_widgets.py"],
-    "page rows": ["browser/test_rows.py", "browser/test_verbs.py", "browser/test_own_tree.py", "browser/test_large_pages.py"],
+    "page rows": ["browser/test_rows.py", "browser/test_verbs.py", "browser/test_large_pages.py"],
     "secrets": ["journal/test_secret_sweep.py", "journal/test_secrets.py"],
     "toolkits": ["trees/test_toolkits.py", "scene/test_tk.py", "scene/test_ocr_queue.py", "trees/test_windows.py"],
     "desktop input": [
@@ -54,7 +54,7 @@ GROUPS = {
         "journal/test_replay.py",
     ],
     "doors": ["people/test_abort.py", "people/test_captcha.py", "mcp_door/test_http.py", "mcp_door/test_stdio.py"],
-    "devtools": ["browser/test_pictures.py", "browser/test_sharing.py"],
+    "devtools": ["browser/test_pictures.py", "browser/test_pdf.py", "browser/test_own_tree.py", "browser/test_sharing.py"],
 }
 
 # Their conftest.py starts machines for the whole folder, which would start again if another file came in between.

@@ -17,7 +17,7 @@ const HUES = [[15, "red"], [45, "orange"], [70, "yellow"], [165, "green"], [195,
 
 // The words of an identifier such as `btnDeleteRow`. One that a tool has generated has none.
 function wordsOfIdentifier(identifier) {
-  const words = (identifier ?? "").replace(/([a-z]{2})([A-Z][a-z])/g, "$1 $2").split(/[-_:/.\s]+/).filter(Boolean);
+  const words = (identifier ?? "").replace(/(?<=[a-z]{2})(?=[A-Z][a-z])/g, " ").split(/[-_:/.\s]+/).filter(Boolean);
   const telling = words.filter((word) => /^(\p{Lu}?\p{Ll}+|\p{Lu}+|\d{1,4})$/u.test(word) && !FILLER.has(word.toLowerCase()));
   const isGenerated = words.some((word) => word.length > 4 && /\d/.test(word) && /\p{L}/u.test(word.replace(/^\p{L}+/u, "")));
   return !isGenerated && telling.some((word) => /^(\p{L}{2,}|x)$/u.test(word)) ? telling.join(" ").toLowerCase() : "";
@@ -57,7 +57,10 @@ function* hintsOf(element, role) {
   const identifiers = ["data-action", "name", "id", "data-testid"].map((name) => element.getAttribute(name));
   const called = [...identifiers, ...classes].map(wordsOfIdentifier).find(Boolean) ?? wordsOfFile(element.getAttribute("href"));
   const isSwatch = isPressed && parts.length === 1 && role !== "img" && !matches(element, "svg, img, canvas");
-  yield [isSwatch && colourOf(element), called || (element instanceof SVGGeometryElement && element.localName)].filter(Boolean).join(" ");
+  const colour = isSwatch ? colourOf(element) : "";
+  // Most buttons are white or grey.
+  const isTelling = !called || !/^(white|grey)$/.test(colour);
+  yield [isTelling && colour, called || (element instanceof SVGGeometryElement && element.localName)].filter(Boolean).join(" ");
 }
 
 function hintOf(element, role) {

@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchDragEventParams, DispatchDragEventType};
+use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchDragEventParams, DispatchDragEventType, DragData};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
-use chromiumoxide_types::{Command, Method, MethodId};
 use model::{Call, Point, Result};
-use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::events::text;
+use crate::input::DragEvent;
 use crate::script::Frame;
 use crate::{Element, prompts};
 
@@ -17,20 +15,6 @@ const COPY_OPERATION: i64 = 1;
 /// Many zones appear only once a drag is over the page.
 const MAX_HOVERS: usize = 10;
 const HOVER_INTERVAL: Duration = Duration::from_millis(50);
-
-/// The generated type leaves out an empty list of items, which Chromium insists on.
-#[derive(Serialize)]
-struct DragEvent(Value);
-
-impl Method for DragEvent {
-    fn identifier(&self) -> MethodId {
-        DispatchDragEventParams::IDENTIFIER.into()
-    }
-}
-
-impl Command for DragEvent {
-    type Response = Value;
-}
 
 /// What `drop-watch.js` returns. The page is as it was once this is dropped.
 struct DropWatch<'a> {
@@ -70,10 +54,9 @@ pub(crate) async fn drop_files(element: &Element, call: &Call, files: &[String],
     let tab = &element.frame.tab;
     prompts::refuse_if_blocked(tab, call).await?;
     let watch = DropWatch::start(element, call).await?;
-    let data = json!({"items": [], "files": files, "dragOperationsMask": COPY_OPERATION});
-    let send = |kind: DispatchDragEventType| {
-        tab.ask(call, DragEvent(json!({"type": kind, "x": point.x, "y": point.y, "data": data})))
-    };
+    let data = DragData { files: Some(files.into()), ..DragData::new(Vec::new(), COPY_OPERATION) };
+    let send =
+        |kind| tab.ask(call, DragEvent::from(DispatchDragEventParams::new(kind, point.x, point.y, data.clone())));
     tab.touch();
     send(DispatchDragEventType::DragEnter).await?;
     for hovers in 1..=MAX_HOVERS {

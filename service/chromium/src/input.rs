@@ -177,7 +177,7 @@ impl<'a> Dispatch<'a> {
 
 /// The typed command leaves out `items` if the page set no data, and Chromium then refuses it.
 #[derive(serde::Serialize)]
-struct DragEvent(serde_json::Value);
+pub(crate) struct DragEvent(serde_json::Value);
 
 impl From<DispatchDragEventParams> for DragEvent {
     fn from(event: DispatchDragEventParams) -> Self {
