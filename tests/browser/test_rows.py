@@ -39,6 +39,14 @@ def test_a_card_is_a_row_and_its_click_avoids_its_button(api, show):
     logged(api, ["card"])
 
 
+def test_a_box_that_listens_for_its_items_gets_the_click_on_the_right_one(api, show):
+    for style in ["", "cursor:pointer"]:
+        show(f"<div onclick=log.push(event.target.textContent) style='{style}'><p>Wash<p>Dry<p>Fold</div>")
+        assert style or outline(api) == ['text "Wash"', 'text "Dry"', 'text "Fold"']
+        api.act("click", element={"text": "Fold"})
+        logged(api, ["Fold"])
+
+
 def test_rows_show_kinds_ranges_options_and_marks(api, show):
     show("""<meta charset=utf-8><style>.new::after { content: " new" } .icon::before { content: "\\e900" }</style>
         <input type=date aria-label=Due><textarea aria-label=Notes></textarea>

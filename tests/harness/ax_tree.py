@@ -73,7 +73,7 @@ def differences(api):
     own = collections.Counter(
         (row["role"], "" if "guessed" in row.get("states", []) else letters(row.get("name", ""))) for row in rows
     )
-    all_text = "".join(re.sub(r"[\s*]", "", row.get(part, "")) for row in rows for part in ("name", "value")).lower()
+    all_text = "".join(re.sub(r"[\s*]", "", row.get(part) or "") for row in rows for part in ("name", "value")).lower()
     lacking = []
     for role, name in theirs:
         if role in ROLES or role in LANDMARKS:

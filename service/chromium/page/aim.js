@@ -100,8 +100,9 @@ function aimAt(id, aim) {
   const element = dropDownOf(byId(id)) ?? standIn(byId(id));
   const whole = node instanceof Text ? node : element;
   if (aim?.position) return { element, part: new Position(whole, aim.position) };
-  const range = aim?.words ? rangeOfWords(node, aim.words) : null;
-  if (!range) return { element, part: whole };
+  // Anywhere on a real button will do. A box that takes clicks may ask which of its parts got them.
+  const range = aim?.words && (node instanceof Text || !matches(node, PRESSABLE)) ? rangeOfWords(node, aim.words) : null;
+  if (!range || !isNoticeable(renderedParent(range.startContainer))) return { element, part: whole };
   const around = range.commonAncestorContainer;
   return { element: node instanceof Text ? closest(around, "*") : node, part: range };
 }

@@ -6,6 +6,7 @@ const FIELDS = 'input:not([type="hidden"], [type="checkbox"], [type="button"], [
 const MAX_BUTTON_TEXT_CHARS = 200;
 // A drawing that is larger than this in both directions is a chart or a map, and listens in order to pan.
 const MAX_ICON_SIDE = 100;
+const MIN_ITEMS = 3;
 const backendIds = new WeakMap();
 let awaitingIds = [];
 // As of the latest read of the tree.
@@ -28,6 +29,13 @@ api.takeBackendIds = (ids) => {
 
 const isLargeDrawing = (element, box) => matches(element, "svg, g") && Math.min(box.width, box.height) > MAX_ICON_SIDE;
 
+const holdsChart = (element) => element.querySelectorAll("svg:has(text)").values().some((svg) => isLargeDrawing(svg, svg.getBoundingClientRect()));
+
+function holdsItems(element) {
+  const items = [...element.children].filter((child) => child.textContent.trim() && getComputedStyle(child).display !== "inline");
+  return items.length >= MIN_ITEMS && items.every((item) => item.localName === items[0].localName && item.classList[0] === items[0].classList[0]);
+}
+
 // The first words of a card that belong to no control in it.
 function titleOfCard(card) {
   const isOwn = (text) => /[\p{L}\p{N}]{2}/u.test(text.data) && !between(renderedParent(text), card).some((inner) => matches(inner, `${INNER_CONTROLS}, [aria-hidden="true"]`));
@@ -36,10 +44,11 @@ function titleOfCard(card) {
 }
 
 // "button" if all of it is one control, "card" if it also holds others or much text, and null if it takes no clicks.
-// A box that holds controls and doesn't show a hand merely listens for them.
+// A box that holds controls or a list's items, and doesn't show a hand, merely listens for them.
 function clickableKind(element, style, box, isHandInherited) {
   const showsHand = style.cursor === "pointer" && !isHandInherited;
   if (!(showsHand || listensForClicks(element)) || !matches(element, CLICK_EVENTS_SEEN_ON) || isLargeDrawing(element, box)) return null;
+  if (holdsChart(element) || (!showsHand && holdsItems(element))) return null;
   const isShort = () => element.textContent.length <= MAX_BUTTON_TEXT_CHARS;
   const holdsControls = element.querySelector(`:is(${NATIVE_CONTROLS}):not([role="img"], ${PRESENTATIONAL})`) !== null;
   const hasListenerInside = () => element.querySelectorAll("*").values().some(listensForClicks);

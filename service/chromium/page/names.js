@@ -100,7 +100,8 @@ class Naming {
     const own = isNameless ? "" : firstWords(this.ownNames(element, value));
     const contents = own || value !== null || matches(element, "select, textarea, iframe") ? "" : this.ofContents(element, style);
     this.depth -= 1;
-    const tooltip = isNameless || contents.trim() || element.getAttribute("alt") === "" ? "" : element.getAttribute("title");
+    const takesTooltip = !isNameless && !contents.trim() && (role !== "" || this.depth === 0) && element.getAttribute("alt") !== "";
+    const tooltip = takesTooltip ? element.getAttribute("title") : "";
     const isApart = own || tooltip || !flowsInline(element, style) || element instanceof HTMLBRElement;
     return isApart ? ` ${own || tooltip || contents} ` : contents;
   }

@@ -109,8 +109,9 @@ async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptio
     }
     let row = &view.rows[index];
     let element = view.element(index);
-    // Anywhere on a button will do, but in a text the place matters.
-    let is_prose = !role::is_control(&row.node.role) || row.node.role == "textbox";
+    // In a text the place matters. A page's button may be a box with several texts.
+    let may_be_a_box = row.node.role == "button" && element.as_page().is_some();
+    let is_prose = !role::is_control(&row.node.role) || row.node.role == "textbox" || may_be_a_box;
     let words = wanted.text.as_deref().filter(|_| is_prose && !is_whole_text(&view.rows, index, &wanted));
     let element = words.and_then(|words| element.at_words(words)).unwrap_or(element);
     Ok(Ok(Found { element, hit: Some(hit_on(&view.rows, index)), source: view.source }))
