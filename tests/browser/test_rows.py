@@ -118,8 +118,8 @@ def test_a_modal_dialogs_read_leaves_out_what_it_blocks(api, show):
 
     show(f"""{page}<div style="position:fixed;inset:0"></div>
         <div role=dialog aria-modal=true aria-label=Size style="position:fixed;top:300px">Choose</div>
-        <div role=listbox style="position:fixed;top:330px"><div role=option>Large</div></div>""")
-    assert outline(api)[:-1] == ['dialog "Size" (modal)', 'text "Choose"', "listbox", 'option "Large"']
+        <div role=listbox aria-label=Sizes style="position:fixed;top:330px"><div role=option>Large</div></div>""")
+    assert outline(api)[:-1] == ['dialog "Size" (modal)', 'text "Choose"', 'listbox "Sizes"', 'option "Large"']
 
 
 def test_a_custom_element_is_filled_through_its_internals(api, show):

@@ -33,7 +33,7 @@ def test_the_outline_has_what_a_person_would_notice_once(api, show):
         'textbox "Street:" (guessed)',
         'textbox "Secret" = "••••••••" (password)',
         'checkbox "Gift" (checked)',
-        'combobox "Size" = "M"',
+        'combobox "Size" = "M" options ["S","M"]',
         "list",
         'link "Home"',
         'listitem "Plain"',
