@@ -63,7 +63,11 @@ def test_jupyterlab(api, visit, tmp_path):
 
 @pytest.mark.parametrize(
     ("framework", "program", "last"),
-    [(streamlit, "streamlit_form.py", "Send"), (nicegui, "nicegui_form.py", "Send"), (nicegui, "nicegui_board.py", "March: 31")],
+    [
+        (streamlit, "streamlit_form.py", "Send"),
+        (nicegui, "nicegui_form.py", "Send"),
+        (nicegui, "nicegui_board.py", "March: 31"),
+    ],
 )
 def test_widget_libraries(api, visit, tmp_path, framework, program, last):
     with framework(program, tmp_path) as url:

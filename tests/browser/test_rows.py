@@ -112,8 +112,13 @@ def test_a_stale_ref_gives_the_new_one(api, show):
 
 def test_a_modal_dialogs_read_leaves_out_what_it_blocks(api, show):
     page = f"<main><h1>Orders</h1>Text <button>New</button>{inline_frame('<button>Inner</button>')}</main>"
-    show(page + "<dialog aria-label=Sure><button>Yes</button></dialog><script>document.querySelector('dialog').showModal()</script>")
-    assert outline(api) == ['dialog "Sure" (modal)', 'button "Yes" (focused)', "5 more behind the modal dialog; all lists them."]
+    show(f"""{page}<dialog aria-label=Sure><button>Yes</button></dialog>
+        <script>document.querySelector('dialog').showModal()</script>""")
+    assert outline(api) == [
+        'dialog "Sure" (modal)',
+        'button "Yes" (focused)',
+        "5 more behind the modal dialog; all lists them.",
+    ]
     assert 'button "New"' in outline(api, all=True)
 
     show(f"""{page}<div style="position:fixed;inset:0"></div>
@@ -135,8 +140,10 @@ def test_a_custom_element_is_filled_through_its_internals(api, show):
 
 
 def test_an_image_maps_area_is_a_link(api, show):
-    show("""<img usemap=#m alt=Plan width=200 height=100 style="margin-top:2000px" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
-        <map name=m><area alt=Kitchen shape=circle coords=150,50,20 href=# onclick="log.push(event.isTrusted); return false"></map>""")
+    show("""<img usemap=#m alt=Plan width=200 height=100 style="margin-top:2000px"
+        src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+        <map name=m><area alt=Kitchen shape=circle coords=150,50,20 href=#
+        onclick="log.push(event.isTrusted); return false"></map>""")
     api.act("click", element=named("link", "Kitchen"))
     logged(api, [True])
 

@@ -78,7 +78,7 @@ def test_several_files_reach_the_server_from_a_cross_origin_frame(api, web, show
     assert b"first" in body and b"second" in body
 
 
-ZONE = """<script>addEventListener('dragover', (it) => it.preventDefault()); addEventListener('drop', (it) => it.preventDefault())
+ZONE = """<script>ondragover = ondrop = (it) => it.preventDefault();
     take = async (it) => log.push(...await Promise.all([...it.dataTransfer.files].map((file) => file.text())))</script>
     <p>Elsewhere<div style="height:99px" ondrop="take(event)">Drop here</div>"""
 

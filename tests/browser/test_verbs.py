@@ -77,7 +77,9 @@ def test_an_option_of_a_select_is_clicked_whether_or_not_its_list_is_open(api, s
 
 
 def test_evaluate_runs_in_the_elements_own_frame_and_world(api, web, show):
-    other_site = web.page("<script>answer = 42</script>" + shadow("closed", "<button id=go>Go</button>"), host="localhost")
+    other_site = web.page(
+        "<script>answer = 42</script>" + shadow("closed", "<button id=go>Go</button>"), host="localhost"
+    )
     show(f"<iframe src={other_site}></iframe>")
     button = named("button", "Go")
     assert api.evaluate("async (it) => [it.id, answer, location.hostname];", element=button) == ["go", 42, "localhost"]
@@ -88,7 +90,9 @@ def test_evaluate_runs_in_the_elements_own_frame_and_world(api, web, show):
 
 
 def test_marks_draw_the_refs_of_the_controls_that_show(api, show):
-    show("""<p>Text<p><button style="margin:99px">Save</button><a href=# style="position:absolute;top:3000px">Far</a>""")
+    show(
+        """<p>Text<p><button style="margin:99px">Save</button><a href=# style="position:absolute;top:3000px">Far</a>"""
+    )
     plain, marked = api.act("screenshot"), api.act("screenshot", marks=True)
     (save,) = marked["nodes"]
     assert save["ref"] == api.act("find", element=named("button", "Save"))["nodes"][0]["ref"]

@@ -25,7 +25,8 @@ IS_PERCEIVED = """function () {
     for (let at = element; at && at !== document.body; at = at.parentElement ?? at.parentNode.host) {
         const { width, height } = at.getBoundingClientRect();
         const { overflow, display } = getComputedStyle(at);
-        if (overflow !== 'visible' && !/^(inline|contents)$/.test(display) && Math.min(width, height) <= 1) return false;
+        const clips = overflow !== 'visible' && !/^(inline|contents)$/.test(display);
+        if (clips && Math.min(width, height) <= 1) return false;
     }
     return Math.min(box.width, box.height) > 1;
 }"""

@@ -6,10 +6,13 @@ import random
 PICTURE = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='16' height='16'/>"
 PRELUDE = """<meta charset=utf-8><style>
     [data-before]::before { content: attr(data-before) } [data-after]::after { content: " " attr(data-after) }
-    .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden } x-control { display: inline-block; padding: 6px }
+    .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden }
+    x-control { display: inline-block; padding: 6px }
 </style><script>
     customElements.define('x-control', class extends HTMLElement {
-        connectedCallback() { Object.assign(this.attachInternals(), { role: this.dataset.role, ariaLabel: this.dataset.label }) }
+        connectedCallback() {
+            Object.assign(this.attachInternals(), { role: this.dataset.role, ariaLabel: this.dataset.label })
+        }
     })
 </script>"""
 # {w} is a new word, {i} some inline contents, {b} some blocks, and {id} an id that is the same within one template.

@@ -54,7 +54,12 @@ GROUPS = {
         "journal/test_replay.py",
     ],
     "doors": ["people/test_abort.py", "people/test_captcha.py", "mcp_door/test_http.py", "mcp_door/test_stdio.py"],
-    "devtools": ["browser/test_pictures.py", "browser/test_pdf.py", "browser/test_own_tree.py", "browser/test_sharing.py"],
+    "devtools": [
+        "browser/test_pictures.py",
+        "browser/test_pdf.py",
+        "browser/test_own_tree.py",
+        "browser/test_sharing.py",
+    ],
 }
 
 # Their conftest.py starts machines for the whole folder, which would start again if another file came in between.

@@ -8,9 +8,12 @@ const checkedHosts = new WeakSet();
 api.possibleHosts = (again, extent) => {
   const view = viewportBox();
   const isDue = (element) => again && (again !== "inView" || touches(element.getBoundingClientRect(), view));
-  const elements = (extent ? new Scope(extent).select("*") : selectAll(document, "*")).filter((element) => !shadowOf(element));
-  const ordinary = elements.values().filter((element) => HOST_TAGS.test(tagOf(element)) && (!checkedHosts.has(element) || isDue(element)));
-  const hosts = [...elements.filter(isCustom), ...ordinary.take(LARGE_PAGE_ELEMENTS)];
+  const hosts = [];
+  for (const element of extent ? new Scope(extent).select("*") : selectAll(document, "*")) {
+    const tag = tagOf(element);
+    const isOrdinary = HOST_TAGS.test(tag) && hosts.length < LARGE_PAGE_ELEMENTS && (!checkedHosts.has(element) || isDue(element));
+    if ((isOrdinary || tag.includes("-")) && !shadowOf(element)) hosts.push(element);
+  }
   for (const host of hosts) checkedHosts.add(host);
   return hosts;
 };

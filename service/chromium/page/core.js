@@ -69,8 +69,8 @@ const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}
 const { get: nativeChildNodes } = Object.getOwnPropertyDescriptor(Node.prototype, "childNodes");
 const { get: nativeParentNode } = Object.getOwnPropertyDescriptor(Node.prototype, "parentNode");
 const matches = (element, selector) => Element.prototype.matches.call(element, selector);
-const tagOf = (element) => (element instanceof HTMLFormElement ? "form" : element.localName);
-const isCustom = (element) => element instanceof HTMLElement && tagOf(element).includes("-");
+const tagOf = (element) => (typeof element.localName === "string" ? element.localName : "form");
+const isCustom = (element) => tagOf(element).includes("-") && element instanceof HTMLElement;
 
 function renderedChildren(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];

@@ -34,7 +34,7 @@ const flowsInline = (element, style) => /^(inline|contents|ruby|math)$/.test(sty
 // SVG places each line of a text by itself, with no space between them.
 const beginsSvgLine = (element) => element instanceof SVGTSpanElement && matches(element, "[x], [y], [dy]");
 
-const clipsItsContents = (element, style) => style.overflow !== "visible" && (!/^(inline|contents)$/.test(style.display) || element instanceof SVGSVGElement);
+const clipsItsContents = (element, style) => (style.overflowX !== "visible" || style.overflowY !== "visible") && (!/^(inline|contents)$/.test(style.display) || element instanceof SVGSVGElement);
 
 function isRendered(element, style = getComputedStyle(element)) {
   if (element instanceof HTMLAreaElement) return boxesOf(element).length > 0;

@@ -73,7 +73,8 @@ class Naming {
     const showsText = this.withHidden || style.visibility === "visible";
     const isFolded = !this.withHidden && element instanceof HTMLDetailsElement && !element.open;
     const outer = this.marks;
-    const marks = (this.marks = marksInside(element, style, outer));
+    const marks = marksInside(element, style, outer);
+    this.marks = marks;
     let text = withMarks(generatedText(element, "::before"), marks);
     for (const child of renderedChildren(element)) {
       if (text.length > 4 * MAX_NAME_CHARS && squeeze(text).length > MAX_NAME_CHARS) break;

@@ -21,11 +21,12 @@ function statesOf(element, role, focused) {
   const isNative = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
   const details = element.localName === "summary" ? element.parentElement : null;
   const expanded = aria(element, "expanded") ?? (details instanceof HTMLDetailsElement ? String(details.open) : isOpenSelect(element) ? "true" : null);
-  const says = (name) => aria(element, name) === "true";
+  const hasAria = isCustom(element) || element.getAttributeNames().some((name) => name.startsWith("aria-"));
+  const says = (name, word = "true") => hasAria && aria(element, name) === word;
   const states = {
     focused: element === focused,
     checked: isNative ? element.checked : says("checked"),
-    mixed: isNative ? element.indeterminate : aria(element, "checked") === "mixed",
+    mixed: isNative ? element.indeterminate : says("checked", "mixed"),
     pressed: says("pressed"),
     selected: element.selected === true || says("selected"),
     expanded: expanded === "true",

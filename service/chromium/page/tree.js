@@ -1,6 +1,7 @@
 // The page as nodes, parents first. The service prunes them.
 
-const UNREAD_TAGS = "script, style, noscript, template, head, input[type=hidden], svg :is(defs, symbol, clipPath, mask, marker, pattern, title, desc, metadata), annotation";
+const UNREAD_TAGS = new Set("script style noscript template head defs symbol clipPath mask marker pattern title desc metadata annotation".split(" "));
+const LEAF_TAGS = new Set("iframe frame textarea video audio img br input".split(" "));
 const ROWS = /^(row|listitem|option|treeitem)$/;
 const MAX_NESTING = 250;
 const STAYS_OVER_MODALS = '[role="alert"], [role="status"], [role="tooltip"], [aria-live]:not([aria-live="off"])';
@@ -73,16 +74,21 @@ class TreeReader {
     if (text) this.extendRun(GeneratedText.of(element, pseudo), text, box, depth, place);
   }
 
-  placeInside(element, style, box, place) {
-    const isFixed = style.position === "fixed" || matches(element, ":popover-open");
-    let clipped = isFixed ? this.view : style.position === "absolute" ? place.positionedClip : place.clip;
-    const own = { ...place, clip: clipped, isHidden: place.isHidden || style.visibility !== "visible" };
+  // The places of the element itself, and of what is in it.
+  placeInside(element, style, box, place, isGone) {
+    const { position } = style;
+    const isFixed = position === "fixed" || (element.popover && matches(element, ":popover-open"));
+    const clip = isFixed ? this.view : position === "absolute" ? place.positionedClip : place.clip;
+    const isHidden = place.isHidden || isGone;
+    const own = { clip, isHidden: isHidden || style.visibility !== "visible", marks: place.marks };
     const clips = clipsItsContents(element, style) && element !== document.body;
-    if (clips) clipped &&= overlap(clipped, box);
+    const clipped = clips ? clip && overlap(clip, box) : clip;
+    const holdsPositioned = clipped !== place.positionedClip && (position !== "static" || style.transform !== "none");
     const inside = {
       ...place,
+      isHidden,
       clip: clipped,
-      positionedClip: style.position === "static" && style.transform === "none" ? place.positionedClip : clipped,
+      positionedClip: holdsPositioned ? clipped : place.positionedClip,
       // Text for screen readers only, or a folded panel.
       isTiny: (place.isTiny && !isFixed) || (clips && (box.width <= 1 || box.height <= 1)),
       isMasked: style.webkitTextSecurity !== "none",
@@ -92,16 +98,22 @@ class TreeReader {
     return [own, inside];
   }
 
+  // Whether nothing in `root` shows.
+  isAllAway(root) {
+    const shadow = root instanceof Element && shadowOf(root);
+    if (shadow && !this.isAllAway(shadow)) return false;
+    for (const each of root.querySelectorAll("*")) {
+      if (touches(each.getBoundingClientRect(), this.view) && each.getClientRects().length > 0) return false;
+      if (shadowOf(each) && !this.isAllAway(shadowOf(each))) return false;
+    }
+    return true;
+  }
+
   // Most of a long page is scrolled away, and places are far cheaper to ask for than styles and names.
-  skipIfAway(element) {
-    const isAway = (each) => this.view && !touches(each.getBoundingClientRect(), this.view);
-    if (!isAway(element) || element instanceof HTMLInputElement) return false;
-    if (!this.scope.isWhole && sizeOf(element) >= LARGE_BOX_ELEMENTS) return false;
-    const inside = selectAll(element, "*");
-    const hasNoBox = (each) => each.getClientRects().length === 0;
-    if (!inside.every((each) => isAway(each) || hasNoBox(each))) return false;
-    const controls = [element, ...inside].filter((each) => matches(each, NATIVE_CONTROLS));
-    this.unread += Math.max(controls.length, 1);
+  skipIfAway(element, box) {
+    if (!this.view || touches(box, this.view) || element instanceof HTMLInputElement) return false;
+    if ((!this.scope.isWhole && sizeOf(element) >= LARGE_BOX_ELEMENTS) || !this.isAllAway(element)) return false;
+    this.unread += Math.max(element.querySelectorAll(NATIVE_CONTROLS).length, 1);
     return true;
   }
 
@@ -138,12 +150,13 @@ class TreeReader {
   }
 
   readElement(element, depth, place, nesting = 0) {
-    if (this.isCut || matches(element, UNREAD_TAGS)) return;
+    if (this.isCut || UNREAD_TAGS.has(tagOf(element)) || (element instanceof HTMLInputElement && element.type === "hidden")) return;
     if (depth > MAX_NESTING || nesting > 4 * MAX_NESTING) {
       this.isCut = true;
       return;
     }
-    if (this.reach === "inView" && !place.isInRow && this.skipIfAway(element)) return;
+    const itsBox = element.getBoundingClientRect();
+    if (this.reach === "inView" && !place.isInRow && this.skipIfAway(element, itsBox)) return;
     const style = getComputedStyle(element);
     const isShown = isRendered(element, style);
     const shownBy = isShown || element instanceof HTMLInputElement || isInOpenSelect(element) ? standIn(element) : element;
@@ -152,8 +165,8 @@ class TreeReader {
       this.unread += matches(element, `${NATIVE_CONTROLS}, option, optgroup`) + element.querySelectorAll(NATIVE_CONTROLS).length;
       return;
     }
-    const ownBox = shownBy.getBoundingClientRect();
-    const [own, inside] = this.placeInside(shownBy, shownBy === element ? style : getComputedStyle(shownBy), ownBox, { ...place, isHidden: place.isHidden || isGone });
+    const ownBox = shownBy === element ? itsBox : shownBy.getBoundingClientRect();
+    const [own, inside] = this.placeInside(shownBy, shownBy === element ? style : getComputedStyle(shownBy), ownBox, place, isGone);
     const [role, isCard] = this.roleShownBy(element, style, ownBox, place);
     const isInline = role === "" && flowsInline(element, style) && !matches(element, "br, label");
     if (!isInline) this.endRun();
@@ -181,7 +194,7 @@ class TreeReader {
     const isNamedByIt = NAMED_BY_CONTENT.test(role) && naming !== "label";
     inside.isNamed = (inside.isNamed && role !== "group") || isNamedByIt || FIELD_ROLES.test(role) || (place.isInControl && aria(element, "hidden") === "true");
     const isIcon = element instanceof SVGSVGElement && inside.isInControl && !element.querySelector("text");
-    if (!isFrame(element) && !isIcon && !matches(element, "textarea, video, audio")) {
+    if (!isIcon && !LEAF_TAGS.has(tagOf(element))) {
       this.readChildren(element, box, depth + (naming || isBox ? 1 : 0), inside, own.isHidden, nesting + 1);
     }
     if (!isInline) this.endRun();

@@ -19,7 +19,6 @@ use model::{
 use crate::element::Part;
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
-use crate::tree::Extent;
 use crate::{
     Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, drop_files, effects, evaluate, input,
     keystrokes, listeners, lists, navigate, prompts, query, read, scrollers, selection, tree, upload,
@@ -427,8 +426,7 @@ impl PageElement for Element {
     }
 
     async fn invites_click(&self, call: &Call) -> Result<bool> {
-        let listeners = self.frame.click_listeners(call, &Extent::IN_VIEW).await?;
-        self.run(call, "invitesClick", &[listeners.into()]).await
+        upload::invites_click(self, call).await
     }
 
     async fn drop_files(&self, call: &Authorized, files: &[String], point: Point) -> Result<bool> {

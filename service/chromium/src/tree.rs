@@ -1,7 +1,7 @@
 //! The page's tree, with each frame's own under its `iframe`.
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, try_join_all};
+use futures::future::{BoxFuture, try_join, try_join_all};
 use model::driver::PageTreeOptions;
 use model::{Call, Clue, Details, Error, GapKind, Node, Presence, Reach, Rect, Result, State, Tree};
 use serde::{Deserialize, Serialize};
@@ -60,10 +60,12 @@ fn read(call: Call, frame: Frame, options: PageTreeOptions, view: Value) -> BoxF
         let ids_of = |keys: &[String]| keys.iter().filter_map(|key| frame.id_in_key(key)).collect::<Vec<_>>();
         let filter = options.filter.as_ref().map(|it| Filter { clues: it.clues.clone(), ids: ids_of(&it.keys) });
         let extent = Extent { reach: options.reach, filter };
-        frame.open_closed_roots(&call, options.thorough.then_some(options.reach), Some(&extent)).await?;
+        let roots = frame.open_closed_roots(&call, options.thorough.then_some(options.reach), Some(&extent));
+        let ((), listeners) = try_join(roots, frame.click_listeners(&call)).await?;
+        frame.learn_backend_ids(&call, &listeners, &extent).await?;
         let arguments = json!([{
             "extent": extent,
-            "listeners": frame.click_listeners(&call, &extent).await?,
+            "listeners": listeners,
             "view": view,
             "maxNodes": options.max_nodes,
             "maxValueChars": options.max_value_chars,
@@ -131,17 +133,19 @@ impl Frame {
         key.strip_prefix(&self.world.unique_id)?.strip_prefix('/')?.parse().ok()
     }
 
-    /// DevTools' ids of the elements that listen for clicks, which the scripts are taught to recognise.
-    pub async fn click_listeners(&self, call: &Call, extent: &Extent) -> Result<Vec<i64>> {
+    /// DevTools' ids of the elements that listen for clicks.
+    pub async fn click_listeners(&self, call: &Call) -> Result<Vec<i64>> {
         let listeners = listeners_within(self, call, self.handle(call, "document", json!([])).await?).await?;
-        let listening: Vec<i64> = listeners.iter().map(|listener| listener.node).collect();
-        if !listening.is_empty() {
-            let elements = self.describe_each(call, "withoutBackendIds", json!([extent])).await?;
-            if !elements.is_empty() {
-                let ids: Vec<_> = elements.iter().map(|element| &element["value"]["backendNodeId"]).collect();
-                self.run::<()>(call, "takeBackendIds", json!([ids])).await?;
-            }
+        Ok(listeners.iter().map(|listener| listener.node).collect())
+    }
+
+    /// Teaches the scripts DevTools' ids of the elements, so that they can recognise the `listeners` among them.
+    pub async fn learn_backend_ids(&self, call: &Call, listeners: &[i64], extent: &Extent) -> Result<()> {
+        if listeners.is_empty() {
+            return Ok(());
         }
-        Ok(listening)
+        let elements = self.describe_each(call, "withoutBackendIds", json!([extent])).await?;
+        let ids: Vec<_> = elements.iter().map(|element| &element["value"]["backendNodeId"]).collect();
+        if ids.is_empty() { Ok(()) } else { self.run(call, "takeBackendIds", json!([ids])).await }
     }
 }

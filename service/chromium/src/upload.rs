@@ -9,6 +9,7 @@ use model::{Call, Code, Error, Input, Result};
 use serde::Deserialize;
 
 use crate::state::Chooser;
+use crate::tree::Extent;
 use crate::{Element, Tab, input, prompts};
 
 const CHOOSER_LIMIT: Duration = Duration::from_secs(3);
@@ -50,6 +51,12 @@ pub async fn give_files(element: &Element, call: &Call, files: &[String]) -> Res
     let give =
         |object| SetFileInputFilesParams { object_id: Some(object), ..SetFileInputFilesParams::new(files.into()) };
     element.frame.ask_about(call, input.id, give).await.map(|_| true)
+}
+
+pub async fn invites_click(element: &Element, call: &Call) -> Result<bool> {
+    let listeners = element.frame.click_listeners(call).await?;
+    element.frame.learn_backend_ids(call, &listeners, &Extent::IN_VIEW).await?;
+    element.run(call, "invitesClick", &[listeners.into()]).await
 }
 
 /// Gives the files to the picker that `click` opens. False if it opens none.

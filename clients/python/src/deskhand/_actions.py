@@ -25,7 +25,7 @@ class Actions(Generic[R]):
         return self.act("screenshot", **options)
 
     def read_text(self, **options: Unpack[t.ReadTextOptions]) -> R:
-        """Gives the text that a person would read, of an element or the whole page or window."""
+        """Gives the text that a person would read: of an element, the whole page or window, some cells or a PDF."""
         return self.act("read_text", **options)
 
     def read_a11y(self, **options: Unpack[t.ReadA11yOptions]) -> R:
@@ -156,6 +156,14 @@ class Actions(Generic[R]):
         """Gives an element the focus."""
         return self.act("focus", **options)
 
+    def select_text(self, text: str, **options: Unpack[t.SelectTextOptions]) -> R:
+        """Selects some words in an element, or puts the caret beside them."""
+        return self.act("select_text", text=text, **options)
+
+    def select_cells(self, range: str, **options: Unpack[t.SelectCellsOptions]) -> R:
+        """Selects a range of a spreadsheet's cells."""
+        return self.act("select_cells", range=range, **options)
+
     def invoke_menu(self, path: list[str], **options: Unpack[t.InvokeMenuOptions]) -> R:
         """Chooses from the menu bar through accessibility, without raising the window."""
         return self.act("invoke_menu", path=path, **options)
@@ -221,7 +229,7 @@ class Actions(Generic[R]):
         return self.act("dialog", **options)
 
     def upload(self, paths: t.Strings, **options: Unpack[t.UploadOptions]) -> R:
-        """Gives files to a file input, or to the button that opens one."""
+        """Gives files to a file input, to the button that opens one, or to a drop zone."""
         return self.act("upload", paths=paths, **options)
 
     def batch(self, steps: list[t.Action], **options: Unpack[t.BatchOptions]) -> R:

@@ -32,6 +32,7 @@ class Aim(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -515,6 +516,14 @@ class NodeInfo(TypedDict):
     states: list[State]
     bounds: Rect
     depth: int
+    hint: NotRequired[str | None]
+    kind: NotRequired[str | None]
+    range: NotRequired[list[float] | None]
+    options: NotRequired[list[str] | None]
+    marked: NotRequired[str | None]
+    selection: NotRequired[str | None]
+    href: NotRequired[str | None]
+    context: NotRequired[str | None]
     source: NotRequired[NodeSource | None]
     shape: NotRequired[Shape | None]
     checked: NotRequired[bool | None]
@@ -551,6 +560,11 @@ class OwnToken(TypedDict):
 class Point(TypedDict):
     x: int
     y: int
+
+
+class Position(TypedDict):
+    x: float
+    y: float
 
 
 class ReadFile(TypedDict):
@@ -688,6 +702,7 @@ class ScreenshotQuery(TypedDict):
     screen: NotRequired[ScreenName | None]
     cursor: NotRequired[bool | None]
     fullPage: NotRequired[bool | None]
+    marks: NotRequired[bool | None]
     window: NotRequired[str | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
@@ -731,6 +746,7 @@ class Shot(TypedDict):
     screen: NotRequired[ScreenName | None]
     cursor: NotRequired[bool | None]
     fullPage: NotRequired[bool | None]
+    marks: NotRequired[bool | None]
     window: NotRequired[str | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
@@ -927,6 +943,7 @@ class ScreenshotOptions(TypedDict):
     screen: NotRequired[ScreenName | None]
     cursor: NotRequired[bool | None]
     fullPage: NotRequired[bool | None]
+    marks: NotRequired[bool | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -945,6 +962,9 @@ class ScreenshotAction(ScreenshotOptions):
 
 
 class ReadTextOptions(TypedDict):
+    range: NotRequired[str | None]
+    formulas: NotRequired[bool | None]
+    path: NotRequired[str | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -960,7 +980,7 @@ class ReadTextOptions(TypedDict):
 
 
 class ReadTextAction(ReadTextOptions):
-    """Gives the text that a person would read, of an element or the whole page or window."""
+    """Gives the text that a person would read: of an element, the whole page or window, some cells or a PDF."""
     action: Literal['read_text']
 
 
@@ -1237,6 +1257,7 @@ class ClickOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1266,6 +1287,7 @@ class DoubleClickOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1295,6 +1317,7 @@ class RightClickOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1322,6 +1345,7 @@ class MoveOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1349,6 +1373,7 @@ class DragOptions(TypedDict):
     button: NotRequired[Button | None]
     modifiers: NotRequired[Modifiers | None]
     holdMs: NotRequired[int | None]
+    durationMs: NotRequired[int | None]
     window: NotRequired[str | None]
     tab: NotRequired[str | None]
     settleMs: NotRequired[int | None]
@@ -1377,6 +1402,7 @@ class ScrollOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1403,6 +1429,7 @@ class MouseDownOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1429,6 +1456,7 @@ class MouseUpOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1472,6 +1500,7 @@ class TypeOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1564,6 +1593,7 @@ class FillOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1591,6 +1621,7 @@ class FocusOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1610,6 +1641,49 @@ class FocusOptions(TypedDict):
 class FocusAction(FocusOptions):
     """Gives an element the focus."""
     action: Literal['focus']
+
+
+class SelectTextOptions(TypedDict):
+    nth: NotRequired[int | None]
+    caret: NotRequired[Side | None]
+    selector: NotRequired[str | None]
+    ref: NotRequired[int | None]
+    element: NotRequired[Locator | None]
+    waitMs: NotRequired[int | None]
+    window: NotRequired[str | None]
+    tab: NotRequired[str | None]
+    settleMs: NotRequired[int | None]
+    capture: NotRequired[Capture | None]
+    verify: NotRequired[bool | None]
+    captcha: NotRequired[bool | None]
+    target: NotRequired[Target | None]
+    uri: NotRequired[str | None]
+    label: NotRequired[str | None]
+    timeoutMs: NotRequired[int | None]
+
+
+class SelectTextAction(SelectTextOptions):
+    """Selects some words in an element, or puts the caret beside them."""
+    action: Literal['select_text']
+    text: str
+
+
+class SelectCellsOptions(TypedDict):
+    window: NotRequired[str | None]
+    settleMs: NotRequired[int | None]
+    capture: NotRequired[Capture | None]
+    verify: NotRequired[bool | None]
+    captcha: NotRequired[bool | None]
+    target: NotRequired[Target | None]
+    uri: NotRequired[str | None]
+    label: NotRequired[str | None]
+    timeoutMs: NotRequired[int | None]
+
+
+class SelectCellsAction(SelectCellsOptions):
+    """Selects a range of a spreadsheet's cells."""
+    action: Literal['select_cells']
+    range: str
 
 
 class InvokeMenuOptions(TypedDict):
@@ -1862,6 +1936,10 @@ class CloseTabAction(CloseTabOptions):
 
 
 class EvaluateOptions(TypedDict):
+    selector: NotRequired[str | None]
+    ref: NotRequired[int | None]
+    element: NotRequired[Locator | None]
+    waitMs: NotRequired[int | None]
     maxChars: NotRequired[int | None]
     offset: NotRequired[int | None]
     tab: NotRequired[str | None]
@@ -1905,6 +1983,7 @@ class UploadOptions(TypedDict):
     x: NotRequired[float | None]
     y: NotRequired[float | None]
     frame: NotRequired[str | None]
+    position: NotRequired[Position | None]
     selector: NotRequired[str | None]
     ref: NotRequired[int | None]
     element: NotRequired[Locator | None]
@@ -1921,7 +2000,7 @@ class UploadOptions(TypedDict):
 
 
 class UploadAction(UploadOptions):
-    """Gives files to a file input, or to the button that opens one."""
+    """Gives files to a file input, to the button that opens one, or to a drop zone."""
     action: Literal['upload']
     paths: Strings
 
@@ -1994,6 +2073,7 @@ Opposite: TypeAlias = Literal['enabled', 'unchecked', 'unselected', 'onscreen']
 SameSite: TypeAlias = Literal['Strict', 'Lax', 'None']
 Scope: TypeAlias = Literal['window', 'app']
 Shape: TypeAlias = Literal['toolbar', 'sidebar', 'body', 'footer', 'panel', 'icon', 'box', 'check', 'switch']
+Side: TypeAlias = Literal['before', 'after']
 State: TypeAlias = Literal['focused', 'checked', 'mixed', 'pressed', 'selected', 'expanded', 'collapsed', 'disabled', 'readonly', 'required', 'invalid', 'modal', 'password', 'hidden'] | Literal['guessed'] | Literal['offscreen']
 Status: TypeAlias = Literal['running', 'ok', 'failed'] | Literal['refused'] | Literal['interrupted']
 StepKind: TypeAlias = Literal['action', 'command', 'file'] | Literal['browser'] | Literal['person'] | Literal['machine']
@@ -2002,7 +2082,7 @@ Verdict: TypeAlias = Literal['changed', 'unchanged'] | Literal['unknown']
 Via: TypeAlias = Literal['pointer', 'keyboard', 'href', 'a11y'] | Literal['dom']
 VideoFormat: TypeAlias = Literal['webm', 'mp4']
 WaitUntil: TypeAlias = Literal['commit', 'domcontentloaded', 'load', 'networkidle']
-Action: TypeAlias = ScreenshotAction | ReadTextAction | ReadA11yAction | ReadSceneAction | FindAction | ReadDomAction | ReadCombinedAction | WindowsAction | ScreensAction | AppsAction | CursorPositionAction | TabsAction | DownloadsAction | ReadConsoleAction | ReadNetworkAction | WaitAction | WaitForTextAction | WaitForSelectorAction | RecordAction | ClickAction | DoubleClickAction | RightClickAction | MoveAction | DragAction | ScrollAction | MouseDownAction | MouseUpAction | ReleaseAllAction | TypeAction | KeyAction | KeyDownAction | KeyUpAction | FillAction | FocusAction | InvokeMenuAction | LaunchAppAction | FocusWindowAction | MinimizeWindowAction | MaximizeWindowAction | RestoreWindowAction | MoveWindowAction | CloseWindowAction | ReadClipboardAction | WriteClipboardAction | NavigateAction | NewTabAction | SwitchTabAction | CloseTabAction | EvaluateAction | DialogAction | UploadAction | BatchAction | SequenceAction
+Action: TypeAlias = ScreenshotAction | ReadTextAction | ReadA11yAction | ReadSceneAction | FindAction | ReadDomAction | ReadCombinedAction | WindowsAction | ScreensAction | AppsAction | CursorPositionAction | TabsAction | DownloadsAction | ReadConsoleAction | ReadNetworkAction | WaitAction | WaitForTextAction | WaitForSelectorAction | RecordAction | ClickAction | DoubleClickAction | RightClickAction | MoveAction | DragAction | ScrollAction | MouseDownAction | MouseUpAction | ReleaseAllAction | TypeAction | KeyAction | KeyDownAction | KeyUpAction | FillAction | FocusAction | SelectTextAction | SelectCellsAction | InvokeMenuAction | LaunchAppAction | FocusWindowAction | MinimizeWindowAction | MaximizeWindowAction | RestoreWindowAction | MoveWindowAction | CloseWindowAction | ReadClipboardAction | WriteClipboardAction | NavigateAction | NewTabAction | SwitchTabAction | CloseTabAction | EvaluateAction | DialogAction | UploadAction | BatchAction | SequenceAction
 Capture: TypeAlias = bool | Shot
 Content: TypeAlias = Content1 | Content2
 Entries: TypeAlias = list[ConsoleEntry] | list[NetworkEntry]
