@@ -34,3 +34,14 @@ def test_a_page_of_200000_elements_is_read_searched_and_clicked(api, show):
     # Every row has one, so they can't all be read, and that is said.
     assert api.act("find", element=named("button", "Edit"), **patient)["truncated"]
     api.act("navigate", url="about:blank", **patient)
+
+
+def test_a_ref_far_down_a_long_table_is_replayed_on_its_own_row(api, show):
+    show(table(1))
+    session = api.in_new_session()
+    in_its_row = named("button", "Edit", within={"role": "row", "text": "Customer 7000"})
+    session.act("click", ref=session.act("find", element=in_its_row)["nodes"][0]["ref"])
+    api.evaluate("scrollTo(0, 0)")
+    assert api.json("POST", "/v1/replay", json={"session": session.session})["ok"]
+    logged(api, ["7000", "7000"])
+    api.act("navigate", url="about:blank")

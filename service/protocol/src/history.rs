@@ -73,6 +73,8 @@ sparse! {
         name: String,
         /// Which of several with this role and name, those in view first.
         nth: u32,
+        /// In place of `nth` where not all of its list was read: the first text of its row.
+        row: String,
         /// Whether `name` was read by OCR, and nothing else read the same.
         ocr: bool,
         bounds: Rect,

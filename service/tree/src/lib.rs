@@ -24,7 +24,7 @@ use model::{Node, Presence, State};
 pub use appearance::Appearance;
 pub use order::reading_order;
 pub use prune::{prune, prune_keeping};
-pub use whereabouts::{contents, whereabouts};
+pub use whereabouts::{contents, text_of_own_row, whereabouts};
 
 /// A node that a person would notice. Its `depth` counts kept levels.
 #[derive(Clone, Debug)]

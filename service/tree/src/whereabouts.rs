@@ -38,3 +38,14 @@ pub fn contents(rows: &[Row], index: usize) -> Option<String> {
     let first = rows[descendants(rows, index)].iter().find(|row| own.node.name.is_empty() && tells(row, own))?;
     Some(format!("with {}", first.label()))
 }
+
+/// A text by which `within` finds the row around the one at `index`, if that has no equal there and no other row has it.
+pub fn text_of_own_row(rows: &[Row], index: usize) -> Option<&str> {
+    let own = &rows[index];
+    let mates = &rows[list_row_around(rows, index)?];
+    let is_equal = |row: &&Row| (&row.node.role, &row.node.name) == (&own.node.role, &own.node.name);
+    let text = &mates.iter().find(|row| tells(row, own) && !role::is_control(&row.node.role))?.node.name;
+    let is_in_a_row = ancestors(rows, index).any(|at| rows[at].node.role == "row");
+    let is_unique = rows.iter().filter(|row| row.node.name == *text).count() == 1;
+    (is_in_a_row && is_unique && mates.iter().filter(is_equal).count() == 1).then_some(text)
+}

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use model::{Call, Point, Rect, Target, random_id, role};
+use model::{Call, Point, Presence, Rect, Target, random_id, role};
 use protocol::args::{Aim, AtElement, Locator};
 use protocol::history::{Hit, HitWindow};
 use protocol::live::Note;
 use tokio::time::Instant;
 use tree::matching::{best, matches};
-use tree::{Row, label};
+use tree::{Row, label, text_of_own_row};
 
 use super::context::ReadContext;
 use super::lookup::Found;
+use super::view::View;
 use super::windows::window_named;
 use crate::reply::Still;
 use crate::surface::AnySurface;
@@ -38,6 +39,16 @@ pub(super) fn hit_on(rows: &[Row], index: usize) -> Hit {
     let place =
         namesakes.iter().position(|other| *other == index).filter(|_| best(rows, &namesakes, &by_name) != [index]);
     Hit { role: by_name.role, name: by_name.name, nth: place.map(|place| place as u32 + 1), bounds, ..Hit::default() }
+}
+
+/// The same for a search's view. Its equals can't be counted if rows of a long list were left out.
+pub(super) fn hit_in(view: &View, index: usize) -> Hit {
+    let hit = hit_on(&view.rows, index);
+    let may_lack_equals = view.unread > 0 && view.rows[index].node.presence != Presence::InView;
+    match text_of_own_row(&view.rows, index).filter(|_| may_lack_equals) {
+        Some(text) => Hit { nth: None, row: Some(text.into()), ..hit },
+        None => hit,
+    }
 }
 
 fn keep_hit(read: &mut ReadContext, is_its_aim: impl Fn(&Aim) -> bool, hit: Hit) {

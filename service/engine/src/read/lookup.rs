@@ -12,7 +12,7 @@ use tree::matching::is_whole_text;
 use tree::refs::Source;
 
 use super::context::ReadContext;
-use super::evidence::{hit_on, note_element};
+use super::evidence::{hit_in, note_element};
 use super::search::{MAX_CANDIDATES, MAX_NEAREST, Sought, ambiguous, incomplete, no_match, search};
 use super::twins::mention_twins;
 use super::view::ViewOptions;
@@ -114,7 +114,7 @@ async fn look_up(read: &mut ReadContext<'_>, at: &AtElement, options: &ViewOptio
     let is_prose = !role::is_control(&row.node.role) || row.node.role == "textbox" || may_be_a_box;
     let words = wanted.text.as_deref().filter(|_| is_prose && !is_whole_text(&view.rows, index, &wanted));
     let element = words.and_then(|words| element.at_words(words)).unwrap_or(element);
-    Ok(Ok(Found { element, hit: Some(hit_on(&view.rows, index)), source: view.source }))
+    Ok(Ok(Found { element, hit: Some(hit_in(&view, index)), source: view.source }))
 }
 
 async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &ViewOptions) -> Result<Sought<Found>> {

@@ -183,6 +183,9 @@ fn re_aim(aim: &mut Value, hit: &Hit, is_exact: bool) {
     let by_name = has_name && (!is_pixel || (role::is_control(role) && !name.is_empty() && !place_matters));
     let instead = match hit.point {
         _ if hit.ocr == Some(true) && !name.contains(MASK) => json!({"element": {"text": name, "ocr": true}}),
+        _ if by_name && let Some(text) = &hit.row => {
+            json!({"element": {"role": role, "name": name, "within": {"role": "row", "text": text}}})
+        }
         _ if by_name => {
             json!({"element": {"role": role, "name": name, "nth": hit.nth, "asRecorded": hit.nth.map(|_| true)}})
         }
@@ -190,6 +193,9 @@ fn re_aim(aim: &mut Value, hit: &Hit, is_exact: bool) {
         None => return,
     };
     remove(aim, &["x", "y", "frame", "ref", "element"]);
+    if instead["element"].is_null() {
+        remove(aim, &["position"]);
+    }
     if let (Value::Object(aim), Value::Object(instead)) = (aim, instead) {
         aim.extend(instead);
     }
