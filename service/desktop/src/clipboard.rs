@@ -109,22 +109,37 @@ impl Clipboard {
 
     /// Empty if there is no owner, or if it has no text. Reads never overlap, since acts take turns.
     pub async fn read(&self, call: &Call) -> Result<String> {
-        match self.fetch(call, |x| x.atoms.UTF8_STRING).await? {
+        match self.fetch(call, |x| (x.atoms.CLIPBOARD, x.atoms.UTF8_STRING)).await? {
             Some(text) => Ok(text),
-            None => Ok(self.fetch(call, |_| AtomEnum::STRING.into()).await?.unwrap_or_default()),
+            None => Ok(self.fetch(call, |x| (x.atoms.CLIPBOARD, AtomEnum::STRING.into())).await?.unwrap_or_default()),
         }
     }
 
-    /// `None` if there is no owner, or if it has no text in the form that `target` picks.
-    async fn fetch(&self, call: &Call, target: fn(&X) -> Atom) -> Result<Option<String>> {
+    /// Takes the primary selection from its owner, so that whatever is there next is new.
+    pub async fn clear_primary(&self, call: &Call) -> Result<()> {
+        let clear =
+            |x: &mut Arc<X>| x.confirm(x.conn.set_selection_owner(NONE, AtomEnum::PRIMARY.into(), CURRENT_TIME)?);
+        self.worker.run(call, clear).await
+    }
+
+    /// A spreadsheet's selected cells in SYLK and as text. `None` if the primary selection is no such thing.
+    pub async fn read_selected_cells(&self, call: &Call) -> Result<Option<(String, String)>> {
+        let Some(sylk) = self.fetch(call, |x| (AtomEnum::PRIMARY.into(), x.atoms.SYLK)).await? else { return Ok(None) };
+        let text = self.fetch(call, |x| (AtomEnum::PRIMARY.into(), x.atoms.UTF8_STRING)).await?;
+        Ok(Some((sylk, text.unwrap_or_default())))
+    }
+
+    /// `wanted` picks a selection and a form. `None` if that has no owner, or no text in that form.
+    async fn fetch(&self, call: &Call, wanted: fn(&X) -> (Atom, Atom)) -> Result<Option<String>> {
         let inbox = u32::from(AtomEnum::CUT_BUFFER0) + self.fetches.fetch_add(1, Relaxed) % INBOXES;
         let window = self.window;
         let (reader, mut arrivals) = mpsc::channel(64);
         *self.shared.reader.lock() = Some(reader);
         let ask = move |x: &mut Arc<X>| {
             x.conn.delete_property(window, inbox)?;
-            x.confirm(x.conn.convert_selection(window, x.atoms.CLIPBOARD, target(x), inbox, CURRENT_TIME)?)?;
-            Ok((target(x), x.atoms))
+            let (selection, target) = wanted(x);
+            x.confirm(x.conn.convert_selection(window, selection, target, inbox, CURRENT_TIME)?)?;
+            Ok((target, x.atoms))
         };
         let (target, atoms) = self.worker.run(call, ask).await?;
         let max_words = MAX_TEXT_BYTES as u32 / 4 + 1;
@@ -150,7 +165,7 @@ impl Clipboard {
             } else {
                 bytes.extend(part.value);
                 // Some owners answer every request with all that they have, which may be a picture.
-                let texts = [atoms.UTF8_STRING, atoms.PLAIN_TEXT, atoms.UNMARKED_TEXT, AtomEnum::STRING.into()];
+                let texts = [target, atoms.UTF8_STRING, atoms.PLAIN_TEXT, atoms.UNMARKED_TEXT, AtomEnum::STRING.into()];
                 return Ok(texts.contains(&part.type_).then(|| decoded(part.type_, &bytes)));
             }
         }

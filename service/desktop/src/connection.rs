@@ -19,6 +19,7 @@ x11rb::atom_manager! {
         INCR,
         MULTIPLE,
         PLAIN_TEXT: b"text/plain;charset=utf-8",
+        SYLK: br#"application/x-openoffice-sylk;windows_formatname="Sylk""#,
         TARGETS,
         TEXT,
         TIMESTAMP,

@@ -1,6 +1,7 @@
 //! The engine's view of this crate. Each method forwards to the file that has its topic.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +12,8 @@ use model::driver::{
     WindowTreeOptions,
 };
 use model::{
-    Accessibility, Call, Caret, Expected, Field, Held, Input, Monitor, Need, Notice, Obstacle, Pixels, Point, Rect,
-    Result, Size, Stack, Tree, Window,
+    Accessibility, Call, Caret, Expected, Field, Held, Input, Monitor, Need, Notice, Observed, Obstacle, Pixels, Point,
+    Rect, Result, Size, Stack, Tree, Window,
 };
 use tokio::time::Instant;
 
@@ -44,6 +45,17 @@ impl driver::Desktop for Desktop {
         let screen = Desktop::screen(&self, call).await?;
         let tree = self.accessibles.tree(call, screen, stack, family, options).await?;
         Ok(tree.map(|tree| tree.map(|native| Arc::new(native) as Arc<dyn Element>)))
+    }
+
+    async fn sheet(
+        self: Arc<Self>,
+        call: &Call,
+        stack: &Stack,
+        window: &Window,
+    ) -> Result<Option<Box<dyn driver::Sheet>>> {
+        let screen = Desktop::screen(&self, call).await?;
+        let sheet = self.accessibles.sheet(call, screen, stack, window).await?;
+        Ok(sheet.map(|sheet| Box::new(sheet) as Box<dyn driver::Sheet>))
     }
 
     async fn accessibility(&self, call: &Call, pids: &[u32]) -> HashMap<u32, Accessibility> {
@@ -212,6 +224,10 @@ impl Element for Native {
         Some(Arc::new(Self { words: Some(words.into()), ..self.clone() }))
     }
 
+    fn at_position(&self, position: Point) -> Option<Arc<dyn Element>> {
+        Some(Arc::new(Self { position: Some(position), ..self.clone() }))
+    }
+
     async fn expect(&self, call: &Authorized, input: Expected) -> Result<Box<dyn ArrivalCheck>> {
         Native::expect(self, call, input).await
     }
@@ -252,6 +268,18 @@ impl Element for Native {
     async fn choose(&self, call: &Authorized, options: &[usize]) -> Result<()> {
         Native::choose(self, call, options).await
     }
+
+    async fn selectable_text(&self, call: &Call) -> Result<Observed<String>> {
+        Native::selectable_text(self, call).await
+    }
+
+    async fn select(&self, call: &Authorized, characters: Range<usize>) -> Result<()> {
+        Native::select(self, call, characters).await
+    }
+
+    async fn selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
+        Native::selection(self, call).await
+    }
 }
 
 #[async_trait]
@@ -273,7 +301,7 @@ impl NativeElement for Native {
     }
 
     async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
-        self.object.bounds(call).await
+        Native::bounds(self, call).await
     }
 
     async fn is_disabled(&self, call: &Call) -> Result<bool> {

@@ -3,6 +3,7 @@
 pub mod address;
 mod arrival;
 mod call;
+mod cells;
 mod denylist;
 mod destination;
 pub mod driver;
@@ -28,6 +29,7 @@ mod window;
 
 pub use arrival::{Arrival, Expected, Miss};
 pub use call::{CANCELLED, Call};
+pub use cells::{Cell, CellRange};
 pub use denylist::KeyDenylist;
 pub use destination::{Destination, SCHEMES};
 pub use element::{

@@ -1,27 +1,19 @@
 //! Tables. A huge one is read by asking what is at each place on the screen, since its indexes overflow.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use atspi::State as NativeState;
 use futures::TryStreamExt;
 use futures::stream::FuturesOrdered;
-use model::{Call, Gap, GapKind, Node, Point, Presence, Reach, Rect, Result, State, Tree};
+use model::{Gap, GapKind, Node, Point, Reach, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::Object;
-use super::roles::Kind;
+use super::sheet::is_sheet;
 use super::walk::{Place, Walk};
 
 /// How far to move on where there is no child.
 const PROBE_STEP: i32 = 6;
-/// Only a spreadsheet has so many cells, or a count that has overflowed.
-const MIN_SHEET_CELLS: i32 = 1 << 24;
 const MAX_HEADERS: i32 = 100;
-
-fn is_sheet(count: i32) -> bool {
-    !(0..MIN_SHEET_CELLS).contains(&count)
-}
 
 impl Walk {
     /// What is in view of a table with `count` children. For a wider reach, the rest is a gap.
@@ -43,7 +35,8 @@ impl Walk {
 
     async fn gap_beyond_view(&self, table: &Object, count: i32) -> Result<Gap> {
         if is_sheet(count) {
-            return Ok(GapKind::SheetCells.because("Of a spreadsheet, only the cells in view can be read."));
+            return Ok(GapKind::SheetCells
+                .because("Of a spreadsheet, only the cells in view are searched. read_text with range reads any."));
         }
         // A table's children are its cells and headers.
         let items = table.property::<i32>(&self.call, "Table.NRows").await?.filter(|rows| *rows > 0).unwrap_or(count);
@@ -71,12 +64,7 @@ impl Walk {
         let cells: Vec<_> =
             cells.collect::<FuturesOrdered<_>>().try_filter_map(async |cell| Ok(cell)).try_collect().await?;
         if is_sheet(count) {
-            let each: FuturesOrdered<_> =
-                cells.into_iter().map(|(cell, bounds)| self.sheet_cell(table, cell, bounds, place)).collect();
-            let mut nodes: Vec<(Node, Native)> = each.try_collect().await?;
-            // A merged cell is at several places.
-            let mut seen = std::collections::HashSet::new();
-            nodes.retain(|(node, _)| seen.insert(node.key.clone()));
+            let nodes = self.read_sheet(table, cells, place).await?;
             return Ok(Some(Tree { nodes, ..Tree::default() }));
         }
         let mut shown = Vec::new();
@@ -106,33 +94,6 @@ impl Walk {
             found.extend(bounds);
         }
         Ok(found)
-    }
-
-    /// Its object is made for the occasion, so it is known by its address.
-    async fn sheet_cell(&self, table: &Object, object: Object, bounds: Rect, place: &Place) -> Result<(Node, Native)> {
-        let (name, value, states) =
-            futures::try_join!(object.name(&self.call), object.line(&self.call), object.states(&self.call))?;
-        let marks = [(State::Focused, NativeState::Focused), (State::Selected, NativeState::Selected)];
-        let states = marks
-            .into_iter()
-            .filter(|(_, native)| states.is_some_and(|states| states.has(*native)))
-            .map(|(state, _)| state)
-            .collect();
-        let role = "gridcell";
-        let kind = Kind::Known(atspi::Role::TableCell);
-        let node = Node {
-            key: format!("{}/{name}", table.key()),
-            depth: 0,
-            role: role.into(),
-            name,
-            value,
-            states,
-            bounds,
-            presence: Presence::InView,
-            is_behind_modal: false,
-            details: Default::default(),
-        };
-        Ok((node, Native { fraction: None, ..self.handle(object, kind, role, place) }))
     }
 }
 
@@ -185,16 +146,4 @@ pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
         tree.nodes.push((node, native));
     }
     tree
-}
-
-impl Native {
-    /// A spreadsheet cell's formula or unrounded number, which it does not show.
-    pub(crate) async fn cell_input(&self, call: &Call) -> Result<Option<String>> {
-        let attributes: Option<HashMap<String, String>> =
-            self.object.ask(call, "Accessible.GetAttributes", &()).await?;
-        match attributes.and_then(|mut all| all.remove("Formula")).filter(|formula| !formula.is_empty()) {
-            Some(formula) => Ok(Some(format!("={}", formula.trim_start_matches('=')))),
-            None => Ok(self.object.property::<f64>(call, "Value.CurrentValue").await?.map(|number| number.to_string())),
-        }
-    }
 }

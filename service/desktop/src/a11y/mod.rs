@@ -16,6 +16,8 @@ mod reply;
 mod roles;
 mod scroll;
 mod segments;
+mod selection;
+mod sheet;
 mod walk;
 mod windows;
 mod words;

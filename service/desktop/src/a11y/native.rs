@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::neighbours::Neighbours;
 use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
+use super::sheet::{Header, Sheet, formula_of};
 use crate::{Accessibles, Screen};
 
 const SCROLL_ANYWHERE: u32 = 6;
@@ -41,6 +42,10 @@ pub(crate) struct Native {
     pub description: String,
     /// The part of its text that the pointer aims at.
     pub words: Option<String>,
+    /// The point that the pointer aims at, from its corner.
+    pub position: Option<Point>,
+    /// Only for a sheet's header.
+    pub header: Option<Header>,
     pub neighbours: Option<Neighbours>,
 }
 
@@ -85,6 +90,47 @@ impl Native {
         Ok(states.has(State::Focused) || (states.has(State::Selected) && !self.object.app.is_libreoffice()))
     }
 
+    /// A spreadsheet cell's formula or unrounded number, which it does not show. A formula that is cut ends in `…`.
+    pub async fn cell_input(&self, call: &Call) -> Result<Option<String>> {
+        match formula_of(call, &self.object).await? {
+            Some(formula) => Ok(Some(formula.text + if formula.is_cut { "…" } else { "" })),
+            None => Ok(self.object.property::<f64>(call, "Value.CurrentValue").await?.map(|number| number.to_string())),
+        }
+    }
+
+    /// In screen pixels. `None` if it has no place.
+    pub async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
+        match (self.object.bounds(call).await?, &self.header) {
+            (Some(cell), Some(header)) => header.bounds(call, cell).await,
+            // Its node has the bounds of its X window, which toolkits give with or without the title bar.
+            (Some(_), None) if ["window", "dialog", "alertdialog"].contains(&self.role) && !self.around.is_web_page => {
+                Ok(self.screen.stack(call).await?.window(self.around.window).map(|window| window.bounds))
+            }
+            (bounds, _) => Ok(bounds),
+        }
+    }
+
+    /// The part of it that has to be in view: all of it, or the pixel at its `position`.
+    pub async fn aimed_area(&self, call: &Call) -> Result<Option<Rect>> {
+        match (self.bounds(call).await?, self.position) {
+            (Some(whole), Some(at)) if Rect::from(whole.size()).contains(at) => {
+                Ok(Some(Rect::new(whole.x + at.x, whole.y + at.y, 1, 1)))
+            }
+            (Some(whole), Some(_)) => Err(model::position_outside(self, whole.size())),
+            (bounds, _) => Ok(bounds),
+        }
+    }
+
+    /// The sheet whose cell or header it is.
+    async fn sheet(&self, call: &Call) -> Result<Option<Sheet>> {
+        let table = match (&self.header, &self.around.scroller) {
+            (Some(header), _) => &header.table,
+            (None, Some((table, _))) if self.role == "gridcell" => table,
+            _ => return Ok(None),
+        };
+        Sheet::of(call, table.clone(), self.screen.clone(), self.around.window).await
+    }
+
     /// From the inside out.
     fn scrollers(&self) -> Vec<&Object> {
         let chain = std::iter::successors(self.around.scroller.as_ref(), |(_, around)| around.scroller.as_ref());
@@ -118,7 +164,7 @@ impl Native {
             self.screen.ping(call, window).await?;
         }
         let (states, bounds, stack) =
-            futures::try_join!(self.states(call), self.object.bounds(call), self.screen.stack(call))?;
+            futures::try_join!(self.states(call), self.aimed_area(call), self.screen.stack(call))?;
         let window = stack.all().find(|window| window.xid == self.around.window);
         let window = window.ok_or_else(|| Code::StaleRef.error(format!("The window of {self} has closed.")))?;
         if need.enabled && is_disabled(states) {
@@ -147,7 +193,7 @@ impl Native {
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
-        let words = match &self.words {
+        let words = match self.words.as_ref().filter(|_| self.position.is_none()) {
             Some(words) => self.object.bounds_of_words(call, words).await?.and_then(|words| words.intersection(shown)),
             None => None,
         };
@@ -174,14 +220,18 @@ impl Native {
         };
         match cover {
             Some(cover) => Ok(Err(Obstacle::Covered(Some(cover)))),
-            None if need.pointer => self.own_point(call, words.unwrap_or(shown), point).await,
+            None if need.pointer && self.position.is_none() => {
+                self.own_point(call, words.unwrap_or(shown), point).await
+            }
             None => Ok(Ok(point)),
         }
     }
 
     pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
-        // GTK has no such call, and others accept it without moving, so later attempts use the bars.
-        if self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0 {
+        if let Some(sheet) = self.sheet(call).await? {
+            sheet.reveal(call, &self.object).await?;
+        } else if self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0 {
+            // GTK has no such call, and others accept it without moving, so later attempts use the bars.
             for scroller in self.scrollers() {
                 self.move_bars(call, scroller).await?;
             }

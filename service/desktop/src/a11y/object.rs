@@ -31,6 +31,10 @@ const WINDOW_COORDINATES: u32 = 1;
 /// GTK puts what is not on the screen at the lowest integer.
 const MAX_COORDINATE: i32 = 1 << 28;
 
+pub(super) fn is_libreoffice(program: &str) -> bool {
+    ["libreoffice", "soffice"].iter().any(|name| program.to_lowercase().contains(name))
+}
+
 /// An application, as seen from one of its windows.
 pub(crate) struct App {
     pub peer: Peer,
@@ -53,7 +57,7 @@ impl App {
     }
 
     pub fn is_libreoffice(&self) -> bool {
-        ["libreoffice", "soffice"].iter().any(|name| self.name.to_lowercase().contains(name))
+        is_libreoffice(&self.name)
     }
 
     pub fn frozen(name: &str) -> Error {
@@ -181,6 +185,10 @@ impl Object {
         let states =
             words.map(|words| States(words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word))));
         Ok(states.filter(|states| !states.has(State::Defunct)))
+    }
+
+    pub async fn has(&self, call: &Call, state: State) -> Result<bool> {
+        Ok(self.states(call).await?.is_some_and(|states| states.has(state)))
     }
 
     pub async fn role(&self, call: &Call) -> Result<super::roles::Kind> {

@@ -19,7 +19,7 @@ impl Native {
             if is_vertical && self.object.bounds(call).await?.is_none() {
                 self.look_for_it(call, &bar, view).await?;
             }
-            let Some(own) = self.object.bounds(call).await? else { continue };
+            let Some(own) = self.aimed_area(call).await? else { continue };
             let (is_in_view, distance) = if is_vertical {
                 (own.y >= view.y && own.bottom() <= view.bottom(), own.centre().y - view.centre().y)
             } else {
@@ -72,7 +72,7 @@ impl Native {
             self.screen.send(call, &[vec![Input::Move(bar.centre())], wheel].concat()).await?;
             self.screen.catch_up(call).await?;
             call.pause(3 * FRAME).await?;
-            self.object.bounds(call).await
+            self.aimed_area(call).await
         };
         // The first click shows how far one goes.
         let step = turn(1).await?.map_or(0, |now| now.centre().distance(own.centre()) as u32);

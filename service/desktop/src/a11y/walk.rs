@@ -72,6 +72,22 @@ fn is_view_without_items(kind: Kind, below: &Tree<Native>) -> bool {
     kind.is(&[Role::DirectoryPane]) && matches!(&below.nodes[..], [(only, _)] if only.role == "group")
 }
 
+/// One that has no name, value or states yet.
+pub(super) fn node(key: String, role: &str, bounds: Option<Rect>, presence: Presence) -> Node {
+    Node {
+        key,
+        depth: 0,
+        role: role.into(),
+        name: String::new(),
+        value: None,
+        states: Vec::new(),
+        bounds: bounds.unwrap_or_default(),
+        presence,
+        is_behind_modal: false,
+        details: Default::default(),
+    }
+}
+
 impl Walk {
     pub fn new(
         call: Call,
@@ -103,6 +119,8 @@ impl Walk {
             accessibles: self.accessibles.clone(),
             description: String::new(),
             words: None,
+            position: None,
+            header: None,
             neighbours: None,
         }
     }
@@ -300,18 +318,8 @@ impl Walk {
         if name.is_empty() && model::role::is_control(role) && !is_named_inside {
             name = object.name_from_elsewhere(call, role).await?;
         }
-        let node = Node {
-            key: object.key(),
-            depth: 0,
-            role: role.into(),
-            name,
-            value,
-            states: roles::states(kind, role, states),
-            bounds: bounds.unwrap_or_default(),
-            presence,
-            is_behind_modal: false,
-            details: Default::default(),
-        };
+        let states = roles::states(kind, role, states);
+        let node = Node { name, value, states, ..node(object.key(), role, bounds, presence) };
         let native = self.handle(object, kind, role, &place);
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
         tree.graft(below, 1);

@@ -11,8 +11,10 @@ use model::{Call, GapKind, Rect, Result, Stack, State, Tree, Window};
 use super::bus::ROOT;
 use super::native::Native;
 use super::neighbours::introduce;
-use super::object::{App, GTK4, Object, States};
+use super::object::{App, GTK4, Object, States, is_libreoffice};
 use super::roles::Kind;
+use super::selection::show_selections;
+use super::sheet::Sheet;
 use super::walk::{Place, Walk};
 use crate::{Accessibles, Screen};
 
@@ -131,8 +133,26 @@ impl Accessibles {
             tree.graft(branch, 0);
         }
         self.mark_focus(call, &mut tree).await?;
+        show_selections(call, &mut tree, options.max_value_chars).await?;
         introduce(&mut tree);
         Ok(Ok(tree))
+    }
+
+    pub(crate) async fn sheet(
+        &self,
+        call: &Call,
+        screen: Screen,
+        stack: &Stack,
+        window: &Window,
+    ) -> Result<Option<Sheet>> {
+        if !is_libreoffice(window.program()) {
+            return Ok(None);
+        }
+        let windows: Vec<_> = stack.all().filter(|other| other.pid == window.pid).collect();
+        match pair_up(&windows, &mut self.top_levels(call, window, false).await?).remove(&window.xid) {
+            Some(level) => Sheet::in_window(call, &level.object, screen, window.xid).await,
+            None => Ok(None),
+        }
     }
 
     /// Chromium has nothing below them until it is woken, and keeps a tree of every page from then on.

@@ -9,7 +9,7 @@ use super::roles::Kind;
 use super::walk::Walk;
 
 /// What a toolkit puts where a child is embedded in text.
-const EMBEDDED: char = '\u{fffc}';
+pub(super) const EMBEDDED: char = '\u{fffc}';
 
 impl Walk {
     /// What it holds. A static text's is moved to its name.

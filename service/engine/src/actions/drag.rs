@@ -8,6 +8,7 @@ use protocol::args::{Aim, Drag, Modifiers};
 use protocol::report::Via;
 
 use super::pointer::{FRAME, deliver_at, glide_to, send_at};
+use super::sheet::SheetDrag;
 use crate::act::arrival::is_confirmed;
 use crate::act::ready::{self, FOR_POINTER, IN_VIEW, Spot};
 use crate::act::{ActContext, Done, Recipient};
@@ -40,6 +41,7 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     }
 
     let from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
+    let mut in_sheet = SheetDrag::at(act, from.point).await;
     let press = [vec![Input::Move(from.point)], Input::pressing(keys), vec![Input::Down(button)]].concat();
     // An application's answer to a press shows nothing, and waiting for it would lengthen the hold.
     let handle = from.element.as_deref().filter(|element| element.as_page().is_some());
@@ -48,6 +50,9 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     let call = act.authorize(Recipient::Point(from.point)).await?;
     let surface = act.surface().await?;
     call.pause(hold).await?;
+    if let Some(in_sheet) = &mut in_sheet {
+        in_sheet.note_press(act, from.point).await;
+    }
 
     let mut last_name = String::new();
     for (path, aim) in &aims[1..] {
@@ -66,7 +71,11 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     // Drop zones answer a move, so one more lets a slow one accept.
     let end = surface.pointer(&call).await?;
     deliver_at(act, end, &[vec![Input::Move(end), Input::Up(button)], Input::releasing(keys)].concat()).await?;
-    Ok(Done::sent((Via::Pointer, format!("Sent a drag from {} to {last_name}.", from.name))))
+    let mut summary = format!("Sent a drag from {} to {last_name}.", from.name);
+    if let Some(in_sheet) = in_sheet {
+        summary.extend(in_sheet.outcome(act, keys).await.map(|outcome| format!(" {outcome}")));
+    }
+    Ok(Done::sent((Via::Pointer, summary)))
 }
 
 /// Every place must exist, and be allowed, before the button goes down.

@@ -57,9 +57,6 @@ pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
         Action::ReadA11y(options) => answer(outline::read_tree(read, options).await, read),
         Action::ReadScene(options) => answer(scene::read_scene(read, options).await, read),
         Action::Find(options) => answer(find::find(read, options).await, read),
-        Action::ReadText(ReadText { range: Some(range), formulas, .. }) => {
-            answer(sheet::read_cells(read, range, *formulas == Some(true)).await, read)
-        }
         Action::ReadText(ReadText { path: Some(path), .. }) => answer(pdf::read_pdf(read, path).await, read),
         Action::ReadText(_) if read.target() == Target::Desktop => answer(outline::read_text(read).await, read),
         Action::ReadText(_) => answer(page_reads::read_page(read, &[Reading::Text]).await, read),
@@ -103,6 +100,9 @@ pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
         Action::Focus(_) => finish(focus::focus(act).await, act),
         Action::SelectText(wanted) => finish(select_text::select_text(act, wanted).await, act),
         Action::SelectCells(wanted) => finish(sheet::select_cells(act, &wanted.range).await, act),
+        Action::ReadText(ReadText { range: Some(range), formulas, .. }) => {
+            finish(sheet::read_cells(act, range, *formulas == Some(true)).await, act)
+        }
         Action::LaunchApp(launch) => finish(apps::launch_app(act, launch).await, act),
         Action::FocusWindow(by) => finish(windows::focus_window(act, by).await, act),
         Action::InvokeMenu(menu) => finish(menu::invoke_menu(act, menu).await, act),

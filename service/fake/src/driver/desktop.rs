@@ -87,6 +87,10 @@ impl Desktop for World {
         Ok(if tree.nodes.is_empty() { Err(no_tree(&family[0])) } else { Ok(tree) })
     }
 
+    async fn sheet(self: Arc<Self>, _: &Call, _: &Stack, _: &Window) -> Result<Option<Box<dyn model::driver::Sheet>>> {
+        Ok(None)
+    }
+
     async fn accessibility(&self, _call: &Call, pids: &[u32]) -> HashMap<u32, Accessibility> {
         self.read(|state| {
             let reach = |pid: u32| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use super::{Authorized, Element, Surface, Watch};
+use super::{Authorized, Element, Sheet, Surface, Watch};
 use crate::{
     Accessibility, Call, Monitor, Notice, Pixels, Point, Reach, Rect, Result, RowFilter, Size, Stack, Tree, Window,
 };
@@ -28,6 +28,9 @@ pub trait Desktop: Send + Sync {
         family: &[Window],
         options: &WindowTreeOptions,
     ) -> Result<Result<Tree<Arc<dyn Element>>, String>>;
+
+    /// The sheet that `window` shows, if it is a spreadsheet's.
+    async fn sheet(self: Arc<Self>, call: &Call, stack: &Stack, window: &Window) -> Result<Option<Box<dyn Sheet>>>;
 
     /// How the tree of each of these processes is reached. One that doesn't answer is left out.
     async fn accessibility(&self, call: &Call, pids: &[u32]) -> HashMap<u32, Accessibility>;

@@ -6,6 +6,7 @@ mod browser;
 mod desktop;
 mod element;
 mod native;
+mod sheet;
 mod surface;
 mod system;
 
@@ -15,6 +16,7 @@ pub use browser::{Browser, BrowserLauncher, KeystrokeLog, PageTreeOptions, Scrol
 pub use desktop::{Desktop, Focus, FocusMark, Screen, WindowChange, WindowTreeOptions};
 pub use element::{DrawnPart, Element, ListOption, OptionList, PageElement};
 pub use native::NativeElement;
+pub use sheet::Sheet;
 pub use surface::{ArrivalCheck, Checkpoint, SettleLimits, Settled, Surface, Watch};
 pub use system::{InstalledApp, LaunchedApp, System};
 

@@ -41,7 +41,7 @@ pub trait NativeElement: Element {
     /// Whether it is in a browser's page. A browser accepts changes through accessibility, and does not pass them on.
     fn is_in_web_page(&self) -> bool;
 
-    /// A spreadsheet cell's formula or unrounded number, which it does not show.
+    /// A spreadsheet cell's formula or unrounded number, which it does not show. A formula that is cut ends in `…`.
     async fn cell_input(&self, call: &Call) -> Result<Option<String>>;
 
     /// Whether it is the cell that a grid's keys go to.

@@ -91,12 +91,16 @@ async fn enter(
     surface.catch_up(&call).await
 }
 
-/// A formula comes back in capitals, with its own separators and escapes, and with its brackets closed.
+/// A formula comes back in capitals, with its own separators and escapes, and with its brackets closed. Of some,
+/// only the start comes back.
 fn is_same_formula(wanted: &str, stored: &str) -> bool {
     let bare = |formula: &str| {
         formula.to_uppercase().replace([' ', '\\'], "").replace(';', ",").trim_end_matches(')').to_owned()
     };
-    bare(wanted) == bare(stored)
+    match stored.strip_suffix('…') {
+        Some(start) => bare(wanted).starts_with(&bare(start)),
+        None => bare(wanted) == bare(stored),
+    }
 }
 
 async fn read_back(

@@ -1,0 +1,280 @@
+//! Selecting text, which may be spread over many objects: Writer's paragraphs, or a page's links and boxes.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use atspi::{RelationType, Role, State};
+use futures::FutureExt;
+use futures::future::{BoxFuture, try_join_all};
+use model::driver::Authorized;
+use model::{Call, Code, Error, Input, Key, Keysym, Observed, Result, Tree};
+
+use super::native::Native;
+use super::object::Object;
+use super::words::EMBEDDED;
+
+const MAX_OBJECTS: usize = 5000;
+const MAX_NESTING: usize = 64;
+const MAX_CHARS: usize = 1_000_000;
+const SCROLL_ANYWHERE: u32 = 6;
+const MAX_ARROW_KEYS: usize = 2000;
+/// A list's number and a letter's accent take no key, so the first count may overshoot.
+const MAX_CORRECTIONS: usize = 6;
+
+/// A stretch of one object's text.
+struct Run {
+    object: Object,
+    text: String,
+    /// Its start in the object, in the toolkit's units.
+    offset: i32,
+    /// Qt and LibreOffice count an emoji as two.
+    is_utf16: bool,
+    is_paragraph_start: bool,
+}
+
+impl Run {
+    fn units(&self, character: char) -> i32 {
+        if self.is_utf16 { character.len_utf16() as i32 } else { 1 }
+    }
+
+    /// The offset in the object that is this many characters into the run.
+    fn offset_of(&self, characters: usize) -> i32 {
+        self.offset + self.text.chars().take(characters).map(|character| self.units(character)).sum::<i32>()
+    }
+
+    /// The reverse. `None` if `offset` is outside the run.
+    fn characters_to(&self, offset: i32) -> Option<usize> {
+        let ends = self.text.chars().scan(self.offset, |at, character| {
+            *at += self.units(character);
+            Some(*at)
+        });
+        [self.offset].into_iter().chain(ends).position(|at| at == offset)
+    }
+}
+
+/// All the text in an element.
+#[derive(Default)]
+struct Passage {
+    /// Each with the number of characters before it.
+    runs: Vec<(usize, Run)>,
+    text: String,
+    is_cut: bool,
+}
+
+impl Passage {
+    async fn of(call: &Call, element: &Native) -> Result<Self> {
+        let Native { object, kind, .. } = element;
+        if kind.is(&[Role::PasswordText]) {
+            let error = Code::Unsupported.error(format!("{element} hides its text."));
+            return Err(error.remedy("Select all of it with the key ctrl+a."));
+        }
+        let parts = if kind.is(&[Role::DocumentText]) { paragraphs(call, object).await? } else { vec![object.clone()] };
+        let runs = try_join_all(parts.iter().map(|part| runs_in(call, part.clone(), 0))).await?;
+        let mut passage = Self { is_cut: parts.len() >= MAX_OBJECTS, ..Self::default() };
+        let mut length = 0;
+        for run in runs.into_iter().flatten() {
+            if run.is_paragraph_start && !passage.runs.is_empty() {
+                passage.text.push('\n');
+                length += 1;
+            }
+            let start = length;
+            length += run.text.chars().count();
+            passage.text += &run.text;
+            passage.runs.push((start, run));
+        }
+        passage.is_cut |= length >= MAX_CHARS;
+        if passage.runs.is_empty() {
+            let error = Code::Unsupported.error(format!("{element} offers no text that can be selected."));
+            return Err(error.remedy("Drag between words that are found with ocr: true."));
+        }
+        Ok(passage)
+    }
+
+    /// The run that has the character at `place`, or else the one that ends there, and the offset in its object.
+    fn locate(&self, place: usize, is_end: bool) -> (&Run, i32) {
+        let after = self.runs.partition_point(|(start, _)| *start < place || (*start == place && !is_end));
+        let (start, run) = &self.runs[after.saturating_sub(1)];
+        (run, run.offset_of(place.saturating_sub(*start)))
+    }
+
+    /// What is selected, or else where the caret is.
+    async fn selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
+        let each = self.runs.iter().map(async |(start, run)| {
+            let own = run.offset..run.offset_of(usize::MAX);
+            let place = |offset: i32| Some(start + run.characters_to(offset)?);
+            let selected = run.object.selected(call).await?.map(|it| it.start.max(own.start)..it.end.min(own.end));
+            Ok::<_, Error>(selected.filter(|it| !it.is_empty()).and_then(|it| Some(place(it.start)?..place(it.end)?)))
+        });
+        let selected = try_join_all(each).await?.into_iter().flatten().reduce(|first, last| first.start..last.end);
+        if selected.is_some() {
+            return Ok(selected);
+        }
+        let each = self.runs.iter().map(async |(start, run)| {
+            let caret = run.object.property::<i32>(call, "Text.CaretOffset").await?;
+            Ok::<_, Error>(caret.and_then(|caret| run.characters_to(caret)).map(|characters| start + characters))
+        });
+        Ok(try_join_all(each).await?.into_iter().flatten().next().map(|caret| caret..caret))
+    }
+}
+
+/// The runs of `object` and of what is embedded in it, in reading order.
+fn runs_in(call: &Call, object: Object, nesting: usize) -> BoxFuture<'_, Result<Vec<Run>>> {
+    let read = async move {
+        let (length, text, count) = futures::try_join!(
+            object.property::<i32>(call, "Text.CharacterCount"),
+            object.text(call, MAX_CHARS, false),
+            object.property::<i32>(call, "Accessible.ChildCount"),
+        )?;
+        let has_parts = text.as_ref().is_none_or(|text| text.contains(EMBEDDED))
+            && (1..=MAX_OBJECTS as i32).contains(&count.unwrap_or_default())
+            && nesting < MAX_NESTING;
+        let children = if has_parts { object.children(call).await? } else { Vec::new() };
+        let each = children.into_iter().map(async |child| {
+            let kind = child.role(call).await?;
+            let mut runs =
+                if kind.is(&[Role::PasswordText]) { Vec::new() } else { runs_in(call, child, nesting + 1).await? };
+            let is_inline = kind.is(&[Role::Link, Role::Static, Role::Subscript, Role::Superscript, Role::Image]);
+            runs.iter_mut().take(1).for_each(|first| first.is_paragraph_start = !is_inline);
+            Ok::<_, Error>((runs, is_inline))
+        });
+        let mut inner = try_join_all(each).await?.into_iter();
+        let Some(text) = text else { return Ok(inner.flat_map(|(runs, _)| runs).collect()) };
+        let is_utf16 = length.is_some_and(|length| length as usize != text.chars().count());
+        let (mut runs, mut offset, mut is_paragraph_start) = (Vec::new(), 0, true);
+        for piece in text.split(EMBEDDED) {
+            let run = Run { object: object.clone(), text: piece.into(), offset, is_utf16, is_paragraph_start };
+            offset = run.offset_of(usize::MAX) + 1;
+            runs.extend((!piece.is_empty() || text.is_empty()).then_some(run));
+            let (embedded, is_inline) = inner.next().unwrap_or((Vec::new(), true));
+            runs.extend(embedded);
+            is_paragraph_start = !is_inline;
+        }
+        Ok(runs)
+    };
+    read.boxed()
+}
+
+/// Writer's children are only what is in view, but each paragraph names its neighbours. Headers and frames come last.
+async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
+    let mut in_view = Vec::new();
+    let mut level = vec![document.clone()];
+    while !level.is_empty() && in_view.len() < MAX_OBJECTS {
+        let children = try_join_all(level.iter().map(|object| object.children(call))).await?.concat();
+        let kinds = try_join_all(children.iter().map(|child| child.role(call))).await?;
+        level.clear();
+        for (child, kind) in children.into_iter().zip(kinds) {
+            if kind.is(&[Role::Paragraph, Role::Heading]) { in_view.push(child) } else { level.push(child) }
+        }
+    }
+    let Some(first) = in_view.first() else { return Ok(Vec::new()) };
+    let (before, after) =
+        futures::try_join!(flow(call, first, RelationType::FlowsFrom), flow(call, first, RelationType::FlowsTo))?;
+    let mut all: Vec<_> = before.into_iter().rev().chain([first.clone()]).chain(after).chain(in_view).collect();
+    let mut seen = HashSet::new();
+    all.retain(|paragraph| seen.insert(paragraph.path.clone()));
+    Ok(all)
+}
+
+async fn flow(call: &Call, start: &Object, direction: RelationType) -> Result<Vec<Object>> {
+    let mut found: Vec<Object> = Vec::new();
+    while found.len() < MAX_OBJECTS
+        && let Some(next) = found.last().unwrap_or(start).relatives(call, direction).await?.pop()
+    {
+        found.push(next);
+    }
+    Ok(found)
+}
+
+impl Object {
+    /// The offsets of its selected text, if it has any.
+    async fn selected(&self, call: &Call) -> Result<Option<Range<i32>>> {
+        // GTK 4 answers with whatever was in its variables if it has none.
+        if self.ask::<i32>(call, "Text.GetNSelections", &()).await?.unwrap_or_default() < 1 {
+            return Ok(None);
+        }
+        let ends: Option<(i32, i32)> = self.ask(call, "Text.GetSelection", &0).await?;
+        Ok(ends.map(|(one, other)| one.min(other)..one.max(other)).filter(|it| it.start >= 0 && !it.is_empty()))
+    }
+
+    /// Toolkits take one call or the other, depending on whether something is selected.
+    async fn select(&self, call: &Authorized, offsets: Range<i32>) -> Result<()> {
+        let Range { start, end } = offsets;
+        self.ask::<bool>(call, "Text.SetSelection", &(0, start, end)).await?;
+        if self.selected(call).await? != Some(offsets) {
+            self.ask::<bool>(call, "Text.AddSelection", &(start, end)).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Native {
+    pub async fn selectable_text(&self, call: &Call) -> Result<Observed<String>> {
+        let Passage { text, is_cut, .. } = Passage::of(call, self).await?;
+        Ok(Observed { value: text, gap: is_cut.then(|| "The text is too long. Aim at one of its paragraphs.".into()) })
+    }
+
+    pub async fn selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
+        Passage::of(call, self).await?.selection(call).await
+    }
+
+    pub async fn select(&self, call: &Authorized, characters: Range<usize>) -> Result<()> {
+        let passage = Passage::of(call, self).await?;
+        let (first, start) = passage.locate(characters.start, false);
+        let (last, end) = passage.locate(characters.end, true);
+        let object = &first.object;
+        if !object.has(call, State::Focused).await? || object.app.is_libreoffice() {
+            object.ask::<bool>(call, "Component.GrabFocus", &()).await?;
+        }
+        call.note_sent();
+        if object.selected(call).await?.is_some() {
+            object.ask::<bool>(call, "Text.RemoveSelection", &0).await?;
+        }
+        object.ask::<bool>(call, "Text.SetCaretOffset", &start).await?;
+        if !characters.is_empty() && object.path == last.object.path {
+            object.select(call, start..end).await?;
+        } else if !characters.is_empty() {
+            object.select(call, start..first.offset_of(usize::MAX)).await?;
+            self.extend_by_keys(call, &passage, characters.end).await?;
+        }
+        // Early GTK 4 has no such call, and scrolls to its caret by itself.
+        if !object.app.is_gtk4 {
+            object.ask::<bool>(call, "Text.ScrollSubstringTo", &(start, start + 1, SCROLL_ANYWHERE)).await?;
+        }
+        Ok(())
+    }
+
+    /// Accessibility selects within one object only.
+    async fn extend_by_keys(&self, call: &Authorized, passage: &Passage, end: usize) -> Result<()> {
+        for _ in 0..MAX_CORRECTIONS {
+            self.screen.catch_up(call).await?;
+            let has_focus = self.screen.stack(call).await?.focused().is_some_and(|it| it.xid == self.around.window);
+            let now = passage.selection(call).await?.filter(|now| has_focus && now.end != end);
+            let Some(now) = now.filter(|now| now.end.abs_diff(end) <= MAX_ARROW_KEYS) else { break };
+            let arrow = Input::holding(&[Key(if now.end < end { Keysym::Right } else { Keysym::Left })], []);
+            self.screen
+                .send(call, &Input::holding(&[Key(Keysym::Shift_L)], arrow.repeat(now.end.abs_diff(end))))
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+/// Adds what is selected to the field that has the focus, and to Writer's paragraphs that the selection runs through.
+pub(super) async fn show_selections(call: &Call, tree: &mut Tree<Native>, max_chars: usize) -> Result<()> {
+    use model::State::{Focused, Password, Selected};
+    let holders = tree.nodes.iter_mut().filter(|(node, native)| {
+        let is_text = ["textbox", "spinbutton", "heading", "terminal"].contains(&native.role);
+        is_text && node.states.iter().any(|it| [Focused, Selected].contains(it)) && !node.states.contains(&Password)
+    });
+    let each = holders.map(async |(node, Native { object, .. })| {
+        if let Some(Range { start, end }) = object.selected(call).await? {
+            let end = end.min(start.saturating_add(max_chars.try_into().unwrap_or(i32::MAX)));
+            let text: Option<String> = object.ask(call, "Text.GetText", &(start, end)).await?;
+            node.details.selection = text.map(|text| text.replace(EMBEDDED, "")).filter(|text| !text.is_empty());
+        }
+        // Writer marks the paragraph that has the caret as selected.
+        node.states.retain(|state| *state != Selected || !object.app.is_libreoffice());
+        Ok::<_, Error>(())
+    });
+    try_join_all(each).await.map(drop)
+}

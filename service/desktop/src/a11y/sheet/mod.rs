@@ -1,0 +1,207 @@
+//! LibreOffice's sheets. Accessibility gives any cell by its address, but only the Name Box selects a block of them.
+
+mod rows;
+mod text;
+mod view;
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use atspi::{Role, State};
+use futures::future::try_join_all;
+use model::driver::{self, Authorized};
+use model::{Call, Cell, CellRange, Code, Error, Observed, Point, Result};
+
+pub(super) use self::rows::Header;
+pub(super) use self::text::formula_of;
+use self::view::View;
+use super::object::Object;
+use super::reply::Reply;
+use crate::Screen;
+
+/// Only a spreadsheet has so many cells, or a count that has overflowed.
+const MIN_CELLS: i32 = 1 << 24;
+/// How far below its window a sheet is, or below its bar the Name Box.
+const MAX_DEPTH: usize = 12;
+
+pub(super) fn is_sheet(child_count: i32) -> bool {
+    !(0..MIN_CELLS).contains(&child_count)
+}
+
+pub(crate) struct Sheet {
+    table: Object,
+    document: Object,
+    /// It holds the document, the headers and the scroll bars.
+    pane: Object,
+    end: Cell,
+    screen: Screen,
+    window: u32,
+}
+
+/// The first object with the role `wanted` that is below `top` in nothing but boxes.
+async fn in_boxes(call: &Call, top: &Object, wanted: Role) -> Result<Option<Object>> {
+    use Role::*;
+    let mut level = vec![top.clone()];
+    for _ in 0..MAX_DEPTH {
+        let children = try_join_all(level.iter().map(|object| object.children(call))).await?.concat();
+        let kinds = try_join_all(children.iter().map(|child| child.role(call))).await?;
+        level.clear();
+        for (child, kind) in children.into_iter().zip(kinds) {
+            if kind.is(&[wanted]) {
+                return Ok(Some(child));
+            } else if kind.is(&[Panel, Filler, RootPane, ScrollPane, Viewport, DocumentSpreadsheet]) {
+                level.push(child);
+            }
+        }
+    }
+    Ok(None)
+}
+
+async fn address_of(call: &Call, cell: &Object) -> Result<Option<Cell>> {
+    Ok(Cell::parse(&cell.name(call).await?))
+}
+
+async fn cell_object(call: &Call, table: &Object, cell: Cell) -> Result<Option<Object>> {
+    table.related(call, "Table.GetAccessibleAt", &(cell.row as i32, cell.column as i32)).await
+}
+
+async fn end_of(call: &Call, table: &Object) -> Result<Cell> {
+    let [rows, columns] = ["Table.NRows", "Table.NColumns"].map(|name| table.property::<i32>(call, name));
+    let (rows, columns) = futures::try_join!(rows, columns)?;
+    let last = |count: Option<i32>| count.unwrap_or(1).max(1) as u32 - 1;
+    Ok(Cell { row: last(rows), column: last(columns) })
+}
+
+fn gone() -> Error {
+    Code::StaleRef.error("The sheet is no longer there.")
+}
+
+impl Sheet {
+    pub async fn in_window(call: &Call, top: &Object, screen: Screen, window: u32) -> Result<Option<Self>> {
+        let Some(document) = in_boxes(call, top, Role::DocumentSpreadsheet).await? else { return Ok(None) };
+        let Some(table) = in_boxes(call, &document, Role::Table).await? else { return Ok(None) };
+        Self::of(call, table, screen, window).await
+    }
+
+    /// `None` if `table` is no sheet.
+    pub async fn of(call: &Call, table: Object, screen: Screen, window: u32) -> Result<Option<Self>> {
+        let count = table.property::<i32>(call, "Accessible.ChildCount").await?;
+        let Some(document) = table.parent(call).await?.filter(|_| count.is_some_and(is_sheet)) else { return Ok(None) };
+        let Some(pane) = document.parent(call).await? else { return Ok(None) };
+        let end = end_of(call, &table).await?;
+        Ok(Some(Self { table, document, pane, end, screen, window }))
+    }
+
+    async fn cell(&self, call: &Call, cell: Cell) -> Result<Object> {
+        cell_object(call, &self.table, cell).await?.ok_or_else(gone)
+    }
+
+    /// The first text of the role `wanted` in the formula bar, which is the only toolbar beside the sheet's pane.
+    async fn in_formula_bar(&self, call: &Call, wanted: Role) -> Result<Option<Object>> {
+        for sibling in self.pane.parent(call).await?.ok_or_else(gone)?.children(call).await? {
+            if sibling.role(call).await?.is(&[Role::ToolBar]) && sibling.has(call, State::Showing).await? {
+                return in_boxes(call, &sibling, wanted).await;
+            }
+        }
+        Ok(None)
+    }
+
+    /// A cell's editor is a panel beside the table, with a name such as "Cell D4".
+    async fn is_being_edited(&self, call: &Call) -> Result<bool> {
+        let is_editor = async |child: Object| {
+            let (kind, name) = futures::try_join!(child.role(call), child.name(call))?;
+            let has_address = name.split_whitespace().any(|word| Cell::parse(word).is_some());
+            Ok::<_, Error>(kind.is(&[Role::Panel]) && has_address && child.has(call, State::MultiLine).await?)
+        };
+        Ok(try_join_all(self.document.children(call).await?.into_iter().map(is_editor)).await?.contains(&true))
+    }
+
+    /// The Name Box, if it can be used now.
+    async fn name_box(&self, call: &Call) -> Result<Object> {
+        if let Some(dialog) = self.screen.stack(call).await?.modal_over(self.window) {
+            return Err(Code::NotActionable.error(format!("The {dialog} blocks the sheet.")).remedy("Close it first."));
+        }
+        if self.is_being_edited(call).await? {
+            let error = Code::NotActionable.error("A cell is being edited.");
+            return Err(error.remedy("Finish with the key Enter, or cancel with Escape."));
+        }
+        self.in_formula_bar(call, Role::Text).await?.ok_or_else(|| {
+            Code::NotActionable
+                .error("The window hides its formula bar, which has the Name Box.")
+                .remedy(r#"Show it with invoke_menu and the path ["View", "Formula Bar"]."#)
+        })
+    }
+
+    async fn enter(&self, call: &Authorized, name_box: &Object, range: CellRange) -> Result<()> {
+        let is_written = name_box.ask(call, "EditableText.SetTextContents", &range.to_string()).await? == Some(true);
+        let reply = if is_written { name_box.request(call, "Action.DoAction", &0).await } else { Reply::Refused };
+        if matches!(reply, Reply::Answer(true) | Reply::Unanswered(_)) {
+            call.note_sent();
+        }
+        let refusal = || Code::NotActionable.error("The Name Box did not take the address.");
+        reply.value()?.filter(|is_taken| *is_taken).map(drop).ok_or_else(refusal)
+    }
+
+    /// The Name Box may hold any text, so the cells themselves have to agree with it.
+    async fn selection_by(&self, call: &Call, name_box: &Object) -> Result<Option<CellRange>> {
+        let named = name_box.line(call).await?.and_then(|text| CellRange::parse(&text)?.fitted_to(self.end));
+        let Some(range) = named else { return Ok(None) };
+        let count = self.table.property::<i32>(call, "Selection.NSelectedChildren").await?.unwrap_or_default();
+        let is_selected = async |cell: Cell| self.cell(call, cell).await?.has(call, State::Selected).await;
+        let holds = if range.count() == 1 {
+            // A merged cell counts as all that it covers.
+            self.cell(call, range.first).await?.has(call, State::Focused).await?
+        } else {
+            (range.count() >= i32::MAX as u64 || count as u64 == range.count())
+                && is_selected(range.first).await?
+                && is_selected(range.last).await?
+        };
+        Ok(holds.then_some(range))
+    }
+
+    /// Scrolls until `cell` shows. Only one that is too far for the scroll bars is selected to get there.
+    pub async fn reveal(&self, call: &Authorized, cell: &Object) -> Result<()> {
+        let address = address_of(call, cell).await?.ok_or_else(gone)?;
+        if View::of(call, self).await?.scroll_to(call, cell, address).await?
+            || !self.screen.0.held.controls().is_empty()
+        {
+            return Ok(());
+        }
+        self.enter(call, &self.name_box(call).await?, address.into()).await
+    }
+}
+
+#[async_trait]
+impl driver::Sheet for Sheet {
+    fn end(&self) -> Cell {
+        self.end
+    }
+
+    async fn cell_at(&self, call: &Call, point: Point) -> Result<Option<Cell>> {
+        let is_inside = self.table.bounds(call).await?.is_some_and(|area| area.contains(point));
+        match self.table.child_at(call, point).await? {
+            Some(cell) if is_inside => address_of(call, &cell).await,
+            _ => Ok(None),
+        }
+    }
+
+    async fn selection(&self, call: &Call) -> Result<Option<CellRange>> {
+        match self.in_formula_bar(call, Role::Text).await? {
+            Some(name_box) if !self.is_being_edited(call).await? => self.selection_by(call, &name_box).await,
+            _ => Ok(None),
+        }
+    }
+
+    async fn select(&self, call: &Authorized, range: CellRange) -> Result<()> {
+        self.enter(call, &self.name_box(call).await?, range).await
+    }
+
+    async fn read(
+        &self,
+        call: &Authorized,
+        range: CellRange,
+        formulas: bool,
+    ) -> Result<Observed<BTreeMap<Cell, String>>> {
+        text::read(call, self, range, formulas).await
+    }
+}
