@@ -25,6 +25,7 @@ impl Access {
     }
 }
 
+#[derive(Clone)]
 pub struct Spec {
     pub name: &'static str,
     pub summary: &'static str,

@@ -69,6 +69,11 @@ impl Request {
             steps: Vec::new(),
             body,
         };
+        if matches!(&request.action, Action::ReadText(read) if read.range.is_some()) {
+            // Cells have to be selected to be read as they are shown, so that takes its turn among the acts.
+            static READ_CELLS: std::sync::OnceLock<Spec> = std::sync::OnceLock::new();
+            request.spec = READ_CELLS.get_or_init(|| Spec { access: Access::Drive, ..spec.clone() });
+        }
         request.check_shape()?;
         request.imply_target()?;
         Ok(request)

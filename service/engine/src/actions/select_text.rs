@@ -30,8 +30,11 @@ pub(super) async fn select_text(act: &mut ActContext<'_>, wanted: &SelectText) -
         Some(Side::Before) => place.start..place.start,
         Some(Side::After) => place.end..place.end,
     };
-    if element.as_native().is_some() {
+    if let Some(native) = element.as_native() {
         close_popups_in_the_way(act).await?;
+        if native.role() == "textbox" {
+            super::focus::give_focus(act, &element, None, model::Caret::Keep).await?;
+        }
     }
     let call = act.authorize(Recipient::Element(&*element, None)).await?;
     act.deliver(element.select(&call, characters.clone())).await?;
