@@ -332,6 +332,10 @@ impl NativeElement for Native {
         Native::is_current_cell(self, call).await
     }
 
+    async fn scroll_to_words(&self, call: &Authorized, words: &str) -> Result<()> {
+        Native::scroll_to_words(self, call, words).await
+    }
+
     async fn press(&self, call: &Authorized) -> Result<Option<String>> {
         Native::press(self, call).await
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use model::random;
@@ -47,6 +47,15 @@ const FIXED: [(&str, &str); 7] = [
     ("GNOME_ACCESSIBILITY", "1"),
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
 ];
+
+/// Java's bridge to AT-SPI, where Debian installs it. Java ends at once if it is told to load one that isn't there.
+const JAVA_BRIDGE: &str = "/usr/share/java/java-atk-wrapper.jar";
+const JAVA_BRIDGE_CLASS: &str = "org.GNOME.Accessibility.AtkWrapper";
+
+fn has_java_bridge() -> bool {
+    let library = format!("/usr/lib/{}-linux-gnu/jni/libatk-wrapper.so", std::env::consts::ARCH);
+    [JAVA_BRIDGE, &library].iter().all(|file| Path::new(file).exists())
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Display {
@@ -111,6 +120,12 @@ impl Environment {
 
         for (name, value) in FIXED {
             set(name, &value);
+        }
+        if has_java_bridge() {
+            let options = format!(
+                "-Xbootclasspath/a:{JAVA_BRIDGE} -Djavax.accessibility.assistive_technologies={JAVA_BRIDGE_CLASS}"
+            );
+            set("JAVA_TOOL_OPTIONS", &options);
         }
         set("HOME", &self.home);
         set("USER", &self.user.name);

@@ -61,6 +61,8 @@ pub enum GapKind {
     ListRows,
     /// The cells of a spreadsheet that are out of view.
     SheetCells,
+    /// The text of a word processor's document that is out of view.
+    Pages,
     /// Text in a picture that has more lines than OCR reads.
     Pixels,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use model::text::comparable;
+use model::text::{comparable, squeeze};
 use model::{Node, Presence, Rect, State, role};
 
 use crate::{Row, descendants};
@@ -40,7 +40,14 @@ fn caption_distance(text: Rect, field: &Node, is_under: bool) -> Option<i32> {
 }
 
 fn is_unnamed_field(node: &Node) -> bool {
-    role::is_field(&node.role) && node.name.is_empty() && node.presence != Presence::Hidden
+    role::is_field(&node.role)
+        && (node.name.is_empty() || goes_by_its_tooltip(node))
+        && node.presence != Presence::Hidden
+}
+
+/// A driver gives a field's tooltip as both its name and its hint. It stays the name only if there is no label.
+fn goes_by_its_tooltip(field: &Node) -> bool {
+    field.details.hint.as_deref().is_some_and(|hint| squeeze(hint) == field.name)
 }
 
 /// A short text that is no sentence.
@@ -51,6 +58,7 @@ fn is_like_a_label(text: &Node) -> bool {
 
 fn guess_name(field: &mut Node, name: &str) {
     field.name = name.into();
+    field.details.hint = None;
     field.states.push(State::Guessed);
 }
 
@@ -98,17 +106,18 @@ pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
             continue;
         }
         let near = index.saturating_sub(LABEL_REACH)..rows.len().min(index + LABEL_REACH);
+        let name = if goes_by_its_tooltip(node) { String::new() } else { comparable(&node.name) };
         let is_label = |at: &usize| {
             let text = &rows[*at].node;
-            let repeats_a_name = !node.name.is_empty() && text.role == "text" && text.name.len() <= MAX_LABEL_BYTES;
+            let repeats_a_name = !name.is_empty() && text.role == "text" && text.name.len() <= MAX_LABEL_BYTES;
             (repeats_a_name || is_like_a_label(text))
                 && !is_merged[*at]
                 && descendants(&rows, *at).is_empty()
                 && (text.presence == Presence::Hidden) == (node.presence == Presence::Hidden)
         };
         let labels = near.clone().filter(is_label);
-        let label = match comparable(&node.name) {
-            name if !name.is_empty() => {
+        let label = match () {
+            () if !name.is_empty() => {
                 labels.filter(|at| comparable(&rows[*at].node.name) == name).min_by_key(|at| at.abs_diff(index))
             }
             _ if node.presence == Presence::Hidden => None,
@@ -130,10 +139,13 @@ pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
         };
         if let Some(at) = label {
             is_merged[at] = true;
-            if rows[index].node.name.is_empty() {
-                let name = rows[at].node.name.clone();
-                guess_name(&mut rows[index].node, &name);
+            let text = rows[at].node.name.clone();
+            if comparable(&text) != comparable(&rows[index].node.name) {
+                guess_name(&mut rows[index].node, &text);
             }
+        }
+        if goes_by_its_tooltip(&rows[index].node) {
+            rows[index].node.details.hint = None;
         }
     }
     rows.into_iter().zip(is_merged).filter(|(_, is_merged)| !is_merged).map(|(row, _)| row).collect()

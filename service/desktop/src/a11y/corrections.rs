@@ -1,9 +1,11 @@
-//! Where toolkits report a wrong place.
+//! Where toolkits report a wrong place or state.
 
-use atspi::RelationType;
-use model::{Call, Rect, Result};
+use atspi::{RelationType, Role};
+use model::{Call, Rect, Result, State, Tree};
 
+use super::native::Native;
 use super::object::Object;
+use super::walk::Place;
 
 const POPOVER_MARGIN: i32 = 16;
 /// An expander and its padding, in GTK 3's usual themes.
@@ -35,8 +37,19 @@ impl Object {
                 .iter()
                 .all(|spare| (0..=POPOVER_MARGIN).contains(spare))
         };
-        Ok(popups.iter().find(fits).map_or(self.clone(), |popup| {
+        let likeliest = popups.iter().filter(fits).min_by_key(|popup| popup.size().area());
+        Ok(likeliest.map_or(self.clone(), |popup| {
             self.shifted(popup.centre().x - own.centre().x, popup.centre().y - own.centre().y)
         }))
     }
+}
+
+/// Early GTK 4 doesn't say that an item has a submenu. One of the bar has, and one whose label is followed by an arrow.
+pub(super) fn gtk4_submenu_state(place: &Place, inside: &Tree<Native>) -> Option<State> {
+    let parts = || inside.nodes.iter().filter(|(node, _)| node.depth == 0).map(|(_, native)| native.kind);
+    if parts().any(|kind| kind.is(&[Role::Menu])) {
+        return Some(State::Expanded);
+    }
+    let has_arrow = parts().next_back().is_some_and(|kind| kind.is(&[Role::Filler]));
+    (place.parent == "menubar" || has_arrow).then_some(State::Collapsed)
 }

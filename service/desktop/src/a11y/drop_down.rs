@@ -8,7 +8,7 @@ use model::{Call, Node, Presence, Result, Tree};
 use super::native::Native;
 use super::object::{Object, States};
 use super::roles::{self, Kind};
-use super::walk::{Place, Walk};
+use super::walk::{Place, Walk, node};
 
 pub(super) struct DropDown {
     /// It shows only if any text may be typed.
@@ -41,25 +41,16 @@ impl Walk {
         place: Place,
     ) -> Result<Tree<Native>> {
         let (kind, role) = (Kind::Known(Role::ComboBox), "combobox");
-        let (label, bounds) =
+        let ((label, _), bounds) =
             futures::try_join!(parts.hidden.name_from_elsewhere(&self.call, role), object.bounds(&self.call))?;
         let mut inside = self.visit(parts.entry, Place { nesting: place.nesting + 1, ..place.clone() }).await?;
         inside.nodes.retain(|(node, _)| node.presence == Presence::InView);
         let name =
             inside.nodes.first().map(|(entry, _)| entry.name.clone()).filter(|name| !name.is_empty()).unwrap_or(label);
         let is_in_view = bounds.zip(place.clip).is_some_and(|(bounds, clip)| clip.overlaps(bounds));
-        let node = Node {
-            key: object.key(),
-            depth: 0,
-            role: role.into(),
-            name,
-            value: None,
-            states: roles::states(kind, role, states),
-            bounds: bounds.unwrap_or_default(),
-            presence: place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView }),
-            is_behind_modal: false,
-            details: Default::default(),
-        };
+        let presence = place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView });
+        let node =
+            Node { name, states: roles::states(kind, role, states), ..node(object.key(), role, bounds, presence) };
         let mut tree = Tree { nodes: vec![(node, self.handle(object, kind, role, &place))], ..Tree::default() };
         tree.graft(inside, 1);
         Ok(tree)

@@ -87,7 +87,9 @@ impl Focus {
     async fn of(call: &Call, object: Object, states: States) -> Result<Self> {
         let (kind, name) = futures::try_join!(object.role(call), object.name(call))?;
         let role = kind.aria(states, "window");
-        let name = if name.is_empty() { object.name_from_elsewhere(call, role).await? } else { name };
+        // Asking for the labels of Writer's paragraph would spoil its neighbours: see `writer.rs`.
+        let may_have_a_label = name.is_empty() && !kind.is(&[Role::Paragraph]);
+        let name = if may_have_a_label { object.name_from_elsewhere(call, role).await?.0 } else { name };
         Ok(Self { role, name, is_password: kind.is(&[Role::PasswordText]), object })
     }
 
@@ -231,7 +233,7 @@ impl Accessibles {
         path: Arc<str>,
     ) -> Result<Option<Object>> {
         let peer = call.bound("the application", self.closest(on_bus.clone())).await?;
-        Ok(peer.map(|peer| Object::new(App::new(peer, window.app.clone(), false), path)))
+        Ok(peer.map(|peer| Object::new(App::new(peer, window.app.clone(), ""), path)))
     }
 
     async fn focused_in(&self, call: &Call, window: &Window, peers: &[Peer]) -> Result<Option<Focus>> {

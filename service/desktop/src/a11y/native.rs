@@ -7,16 +7,21 @@ use std::time::Duration;
 use atspi::{Role, State};
 use model::driver::Authorized;
 use model::{Call, Code, Error, Field, FieldKind, Input, Need, Obstacle, Point, Rect, Result, TextStyle};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::neighbours::Neighbours;
 use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
+use super::selection::Passage;
 use super::sheet::{Header, Sheet, formula_of};
+use super::words::EMBEDDED;
 use crate::{Accessibles, Screen};
 
 const SCROLL_ANYWHERE: u32 = 6;
 pub(super) const FRAME: Duration = Duration::from_millis(17);
+/// How far the middle of an expander's arrow is from its corner.
+const EXPANDER_ARROW: i32 = 9;
 const MAX_OPTIONS: usize = 2000;
 const MAX_PASSWORD_CHARS: i32 = 1 << 20;
 
@@ -46,6 +51,8 @@ pub(crate) struct Native {
     pub position: Option<Point>,
     /// Only for a sheet's header.
     pub header: Option<Header>,
+    /// Its text, as it was last read for selecting in it.
+    pub passage: Arc<Mutex<Option<Arc<Passage>>>>,
     pub neighbours: Option<Neighbours>,
 }
 
@@ -138,14 +145,17 @@ impl Native {
     }
 
     /// A list's or combo box's options, which may be in a menu of its own.
-    async fn options(&self, call: &Call) -> Result<Vec<Object>> {
-        if self.object.property::<i32>(call, "Accessible.ChildCount").await?.unwrap_or_default() as usize > MAX_OPTIONS
-        {
+    /// None are given if there are more than `limit`.
+    pub async fn options(&self, call: &Call, limit: usize) -> Result<Vec<Object>> {
+        if self.object.child_count(call).await? as usize > limit {
             return Ok(Vec::new());
         }
         let children = self.object.children(call).await?;
         for child in children.iter().filter(|_| self.role == "combobox") {
             if child.role(call).await?.is(&[Role::Menu, Role::List, Role::ListBox, Role::PopupMenu]) {
+                if limit < MAX_OPTIONS && child.child_count(call).await? as usize > limit {
+                    break;
+                }
                 let options = child.children(call).await?;
                 return if self.around.is_web_page { ungrouped(call, options).await } else { Ok(options) };
             }
@@ -193,12 +203,19 @@ impl Native {
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
+        // Its bounds take in what it has opened.
+        let is_open_expander = self.role == "button"
+            && states.has(State::Expanded)
+            && shown.height > 4 * EXPANDER_ARROW
+            && !self.around.is_web_page;
         let words = match self.words.as_ref().filter(|_| self.position.is_none()) {
             Some(words) => self.object.bounds_of_words(call, words).await?.and_then(|words| words.intersection(shown)),
             None => None,
         };
         let point = if let Some(words) = words {
             words.centre()
+        } else if is_open_expander {
+            Point::new(shown.x + EXPANDER_ARROW, shown.y + EXPANDER_ARROW)
         } else if is_wide_toggle {
             Point::new(shown.x + shown.height.min(24) / 2, shown.centre().y)
         } else {
@@ -243,6 +260,14 @@ impl Native {
         call.pause(FRAME).await
     }
 
+    /// Qt's fields for a date or a time are spin buttons that have no range, and more than a number for their text.
+    pub async fn is_date(&self, call: &Call) -> Result<bool> {
+        let has_parts =
+            |text: String| text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).count() > 1;
+        Ok(self.object.line(call).await?.is_some_and(|text| text.parse::<f64>().is_err() && has_parts(text))
+            && self.object.range(call).await? == Some((0.0, 0.0, 0.0)))
+    }
+
     pub async fn field(&self, call: &Call) -> Result<Field> {
         let states = self.states(call).await?;
         let object = &self.object;
@@ -264,6 +289,9 @@ impl Native {
             {
                 (FieldKind::Text, object.line(call).await?.unwrap_or_default().into())
             }
+            "spinbutton" if self.is_date(call).await? => {
+                (FieldKind::Other, object.line(call).await?.unwrap_or_default().into())
+            }
             "slider" | "spinbutton" if let Some((now, min, max)) = object.range(call).await? => {
                 field.range = Some((min, max));
                 (FieldKind::Range, ((now * 1e6).round() / 1e6).into())
@@ -276,11 +304,13 @@ impl Native {
             "textbox" | "spinbutton" | "gridcell" => {
                 field.is_read_only = self.role == "textbox" && !states.has(State::Editable);
                 field.text_style = if states.has(State::MultiLine) { TextStyle::Lines } else { TextStyle::Line };
-                (FieldKind::Text, object.text(call, usize::MAX, false).await?.unwrap_or_default().into())
+                let text = object.text(call, usize::MAX, false).await?.unwrap_or_default();
+                let has_parts = object.app.is_gecko && text.contains(EMBEDDED);
+                (FieldKind::Text, if has_parts { object.whole_text(call).await? } else { text }.into())
             }
             "combobox" | "listbox" | "list" | "table" | "tree" | "treegrid" => {
                 let options = if matches!(self.role, "combobox" | "listbox" | "list") {
-                    self.options(call).await?
+                    self.options(call, MAX_OPTIONS).await?
                 } else {
                     Vec::new()
                 };

@@ -1,5 +1,6 @@
 //! One accessible object, and the AT-SPI calls that we make on it. Each has a deadline.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -17,7 +18,8 @@ use super::reply::Reply;
 
 /// What these toolkits call themselves.
 pub(super) const GTK3: &str = "gtk";
-pub(super) const GTK4: &str = "GTK";
+const GTK4: &str = "GTK";
+const GECKO: &str = "Gecko";
 
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
@@ -41,14 +43,19 @@ pub(crate) struct App {
     pub name: String,
     /// GTK 4 knows no screen positions, and doesn't say what is showing.
     pub is_gtk4: bool,
+    /// Firefox has no objects for plain text, which is that of the box around it.
+    pub is_gecko: bool,
     /// What its positions are short of the screen's.
     offset: Mutex<Point>,
     open_calls: Semaphore,
 }
 
 impl App {
-    pub fn new(peer: Peer, name: String, is_gtk4: bool) -> Arc<Self> {
-        Arc::new(Self { peer, name, is_gtk4, offset: Mutex::default(), open_calls: Semaphore::new(MAX_OPEN_CALLS) })
+    /// `toolkit` may be empty, for calls that depend on none.
+    pub fn new(peer: Peer, name: String, toolkit: &str) -> Arc<Self> {
+        let (is_gtk4, is_gecko) = (toolkit == GTK4, toolkit == GECKO);
+        let open_calls = Semaphore::new(MAX_OPEN_CALLS);
+        Arc::new(Self { peer, name, is_gtk4, is_gecko, offset: Mutex::default(), open_calls })
     }
 
     /// Whether its positions are wrong until the pointer moves over it. Asking ends the correction.
@@ -79,6 +86,14 @@ impl States {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct Extent {
+    /// In screen pixels. `None` if it has no place.
+    pub bounds: Option<Rect>,
+    /// Whether it has no width or no height. What is merely scrolled away has both.
+    pub is_empty: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct Object {
     pub app: Arc<App>,
@@ -98,6 +113,12 @@ impl Object {
 
     pub fn key(&self) -> String {
         format!("{}/{}{}", self.app.peer.bus_id, self.app.peer.name, self.path)
+    }
+
+    /// The object of the same application that has this key.
+    pub fn with_key(&self, key: &str) -> Option<Self> {
+        let path = key.strip_prefix(&format!("{}/{}", self.app.peer.bus_id, self.app.peer.name))?;
+        zbus::zvariant::ObjectPath::try_from(path).is_ok().then(|| Self::new(self.app.clone(), path.into()))
     }
 
     /// The name of its application's toolkit.
@@ -228,6 +249,14 @@ impl Object {
         Ok(children.into_iter().filter_map(|child| self.another(child)).collect())
     }
 
+    pub async fn child_count(&self, call: &Call) -> Result<i32> {
+        Ok(self.property(call, "Accessible.ChildCount").await?.unwrap_or_default())
+    }
+
+    pub async fn attributes(&self, call: &Call) -> Result<HashMap<String, String>> {
+        Ok(self.ask(call, "Accessible.GetAttributes", &()).await?.unwrap_or_default())
+    }
+
     pub async fn labels(&self, call: &Call) -> Result<Vec<Self>> {
         self.relatives(call, RelationType::LabelledBy).await
     }
@@ -250,15 +279,19 @@ impl Object {
 
     /// The same object, with its own and its descendants' positions corrected by this much.
     pub fn shifted(&self, dx: i32, dy: i32) -> Self {
-        let App { peer, name, is_gtk4, offset, .. } = &*self.app;
+        let App { ref peer, ref name, is_gtk4, is_gecko, ref offset, .. } = *self.app;
         let Point { x, y } = *offset.lock();
         let offset = Point::new(x + dx, y + dy).into();
         let open_calls = Semaphore::new(MAX_OPEN_CALLS);
-        self.through(Arc::new(App { peer: peer.clone(), name: name.clone(), is_gtk4: *is_gtk4, offset, open_calls }))
+        self.through(Arc::new(App { peer: peer.clone(), name: name.clone(), is_gtk4, is_gecko, offset, open_calls }))
     }
 
     /// In screen pixels. `None` if it has no place.
     pub async fn bounds(&self, call: &Call) -> Result<Option<Rect>> {
+        Ok(self.extent(call).await?.bounds)
+    }
+
+    pub async fn extent(&self, call: &Call) -> Result<Extent> {
         let (kind, origin) = self.coordinates();
         let extents: Option<((i32, i32, i32, i32),)> = self.ask(call, "Component.GetExtents", &kind).await?;
         let (left, wider) = self.error;
@@ -267,7 +300,10 @@ impl Object {
             [area.x, area.y].iter().all(|at| (-MAX_COORDINATE..MAX_COORDINATE).contains(at))
                 && [area.width, area.height].iter().all(|length| (1..MAX_COORDINATE).contains(length))
         };
-        Ok(area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)))
+        Ok(Extent {
+            bounds: area.filter(is_real).map(|area| area.moved(origin.x - left, origin.y)),
+            is_empty: area.is_some_and(|area| area.width == 0 || area.height == 0),
+        })
     }
 
     /// GTK 3 gives this even for what has no place.
@@ -280,9 +316,23 @@ impl Object {
     pub async fn bounds_of_words(&self, call: &Call, words: &str) -> Result<Option<Rect>> {
         let Some(text) = self.text(call, MAX_SEARCHED_CHARS, false).await? else { return Ok(None) };
         let Some(place) = model::text::places_of_words(&text, words).into_iter().next() else { return Ok(None) };
+        self.text_bounds(call, "Text.GetCharacterExtents", |kind| ((place.start + place.len() / 2) as i32, kind)).await
+    }
+
+    /// Where these characters of its text are written.
+    pub async fn bounds_of_range(&self, call: &Call, start: i32, end: i32) -> Result<Option<Rect>> {
+        self.text_bounds(call, "Text.GetRangeExtents", |kind| (start, end, kind)).await
+    }
+
+    /// `arguments` is given the kind of coordinates.
+    async fn text_bounds<A: Serialize + DynamicType + Sync>(
+        &self,
+        call: &Call,
+        method: &str,
+        arguments: impl FnOnce(u32) -> A,
+    ) -> Result<Option<Rect>> {
         let (kind, origin) = self.coordinates();
-        let middle = (place.start + place.len() / 2) as i32;
-        let extents: Option<(i32, i32, i32, i32)> = self.ask(call, "Text.GetCharacterExtents", &(middle, kind)).await?;
+        let extents: Option<(i32, i32, i32, i32)> = self.ask(call, method, &arguments(kind)).await?;
         let area = extents.filter(|(x, y, ..)| x.abs_diff(0).max(y.abs_diff(0)) < MAX_COORDINATE as u32);
         Ok(area.map(|(x, y, width, height)| Rect::new(x + origin.x, y + origin.y, width, height)))
     }

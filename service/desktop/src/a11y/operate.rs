@@ -26,7 +26,7 @@ impl Native {
         };
         // GTK reads nothing more from a connection while its call runs a dialog, so the action gets one of its own.
         let peer = self.accessibles.another_connection(&self.object.app.peer).await;
-        let object = self.object.through(App::new(peer, self.object.app.name.clone(), false));
+        let object = self.object.through(App::new(peer, self.object.app.name.clone(), ""));
         let reply = match object.request(&call.within(ACTION_LIMIT), "Action.DoAction", &(index as i32)).await {
             // It has the call, and may be running the dialog that the action opened.
             Reply::Unanswered(error) if matches!(error.code, Code::Timeout | Code::Aborted) => Reply::Answer(true),

@@ -34,6 +34,7 @@ impl Kind {
             ComboBox => "combobox",
             Entry | PasswordText | Editbar | DateEditor => "textbox",
             Text | Paragraph if states.has(Native::Editable) => "textbox",
+            Section if states.has(Native::Editable) && states.has(Native::Focusable) => "textbox",
             Text if states.has(Native::Focusable) => "textbox",
             Label | Static | Caption | Text | Paragraph => "text",
             SpinButton => "spinbutton",
@@ -53,6 +54,10 @@ impl Kind {
             List | ListBox if parent == "combobox" => "",
             List | DescriptionList => "list",
             ListBox | LayeredPane if role == ListBox || states.has(Native::Focusable) => "listbox",
+            // A slide's thumbnail. The shapes on a slide can be edited.
+            Panel if parent == "document" && states.has(Native::Selectable) && !states.has(Native::Editable) => {
+                "option"
+            }
             Icon if states.has(Native::Selectable) => "option",
             ListItem => "listitem",
             PageTabList => "tablist",
@@ -98,7 +103,7 @@ pub(crate) fn states(kind: Kind, role: &str, native: States) -> Vec<State> {
         (State::Focused, native.has(Native::Focused)),
         (State::Checked, is_on && !is_pressable),
         (State::Mixed, native.has(Native::Indeterminate) && model::role::is_toggle(role)),
-        (State::Pressed, is_on && is_pressable),
+        (State::Pressed, is_on && is_pressable && !native.has(Native::Expandable)),
         (State::Selected, native.has(Native::Selected) && !is_submenu),
         (State::Expanded, native.has(Native::Expanded) || (is_submenu && native.has(Native::Selected))),
         (

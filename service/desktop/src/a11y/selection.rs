@@ -1,17 +1,18 @@
 //! Selecting text, which may be spread over many objects: Writer's paragraphs, or a page's links and boxes.
 
-use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
-use atspi::{RelationType, Role, State};
+use atspi::{Role, State};
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use model::driver::Authorized;
-use model::{Call, Code, Error, Input, Key, Keysym, Observed, Result, Tree};
+use model::{Call, Code, Error, Input, Key, Keysym, Observed, Result};
 
-use super::native::Native;
+use super::native::{FRAME, Native};
 use super::object::Object;
 use super::words::EMBEDDED;
+use super::writer;
 
 const MAX_OBJECTS: usize = 5000;
 const MAX_NESTING: usize = 64;
@@ -54,7 +55,7 @@ impl Run {
 
 /// All the text in an element.
 #[derive(Default)]
-struct Passage {
+pub(crate) struct Passage {
     /// Each with the number of characters before it.
     runs: Vec<(usize, Run)>,
     text: String,
@@ -68,11 +69,21 @@ impl Passage {
             let error = Code::Unsupported.error(format!("{element} hides its text."));
             return Err(error.remedy("Select all of it with the key ctrl+a."));
         }
-        let parts = if kind.is(&[Role::DocumentText]) { paragraphs(call, object).await? } else { vec![object.clone()] };
+        let parts =
+            if kind.is(&[Role::DocumentText]) { writer::paragraphs(call, object).await? } else { vec![object.clone()] };
         let runs = try_join_all(parts.iter().map(|part| runs_in(call, part.clone(), 0))).await?;
-        let mut passage = Self { is_cut: parts.len() >= MAX_OBJECTS, ..Self::default() };
+        let passage = Self::joining(runs.into_iter().flatten());
+        if passage.runs.is_empty() {
+            let error = Code::Unsupported.error(format!("{element} offers no text that can be selected."));
+            return Err(error.remedy("Drag between words that are found with ocr: true."));
+        }
+        Ok(passage)
+    }
+
+    fn joining(runs: impl IntoIterator<Item = Run>) -> Self {
+        let mut passage = Self::default();
         let mut length = 0;
-        for run in runs.into_iter().flatten() {
+        for run in runs {
             if run.is_paragraph_start && !passage.runs.is_empty() {
                 passage.text.push('\n');
                 length += 1;
@@ -82,12 +93,7 @@ impl Passage {
             passage.text += &run.text;
             passage.runs.push((start, run));
         }
-        passage.is_cut |= length >= MAX_CHARS;
-        if passage.runs.is_empty() {
-            let error = Code::Unsupported.error(format!("{element} offers no text that can be selected."));
-            return Err(error.remedy("Drag between words that are found with ocr: true."));
-        }
-        Ok(passage)
+        Self { is_cut: length >= MAX_CHARS, ..passage }
     }
 
     /// The run that has the character at `place`, or else the one that ends there, and the offset in its object.
@@ -154,40 +160,14 @@ fn runs_in(call: &Call, object: Object, nesting: usize) -> BoxFuture<'_, Result<
     read.boxed()
 }
 
-/// Writer's children are only what is in view, but each paragraph names its neighbours. Headers and frames come last.
-async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
-    let mut in_view = Vec::new();
-    let mut level = vec![document.clone()];
-    while !level.is_empty() && in_view.len() < MAX_OBJECTS {
-        let children = try_join_all(level.iter().map(|object| object.children(call))).await?.concat();
-        let kinds = try_join_all(children.iter().map(|child| child.role(call))).await?;
-        level.clear();
-        for (child, kind) in children.into_iter().zip(kinds) {
-            if kind.is(&[Role::Paragraph, Role::Heading]) { in_view.push(child) } else { level.push(child) }
-        }
-    }
-    let Some(first) = in_view.first() else { return Ok(Vec::new()) };
-    let (before, after) =
-        futures::try_join!(flow(call, first, RelationType::FlowsFrom), flow(call, first, RelationType::FlowsTo))?;
-    let mut all: Vec<_> = before.into_iter().rev().chain([first.clone()]).chain(after).chain(in_view).collect();
-    let mut seen = HashSet::new();
-    all.retain(|paragraph| seen.insert(paragraph.path.clone()));
-    Ok(all)
-}
-
-async fn flow(call: &Call, start: &Object, direction: RelationType) -> Result<Vec<Object>> {
-    let mut found: Vec<Object> = Vec::new();
-    while found.len() < MAX_OBJECTS
-        && let Some(next) = found.last().unwrap_or(start).relatives(call, direction).await?.pop()
-    {
-        found.push(next);
-    }
-    Ok(found)
-}
-
 impl Object {
+    /// Its text, with that of what is embedded in it.
+    pub async fn whole_text(&self, call: &Call) -> Result<String> {
+        Ok(Passage::joining(runs_in(call, self.clone(), 0).await?).text)
+    }
+
     /// The offsets of its selected text, if it has any.
-    async fn selected(&self, call: &Call) -> Result<Option<Range<i32>>> {
+    pub async fn selected(&self, call: &Call) -> Result<Option<Range<i32>>> {
         // GTK 4 answers with whatever was in its variables if it has none.
         if self.ask::<i32>(call, "Text.GetNSelections", &()).await?.unwrap_or_default() < 1 {
             return Ok(None);
@@ -208,17 +188,40 @@ impl Object {
 }
 
 impl Native {
+    async fn read_passage(&self, call: &Call) -> Result<Arc<Passage>> {
+        let passage = Arc::new(Passage::of(call, self).await?);
+        *self.passage.lock() = Some(passage.clone());
+        Ok(passage)
+    }
+
+    /// The one that was read last, since in Writer the same numbers mean other words once it has scrolled.
+    async fn passage(&self, call: &Call) -> Result<Arc<Passage>> {
+        let known = self.passage.lock().clone();
+        match known {
+            Some(passage) => Ok(passage),
+            None => self.read_passage(call).await,
+        }
+    }
+
     pub async fn selectable_text(&self, call: &Call) -> Result<Observed<String>> {
-        let Passage { text, is_cut, .. } = Passage::of(call, self).await?;
-        Ok(Observed { value: text, gap: is_cut.then(|| "The text is too long. Aim at one of its paragraphs.".into()) })
+        let passage = self.read_passage(call).await?;
+        let gap = passage.is_cut.then(|| format!("The text has more than {MAX_CHARS} characters."));
+        Ok(Observed { value: passage.text.clone(), gap })
     }
 
     pub async fn selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
-        Passage::of(call, self).await?.selection(call).await
+        self.passage(call).await?.selection(call).await
+    }
+
+    pub async fn scroll_to_words(&self, call: &Authorized, words: &str) -> Result<()> {
+        if self.kind.is(&[Role::DocumentText]) {
+            writer::scroll_to_words(call, &self.object, words).await?;
+        }
+        Ok(())
     }
 
     pub async fn select(&self, call: &Authorized, characters: Range<usize>) -> Result<()> {
-        let passage = Passage::of(call, self).await?;
+        let passage = self.passage(call).await?;
         let (first, start) = passage.locate(characters.start, false);
         let (last, end) = passage.locate(characters.end, true);
         let object = &first.object;
@@ -226,7 +229,10 @@ impl Native {
             object.ask::<bool>(call, "Component.GrabFocus", &()).await?;
         }
         call.note_sent();
-        if object.selected(call).await?.is_some() {
+        if object.app.is_libreoffice() {
+            // Moving the caret alone would extend a selection that began in another paragraph.
+            object.ask::<bool>(call, "Text.SetSelection", &(0, start, start)).await?;
+        } else if object.selected(call).await?.is_some() {
             object.ask::<bool>(call, "Text.RemoveSelection", &0).await?;
         }
         object.ask::<bool>(call, "Text.SetCaretOffset", &start).await?;
@@ -247,6 +253,10 @@ impl Native {
     async fn extend_by_keys(&self, call: &Authorized, passage: &Passage, end: usize) -> Result<()> {
         for _ in 0..MAX_CORRECTIONS {
             self.screen.catch_up(call).await?;
+            if self.around.is_web_page {
+                // A browser tells of its page's selection a moment later.
+                call.pause(8 * FRAME).await?;
+            }
             let has_focus = self.screen.stack(call).await?.focused().is_some_and(|it| it.xid == self.around.window);
             let now = passage.selection(call).await?.filter(|now| has_focus && now.end != end);
             let Some(now) = now.filter(|now| now.end.abs_diff(end) <= MAX_ARROW_KEYS) else { break };
@@ -257,24 +267,4 @@ impl Native {
         }
         Ok(())
     }
-}
-
-/// Adds what is selected to the field that has the focus, and to Writer's paragraphs that the selection runs through.
-pub(super) async fn show_selections(call: &Call, tree: &mut Tree<Native>, max_chars: usize) -> Result<()> {
-    use model::State::{Focused, Password, Selected};
-    let holders = tree.nodes.iter_mut().filter(|(node, native)| {
-        let is_text = ["textbox", "spinbutton", "heading", "terminal"].contains(&native.role);
-        is_text && node.states.iter().any(|it| [Focused, Selected].contains(it)) && !node.states.contains(&Password)
-    });
-    let each = holders.map(async |(node, Native { object, .. })| {
-        if let Some(Range { start, end }) = object.selected(call).await? {
-            let end = end.min(start.saturating_add(max_chars.try_into().unwrap_or(i32::MAX)));
-            let text: Option<String> = object.ask(call, "Text.GetText", &(start, end)).await?;
-            node.details.selection = text.map(|text| text.replace(EMBEDDED, "")).filter(|text| !text.is_empty());
-        }
-        // Writer marks the paragraph that has the caret as selected.
-        node.states.retain(|state| *state != Selected || !object.app.is_libreoffice());
-        Ok::<_, Error>(())
-    });
-    try_join_all(each).await.map(drop)
 }

@@ -10,13 +10,14 @@ use futures::stream::FuturesOrdered;
 use futures::{FutureExt, TryStreamExt};
 use model::driver::WindowTreeOptions;
 use model::text::comparable;
-use model::{Call, Error, GapKind, Node, Presence, Reach, Rect, Result, Stack, Tree, Window};
+use model::{Call, Details, Error, GapKind, Node, Presence, Reach, Rect, Result, Stack, Tree, Window};
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::corrections::gtk4_submenu_state;
 use super::drop_down::DropDown;
 use super::native::{Native, Surroundings};
-use super::object::{Object, States};
+use super::object::{Extent, Object, States};
 use super::roles::{self, Kind};
 use crate::{Accessibles, Screen};
 
@@ -121,6 +122,7 @@ impl Walk {
             words: None,
             position: None,
             header: None,
+            passage: Arc::default(),
             neighbours: None,
         }
     }
@@ -140,7 +142,7 @@ impl Walk {
         if !self.seen.lock().insert(object.path.clone()) {
             return Ok(Tree::default());
         }
-        let Some(states) = object.states(&self.call).await? else { return Ok(Tree::default()) };
+        let Some(states) = object.states(&self.call).await? else { return self.formula_line(object, place).await };
         let is_gtk4 = object.app.is_gtk4;
         let is_showing =
             states.has(NativeState::Showing) || (is_gtk4 && states.has(NativeState::Visible)) || place.nesting == 0;
@@ -174,7 +176,9 @@ impl Walk {
         }
         let object = match &place.above {
             Some(parent) if kind.is(&[Role::RootPane]) => object.aligned_with(&self.call, parent).await?,
-            _ if is_gtk4 && kind.is(&[Role::Filler]) => object.aligned_with_popup(&self.call, &self.popups).await?,
+            _ if is_gtk4 && kind.is(&[Role::Filler, Role::Menu]) => {
+                object.aligned_with_popup(&self.call, &self.popups).await?
+            }
             _ if place.parent == "treegrid" && kind.is(&[Role::TableCell]) => {
                 object.with_its_whole_cell(&self.call).await?
             }
@@ -212,10 +216,12 @@ impl Walk {
             && !states.has(NativeState::Focusable));
         let is_big = states.has(NativeState::ManagesDescendants)
             || matches!(role, "table" | "treegrid" | "tree" | "listbox" | "list");
-        let (mut name, bounds, mut children) = futures::try_join!(
+        // An expander holds what it has opened, and GTK 4's menu button its menu.
+        let is_plain_button = role == "button" && !states.has(NativeState::Expanded);
+        let (mut name, Extent { bounds, is_empty }, mut children) = futures::try_join!(
             async { if role.is_empty() { Ok(String::new()) } else { object.name(call).await } },
-            async { if is_anonymous { Ok(None) } else { object.bounds(call).await } },
-            async { if is_leaf || is_big || role == "button" { Ok(Vec::new()) } else { object.children(call).await } },
+            async { if is_anonymous { Ok(Extent::default()) } else { object.extent(call).await } },
+            async { if is_leaf || is_big || is_plain_button { Ok(Vec::new()) } else { object.children(call).await } },
         )?;
 
         // LibreOffice has a second menu bar, of no height.
@@ -240,9 +246,13 @@ impl Walk {
         let is_closed = place.parent == "tab" || kind.is(&[Role::Menu, Role::PopupMenu]) || place.parent == "combobox";
         let is_placed =
             bounds.is_some() || (!is_closed && (states.has(NativeState::Visible) || place.fraction.is_some()));
+        let is_cell = matches!(role, "cell" | "treeitem" | "columnheader" | "rowheader");
+        let needs_a_place = is_cell || model::role::is_control(role) || role == "text";
         let presence = place.presence.min(match (is_showing, is_in_view) {
+            // Qt gives a hidden column no width, and says that its header is showing.
+            _ if is_cell && is_empty && !place.around.is_web_page => Presence::Hidden,
             _ if place.is_in_closed_list && role == "option" => Presence::Hidden,
-            (true, true) if bounds.is_some() || !(model::role::is_control(role) || role == "text") => Presence::InView,
+            (true, true) if bounds.is_some() || !needs_a_place => Presence::InView,
             _ if place.around.scroller.is_some() && is_placed => Presence::OutOfView,
             _ => Presence::Hidden,
         });
@@ -256,7 +266,7 @@ impl Walk {
             role = "switch";
             name = if name == "Switch" { String::new() } else { name };
         }
-        if role == "button" && name.is_empty() {
+        if is_plain_button && name.is_empty() {
             children = object.children(call).await?;
         }
         let value = if role == "combobox" && place.around.is_web_page {
@@ -267,6 +277,17 @@ impl Walk {
         if name.is_empty() && kind.is(&[Role::TableCell]) && children.is_empty() && object.toggles(call).await? {
             role = "checkbox";
         }
+
+        // A picture or a shape without text, on a slide or a sheet.
+        if role == "group" && place.parent == "document" && states.has(NativeState::Selectable) && children.is_empty() {
+            role = "img";
+        }
+        let has_words = object.app.is_gecko
+            && (place.around.is_web_page || role == "document")
+            && !is_leaf
+            && !is_big
+            && !model::role::is_field(role)
+            && (name.is_empty() || !(role == "text" || model::role::is_named_by_text(role)));
 
         let mut around = place.around.clone();
         if is_scroller || floats {
@@ -304,9 +325,18 @@ impl Walk {
         let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
         let mut below = if is_big {
             self.read_container(&object, role, inside).await?
+        } else if has_words {
+            self.visit_with_words(&object, children, &inside).await?
         } else {
             self.visit_all(children, &inside, false).await?
         };
+        if role == "toolbar" {
+            super::sheet::name_the_name_box(&mut below);
+        }
+        if let Some(area) = bounds.filter(|_| kind.is(&[Role::DocumentText]) && self.options.reach > Reach::InView) {
+            let gap = super::writer::gap_beyond_view(call, &object, area, &below).await?;
+            below.gaps.extend(gap);
+        }
         if self.options.reach > Reach::InView && is_view_without_items(kind, &below) {
             below.add_gap(
                 GapKind::ListRows.because("This view of a folder does not offer its files. A list view does."),
@@ -315,11 +345,17 @@ impl Walk {
 
         let is_named_inside = !model::role::is_field(role)
             && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
-        if name.is_empty() && model::role::is_control(role) && !is_named_inside {
-            name = object.name_from_elsewhere(call, role).await?;
+        let mut details = Details::default();
+        if name.is_empty() && model::role::is_control(role) && !is_named_inside && !kind.is(&[Role::Paragraph]) {
+            let is_tooltip;
+            (name, is_tooltip) = object.name_from_elsewhere(call, role).await?;
+            details.hint = (is_tooltip && model::role::is_field(role)).then(|| name.clone());
         }
-        let states = roles::states(kind, role, states);
-        let node = Node { name, value, states, ..node(object.key(), role, bounds, presence) };
+        let mut states = roles::states(kind, role, states);
+        if object.app.is_gtk4 && role == "menuitem" {
+            states.extend(gtk4_submenu_state(&place, &below).filter(|state| !states.contains(state)));
+        }
+        let node = Node { name, value, states, details, ..node(object.key(), role, bounds, presence) };
         let native = self.handle(object, kind, role, &place);
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
         tree.graft(below, 1);
@@ -351,7 +387,7 @@ impl Walk {
 
     /// A list or table, which may have a billion children.
     async fn read_container(self: &Arc<Self>, container: &Object, role: &str, place: Place) -> Result<Tree<Native>> {
-        let count = container.property::<i32>(&self.call, "Accessible.ChildCount").await?.unwrap_or_default();
+        let count = container.child_count(&self.call).await?;
         let max_children = if self.options.reach == Reach::InView { MAX_CHILDREN_IN_VIEW } else { MAX_CHILDREN };
         let tree = if (0..=max_children).contains(&count) {
             self.visit_all(container.children(&self.call).await?, &place, true).await?

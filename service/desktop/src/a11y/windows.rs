@@ -9,11 +9,11 @@ use model::driver::WindowTreeOptions;
 use model::{Call, GapKind, Rect, Result, Stack, State, Tree, Window};
 
 use super::bus::ROOT;
+use super::details::add_details;
 use super::native::Native;
 use super::neighbours::introduce;
-use super::object::{App, GTK4, Object, States, is_libreoffice};
+use super::object::{App, Object, States, is_libreoffice};
 use super::roles::Kind;
-use super::selection::show_selections;
 use super::sheet::Sheet;
 use super::walk::{Place, Walk};
 use crate::{Accessibles, Screen};
@@ -133,7 +133,7 @@ impl Accessibles {
             tree.graft(branch, 0);
         }
         self.mark_focus(call, &mut tree).await?;
-        show_selections(call, &mut tree, options.max_value_chars).await?;
+        add_details(call, &mut tree, options.max_value_chars).await?;
         introduce(&mut tree);
         Ok(Ok(tree))
     }
@@ -163,16 +163,16 @@ impl Accessibles {
                 .bound("the application's tree", self.closest(on_bus))
                 .await?
                 .ok_or_else(|| App::frozen(window.program()))?;
-            let mut root = Object::new(App::new(peer.clone(), window.program().into(), false), ROOT.into());
+            let mut root = Object::new(App::new(peer.clone(), window.program().into(), ""), ROOT.into());
             let toolkit = root.toolkit(call).await?;
             let is_chromium = toolkit == "Chromium";
             if is_chromium && wakes_chromium {
                 // These calls are what tells it that someone reads its pages.
-                root.ask::<HashMap<String, String>>(call, "Accessible.GetAttributes", &()).await?;
+                root.attributes(call).await?;
                 root.labels(call).await?;
             }
-            let is_gtk4 = toolkit == GTK4;
-            root.app = App::new(peer, window.program().into(), is_gtk4);
+            root.app = App::new(peer, window.program().into(), &toolkit);
+            let is_gtk4 = root.app.is_gtk4;
             let each = root.children(call).await?.into_iter().map(async |object| {
                 let (name, kind, states, bounds) =
                     futures::try_join!(object.name(call), object.role(call), object.states(call), object.bounds(call))?;

@@ -2,6 +2,7 @@
 
 use atspi::{Role, State as NativeState};
 use futures::future::try_join_all;
+use model::text::shorten;
 use model::{Call, MASK, Result};
 
 use super::object::{Object, States};
@@ -29,6 +30,7 @@ impl Walk {
                 object.line(call).await?.filter(|text| !text.is_empty()).map(|_| MASK.into())
             }
             "textbox" if states.has(NativeState::SingleLine) => object.line(call).await?,
+            "textbox" if kind.is(&[Role::Section]) => Some(shorten(&object.whole_text(call).await?, max_chars)),
             "textbox" | "terminal" => object.text(call, max_chars, role == "terminal").await?,
             "spinbutton" | "slider" | "progressbar" | "meter" => object.number_as_text(call, role).await?,
             // Its name is its label, and its choice shows on a button inside it.
@@ -50,25 +52,22 @@ impl Walk {
 }
 
 impl Object {
-    /// From its labels, else its tooltip, else its placeholder.
-    pub async fn name_from_elsewhere(&self, call: &Call, role: &str) -> Result<String> {
+    /// From its labels, else its tooltip, else its placeholder. With it comes whether it is the tooltip.
+    pub async fn name_from_elsewhere(&self, call: &Call, role: &str) -> Result<(String, bool)> {
         let labelled = async {
             let labels = if model::role::is_field(role) { self.labels(call).await? } else { Vec::new() };
             Ok(try_join_all(labels.iter().map(|label| label.name(call))).await?.join(" "))
         };
         let placeholder = async {
-            let attributes =
-                if role == "textbox" { self.ask(call, "Accessible.GetAttributes", &()).await? } else { None };
-            Ok(attributes.and_then(|mut all: std::collections::HashMap<String, String>| all.remove("placeholder-text")))
+            Ok(if role == "textbox" { self.attributes(call).await?.remove("placeholder-text") } else { None })
         };
         let (label, tooltip, placeholder) =
             futures::try_join!(labelled, self.property::<String>(call, "Accessible.Description"), placeholder)?;
         // A slider describes itself by its number.
         let tooltip = tooltip.filter(|tooltip| tooltip.parse::<f64>().is_err());
-        Ok([Some(label), tooltip, placeholder]
+        Ok([(Some(label), false), (tooltip, true), (placeholder, false)]
             .into_iter()
-            .flatten()
-            .find(|name| !name.trim().is_empty())
+            .find_map(|(name, is_tooltip)| Some((name.filter(|name| !name.trim().is_empty())?, is_tooltip)))
             .unwrap_or_default())
     }
 

@@ -11,6 +11,7 @@ use tree::descendants;
 use tree::matching::nearest;
 
 use super::background;
+use super::click::click_on;
 use crate::act::popups::close_popups;
 use crate::act::{ActContext, Done};
 use crate::read::ReadContext;
@@ -115,9 +116,11 @@ async fn open_to_list(
     let Some(native) = menu.as_native().filter(|_| is_menu) else {
         return Err(Code::NoMatch.error(format!("path: {menu} is no menu.")).detail("field", "path"));
     };
-    if background::press(act, native).await? {
-        act.note(format!("{menu} had to be opened to list its items. Escape closes it, if it is still open."));
+    // GTK 4's menu bar has no action.
+    if !background::press(act, native).await? && node.presence == Presence::InView {
+        click_on(act, &menu, &[], false).await?;
     }
+    act.note(format!("{menu} had to be opened to list its items. Escape closes it, if it is still open."));
     let mut waiter = act.waiter(OPENING_LIMIT).await?;
     loop {
         let open = view(act, options).await?;

@@ -47,6 +47,11 @@ pub trait NativeElement: Element {
     /// Whether it is the cell that a grid's keys go to.
     async fn is_current_cell(&self, call: &Call) -> Result<bool>;
 
+    /// For a document that offers only the text in view: scrolls to `words`, if they are elsewhere in it.
+    async fn scroll_to_words(&self, _call: &Authorized, _words: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// Does what a click would. Returns the accessibility call that it sent, or `None` if the control refuses.
     async fn press(&self, call: &Authorized) -> Result<Option<String>>;
 }

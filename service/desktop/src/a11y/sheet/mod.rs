@@ -1,5 +1,6 @@
 //! LibreOffice's sheets. Accessibility gives any cell by its address, but only the Name Box selects a block of them.
 
+mod formula_bar;
 mod rows;
 mod text;
 mod view;
@@ -12,6 +13,7 @@ use futures::future::try_join_all;
 use model::driver::{self, Authorized};
 use model::{Call, Cell, CellRange, Code, Error, Observed, Point, Result};
 
+pub(super) use self::formula_bar::name_the_name_box;
 pub(super) use self::rows::Header;
 pub(super) use self::text::formula_of;
 use self::view::View;

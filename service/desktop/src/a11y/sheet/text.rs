@@ -3,7 +3,7 @@
 //! Accessibility gives a number without its format, an error as a blank, and a formula only up to its first `:` or `;`.
 //! So the cells are selected and read from X's primary selection, and a formula that is cut from the formula line.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use atspi::{Role, State};
@@ -33,8 +33,7 @@ pub(in crate::a11y) struct Formula {
 }
 
 pub(in crate::a11y) async fn formula_of(call: &Call, cell: &Object) -> Result<Option<Formula>> {
-    let attributes: Option<HashMap<String, String>> = cell.ask(call, "Accessible.GetAttributes", &()).await?;
-    Ok(attributes.and_then(|mut all| all.remove("Formula")).filter(|it| !it.is_empty()).map(|it| unescaped(&it)))
+    Ok(cell.attributes(call).await?.remove("Formula").filter(|it| !it.is_empty()).map(|it| unescaped(&it)))
 }
 
 /// It is cut just after the backslash that was to escape a `:` or `;`.

@@ -1,6 +1,7 @@
 //! Setting a control's value as a person would, and reading it back.
 
 mod cell;
+mod date;
 mod drop_down;
 mod keys;
 mod native_list;

@@ -39,6 +39,9 @@ fn shows(shown: &str, typed: &str) -> bool {
 
 pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, value: &FillValue) -> Result<Filled> {
     let element = &control.element;
+    if let Some(shown) = control.field.value.as_str().filter(|_| element.as_native().is_some()) {
+        return super::date::fill(act, control, shown, value).await;
+    }
     let mut segments = element.segments(&act.call).await?;
     let count = segments.len();
     // Which days there are depends on the year and the month.

@@ -1,0 +1,124 @@
+//! What a row shows besides its role, name, value and states. Few controls have any, so it is asked after the walk.
+
+use std::ops::Range;
+
+use atspi::{Role, State as NativeState};
+use futures::future::try_join_all;
+use model::{Call, Details, Node, Presence, Result, State, Tree};
+
+use super::native::Native;
+use super::words::EMBEDDED;
+
+/// They say what kind of widget it is, and not what it is for.
+const WIDGET_WORDS: [&str; 12] =
+    ["button", "btn", "tool", "push", "toggle", "check", "box", "combo", "entry", "line", "widget", "qt"];
+
+pub(super) async fn add_details(call: &Call, tree: &mut Tree<Native>, max_chars: usize) -> Result<()> {
+    // An unnamed button goes by what is in it.
+    let named_inside: Vec<bool> = (0..tree.nodes.len())
+        .map(|index| {
+            let (node, _) = &tree.nodes[index];
+            let mut inside = tree.nodes[index + 1..].iter().take_while(|(other, _)| other.depth > node.depth);
+            node.role == "button" && inside.any(|(other, _)| !other.name.is_empty())
+        })
+        .collect();
+    let rows = tree.nodes.iter_mut().zip(named_inside).filter(|((node, _), _)| {
+        node.presence != Presence::Hidden && (model::role::is_control(&node.role) || node.role == "heading")
+    });
+    let each = rows.map(async |((node, native), is_named_inside)| {
+        let is_unnamed = node.name.is_empty() && !is_named_inside && !native.kind.is(&[Role::Paragraph]);
+        let (hint, kind, range, options, selection) = futures::try_join!(
+            async { if is_unnamed { hint(call, native).await } else { Ok(None) } },
+            kind(call, native),
+            async { if native.role == "slider" { native.object.range(call).await } else { Ok(None) } },
+            options(call, native),
+            selection(call, node, native, max_chars),
+        )?;
+        let range = range.map(|(_, min, max)| [min, max]).filter(|[min, max]| min < max);
+        let hint = node.details.hint.take().or(hint);
+        node.details = Details { hint, kind, range, options, selection, ..Details::default() };
+        // Writer marks the paragraph that has the caret as selected.
+        if native.kind.is(&[Role::Paragraph, Role::Heading]) {
+            node.states.retain(|state| *state != State::Selected);
+        }
+        Ok::<_, model::Error>(())
+    });
+    try_join_all(each).await.map(drop)
+}
+
+async fn hint(call: &Call, Native { object, .. }: &Native) -> Result<Option<String>> {
+    let (id, mut attributes) =
+        futures::try_join!(object.property::<String>(call, "Accessible.AccessibleId"), object.attributes(call))?;
+    Ok([attributes.remove("icon-name"), id, attributes.remove("id")].into_iter().flatten().find_map(|id| words_of(&id)))
+}
+
+/// The words of an id such as `deleteButton2`. Qt's is a path, which ends in a class if the widget has no name.
+fn words_of(id: &str) -> Option<String> {
+    let own = id.rsplit('.').next().filter(|own| !(id.contains('.') && own.starts_with('Q')))?;
+    let mut spaced = String::new();
+    for (before, letter) in [' '].into_iter().chain(own.chars()).zip(own.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.extend(if letter.is_alphabetic() { letter } else { ' ' }.to_lowercase());
+    }
+    let words: Vec<_> =
+        spaced.split_whitespace().filter(|word| word.len() > 1 && !WIDGET_WORDS.contains(word)).collect();
+    Some(model::text::shorten(&words.join(" "), 40)).filter(|words| !words.is_empty())
+}
+
+async fn kind(call: &Call, native: &Native) -> Result<Option<String>> {
+    let object = &native.object;
+    Ok(match native.role {
+        "spinbutton" if native.is_date(call).await? => {
+            let is_time = object.line(call).await?.is_some_and(|text| text.find(':').is_some_and(|at| at <= 2));
+            Some(if is_time { "time" } else { "date" }.into())
+        }
+        "textbox" if native.kind.is(&[Role::Paragraph, Role::PasswordText]) => None,
+        "textbox" if object.has(call, NativeState::MultiLine).await? => Some("multiline".into()),
+        "textbox" if native.around.is_web_page => {
+            object.attributes(call).await?.remove("text-input-type").filter(|kind| kind != "text")
+        }
+        _ => None,
+    })
+}
+
+async fn options(call: &Call, native: &Native) -> Result<Option<Vec<String>>> {
+    if native.role != "combobox" {
+        return Ok(None);
+    }
+    let options = native.options(call, Details::MAX_OPTIONS).await?;
+    let mut names = try_join_all(options.iter().map(|option| option.name(call))).await?;
+    names.retain(|name| !name.is_empty());
+    Ok(Some(names).filter(|names| (1..=Details::MAX_OPTIONS).contains(&names.len())))
+}
+
+/// Of the field that has the focus, and of each of Writer's paragraphs that the selection runs through.
+async fn selection(call: &Call, node: &Node, native: &Native, max_chars: usize) -> Result<Option<String>> {
+    let has = |state| node.states.contains(&state);
+    let is_text = ["textbox", "spinbutton", "heading", "terminal"].contains(&native.role);
+    if !is_text || has(State::Password) || !(has(State::Focused) || has(State::Selected)) {
+        return Ok(None);
+    }
+    let Some(Range { start, end }) = native.object.selected(call).await? else { return Ok(None) };
+    let end = end.min(start.saturating_add(max_chars.try_into().unwrap_or(i32::MAX)));
+    let text: Option<String> = native.object.ask(call, "Text.GetText", &(start, end)).await?;
+    Ok(text.map(|text| text.replace(EMBEDDED, "")).filter(|text| !text.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_gives_the_words_that_say_what_it_is_for() {
+        for (id, words) in [
+            ("deleteButton2", Some("delete")),
+            ("zoom_in-btn", Some("zoom in")),
+            ("QApplication.MainWindow.trash", Some("trash")),
+            ("QApplication.MainWindow.QSlider", None),
+            ("toolButton_3", None),
+            ("", None),
+        ] {
+            assert_eq!(words_of(id).as_deref(), words, "{id}");
+        }
+    }
+}
