@@ -14,19 +14,21 @@ fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
         GapKind::Nodes | GapKind::Window => true,
         GapKind::Pixels => wanted.ocr == Some(true),
         GapKind::ListRows => role.is_none_or(|role| ROLES_IN_LISTS.contains(&role.as_str())),
-        // Every sheet has cells out of view, so only a search for a cell is in doubt.
-        GapKind::SheetCells => match role {
-            Some(role) => role == "cell",
-            None => wanted.name.as_deref().is_some_and(|name| is_cell_address(&name.to_uppercase())),
-        },
+        // Every sheet has cells out of view, so only a search for a cell is in doubt. A driver adds one that is named.
+        GapKind::SheetCells => {
+            role.is_some_and(|role| role == "cell")
+                && !wanted.name.as_deref().is_some_and(|name| is_cell_address(&name.to_uppercase()))
+        }
+        GapKind::Pages => false,
     }
 }
 
 /// A gap in which `wanted` may be, though it was not found.
 pub fn hiding_a_match<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
-    // Any text may be a cell's. That is no rival, or nothing in a spreadsheet's window could be found by its text.
+    // Any text may be a cell's or a page's. That is no rival, or nothing in a spreadsheet's window could be found by its text.
     let is_any_text = wanted.role.is_none() && wanted.text.is_some();
-    gaps.iter().find(|gap| may_hide(gap, wanted) || (gap.kind == GapKind::SheetCells && is_any_text))
+    gaps.iter()
+        .find(|gap| may_hide(gap, wanted) || (matches!(gap.kind, GapKind::SheetCells | GapKind::Pages) && is_any_text))
 }
 
 /// A gap in which a second match may be. Nothing in a window without a tree, or in unread pixels, can be acted on.
@@ -49,7 +51,7 @@ mod tests {
             (GapKind::ListRows, json!({"name": "file-19999"}), true),
             (GapKind::ListRows, json!({"role": "table cell"}), true),
             (GapKind::ListRows, json!({"role": "dialog"}), false),
-            (GapKind::SheetCells, json!({"name": "z999"}), true),
+            (GapKind::SheetCells, json!({"role": "cell", "name": "z999"}), false),
             (GapKind::SheetCells, json!({"role": "gridcell", "text": "Total"}), true),
             (GapKind::SheetCells, json!({"text": "Total"}), true),
             (GapKind::SheetCells, json!({"role": "dialog", "text": "Saving"}), false),

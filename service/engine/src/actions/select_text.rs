@@ -24,6 +24,9 @@ const READ_BACK_LIMIT: Duration = Duration::from_millis(500);
 
 pub(super) async fn select_text(act: &mut ActContext<'_>, wanted: &SelectText) -> Result<Done<String>> {
     let element = holder(act).await?;
+    if let Some(native) = element.as_native() {
+        native.scroll_to_words(&act.authorize_setup(crate::act::Setup::Scroll(native)).await?, &wanted.text).await?;
+    }
     let (words, place) = await_words(act, &*element, wanted).await?;
     let characters = match wanted.caret {
         None => place,

@@ -203,7 +203,7 @@ pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<
 fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
     let error = incomplete(&describe(wanted), &gap.reason);
     match gap.kind {
-        GapKind::ListRows | GapKind::SheetCells => {
+        GapKind::ListRows | GapKind::SheetCells | GapKind::Pages => {
             error.remedy("Bring it into view, or use the application's own search.")
         }
         GapKind::Pixels => error.remedy("Make the window smaller, or zoom in, so that it shows less."),
