@@ -1,4 +1,4 @@
-//! Tables. A huge one is read by asking what is at each place on the screen, since its indexes overflow.
+//! A huge table, which is read by asking what is at each place on the screen, since its indexes overflow.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::TryStreamExt;
 use futures::future::try_join_all;
 use futures::stream::FuturesOrdered;
-use model::{GapKind, Node, Point, Reach, Rect, Result, State, Tree};
+use model::{GapKind, Point, Reach, Rect, Result, Tree};
 
 use super::long_list::{self, Matches};
 use super::native::Native;
@@ -105,55 +105,4 @@ impl Walk {
         }
         Ok(found)
     }
-}
-
-/// Toolkits list a table's cells flat. This puts each row's under a `row`, which stands for its widest cell.
-pub(crate) fn in_rows(flat: Tree<Native>, columns: usize) -> Tree<Native> {
-    let is_cell = |node: &Node| node.depth == 0 && ["cell", "checkbox"].contains(&node.role.as_str());
-    if columns < 2 || !flat.nodes.iter().any(|(node, _)| is_cell(node)) {
-        return flat;
-    }
-    let mut tree = Tree { nodes: Vec::with_capacity(flat.nodes.len()), ..flat };
-    let mut row = 0;
-    let mut cells_in_row = 0;
-    let mut is_in_row = false;
-    for (mut node, native) in flat.nodes {
-        if node.depth == 0 {
-            let is_placed = |bounds: Rect| bounds != Rect::default();
-            let current = tree.nodes.get(row).filter(|_| is_in_row).map(|(row, _)| row.bounds);
-            let is_below = current
-                .is_some_and(|row| is_placed(row) && is_placed(node.bounds) && node.bounds.centre().y >= row.bottom());
-            if is_cell(&node) && (current.is_none() || is_below || cells_in_row == columns) {
-                let whole = Node {
-                    key: format!("{}/row", node.key),
-                    role: "row".into(),
-                    name: String::new(),
-                    states: Vec::new(),
-                    ..node.clone()
-                };
-                row = tree.nodes.len();
-                cells_in_row = 0;
-                tree.nodes.push((whole, native.clone()));
-            }
-            is_in_row = is_cell(&node);
-            if is_in_row {
-                let (whole, stand_in) = &mut tree.nodes[row];
-                if node.bounds.width > whole.bounds.width {
-                    whole.bounds = node.bounds;
-                    *stand_in = native.clone();
-                }
-                whole.presence = whole.presence.max(node.presence);
-                if node.states.contains(&State::Selected) {
-                    whole.states = vec![State::Selected];
-                }
-                cells_in_row += 1;
-            }
-        }
-        if is_in_row {
-            node.depth += 1;
-            node.states.retain(|state| *state != State::Selected);
-        }
-        tree.nodes.push((node, native));
-    }
-    tree
 }

@@ -22,6 +22,7 @@ mod scroll;
 mod segments;
 mod selection;
 mod sheet;
+mod table_rows;
 mod walk;
 mod windows;
 mod words;

@@ -398,6 +398,6 @@ impl Walk {
             "table" | "treegrid" | "tree" => container.property::<i32>(&self.call, "Table.NColumns").await?,
             _ => None,
         };
-        Ok(super::grid::in_rows(tree, columns.unwrap_or_default() as usize))
+        Ok(super::table_rows::in_rows(tree, columns.unwrap_or_default() as usize))
     }
 }

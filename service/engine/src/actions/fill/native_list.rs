@@ -32,7 +32,8 @@ const SELECTION_LIMIT: Duration = Duration::from_millis(100);
 /// The options among `scope`, each with the text that it goes by.
 pub(super) fn options_in(rows: &[Row], scope: impl Iterator<Item = usize>) -> Vec<(usize, &str)> {
     let text_of = |index: usize| {
-        (index..descendants(rows, index).end).map(|at| rows[at].node.name.as_str()).find(|name| !name.is_empty())
+        let nodes = (index..descendants(rows, index).end).map(|at| &rows[at].node);
+        nodes.filter(|node| !node.role.ends_with("header")).map(|node| node.name.as_str()).find(|name| !name.is_empty())
     };
     let options = scope.filter(|index| OPTION_ROLES.contains(&rows[*index].node.role.as_str()));
     options.filter_map(|index| Some((index, text_of(index)?))).collect()
