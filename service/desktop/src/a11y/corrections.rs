@@ -1,10 +1,11 @@
-//! Where toolkits report a wrong place or state.
+//! Where toolkits report a wrong place, role or state.
 
 use atspi::{RelationType, Role};
 use model::{Call, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::Object;
+use super::roles::Kind;
 use super::walk::Place;
 
 const POPOVER_MARGIN: i32 = 16;
@@ -12,6 +13,15 @@ const POPOVER_MARGIN: i32 = 16;
 const EXPANDER_WIDTH: i32 = 20;
 
 impl Object {
+    /// To GTK a layered pane is a list of icons, but Java has one around all that is in a window.
+    pub async fn true_role(&self, call: &Call, parent: Option<&Self>) -> Result<Kind> {
+        let kind = self.role(call).await?;
+        Ok(match parent.filter(|_| kind.is(&[Role::LayeredPane])) {
+            Some(parent) if parent.role(call).await?.is(&[Role::RootPane]) => Kind::Known(Role::Panel),
+            _ => kind,
+        })
+    }
+
     /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills
     /// knows better.
     pub async fn aligned_with(self, call: &Call, parent: &Self) -> Result<Self> {

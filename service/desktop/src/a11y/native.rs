@@ -68,6 +68,17 @@ async fn ungrouped(call: &Call, items: Vec<Object>) -> Result<Vec<Object>> {
     Ok(futures::future::try_join_all(each).await?.concat())
 }
 
+/// Java's list of options is in a scroller in the menu.
+async fn unwrapped(call: &Call, mut list: Object) -> Result<Object> {
+    for wanted in [Role::ScrollPane, Role::Viewport, Role::List] {
+        match list.related(call, "Accessible.GetChildAtIndex", &0).await? {
+            Some(inner) if inner.role(call).await?.is(&[wanted]) => list = inner,
+            _ => break,
+        }
+    }
+    Ok(list)
+}
+
 impl fmt::Display for Native {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.description)
@@ -153,6 +164,7 @@ impl Native {
         let children = self.object.children(call).await?;
         for child in children.iter().filter(|_| self.role == "combobox") {
             if child.role(call).await?.is(&[Role::Menu, Role::List, Role::ListBox, Role::PopupMenu]) {
+                let child = unwrapped(call, child.clone()).await?;
                 if limit < MAX_OPTIONS && child.child_count(call).await? as usize > limit {
                     break;
                 }

@@ -52,7 +52,7 @@ impl Native {
             bar.set_number(call, position).await.value()?;
             // It lays the contents out anew in its next frame.
             call.pause(2 * FRAME).await?;
-            if self.object.states(call).await?.is_some_and(|states| states.has(State::Showing)) {
+            if self.object.has(call, State::Showing).await? && self.object.bounds(call).await?.is_some() {
                 return Ok(());
             }
         }

@@ -157,7 +157,7 @@ impl Walk {
         if self.options.reach < needed {
             return Ok(Tree { unread: usize::from(states.has(NativeState::Visible)), ..Tree::default() });
         }
-        let kind = object.role(&self.call).await?;
+        let kind = object.true_role(&self.call, place.above.as_ref()).await?;
         if kind.is(&[Role::ScrollBar, Role::Separator, Role::Ruler, Role::RedundantObject]) {
             return Ok(Tree::default());
         }
@@ -199,6 +199,7 @@ impl Walk {
         let mut role = kind.aria(states, place.parent);
         let is_scroller = kind.is(&[
             Role::ScrollPane,
+            Role::DirectoryPane,
             Role::DocumentWeb,
             Role::DocumentText,
             Role::Table,

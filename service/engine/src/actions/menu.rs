@@ -120,7 +120,9 @@ async fn open_to_list(
     if !background::press(act, native).await? && node.presence == Presence::InView {
         click_on(act, &menu, &[], false).await?;
     }
-    act.note(format!("{menu} had to be opened to list its items. Escape closes it, if it is still open."));
+    if node.depth <= 2 {
+        act.note(format!("{menu} had to be opened to list its items. Escape closes it, if it is still open."));
+    }
     let mut waiter = act.waiter(OPENING_LIMIT).await?;
     loop {
         let open = view(act, options).await?;
