@@ -132,7 +132,13 @@ fn may_be_splash(window: &Window) -> bool {
 impl Launch<'_> {
     /// Its window, or why it will have none. `None` while it may yet come.
     fn outcome(&mut self, stack: &Stack) -> Option<Result<Window>> {
-        let is_its = |window: &&Window| owns(self.app, window) || self.process.is_ancestor_of(window.pid);
+        // A running instance's dialog may have another class than its windows.
+        let is_running = |pid| stack.windows().any(|other| other.pid == Some(pid) && owns(self.app, other));
+        let is_its = |window: &&Window| {
+            owns(self.app, window)
+                || self.process.is_ancestor_of(window.pid)
+                || (window.is_dialog && window.pid.is_some_and(is_running))
+        };
         let is_new = |window: &&Window| self.before.window(window.xid).is_none();
         let mut new = stack.windows().filter(is_new).filter(|window| stack.is_showing(window.xid) && !window.is_splash);
         let splash = new.clone().find(|window| is_its(window) && may_be_splash(window));
