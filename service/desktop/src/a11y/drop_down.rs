@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use atspi::{Role, State};
-use model::{Call, Node, Presence, Result, Tree};
+use model::{Call, Details, Node, Presence, Result, Tree};
 
 use super::native::Native;
 use super::object::{Object, States};
@@ -41,16 +41,24 @@ impl Walk {
         place: Place,
     ) -> Result<Tree<Native>> {
         let (kind, role) = (Kind::Known(Role::ComboBox), "combobox");
-        let ((label, _), bounds) =
+        let ((label, is_tooltip), bounds) =
             futures::try_join!(parts.hidden.name_from_elsewhere(&self.call, role), object.bounds(&self.call))?;
         let mut inside = self.visit(parts.entry, Place { nesting: place.nesting + 1, ..place.clone() }).await?;
         inside.nodes.retain(|(node, _)| node.presence == Presence::InView);
-        let name =
-            inside.nodes.first().map(|(entry, _)| entry.name.clone()).filter(|name| !name.is_empty()).unwrap_or(label);
+        let (name, hint) = match inside.nodes.first().filter(|(entry, _)| !entry.name.is_empty()) {
+            Some((entry, _)) if entry.details.hint.is_none() || label.is_empty() => {
+                (entry.name.clone(), entry.details.hint.clone())
+            }
+            _ => (label.clone(), is_tooltip.then_some(label)),
+        };
         let is_in_view = bounds.zip(place.clip).is_some_and(|(bounds, clip)| clip.overlaps(bounds));
         let presence = place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView });
-        let node =
-            Node { name, states: roles::states(kind, role, states), ..node(object.key(), role, bounds, presence) };
+        let node = Node {
+            name,
+            details: Details { hint, ..Details::default() },
+            states: roles::states(kind, role, states),
+            ..node(object.key(), role, bounds, presence)
+        };
         let mut tree = Tree { nodes: vec![(node, self.handle(object, kind, role, &place))], ..Tree::default() };
         tree.graft(inside, 1);
         Ok(tree)

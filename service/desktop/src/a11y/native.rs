@@ -215,18 +215,19 @@ impl Native {
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
-        // Its bounds take in what it has opened.
-        let is_open_expander = self.role == "button"
-            && states.has(State::Expanded)
-            && shown.height > 4 * EXPANDER_ARROW
-            && !self.around.is_web_page;
+        // Its bounds take in what it has opened, and all the width that it is given.
+        let is_expander = self.role == "button"
+            && states.has(State::Expandable)
+            && !self.around.is_web_page
+            && shown.height > 2 * EXPANDER_ARROW
+            && shown.width > 8 * EXPANDER_ARROW;
         let words = match self.words.as_ref().filter(|_| self.position.is_none()) {
             Some(words) => self.object.bounds_of_words(call, words).await?.and_then(|words| words.intersection(shown)),
             None => None,
         };
         let point = if let Some(words) = words {
             words.centre()
-        } else if is_open_expander {
+        } else if is_expander {
             Point::new(shown.x + EXPANDER_ARROW, shown.y + EXPANDER_ARROW)
         } else if is_wide_toggle {
             Point::new(shown.x + shown.height.min(24) / 2, shown.centre().y)

@@ -81,6 +81,7 @@ impl Kind {
             Terminal => "terminal",
             Heading => "heading",
             Image | Icon | Animation => "img",
+            Embedded if parent == "document" && states.has(Native::Selectable) => "img",
             Canvas | DrawingArea => "canvas",
             DocumentWeb | DocumentText | DocumentFrame | DocumentSpreadsheet | DocumentPresentation | DocumentEmail => {
                 "document"
