@@ -26,7 +26,13 @@ GROUPS = {
     "page arrival": ["browser/test_arrival.py", "browser/test_notices.py", "browser/test_widgets.py"],
     "page rows": ["browser/test_rows.py", "browser/test_verbs.py", "browser/test_large_pages.py"],
     "secrets": ["journal/test_secret_sweep.py", "journal/test_secrets.py"],
-    "toolkits": ["trees/test_toolkits.py", "scene/test_tk.py", "scene/test_ocr_queue.py", "trees/test_windows.py"],
+    "toolkits": [
+        "trees/test_toolkits.py",
+        "trees/test_widgets.py",
+        "scene/test_tk.py",
+        "scene/test_ocr_queue.py",
+        "trees/test_windows.py",
+    ],
     "desktop input": [
         "desktop/test_screenshots.py",
         "desktop/test_pointer.py",
@@ -69,6 +75,7 @@ FOLDERS = ["cli", "gateway", "providers", "review"]
 SLOWEST = [
     "generated/test_fidelity.py",
     "trees/test_programs.py",
+    "trees/test_office.py",
     "trees/test_arrival.py",
     "trees/test_pointing.py",
     "service/test_watchdog.py",

@@ -37,6 +37,7 @@ class Form:
 
     def __init__(self, client, toolkit):
         self.client, self.title = client, f"Form {uuid.uuid4().hex[:6]}"
+        self.toolkit = toolkit
         source = (ROOT / "tests/trees/forms" / f"{toolkit.rstrip('34')}.py").read_text()
         words = ["/usr/bin/python3", client.put(f".forms/{toolkit}.py", source), toolkit[-1], self.title]
         self.job = "/v1/exec/" + client.exec("exec " + shlex.join(words), background=True, timeoutMs=600_000)["id"]

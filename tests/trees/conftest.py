@@ -24,3 +24,13 @@ def any_form(request, make_form):
 @pytest.fixture
 def form(make_form):
     return make_form()
+
+
+@pytest.fixture
+def office(desktop):
+    """Without the tip that LibreOffice shows on its first start."""
+    path = ".config/libreoffice/4/user/registrymodifications.xcu"
+    tip = '<prop oor:name="ShowTipOfTheDay"><value>false</value></prop>'
+    item = f'<item oor:path="/org.openoffice.Office.Common/Misc">{tip}</item>'
+    desktop.put(path, desktop.get(path).decode().replace("</oor:items>", item + "</oor:items>"))
+    return desktop

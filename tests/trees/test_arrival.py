@@ -1,40 +1,12 @@
 """On the desktop, input reaches its control or the act fails. The application says what it received."""
 
-import contextlib
-import shlex
 
 import pytest
 
 from harness.pages import posted
+from harness.samples import GTK, QT, firefox, sample
 from harness.trees import named
 from harness.waiting import eventually, eventually_equal
-
-QT = """from PyQt6.QtWidgets import *; from PyQt6.QtGui import *; from PyQt6.QtCore import *
-app = QApplication([]); window = QWidget(windowTitle="Sample"); form = QFormLayout(window)
-{}
-form.addRow(QPushButton("Ready")); window.show(); app.exec()"""
-GTK = """import gi; gi.require_version("Gtk", "3.0"); from gi.repository import Gtk
-grid = Gtk.Grid(); grid.attach(Gtk.Button(label="Ready"), 0, -1, 1, 1)
-window = Gtk.Window(title="Sample", child=Gtk.ScrolledWindow(child=grid), default_width=400, default_height=300)
-{}
-window.show_all(); Gtk.main()"""
-
-
-@contextlib.contextmanager
-def running(desktop, command, ready):
-    """Gives a function for the lines that the command has printed."""
-    job = "/v1/exec/" + desktop.exec(f"exec {command}", background=True, timeoutMs=600_000)["id"]
-    try:
-        eventually(lambda: desktop.send("find", target="desktop", element=ready).get("nodes"), 90)
-        yield lambda: desktop.json("GET", job)["stdout"].splitlines()
-    finally:
-        desktop.json("DELETE", job)
-        eventually_equal(desktop.windows, [])
-
-
-def sample(desktop, frame, widgets):
-    return running(desktop, "/usr/bin/python3 -uc " + shlex.quote(frame.format(widgets)), named("button", "Ready"))
-
 
 QT_FIELDS = """age = QLineEdit(); age.setValidator(QIntValidator(0, 99)); age.textEdited.connect(print)
 kind = QComboBox(); kind.addItems(["Twin", "Twin", *(f"Item {n}" for n in range(300))]); kind.insertSeparator(4)
@@ -202,20 +174,8 @@ def test_launching_sees_past_a_splash_screen_and_a_wait_names_its_window(desktop
     eventually_equal(desktop.windows, [])
 
 
-# All of its own traffic goes to a port on loopback where nothing listens.
-FIREFOX_SETTINGS = {
-    "network.proxy.type": 1,
-    **{f"network.proxy.{scheme}": '"127.0.0.1"' for scheme in ("http", "ssl")},
-    **{f"network.proxy.{scheme}_port": 9 for scheme in ("http", "ssl")},
-    "network.proxy.failover_direct": "false",
-    "network.dns.disabled": "true",
-    "datareporting.policy.dataSubmissionEnabled": "false",
-    "termsofuse.bypassNotification": "true",
-    "browser.aboutwelcome.enabled": "false",
-    "browser.shell.checkDefaultBrowser": "false",
-    "signon.rememberSignons": "false",
-}
-FIREFOX_FORM = f"""<form method=post action=/sent><label>User <input name=user value=old></label>
+FIREFOX_FORM = f"""<p>See the <a href=/terms>terms</a> before you pay.</p><div>Order 4711</div>
+    <form method=post action=/sent><label>User <input name=user value=old></label>
     <label>Password <input name=password type=password></label><label>Age <input name=age type=number></label>
     <label>Team <select name=team>{"".join(f"<option>Team {number}" for number in range(200))}</select></label>
     <label>Day <input name=day type=date></label><label><input name=agree type=checkbox>Agree</label>
@@ -223,11 +183,14 @@ FIREFOX_FORM = f"""<form method=post action=/sent><label>User <input name=user v
 
 
 @pytest.mark.timeout(400)
-def test_a_form_in_firefox_is_filled_and_sent(desktop, web):
-    settings = "".join(f'user_pref("{name}", {value});\n' for name, value in FIREFOX_SETTINGS.items())
-    profile = desktop.put(".firefox/user.js", settings).removesuffix("/user.js")
+def test_a_page_in_firefox_is_read_and_its_form_is_filled_and_sent(desktop, web):
     values = {"User": "Jo é", "Password": "dummy1", "Age": "42", "Team": "Team 150", "Day": "2027-02-28"}
-    with running(desktop, f"firefox-esr --profile {profile} {web.page(FIREFOX_FORM)}", named("button", "Send")):
+    with firefox(desktop, web.page(FIREFOX_FORM), named("button", "Send")):
+        text = " ".join(desktop.act("read_text", element={"role": "document"})["text"].split())
+        assert text.startswith("See the terms before you pay. Order 4711 "), text
+        desktop.act("select_text", text="the terms before")
+        desktop.act("key", key="ctrl+c")
+        eventually_equal(lambda: desktop.act("read_clipboard")["text"], "the terms before")
         for name, value in (values | {"Agree": True, "Notes": "new"}).items():
             assert desktop.act("fill", element={"name": name}, value=value, timeoutMs=60_000)["confirmed"]
         desktop.act("click", element=named("button", "Send"))

@@ -137,26 +137,35 @@ def open_folder(desktop, files, view):
     return f"f{files:05}.txt"
 
 
-# In four columns, 3,100 files are over the limit of 12,000 cells. Thunar takes a minute to list 20,000.
-@pytest.mark.parametrize(
-    ("files", "view", "reason"),
-    [(3100, "ThunarDetailsView", "A list has 3100 items"), (20, "ThunarIconView", "does not offer its files")],
-)
-def test_a_file_that_cannot_be_read_is_not_called_absent(make_service, files, view, reason):
+def answer(desktop, action, **fields):
+    """Thunar may still be busy with the folder."""
+    result = desktop.send(action, **fields)
+    assert "busy or frozen" not in result.text
+    return result
+
+
+def test_a_file_that_cannot_be_read_is_not_called_absent(make_service):
     desktop = make_service().start().client().in_new_session(defaults={"target": "desktop"})
-    last = {"name": open_folder(desktop, files, view)}
-
-    def answer(action, **fields):
-        """Thunar may still be busy with the folder."""
-        result = desktop.send(action, **fields)
-        assert "busy or frozen" not in result.text
-        return result
-
-    search = eventually(lambda: answer("click", element=last, waitMs=0))
-    assert search.code == "tree_incomplete" and reason in search.text, search.text
-    wait = eventually(lambda: answer("wait", until=last | {"gone": True}, durationMs=100))
+    last = {"name": open_folder(desktop, 20, "ThunarIconView")}
+    search = eventually(lambda: answer(desktop, "click", element=last, waitMs=0))
+    assert search.code == "tree_incomplete" and "does not offer its files" in search.text, search.text
+    wait = eventually(lambda: answer(desktop, "wait", until=last | {"gone": True}, durationMs=100))
     assert wait.code == "timeout" and "could not tell" in wait.text, wait.text
     desktop.act("click", element={"name": "Open Parent"}, waitMs=30_000)
+
+
+def test_a_list_that_is_too_long_to_walk_is_searched(make_service):
+    """In four columns, 3,100 files are over the limit of 12,000 cells."""
+    desktop = make_service().start().client().in_new_session(defaults={"target": "desktop"})
+    last = {"name": open_folder(desktop, 3100, "ThunarDetailsView")}
+    patient = {"timeoutMs": 60_000}
+    (far,) = eventually(lambda: answer(desktop, "find", element={"name": "f01500.txt"}, **patient)["nodes"])
+    for aim, name in [({"ref": far["ref"]}, "f01500.txt"), ({"element": last}, "f03100.txt")]:
+        desktop.act("click", **aim, **patient)
+        eventually(lambda name=name: name in desktop.act("find", element={"role": "status"})["nodes"][0]["name"])
+    desktop.refused("no_match", "click", element={"name": "absent.txt"}, waitMs=0, **patient)
+    most = desktop.act("find", element={"text": "f0"}, **patient)
+    assert most["truncated"] and "A list has 3100 items" in most.text
 
 
 def test_repeated_keys_that_an_alert_cuts_short_fail(api, show):

@@ -86,6 +86,15 @@ def test_the_terminal_is_readable(desktop):
     assert "\n42é\n" in desktop.act("read_text", element={"role": "terminal"})["text"]
 
 
+def test_the_terminal_leaves_its_program_the_function_keys(desktop):
+    desktop.act("launch_app", app="xfce4-terminal")
+    desktop.act("type", element={"role": "terminal"}, text="echo $((6 * 7)); cat > keys\n")
+    desktop.act("wait_for_text", text="42")
+    for key in ["F1", "F10", "F11", "alt+f", "Enter"]:
+        desktop.act("key", key=key)
+    eventually_equal(lambda: saved(desktop, "keys"), "\x1bOP\x1b[21~\x1b[23~\x1bf\n")
+
+
 def test_the_widget_factory_is_outlined_and_follows_its_pages(desktop):
     desktop.act("launch_app", app="gtk3-widget-factory")
     roles = {role for role, _ in labels(desktop.act("read_a11y"))}
@@ -115,18 +124,6 @@ def test_a_qt_editor_saves_through_its_menu(desktop):
     ]
     desktop.act("batch", steps=steps)
     eventually_equal(lambda: saved(desktop, "qt.txt").strip(), "Qt é漢")
-
-
-# LibreOffice shows a tip or a welcome on its first start.
-OFFICE_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
-</oor:items>"""
-
-
-@pytest.fixture
-def office(desktop):
-    desktop.put(".config/libreoffice/4/user/registrymodifications.xcu", OFFICE_SETTINGS)
-    return desktop
 
 
 def test_calc_saves_a_formula_as_csv(office):

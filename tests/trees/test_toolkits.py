@@ -93,3 +93,34 @@ print(window.get_renderer().__gtype__.name)
 
 def test_gtk_4_emulates_no_gpu(desktop):
     assert desktop.shell("/usr/bin/python3", stdin=PRINTS_ITS_RENDERER) == "GskCairoRenderer\n"
+
+
+def test_words_are_selected_and_the_caret_is_placed(desktop, any_form):
+    field = {"name": "Name"}
+    desktop.act("fill", element=field, value="🙂 one two one")
+    desktop.act("click", element={"name": "Go"})
+    desktop.refused("ambiguous", "select_text", element=field, text="one")
+    assert desktop.act("select_text", element=field, text="one", nth=2)["confirmed"]
+    desktop.act("select_text", text="two")
+    assert desktop.act("find", element=field)["nodes"][0]["selection"] == "two"
+    desktop.act("type", text="2")
+    desktop.act("select_text", text="one", nth=1, caret="after")
+    desktop.act("type", text=",")
+    any_form.got("Name:", "🙂 one, 2 one")
+
+    desktop.act("fill", element={"name": "Password"}, value="hunter2")
+    desktop.act("key", key="ctrl+a")
+    assert "selection" not in desktop.act("find", element={"name": "Password"})["nodes"][0]
+    desktop.refused("unsupported", "select_text", element={"name": "Password"}, text="hunter2")
+
+
+def test_a_position_counts_from_the_corner_and_rows_show_their_details(desktop, any_form):
+    rows = {node["name"]: node for node in desktop.act("read_a11y")["nodes"]}
+    assert rows["Volume"]["range"] == rows["Count"]["range"] == [0, 100]
+    # GTK 4 makes its options only when the list opens.
+    assert rows["Fruit"].get("options") == (None if any_form.toolkit == "gtk4" else ["Apple", "Pear", "Plum"])
+    go = rows["Go"]["bounds"]
+    desktop.act("click", element={"name": "Go"}, position={"x": 3, "y": 5})
+    any_form.got("Go")
+    assert desktop.shell("xdotool getmouselocation").startswith(f"x:{go['x'] + 3} y:{go['y'] + 5} ")
+    desktop.refused("out_of_bounds", "click", element={"name": "Go"}, position={"x": go["width"], "y": 0})

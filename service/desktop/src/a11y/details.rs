@@ -9,6 +9,8 @@ use model::{Call, Details, Node, Presence, Result, State, Tree};
 use super::native::Native;
 use super::words::EMBEDDED;
 
+/// A wider range only says that the field has no limits of its own.
+const MAX_SPAN: f64 = 1e6;
 /// They say what kind of widget it is, and not what it is for.
 const WIDGET_WORDS: [&str; 12] =
     ["button", "btn", "tool", "push", "toggle", "check", "box", "combo", "entry", "line", "widget", "qt"];
@@ -30,11 +32,13 @@ pub(super) async fn add_details(call: &Call, tree: &mut Tree<Native>, max_chars:
         let (hint, kind, range, options, selection) = futures::try_join!(
             async { if is_unnamed { hint(call, native).await } else { Ok(None) } },
             kind(call, native),
-            async { if native.role == "slider" { native.object.range(call).await } else { Ok(None) } },
+            async {
+                if ["slider", "spinbutton"].contains(&native.role) { native.object.range(call).await } else { Ok(None) }
+            },
             options(call, native),
             selection(call, node, native, max_chars),
         )?;
-        let range = range.map(|(_, min, max)| [min, max]).filter(|[min, max]| min < max);
+        let range = range.map(|(_, min, max)| [min, max]).filter(|[min, max]| min < max && max - min < MAX_SPAN);
         let hint = node.details.hint.take().or(hint);
         node.details = Details { hint, kind, range, options, selection, ..Details::default() };
         // Writer marks the paragraph that has the caret as selected.

@@ -1,0 +1,176 @@
+"""LibreOffice by names alone. A task is checked in the file that it saves."""
+
+import io
+import re
+import zipfile
+
+import pytest
+
+from harness.trees import named, step, until
+from harness.waiting import eventually, eventually_equal
+
+
+@pytest.fixture
+def service(make_service):
+    """LibreOffice keeps state of its own, so each test gets a new machine."""
+    return make_service().start()
+
+
+def launch(app, *files):
+    return step("launch_app", app=f"LibreOffice {app}", timeoutMs=90_000, **({"open": list(files)} if files else {}))
+
+
+def menu(*path):
+    return step("invoke_menu", path=list(path))
+
+
+def save_as(name):
+    return [menu("File", "Save As"), step("fill", "textbox", "Name", value=name), step("click", "button", "Save")]
+
+
+def drag(source, destination):
+    return step("drag", **{"from": {"element": source}, "to": {"element": destination}})
+
+
+def run(office, *steps):
+    for each in steps:
+        office.act(**each)
+
+
+def unzipped(office, path):
+    def parts():
+        office.shell(f"/usr/bin/python3 -m zipfile -t {path}")
+        with zipfile.ZipFile(io.BytesIO(office.get(path))) as archive:
+            return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
+
+    return eventually(parts)
+
+
+def cells(office, address, **fields):
+    return [line.split("\t") for line in office.act("read_text", range=address, **fields)["text"].split("\n")]
+
+
+def test_calc_imports_sorts_computes_charts_and_saves(office):
+    office.put("stock.csv", "Item,Price,Count\npear,3,10\nfig,7,2\napple,2,5\n")
+    sort_key = {"role": "combobox", "within": named("group", "Sort Key 1")}
+    run(
+        office,
+        launch("Calc", "stock.csv"),
+        step("click", "button", "OK"),
+        until(role="cell", name="A1"),
+        step("select_cells", range="A1:C4"),
+        menu("Data", "Sort"),
+        step("fill", element=sort_key, value="Price", waitMs=20_000),
+        step("click", "button", "OK"),
+        step("fill", "cell", "D1", value="Total"),
+        step("fill", "cell", "D2", value="=PRODUCT(B2:C2)"),
+        step("select_cells", range="D2:D4"),
+        menu("Sheet", "Fill Cells", "Fill Down"),
+        step("select_cells", range="A1:B4"),
+        menu("Insert", "Chart"),
+        step("click", "button", "Finish"),
+        until(role="dialog", gone=True),
+        step("click", "cell", "A30"),
+        until(role="menuitem", name="Sheet"),
+        *save_as("stock.xlsx"),
+        step("click", element={"role": "button", "text": "Use Excel"}, waitMs=20_000),
+    )
+    parts = unzipped(office, "stock.xlsx")
+    formulas = re.findall(r"<f[^>]*>(.*?)</f><v>(.*?)</v>", parts["xl/worksheets/sheet1.xml"])
+    assert formulas == [("PRODUCT(B2:C2)", "10"), ("PRODUCT(B3:C3)", "30"), ("PRODUCT(B4:C4)", "14")]
+    assert re.findall(r"<c:v>([a-z]+)</c:v>", parts["xl/charts/chart1.xml"]) == ["apple", "pear", "fig"]
+
+
+def test_any_cell_is_filled_read_selected_and_dragged(office):
+    def name_box():
+        return office.act("find", element={"role": "textbox", "within": {"name": "Name Box"}})["nodes"][0]["value"]
+
+    run(office, launch("Calc"), until(role="cell", name="A1"))
+    for address, value in [("AZ90000", "far"), ("B200", "1234.5"), ("D200", "=SUM(B200:C200)"), ("B201", "=1/0")]:
+        office.act("fill", element=named("cell", address), value=value, timeoutMs=60_000)
+    run(
+        office, step("select_cells", range="B200"), step("key", key="ctrl+shift+4"), step("select_cells", range="B2:C3")
+    )
+    in_view = office.act("find", element=named("cell", "C3"))["nodes"]
+
+    shown = [["", "", "", ""], ["", "$1,234.50", "", "1234.5"], ["", "#DIV/0!", "", ""]]
+    assert cells(office, "A199:D210") == shown
+    assert cells(office, "D200", formulas=True) == [["=SUM(B200:C200)"]]
+    assert cells(office, "AY90000:AZ90000") == [["", "far"]]
+    assert (name_box(), office.act("find", element=named("cell", "C3"))["nodes"]) == ("B2:C3", in_view)
+    office.refused("invalid_request", "select_cells", range="ZZZZ1")
+
+    office.act("key", key="F2")
+    eventually(lambda: office.act("find", element=named("button", "Accept", states=["onscreen"]))["nodes"])
+    assert "may be errors: B201" in office.act("read_text", range="B200:B201").text
+    office.refused("not_actionable", "select_cells", range="A1")
+    office.act("key", key="Escape")
+
+    office.act("click", element=named("columnheader", "C"))
+    eventually_equal(name_box, "C1:C1048576")
+    office.act("click", element=named("cell", "D200"))
+    office.act("wait", until=named("textbox", "Input line", value="=SUM(B200:C200)"), durationMs=10_000)
+    assert "B200:B201 is now selected" in office.act(**drag(named("cell", "B200"), named("cell", "B201"))).text
+    assert "moved B200:B201 to F202:F203" in office.act(**drag(named("cell", "B200"), named("cell", "F202"))).text
+    assert cells(office, "F202:F203") == [["$1,234.50"], ["#DIV/0!"]]
+
+
+def test_writer_formats_replaces_and_exports(office):
+    filler = "".join(f"Line {number}.\n" for number in range(150))
+    office.put("report.txt", f"🙂 Report\nDue 31/12/2026.\n{filler}Sales grew in the northern region again.\n")
+    run(
+        office,
+        launch("Writer", "report.txt"),
+        until(text="Due 31"),
+        step("select_text", text="northern region"),
+        step("click", "button", "Bold"),
+        step("select_text", text="Report", caret="before"),
+        step("fill", "combobox", "Paragraph Style", value="Heading 1"),
+        menu("Edit", "Find and Replace"),
+        step("fill", "checkbox", "Regular expressions", value=True),
+        step("fill", "combobox", "Find", value="([0-9]+)/([0-9]+)/([0-9]+)"),
+        step("fill", "combobox", "Replace", value="$3-$2-$1"),
+        step("click", "button", "Replace All"),
+        until(text="2026-12-31"),
+        step("click", element=named("button", "Close", within=named("dialog", "Find and Replace"))),
+        menu("File", "Export As", "Export Directly as PDF"),
+        step("fill", "textbox", "Name", value="report.pdf"),
+        step("click", "button", "Export"),
+        until(role="dialog", gone=True),
+        *save_as("report.odt"),
+    )
+    content = unzipped(office, "report.odt")["content.xml"]
+    assert re.findall(r"<text:h [^>]*>(.*?)</text:h>", content) == ["🙂 Report"]
+    ((style, words),) = re.findall(r'<text:span text:style-name="(\w+)">(.*?)</text:span>', content)
+    assert words == "northern region"
+    assert re.search(rf'style:name="{style}"[^>]*><[^>]*fo:font-weight="bold"', content)
+    assert "Due 2026-12-31." in office.act("read_text", path="report.pdf")["text"]
+
+    assert "could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text
+    run(office, step("select_text", text="Line 90. Line 91"), step("key", key="ctrl+c"))
+    eventually_equal(lambda: office.act("read_clipboard")["text"], "Line 90.\nLine 91")
+
+
+def test_impress_adds_slides_and_reorders_them(office):
+    def titled(text):
+        return [
+            step("click", "textbox", "PresentationTitle"),
+            step("type", text=text),
+            step("key", key="Escape", repeat=2),
+        ]
+
+    run(office, launch("Impress"), until(title="Select a Template"), step("key", key="Escape"), *titled("One"))
+    for number, title in enumerate(["Two", "Three", "Four"], 2):
+        run(office, menu("Slide", "New Slide"), until(name=f"PageShape: Slide {number}"), *titled(title))
+    run(
+        office,
+        drag(named("option", "Slide 4"), named("option", "Slide 2")),
+        drag(named("option", "Slide 1"), named("option", "Slide 3")),
+        *save_as("talk.odp"),
+    )
+    content = unzipped(office, "Documents/talk.odp")["content.xml"]
+    assert re.findall(r">(One|Two|Three|Four)<", content) == ["Four", "Two", "One", "Three"]
+
+    # Dark lines, and not the white ones that are meant for a dark theme.
+    icon = office.act("screenshot", element=named("button", "Find and Replace"), scale=1).image.convert("L")
+    assert icon.getextrema()[0] < 80

@@ -1,0 +1,92 @@
+"""Widgets that one toolkit describes in a way of its own. The application says what it received."""
+
+from harness.samples import GTK, QT, running, sample
+from harness.trees import labels, named
+from harness.waiting import eventually_equal
+
+QT_TABLE = """table = QTableWidget(2, 4); table.setHorizontalHeaderLabels(["Id", "Name", "Paid", "Owed"])
+for row, cells in enumerate([["7", "Ann", "", "5"], ["8", "Bob", "5", ""]]):
+    for column, text in enumerate(cells): table.setItem(row, column, QTableWidgetItem(text))
+table.hideColumn(0); form.addRow(table); window.resize(500, 300)"""
+
+
+def test_a_qt_table_keeps_its_empty_cells_and_not_its_hidden_column(desktop):
+    with sample(desktop, QT, QT_TABLE):
+        text = desktop.act("read_text", element={"role": "table"})["text"]
+        assert text == "\tName\tPaid\tOwed\n1\tAnn\t\t5\n2\tBob\t5\t"
+
+
+QT_FIELDS = """day = QDateEdit(QDate(2020, 3, 4), displayFormat="d MMM yyyy", maximumDate=QDate(2030, 1, 1))
+day.dateChanged.connect(lambda date: print(date.toString("yyyy-MM-dd"))); form.addRow("Day", day)
+form.addRow("Short", QDateEdit(QDate(2020, 3, 4), displayFormat="M/d/yy"))
+line = QHBoxLayout(); line.addWidget(QLabel("City")); line.addWidget(QLineEdit(toolTip="Where you live"))
+form.addRow(line); form.addRow(QLabel()); form.addRow(QLineEdit(toolTip="Search"))"""
+
+
+def test_qt_s_dates_are_filled_and_a_label_beats_a_tooltip(desktop):
+    with sample(desktop, QT, QT_FIELDS) as printed:
+        assert [name for role, name in labels(desktop.act("read_a11y")) if role == "textbox"] == ["City", "Search"]
+        assert desktop.act("fill", element={"name": "Day"}, value="2026-12-05")["value"] == "5 Dec 2026"
+        desktop.refused("not_actionable", "fill", element={"name": "Day"}, value="2031-01-01")
+        eventually_equal(printed, ["2026-12-05"])
+        assert (
+            "3/4/20" in desktop.refused("invalid_request", "fill", element={"name": "Short"}, value="2026-12-05").text
+        )
+        assert desktop.act("fill", element={"name": "Short"}, value="12/5/26")["value"] == "12/5/26"
+
+
+GTK_EXPANDER = """check = Gtk.CheckButton(label="Inside"); check.connect("toggled", lambda _: print("toggled"))
+grid.attach(Gtk.Expander(label="More", child=check), 0, 0, 1, 1)
+trash = Gtk.Button(); trash.get_accessible().set_accessible_id("trashButton"); grid.attach(trash, 0, 1, 1, 1)
+trash.connect("clicked", lambda _: print("trash"))"""
+
+
+def test_an_expander_shows_what_it_holds_and_an_id_is_a_hint(desktop):
+    with sample(desktop, GTK, GTK_EXPANDER) as printed:
+        desktop.act("click", element=named("button", "More"))
+        desktop.act("click", element=named("checkbox", "Inside"))
+        desktop.act("click", element=named("button", "More"))
+        desktop.act("wait", until=named("checkbox", "Inside", gone=True), durationMs=10_000)
+        desktop.act("click", element={"role": "button", "text": "trash"})
+        eventually_equal(printed, ["toggled", "trash"])
+
+
+GTK4_MENUS = """import gi; gi.require_version("Gtk", "4.0"); from gi.repository import Gio, Gtk
+def start(app):
+    bar, file, more = Gio.Menu(), Gio.Menu(), Gio.Menu()
+    bar.append_submenu("_File", file); file.append("_Open", "app.open"); file.append_submenu("More", more)
+    more.append("Deep", "app.deep"); app.set_menubar(bar)
+    for name in "open", "deep":
+        action = Gio.SimpleAction(name=name); action.connect("activate", lambda it, _: print(it.get_name()))
+        app.add_action(action)
+    button = Gtk.MenuButton(menu_model=file, label="Ready")
+    Gtk.ApplicationWindow(application=app, title="Sample", show_menubar=True, child=button).present()
+app = Gtk.Application(); app.connect("activate", start); app.run()
+{}"""
+
+
+def test_gtk_4_s_menus_are_reached_by_path_and_by_clicks(desktop):
+    with sample(desktop, GTK4_MENUS, "") as printed:
+        desktop.act("invoke_menu", path=["File", "More", "Deep"])
+        for role, name in [("menuitem", "File"), ("menuitem", "Open"), ("button", "Ready"), ("menuitem", "Open")]:
+            desktop.act("click", element=named(role, name))
+        eventually_equal(printed, ["deep", "open", "open"])
+
+
+SWING = """import javax.swing.*;
+class Sample { public static void main(String[] arguments) { SwingUtilities.invokeLater(() -> {
+    var name = new JTextField(12); var size = new JComboBox<>(new String[] {"Small", "Large"});
+    var send = new JMenuItem("Send"); var file = new JMenu("File"); var bar = new JMenuBar();
+    send.addActionListener(event -> System.out.println(name.getText() + " " + size.getSelectedItem()));
+    var panel = new JPanel(); var frame = new JFrame("Sample");
+    panel.add(new JLabel("Name")); panel.add(name); panel.add(size); file.add(send); bar.add(file);
+    frame.setJMenuBar(bar); frame.add(panel); frame.pack(); frame.setVisible(true);
+}); } }"""
+
+
+def test_a_java_form_is_filled_and_sent(desktop):
+    with running(desktop, "java " + desktop.put("Sample.java", SWING), named("textbox", "Name")) as printed:
+        desktop.act("fill", element=named("textbox", "Name"), value="Jo")
+        desktop.act("fill", element={"role": "combobox"}, value="Large")
+        desktop.act("invoke_menu", path=["File", "Send"])
+        eventually_equal(printed, ["Jo Large"])
