@@ -69,7 +69,12 @@ async fn holder(act: &mut ActContext<'_>) -> Result<Arc<dyn Element>> {
     let has_focus = |row: &Row| row.node.states.contains(&State::Focused) && row.node.value.is_some();
     let index = view.rows.iter().position(is_document).or_else(|| view.rows.iter().rposition(has_focus));
     let index = index.ok_or_else(|| Error::invalid("element", "is needed, since no text has the focus"))?;
-    Ok(view.element(index))
+    let element = view.element(index);
+    if element.as_native().is_some() {
+        // A dialog that is not modal may have the focus.
+        ready::point_of(act, &element, FOR_KEYS).await?;
+    }
+    Ok(element)
 }
 
 /// The words as they are written, and their place.
