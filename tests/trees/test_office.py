@@ -132,6 +132,8 @@ def test_writer_formats_replaces_and_exports(office):
         step("fill", "combobox", "Replace", value="$3-$2-$1"),
         step("click", "button", "Replace All"),
         until(text="2026-12-31"),
+        step("select_text", text="Due", caret="after"),
+        step("type", text=" on"),
         step("click", element=named("button", "Close", within=named("dialog", "Find and Replace"))),
         menu("File", "Export As", "Export Directly as PDF"),
         step("fill", "textbox", "Name", value="report.pdf"),
@@ -144,7 +146,7 @@ def test_writer_formats_replaces_and_exports(office):
     ((style, words),) = re.findall(r'<text:span text:style-name="(\w+)">(.*?)</text:span>', content)
     assert words == "northern region"
     assert re.search(rf'style:name="{style}"[^>]*><[^>]*fo:font-weight="bold"', content)
-    assert "Due 2026-12-31." in office.act("read_text", path="report.pdf")["text"]
+    assert "Due on 2026-12-31." in office.act("read_text", path="report.pdf")["text"]
 
     assert "could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text
     run(office, step("select_text", text="Line 90. Line 91"), step("key", key="ctrl+c"))

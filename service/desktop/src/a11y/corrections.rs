@@ -1,10 +1,10 @@
 //! Where toolkits report a wrong place, role or state.
 
 use atspi::{RelationType, Role};
-use model::{Call, Rect, Result, State, Tree};
+use model::{Call, Point, Rect, Result, State, Tree};
 
 use super::native::Native;
-use super::object::Object;
+use super::object::{Object, States};
 use super::roles::Kind;
 use super::walk::Place;
 
@@ -62,4 +62,11 @@ pub(super) fn gtk4_submenu_state(place: &Place, inside: &Tree<Native>) -> Option
     }
     let has_arrow = parts().next_back().is_some_and(|kind| kind.is(&[Role::Filler]));
     (place.parent == "menubar" || has_arrow).then_some(State::Collapsed)
+}
+
+/// Where to aim at an expander, whose bounds take in what it has opened.
+pub(super) fn expander_arrow(role: &str, states: States, bounds: Option<Rect>) -> Option<Point> {
+    let arrow = Point::new(EXPANDER_WIDTH / 2, EXPANDER_WIDTH / 2);
+    let has_room = bounds.is_none_or(|bounds| Rect::from(bounds.size()).contains(arrow));
+    (role == "button" && states.has(atspi::State::Expandable) && has_room).then_some(arrow)
 }

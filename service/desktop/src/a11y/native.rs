@@ -20,8 +20,6 @@ use crate::{Accessibles, Screen};
 
 const SCROLL_ANYWHERE: u32 = 6;
 pub(super) const FRAME: Duration = Duration::from_millis(17);
-/// How far the middle of an expander's arrow is from its corner.
-const EXPANDER_ARROW: i32 = 9;
 const MAX_OPTIONS: usize = 2000;
 const MAX_PASSWORD_CHARS: i32 = 1 << 20;
 
@@ -215,20 +213,12 @@ impl Native {
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
-        // Its bounds take in what it has opened, and all the width that it is given.
-        let is_expander = self.role == "button"
-            && states.has(State::Expandable)
-            && !self.around.is_web_page
-            && shown.height > 2 * EXPANDER_ARROW
-            && shown.width > 8 * EXPANDER_ARROW;
         let words = match self.words.as_ref().filter(|_| self.position.is_none()) {
             Some(words) => self.object.bounds_of_words(call, words).await?.and_then(|words| words.intersection(shown)),
             None => None,
         };
         let point = if let Some(words) = words {
             words.centre()
-        } else if is_expander {
-            Point::new(shown.x + EXPANDER_ARROW, shown.y + EXPANDER_ARROW)
         } else if is_wide_toggle {
             Point::new(shown.x + shown.height.min(24) / 2, shown.centre().y)
         } else {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use atspi::{Role, State};
 use futures::FutureExt;
@@ -9,7 +10,7 @@ use futures::future::{BoxFuture, try_join_all};
 use model::driver::Authorized;
 use model::{Call, Code, Error, Input, Key, Keysym, Observed, Result};
 
-use super::native::{FRAME, Native};
+use super::native::Native;
 use super::object::Object;
 use super::words::EMBEDDED;
 use super::writer;
@@ -18,6 +19,7 @@ const MAX_OBJECTS: usize = 5000;
 const MAX_NESTING: usize = 64;
 const MAX_CHARS: usize = 1_000_000;
 const SCROLL_ANYWHERE: u32 = 6;
+const STILL: Duration = Duration::from_millis(120);
 const MAX_ARROW_KEYS: usize = 2000;
 /// A list's number and a letter's accent take no key, so the first count may overshoot.
 const MAX_CORRECTIONS: usize = 6;
@@ -112,14 +114,27 @@ impl Passage {
             Ok::<_, Error>(selected.filter(|it| !it.is_empty()).and_then(|it| Some(place(it.start)?..place(it.end)?)))
         });
         let selected = try_join_all(each).await?.into_iter().flatten().reduce(|first, last| first.start..last.end);
-        if selected.is_some() {
-            return Ok(selected);
-        }
         let each = self.runs.iter().map(async |(start, run)| {
             let caret = run.object.property::<i32>(call, "Text.CaretOffset").await?;
             Ok::<_, Error>(caret.and_then(|caret| run.characters_to(caret)).map(|characters| start + characters))
         });
-        Ok(try_join_all(each).await?.into_iter().flatten().next().map(|caret| caret..caret))
+        let caret = try_join_all(each).await?.into_iter().flatten().next();
+        // If Writer's caret is elsewhere, the selection runs on beyond what was in view.
+        let runs_on = caret.is_none() && self.runs.iter().any(|(_, run)| run.object.app.is_libreoffice());
+        Ok(selected.filter(|_| !runs_on).or(caret.map(|caret| caret..caret)))
+    }
+
+    /// The same once it has stopped changing. Writer answers a ping while it scrolls, with keys still unread, and a
+    /// browser tells of its page's selection a moment later.
+    async fn settled_selection(&self, call: &Call) -> Result<Option<Range<usize>>> {
+        let mut last = self.selection(call).await?;
+        loop {
+            call.pause(STILL).await?;
+            let now = self.selection(call).await?;
+            if std::mem::replace(&mut last, now) == last {
+                return Ok(last);
+            }
+        }
     }
 }
 
@@ -253,12 +268,8 @@ impl Native {
     async fn extend_by_keys(&self, call: &Authorized, passage: &Passage, end: usize) -> Result<()> {
         for _ in 0..MAX_CORRECTIONS {
             self.screen.catch_up(call).await?;
-            if self.around.is_web_page {
-                // A browser tells of its page's selection a moment later.
-                call.pause(8 * FRAME).await?;
-            }
             let has_focus = self.screen.stack(call).await?.focused().is_some_and(|it| it.xid == self.around.window);
-            let now = passage.selection(call).await?.filter(|now| has_focus && now.end != end);
+            let now = passage.settled_selection(call).await?.filter(|now| has_focus && now.end != end);
             let Some(now) = now.filter(|now| now.end.abs_diff(end) <= MAX_ARROW_KEYS) else { break };
             let arrow = Input::holding(&[Key(if now.end < end { Keysym::Right } else { Keysym::Left })], []);
             self.screen

@@ -14,7 +14,7 @@ use model::{Call, Details, Error, GapKind, Node, Presence, Reach, Rect, Result, 
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::corrections::gtk4_submenu_state;
+use super::corrections::{expander_arrow, gtk4_submenu_state};
 use super::drop_down::DropDown;
 use super::native::{Native, Surroundings};
 use super::object::{Extent, Object, States};
@@ -352,12 +352,13 @@ impl Walk {
             (name, is_tooltip) = object.name_from_elsewhere(call, role).await?;
             details.hint = (is_tooltip && model::role::is_field(role)).then(|| name.clone());
         }
+        let position = expander_arrow(role, states, bounds).filter(|_| !place.around.is_web_page);
         let mut states = roles::states(kind, role, states);
         if object.app.is_gtk4 && role == "menuitem" {
             states.extend(gtk4_submenu_state(&place, &below).filter(|state| !states.contains(state)));
         }
         let node = Node { name, value, states, details, ..node(object.key(), role, bounds, presence) };
-        let native = self.handle(object, kind, role, &place);
+        let native = Native { position, ..self.handle(object, kind, role, &place) };
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
         tree.graft(below, 1);
         Ok(tree)
