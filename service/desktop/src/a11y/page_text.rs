@@ -52,6 +52,11 @@ impl Walk {
             return Ok(Tree::default());
         }
         let bounds = object.bounds_of_range(&self.call, start, start + words.chars().count() as i32).await?;
+        // Firefox starts to measure its text only when it is first asked.
+        let bounds = match bounds.filter(|bounds| bounds.width > 0) {
+            None => object.bounds(&self.call).await?,
+            measured => measured,
+        };
         let is_in_view = bounds.zip(place.clip).is_some_and(|(bounds, clip)| clip.overlaps(bounds));
         let presence = place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView });
         if presence < Presence::InView && self.options.reach == Reach::InView {
