@@ -78,7 +78,7 @@ def test_a_table_keeps_its_columns(api, show):
     assert api.act("read_text")["text"] == "Name\tPaid\tOwed\nAnn\t\t5 euros\n\t5\t\nBob\t\tEdit Pay"
     assert outline(api)[2:] == [
         'row | cell "Ann" (2 rows) | cell | cell "5 euros"',
-        'row | cell "5" | cell',
+        'row | cell "5" (column 2) | cell',
         'row | cell "Bob" (2 columns) | cell: button "Edit", link "Pay"',
     ]
 
@@ -152,3 +152,33 @@ def test_a_name_never_has_a_password(api, show):
     show("<label><input type=checkbox> Use <input type=password value=dummy-pw> or <input value=Ann></label>")
     assert labels(api.act("find", element={"role": "checkbox"})) == [("checkbox", "Use or Ann")]
     logged_nothing(api)
+
+
+def test_text_that_is_drawn_as_dots_is_masked_in_every_read(api, show):
+    show("""<style>.pin { -webkit-text-security: disc }</style>
+        <input class=pin value=dummy1><textarea class=pin>dummy2</textarea><p class=pin>dummy3""")
+    for read in ["read_a11y", "read_text", "read_dom"]:
+        text = api.act(read).text
+        assert "dummy" not in text and text.count("••••••••") == 3
+
+
+def test_cells_with_an_icon_or_nothing_to_see_keep_their_place(api, show):
+    show(f"""<table><tr><td style="visibility:hidden">Ann<td><i class="fa fa-check" style="{ICON}"></i><td>3</table>
+        <p style="opacity:0">Error""")
+    assert outline(api)[1:-1] == ['row | cell | cell hint "check" | cell "3"']
+
+
+def test_words_are_clicked_through_what_lies_over_them_for_that(api, show):
+    show("""<style>a::after { content: ""; position: absolute; inset: 0 }</style>
+        <div style="position:relative"><p>Green tea</p><a href=# onclick="log.push('card')">More</a></div>
+        <svg><g><text y=20>Costs</text><rect width=99 height=30 fill-opacity=0 onclick="log.push('legend')" /></g></svg>""")
+    for text in ["Green tea", "Costs"]:
+        api.act("click", element={"text": text})
+    logged(api, ["card", "legend"])
+
+
+def test_within_finds_a_plain_row_that_is_unlike_the_others(api, show):
+    show("<div><div><span>Ann</span></div><div><span>Bob</span> <button onclick=log.push(1)>Remove</button></div></div>")
+    api.refused("no_match", "click", element=named("button", "Remove", within={"role": "row", "text": "Ann"}), waitMs=0)
+    api.act("click", element=named("button", "Remove", within={"role": "row", "text": "Bob"}))
+    logged(api, [1])

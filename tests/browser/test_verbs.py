@@ -50,6 +50,14 @@ def test_select_text_counts_occurrences_and_reaches_frames_and_email_fields(api,
         api.refused("no_match", "select_text", text=text, waitMs=0)
 
 
+def test_a_mention_is_selected_in_a_modal_dialogs_editor(api, show):
+    show("""<dialog><p contenteditable>Ask <b contenteditable=false>@Bob</b> now</dialog>
+        <script>document.querySelector('dialog').showModal()</script>""")
+    api.act("select_text", text="@Bob")
+    api.act("type", text="Ann")
+    assert api.act("read_text")["text"].split() == ["Ask", "Ann", "now"]
+
+
 def test_a_position_counts_from_the_elements_corner(api, show):
     plan = """<div role=img aria-label=Plan style="width:250px;height:3000px;margin:7px"
         onclick="top.log.push([event.offsetX, event.offsetY])"></div>"""
@@ -91,7 +99,8 @@ def test_evaluate_runs_in_the_elements_own_frame_and_world(api, web, show):
 
 def test_marks_draw_the_refs_of_the_controls_that_show(api, show):
     show(
-        """<p>Text<p><button style="margin:99px">Save</button><a href=# style="position:absolute;top:3000px">Far</a>"""
+        """<p>Text<p><button style="margin:99px">Save</button><a href=# style="position:absolute;top:3000px">Far</a>
+        <button style="position:fixed;right:0">Covered</button><div style="position:fixed;inset:0 0 0 80%"></div>"""
     )
     plain, marked = api.act("screenshot"), api.act("screenshot", marks=True)
     (save,) = marked["nodes"]

@@ -24,6 +24,14 @@ function standsFor(inner, holder) {
   return words(inner) === words(holder) && !selectAll(holder, INNER_CONTROLS).some(isApart);
 }
 
+// Whether `hit` is laid over `element` in order to take its clicks: a card's stretched link, or a legend's clear shape.
+function takesClicksFor(hit, element) {
+  if (closest(element, INNER_CONTROLS)) return false;
+  if (isUnpainted(hit)) return hit.parentElement instanceof SVGGElement && hit.parentElement.contains(element);
+  const isStretched = matches(hit, "a[href]") && ["::before", "::after"].some((pseudo) => getComputedStyle(hit, pseudo).position === "absolute");
+  return isStretched && hit.offsetParent !== document.body && isInside(element, hit.offsetParent);
+}
+
 // A click on a control's label, or on the button around an icon that takes no clicks, is a click on it.
 // One on another control inside it is not, unless the request gave that very position.
 function reaches(hit, element, isAtPosition) {
@@ -31,7 +39,7 @@ function reaches(hit, element, isAtPosition) {
   if (isAtPosition && isInside(hit, element)) return true;
   const label = closest(hit, "label");
   const holder = isInside(hit, element) ? element : label?.control === element ? label : null;
-  if (!holder) return hit === closest(element, PRESSABLE);
+  if (!holder) return hit === closest(element, PRESSABLE) || takesClicksFor(hit, element);
   return between(hit, holder).every((inner) => !isInnerControl(inner) || standsFor(inner, holder));
 }
 

@@ -6,7 +6,6 @@ const FIELDS = 'input:not([type="hidden"], [type="checkbox"], [type="button"], [
 const MAX_BUTTON_TEXT_CHARS = 200;
 // A drawing that is larger than this in both directions is a chart or a map, and listens in order to pan.
 const MAX_ICON_SIDE = 100;
-const MIN_ITEMS = 3;
 const backendIds = new WeakMap();
 let awaitingIds = [];
 // As of the latest read of the tree.
@@ -33,7 +32,8 @@ const holdsChart = (element) => element.querySelectorAll("svg:has(text)").values
 
 function holdsItems(element) {
   const items = [...element.children].filter((child) => child.textContent.trim() && getComputedStyle(child).display !== "inline");
-  return items.length >= MIN_ITEMS && items.every((item) => item.localName === items[0].localName && item.classList[0] === items[0].classList[0]);
+  // Two boxes without a class may as well be a title and a subtitle.
+  return items.length >= (items[0]?.classList.length ? 2 : 3) && items.every((item) => item.localName === items[0].localName && item.classList[0] === items[0].classList[0]);
 }
 
 // The first words of a card that belong to no control in it.

@@ -34,6 +34,11 @@ const flowsInline = (element, style) => /^(inline|contents|ruby|math)$/.test(sty
 // SVG places each line of a text by itself, with no space between them.
 const beginsSvgLine = (element) => element instanceof SVGTSpanElement && matches(element, "[x], [y], [dy]");
 
+function isUnpainted(shape) {
+  const style = shape instanceof SVGGeometryElement && getComputedStyle(shape);
+  return style && (style.opacity === "0" || style.fillOpacity === "0" || style.fill === "rgba(0, 0, 0, 0)");
+}
+
 const clipsItsContents = (element, style) => (style.overflowX !== "visible" || style.overflowY !== "visible") && (!/^(inline|contents)$/.test(style.display) || element instanceof SVGSVGElement);
 
 function isRendered(element, style = getComputedStyle(element)) {

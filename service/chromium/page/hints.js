@@ -39,7 +39,7 @@ function colourOf(element) {
   const style = getComputedStyle(element);
   const paint = element instanceof SVGGeometryElement ? (style.fill === "none" ? style.stroke : style.fill) : style.backgroundColor;
   const [red, green, blue, alpha = 1] = /^rgba?\((.*)\)$/.exec(paint)?.[1].split(",").map(Number) ?? [0, 0, 0, 0];
-  if (alpha < 0.5) return "";
+  if (alpha < 0.5 || isUnpainted(element)) return "";
   const most = Math.max(red, green, blue);
   if (most - Math.min(red, green, blue) < 32) return most < 56 ? "black" : most > 232 ? "white" : "grey";
   const hue = ((Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI + 360) % 360;
@@ -51,6 +51,8 @@ function* hintsOf(element, role) {
   const isPressed = !FIELD_ROLES.test(role) && !matches(element, "input, select, textarea");
   const parts = isPressed && role !== "img" ? [element, ...selectAll(element, "*").slice(0, MAX_HINT_PARTS)] : [element];
   for (const part of parts) yield part.getAttribute(part.getAttributeNames().find((name) => TOOLTIP_ATTRIBUTES.test(name)) ?? "title");
+  // A chart's legend lays such a shape over each of its entries.
+  if (isUnpainted(element)) yield element.parentElement.querySelector(":scope > text")?.textContent;
   if (isPressed) yield element.ariaDescribedByElements?.map(wordsIn).join(" ");
   if (isPressed) for (const part of parts) yield* iconNamesOf(part);
   const classes = isPressed && element.classList.length <= MAX_TELLING_CLASSES ? [...element.classList].reverse() : [];
@@ -65,5 +67,13 @@ function* hintsOf(element, role) {
 
 function hintOf(element, role) {
   const hint = hintsOf(element, role).find((each) => each?.trim());
+  return hint && clip(squeeze(hint), MAX_HINT_CHARS);
+}
+
+// For a cell that shows only an icon, such as a tick.
+function hintOfCell(cell) {
+  if (cell.textContent.trim() || cell.querySelector(NATIVE_CONTROLS)) return undefined;
+  const parts = selectAll(cell, "*").slice(0, MAX_HINT_PARTS).filter((part) => part.checkVisibility({ visibilityProperty: true }));
+  const hint = parts.values().flatMap((part) => [part.getAttribute("title"), ...iconNamesOf(part)]).find(Boolean);
   return hint && clip(squeeze(hint), MAX_HINT_CHARS);
 }

@@ -61,6 +61,8 @@ class Prose extends Pieces {
   }
 }
 
+const shownValueOf = (field) => (field.value && isConcealed(field) ? MASK : field.value);
+
 // What a control or picture shows in place of children; null for any other element.
 function faceOf(element) {
   if (element instanceof HTMLSelectElement) {
@@ -68,11 +70,11 @@ function faceOf(element) {
     return [...(isList ? element.options : element.selectedOptions)].map((option) => option.label).join("\n");
   }
   if (element instanceof HTMLImageElement) return element.alt;
-  if (element instanceof HTMLTextAreaElement) return element.value || element.placeholder;
+  if (element instanceof HTMLTextAreaElement) return shownValueOf(element) || element.placeholder;
   if (!(element instanceof HTMLInputElement)) return matches(element, "video, audio") ? "" : null;
   if (element.type === "checkbox" || element.type === "radio") return element.checked ? "[x]" : "[ ]";
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
-  return isPassword(element) && element.value ? MASK : element.value || element.placeholder;
+  return shownValueOf(element) || element.placeholder;
 }
 
 function gapAround(element, style) {
@@ -168,7 +170,7 @@ function attributesOf(element) {
   if (element instanceof HTMLOptionElement) setFlag("selected", element.selected);
   if (element instanceof HTMLInputElement) {
     if (element.type === "checkbox" || element.type === "radio") setFlag("checked", element.checked);
-    else if (element.value || attributes.has("value")) attributes.set("value", isPassword(element) ? MASK : element.value);
+    else if (element.value || attributes.has("value")) attributes.set("value", isConcealed(element) ? MASK : element.value);
   }
   // The frame's own document follows, with its passwords masked.
   if (isFrame(element)) attributes.delete("srcdoc");
@@ -177,7 +179,8 @@ function attributesOf(element) {
 
 function writeHtml(node, html) {
   if (html.room <= 0) return;
-  if (node instanceof Text) html.add(RAW_TAGS.test(node.parentNode.localName) ? node.data : escapeText(node.data));
+  if (node instanceof Text && RAW_TAGS.test(node.parentNode.localName)) html.add(node.data);
+  else if (node instanceof Text) html.add(node.data.trim() && isConcealed(renderedParent(node)) ? MASK : escapeText(node.data));
   if (!(node instanceof Element)) return;
   const [tag, shadow] = [tagOf(node), shadowOf(node)];
   html.add(`<${tag}${attributesOf(node)}>`);
@@ -187,7 +190,7 @@ function writeHtml(node, html) {
     html.add("</template>");
   }
   if (isFrame(node)) html.addFrame(node);
-  else if (node instanceof HTMLTextAreaElement) html.add(escapeText(node.value));
+  else if (node instanceof HTMLTextAreaElement) html.add(escapeText(shownValueOf(node)));
   else for (const child of nativeChildNodes.call(node)) writeHtml(child, html);
   if (!VOID_TAGS.test(tag)) html.add(`</${tag}>`);
 }

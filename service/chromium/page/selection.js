@@ -82,6 +82,12 @@ function selectInField(field, start, end) {
   selectedBlindly.set(field, [start, end]);
 }
 
+// An editor's mention or chip can be selected only from outside it.
+function boundaryAt(text, offset, editor) {
+  const chip = editor && !renderedParent(text).isContentEditable ? closest(text, '[contenteditable="false"]') : null;
+  return chip ? [chip.parentNode, [...chip.parentNode.childNodes].indexOf(chip) + (offset > 0 ? 1 : 0)] : [text, offset];
+}
+
 // Null if it is a code editor that has a selection of its own.
 api.selectableText = (id) => {
   const root = id === null ? document.documentElement : byId(id);
@@ -103,9 +109,10 @@ api.select = (id, characters) => {
   if (last.node instanceof Element) return;
   const parent = renderedParent(first.node);
   // The keys that follow have to go to the selection, not to a field that has kept the focus.
-  if (parent.isContentEditable) controlOf(parent).focus({ preventScroll: true });
+  const editor = closest(parent, EDITABLE) ?? (parent.isContentEditable ? document.body : null);
+  if (editor) editor.focus({ preventScroll: true });
   else if (focusedElement() && matches(focusedElement(), ":read-write")) focusedElement().blur();
-  getSelection().setBaseAndExtent(first.node, start - first.start, last.node, end - last.start);
+  getSelection().setBaseAndExtent(...boundaryAt(first.node, start - first.start, editor), ...boundaryAt(last.node, end - last.start, editor));
   const shown = new Range();
   shown.setStart(first.node, Math.min(start - first.start, first.node.length - 1));
   shown.setEnd(first.node, shown.startOffset + 1);

@@ -3,7 +3,7 @@
 const PLAIN_INPUTS = /^(text|search|password|number|range|checkbox|radio|button|submit|reset|image)$/;
 const MAX_OPTIONS_CHARS = 160;
 
-const isConcealed = (element) => isPassword(element) || getComputedStyle(element).webkitTextSecurity !== "none";
+const isConcealed = (element) => isPassword(element) || /^(disc|circle|square)$/.test(getComputedStyle(element).webkitTextSecurity);
 
 function valueShownBy(element, role, longest) {
   if (isPassword(element)) return element.value ? MASK : null;
@@ -41,10 +41,29 @@ function statesOf(element, role, focused) {
   return Object.keys(states).filter((state) => states[state]);
 }
 
+// The columns, from 1, of the cells that a cell from a row above pushes to the right.
+const shiftedColumnsIn = perRun((section) => {
+  const shifted = new Map();
+  let spans = [];
+  for (const row of section?.querySelector(":scope > tr > [rowspan]") ? (section.rows ?? []) : []) {
+    let column = 0;
+    for (const cell of row.cells) {
+      const expected = column;
+      while (spans[column] > 0) column += 1;
+      if (column > expected) shifted.set(cell, column + 1);
+      for (const end = column + cell.colSpan; column < end; column += 1) spans[column] = cell.rowSpan;
+    }
+    spans = spans.map((left) => left - 1);
+  }
+  return shifted;
+});
+
 function kindShownBy(element, role) {
   if (element instanceof HTMLInputElement) return PLAIN_INPUTS.test(element.type) ? undefined : element.type;
   if (element instanceof HTMLTableCellElement) {
     const spans = [element.colSpan > 1 && `${element.colSpan} columns`, element.rowSpan > 1 && `${element.rowSpan} rows`];
+    const column = shiftedColumnsIn(element.parentElement?.parentElement).get(element);
+    if (column) spans.unshift(`column ${column}`);
     return spans.filter(Boolean).join(", ") || undefined;
   }
   const takesLines = element instanceof HTMLTextAreaElement || (aria(element, "multiline") ?? String(!givenRoles(element))) === "true";

@@ -3,6 +3,7 @@
 const UNREAD_TAGS = new Set("script style noscript template head defs symbol clipPath mask marker pattern title desc metadata annotation".split(" "));
 const LEAF_TAGS = new Set("iframe frame textarea video audio img br input".split(" "));
 const ROWS = /^(row|listitem|option|treeitem)$/;
+const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
 const MAX_NESTING = 250;
 const STAYS_OVER_MODALS = '[role="alert"], [role="status"], [role="tooltip"], [aria-live]:not([aria-live="off"])';
 
@@ -28,6 +29,12 @@ class TreeReader {
     return place.clip && overlap(box, place.clip) ? "inView" : "outOfView";
   }
 
+  // For a text or a picture. A transparent control is often shown under the pointer, and what is out of view may fade in.
+  presenceOfContent(box, place) {
+    const presence = this.presenceOf(box, place);
+    return place.isTransparent && presence === "inView" ? "hidden" : presence;
+  }
+
   // A row comes whole, so that its text is the same however far it is scrolled.
   isInReach(presence, place) {
     if (presence === "hidden") return this.reach === "everything";
@@ -50,7 +57,7 @@ class TreeReader {
   }
 
   extendRun(source, text, box, depth, place) {
-    const presence = box.width <= 0 || place.isTiny ? "hidden" : this.presenceOf(box, place);
+    const presence = box.width <= 0 || place.isTiny ? "hidden" : this.presenceOfContent(box, place);
     if (this.run && (this.run.presence === "hidden") !== (presence === "hidden")) this.endRun();
     this.run ??= { source, depth, place, box, presence, text: "" };
     if (this.run.source instanceof GeneratedText) this.run.source = source;
@@ -80,13 +87,15 @@ class TreeReader {
     const isFixed = position === "fixed" || (element.popover && matches(element, ":popover-open"));
     const clip = isFixed ? this.view : position === "absolute" ? place.positionedClip : place.clip;
     const isHidden = place.isHidden || isGone;
-    const own = { clip, isHidden: isHidden || style.visibility !== "visible", marks: place.marks };
+    const isTransparent = place.isTransparent || style.opacity === "0";
+    const own = { clip, isGone, isHidden: isHidden || style.visibility !== "visible", isTransparent, marks: place.marks };
     const clips = clipsItsContents(element, style) && element !== document.body;
     const clipped = clips ? clip && overlap(clip, box) : clip;
     const holdsPositioned = clipped !== place.positionedClip && (position !== "static" || style.transform !== "none");
     const inside = {
       ...place,
       isHidden,
+      isTransparent,
       clip: clipped,
       positionedClip: holdsPositioned ? clipped : place.positionedClip,
       // Text for screen readers only, or a folded panel.
@@ -117,6 +126,19 @@ class TreeReader {
     return true;
   }
 
+  presenceOfElement(role, box, own, around) {
+    const isEmpty = box.width * box.height === 0;
+    // A cell that shows nothing still has its column.
+    if (CELL_ROLES.test(role) && !own.isGone && (own.isHidden || isEmpty)) return around.rowPresence ?? "hidden";
+    if (around.isTiny || (isEmpty && ROWS.test(role))) return "hidden";
+    return role === "img" ? this.presenceOfContent(box, own) : this.presenceOf(box, own);
+  }
+
+  // A label that stands in is outside whatever hides its input.
+  presenceOfStandIn(shownBy, box, own) {
+    return this.presenceOf(box, { clip: withinScrollers(shownBy, this.view), isHidden: own.isHidden });
+  }
+
   // The role that its row has, and whether it is a card.
   roleShownBy(element, style, box, place) {
     const role = roleOf(element);
@@ -130,13 +152,13 @@ class TreeReader {
   // Adds the element's own node, unless it is a decoration. Returns where its name comes from, or null.
   addElement(element, { role, isCard, box, presence, depth }, place) {
     const marks = place.marks.filter((mark) => mark === STRUCK);
-    const { name, marked, source } = isCard ? { name: titleOfCard(element), source: "label" } : namingOf(element, role, { isHidden: place.isHidden, marks });
+    const { name, marked, source } = isCard ? { name: titleOfCard(element), source: "label" } : namingOf(element, role, { isHidden: presence === "hidden" && place.isHidden, marks });
     const isChart = role === "img" && isLargeDrawing(element, box) && (listensForClicks(element) || element.querySelector("text") !== null);
     const isWanted = this.wanted.has(element);
     if (role === "img" && name === "" && !isChart && !isWanted) return null;
     const needsHint = name === "" && (CONTROL_ROLES.test(role) || isChart);
     const details = {
-      hint: needsHint ? (hintOf(element, role) ?? (isChart ? "drawing" : undefined)) : undefined,
+      hint: needsHint ? (hintOf(element, role) ?? (isChart ? "drawing" : undefined)) : CELL_ROLES.test(role) ? hintOfCell(element) : undefined,
       kind: kindShownBy(element, role),
       range: rangeShownBy(element, role),
       options: optionsShownBy(element, role, this.maxOptions),
@@ -172,11 +194,9 @@ class TreeReader {
     if (!isInline) this.endRun();
     else if (this.run) this.run.text += beginsSvgLine(element) ? " " : mathSignBefore(element);
 
-    // A label that stands in is outside whatever hides its input.
-    const seenFrom = shownBy === element ? own : { clip: withinScrollers(shownBy, this.view), isHidden: own.isHidden };
-    const isTiny = place.isTiny && shownBy === element;
     const box = ownBox.width * ownBox.height > 0 || isGone ? ownBox : (boxesOf(element)[0] ?? ownBox);
-    const presence = isTiny ? "hidden" : this.presenceOf(box, seenFrom);
+    const presence = shownBy === element ? this.presenceOfElement(role, box, own, place) : this.presenceOfStandIn(shownBy, box, own);
+    inside.rowPresence = role === "row" ? presence : place.rowPresence;
     const isRead = role !== "" && this.isInReach(presence, place);
     const naming = isRead ? this.addElement(element, { role, isCard, box, presence, depth }, own) : null;
     if (isRead) {
@@ -222,11 +242,15 @@ class TreeReader {
 
   // A modal dialog's own lists and menus are often outside it, so only the pointer's reach tells what it blocks.
   markBehindModal() {
-    const modal = this.nodes.findLast((node) => node.states?.includes("modal") && node.presence === "inView")?.source;
+    const dialogs = this.nodes.filter((node) => node.role?.endsWith("dialog") && node.presence === "inView");
+    const declared = dialogs.findLast((node) => node.states.includes("modal"));
+    // Many are modal only by their backdrop.
+    const cover = !declared && dialogs.length > 0 && backdrop();
+    const modal = (declared ?? (cover ? dialogs.at(-1) : null))?.source;
     for (const node of modal ? this.nodes.filter((each) => each.role) : []) {
       const element = elementFor(node.source);
       const isText = node.role === "text";
-      if (isInside(element, modal) || (!isText && isInside(modal, element)) || closest(element, STAYS_OVER_MODALS)) continue;
+      if (isInside(element, modal) || (cover && isInside(element, cover)) || (!isText && isInside(modal, element)) || closest(element, STAYS_OVER_MODALS)) continue;
       const shown = node.presence === "inView" && overlap(node.box, this.view);
       const hit = shown && elementAt(centreOf(shown).x, centreOf(shown).y);
       node.isBehindModal = !hit || !(isText ? hit === element : isInside(hit, standIn(element)));

@@ -25,7 +25,10 @@ function shiftOf(element, style) {
 }
 
 // The marks of the text in `element`, given those around it.
-function marksInside(element, style, around) {
+function marksInside(element, style, outer) {
+  // A line through a text stops at a box that is laid out by itself.
+  const isApart = () => style.display.startsWith("inline-") || /^(absolute|fixed)$/.test(style.position) || style.float !== "none";
+  const around = outer.includes(STRUCK) && isApart() ? outer.filter((mark) => mark !== STRUCK) : outer;
   const isStruck = !around.includes(STRUCK) && style.textDecorationLine.includes("line-through");
   const shift = shiftOf(element, style);
   return isStruck || shift ? [...around, isStruck && STRUCK, shift].filter(Boolean) : around;

@@ -102,6 +102,11 @@ impl Host {
         hooks::run_hooks(&self.env, &self.files).await
     }
 
+    /// With a form feed after each page.
+    pub async fn pdf_text(&self, call: &model::Call, path: &str) -> Result<String> {
+        crate::pdf::text(&self.env, &self.files, call, path).await
+    }
+
     pub async fn start_command(&self, request: ShellCommand) -> Result<Job> {
         shell::start_command(&self.env, &self.files, request).await
     }

@@ -12,6 +12,7 @@ mod hooks;
 mod host;
 mod memory;
 mod output;
+mod pdf;
 mod proc_files;
 mod process;
 mod profile;

@@ -42,7 +42,7 @@ const RULES: &[Rule] = &[
         name: "machine",
         may_use: &[
             "chromium", "desktop", "engine", "host", "http", "journal", "model", "policy", "protocol", "recorder",
-            "tree", "worker",
+            "tree",
         ],
         without: MEDIA,
     },

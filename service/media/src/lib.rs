@@ -1,10 +1,9 @@
-//! The media worker: all code that calls FFmpeg, Tesseract and the PDF library. It takes jobs on its standard input.
+//! The media worker: all code that calls FFmpeg and Tesseract. It takes jobs from the service on its standard input.
 
 mod canvas;
 mod encoder;
 mod isolation;
 mod libav;
-mod pdf;
 mod reader;
 mod recording;
 mod stills;
@@ -50,7 +49,6 @@ fn serve() -> io::Result<()> {
             Job::Copy { from, to, format } => channel.send(&copy(&from, &to, format), None)?,
             Job::Stills { file, format, count } => stills::serve(&channel, &file, format, count)?,
             Job::Ocr { languages } => tesseract::serve(&mut channel, &languages)?,
-            Job::PdfText { bytes } => pdf::serve(&channel, memory, bytes)?,
         }
     }
 }

@@ -94,3 +94,16 @@ pub fn list_row_around(rows: &[Row], index: usize) -> Option<Range<usize>> {
     let end = rows[index..].iter().position(is_other).map_or(rows.len(), |other| index + other);
     (own != 0).then_some(start..end)
 }
+
+/// What a person would call the row around the text at `index`, in a list of plain boxes: the box, if the list's boxes
+/// are alike, and else what follows the text on its line.
+pub fn plain_row_around(rows: &[Row], index: usize) -> Option<Range<usize>> {
+    let text = &rows[index].node;
+    let is_on_its_line = |row: &&Row| {
+        let (own, other) = (text.bounds, row.node.bounds);
+        let is_level = (other.y..other.bottom()).contains(&own.centre().y) && other.x >= own.x;
+        row.node.depth > text.depth || (row.node.depth == text.depth && is_level && row.list_row == 0)
+    };
+    let line = || index..index + 1 + rows[index + 1..].iter().take_while(is_on_its_line).count();
+    list_row_around(rows, index).or_else(|| (text.role == "text").then(line))
+}

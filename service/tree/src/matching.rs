@@ -8,7 +8,7 @@ use model::{Presence, State, role};
 use protocol::args::{Locator, WantedState};
 
 use crate::wording::{Fit, Wording};
-use crate::{Row, descendants, list_row_around};
+use crate::{Row, descendants, plain_row_around};
 
 fn has_state(row: &Row, wanted: &WantedState) -> bool {
     let (state, is_wanted) = wanted.meaning();
@@ -71,13 +71,13 @@ pub fn best(rows: &[Row], found: &[usize], wanted: &Locator) -> Vec<usize> {
     found.iter().copied().filter(|index| Some(merit(index)) == highest).collect()
 }
 
-/// Many lists are plain boxes, and have no rows. This is the text in one such box that `wanted` asks for a row by.
+/// Many lists are plain boxes, and have no rows. If `wanted` asks for such a box, this finds its text.
 pub fn text_of_plain_row(rows: &[Row], scope: Range<usize>, wanted: &Locator) -> Option<Locator> {
     let is_for_a_row = wanted.role.as_deref().is_some_and(|role| role::is_list_row(&role::canonical(role)));
     let text = Locator { role: None, ..wanted.clone() };
     let found = if is_for_a_row && wanted.text.is_some() { matches(rows, scope, &text) } else { Vec::new() };
     let best = best(rows, &found, &text);
-    (!best.is_empty() && best.iter().all(|index| list_row_around(rows, *index).is_some())).then_some(text)
+    (!best.is_empty() && best.iter().all(|index| plain_row_around(rows, *index).is_some())).then_some(text)
 }
 
 /// The rows of `scope` that are most like what was wanted.

@@ -11,7 +11,8 @@ fn is_cell(kept: &Kept) -> bool {
 }
 
 fn is_bare_cell(kept: &Kept) -> bool {
-    is_cell(kept) && kept.row.node.name.is_empty() && kept.row.node.value.is_none()
+    let node = &kept.row.node;
+    is_cell(kept) && node.name.is_empty() && node.value.is_none() && node.details.hint.is_none()
 }
 
 fn holds_rows(kept: &Kept) -> bool {

@@ -29,9 +29,6 @@ pub enum Job {
     Stills { file: PathBuf, format: Format, count: usize },
     /// Loads the languages. `Line`s follow for the rest of the worker's life.
     Ocr { languages: Vec<String> },
-    /// Comes with a file of so many bytes. The answer is the length of its text, which comes with it as UTF-8.
-    /// The worker is of no further use.
-    PdfText { bytes: usize },
 }
 
 #[derive(Serialize, Deserialize)]

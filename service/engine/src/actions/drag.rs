@@ -25,6 +25,8 @@ const MAX_PATH: Duration = Duration::from_secs(2);
 /// beside it, so this part of the item's length stays short of that.
 const OVERSHOOT_DIVISOR: i32 = 6;
 const MAX_OVERSHOOT: i32 = 12;
+/// A list moves one item for each move of the pointer, and may have some left to move.
+const OVERSHOOT_TIME: Duration = Duration::from_millis(64);
 
 pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(Via, String)>> {
     let button = Control::Button(drag.button.unwrap_or_default());
@@ -41,6 +43,10 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
     }
 
     let from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
+    let source = match &from.element {
+        Some(element) => bounds_of(&act.call, &**element).await?,
+        None => None,
+    };
     let mut in_sheet = SheetDrag::at(act, from.point).await;
     let press = [vec![Input::Move(from.point)], Input::pressing(keys), vec![Input::Down(button)]].concat();
     // An application's answer to a press shows nothing, and waiting for it would lengthen the hold.
@@ -56,13 +62,19 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
 
     let mut last_name = String::new();
     for (path, aim) in &aims[1..] {
-        let Spot { mut point, name, element } = next_place(act, &call, aim, path, from.point).await?;
+        let Spot { point, name, element } = next_place(act, &call, aim, path, from.point).await?;
+        let mut end = point;
         if let Some(destination) = element.filter(|_| legs == 1 && aim.pixel.position.is_none())
             && let Some(area) = bounds_of(&call, &*destination).await?
         {
-            point = past_the_middle(from.point, point, area);
+            let is_alike = source.is_some_and(|source| source.size() == area.size());
+            end = past_the_middle(from.point, point, area, is_alike);
         }
-        glide_to(&act.authorize(Recipient::Point(point)).await?, &*surface, point, leg).await?;
+        let allowed = act.authorize(Recipient::Point(end)).await?;
+        glide_to(&allowed, &*surface, point, leg).await?;
+        if end != point {
+            glide_to(&allowed, &*surface, end, OVERSHOOT_TIME).await?;
+        }
         last_name = name;
     }
     surface.catch_up(&call).await?;
@@ -116,8 +128,9 @@ async fn bounds_of(call: &Call, element: &dyn Element) -> Result<Option<Rect>> {
     }
 }
 
-/// Where a drag ends that aims at `point` of `area`: a little further on, if it runs along a column or a row.
-fn past_the_middle(from: Point, point: Point, area: Rect) -> Point {
+/// Where a drag ends that aims at `point` of `area`: a little further on, if it runs along a column or a row, or
+/// between the cells of a grid, which are alike in size.
+fn past_the_middle(from: Point, point: Point, area: Rect, is_alike: bool) -> Point {
     let further = |start: i32, end: i32, length: i32| {
         end + (end - start).signum() * (length / OVERSHOOT_DIVISOR).min(MAX_OVERSHOOT)
     };
@@ -129,6 +142,9 @@ fn past_the_middle(from: Point, point: Point, area: Rect) -> Point {
         }
         (false, true) if is_middle(point.x, area.centre().x) => {
             Point::new(further(from.x, point.x, area.width), point.y)
+        }
+        (false, false) if is_alike && is_middle(point.x, area.centre().x) && is_middle(point.y, area.centre().y) => {
+            Point::new(further(from.x, point.x, area.width), further(from.y, point.y, area.height))
         }
         _ => point,
     }
@@ -148,7 +164,11 @@ mod tests {
             ((20, 20), (200, 115)),
             ((110, 110), (200, 115)),
         ] {
-            assert_eq!(past_the_middle(Point::new(from.0, from.1), area.centre(), area), Point::new(end.0, end.1));
+            assert_eq!(
+                past_the_middle(Point::new(from.0, from.1), area.centre(), area, false),
+                Point::new(end.0, end.1)
+            );
         }
+        assert_eq!(past_the_middle(Point::new(20, 20), area.centre(), area, true), Point::new(212, 120));
     }
 }

@@ -6,6 +6,7 @@ use model::text::counted;
 use model::{MAX_SELECTOR_MATCHES, Reach, Result, RowFilter};
 use protocol::args::Find;
 use protocol::report::NodeInfo;
+use tree::gaps::hiding_a_match;
 use tree::{contents, whereabouts};
 
 use super::outline::{Outline, explain_gaps, outline_of};
@@ -42,7 +43,9 @@ pub(super) async fn find(read: &mut ReadContext<'_>, find: &Find) -> Result<Outl
     };
     let nodes = told_apart(read, &view, &found, limit)?;
     let mut outline = outline_of(read, nodes, false);
-    outline.lines.insert(0, format!("{} found.", counted(found.len(), "row")));
+    let is_partial = may_be_more || locator.as_ref().is_some_and(|wanted| hiding_a_match(&view.gaps, wanted).is_some());
+    let scope = if is_partial { " in the part that was read" } else { "" };
+    outline.lines.insert(0, format!("{} found{scope}.", counted(found.len(), "row")));
     outline.is_cut = found.len() > limit || may_be_more;
     if may_be_more {
         read.note(format!("A selector's matches are listed up to {MAX_SELECTOR_MATCHES}, so there may be more."));

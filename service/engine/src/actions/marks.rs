@@ -1,7 +1,11 @@
 //! The refs that are drawn on a picture.
 
+use std::sync::Arc;
+
+use futures::future::join_all;
+use model::driver::Element;
 use model::text::counted;
-use model::{Code, Presence, Reach, Rect, Result, Target, role};
+use model::{Call, Code, Need, Obstacle, Presence, Reach, Rect, Result, Target, role};
 use picture::Label;
 use protocol::report::NodeInfo;
 
@@ -60,5 +64,12 @@ async fn controls_in(read: &ReadContext<'_>, view: &View, area: Rect, reach: Rea
         role::is_control(&node.role) && node.presence >= least && !node.is_behind_modal && node.bounds.overlaps(area)
     };
     let all = (0..view.rows.len()).filter(shows).filter(|index| !is_covered(*index));
-    Ok(all.take(read.limits().max_tree_rows as usize).collect())
+    let all: Vec<_> = all.take(read.limits().max_tree_rows as usize).collect();
+    let are_covered = join_all(all.iter().map(|index| is_covered_in_page(&read.call, view.element(*index)))).await;
+    Ok(all.into_iter().zip(are_covered).filter(|(_, is_covered)| !is_covered).map(|(index, _)| index).collect())
+}
+
+async fn is_covered_in_page(call: &Call, element: Arc<dyn Element>) -> bool {
+    let need = Need { pointer: true, enabled: false };
+    element.as_page().is_some() && matches!(element.inspect(call, need).await, Ok(Err(Obstacle::Covered(_))))
 }

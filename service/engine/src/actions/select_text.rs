@@ -58,7 +58,7 @@ pub(super) async fn select_text(act: &mut ActContext<'_>, wanted: &SelectText) -
     }))
 }
 
-/// The request's element. Without one it is the document, or else the field that has the focus.
+/// The request's element. Without one it is the document or its modal dialog, or else the field that has the focus.
 async fn holder(act: &mut ActContext<'_>) -> Result<Arc<dyn Element>> {
     if act.request.aim.is_given() {
         return Ok(ready::aimed_element(act, FOR_KEYS).await?.0);
@@ -67,7 +67,9 @@ async fn holder(act: &mut ActContext<'_>) -> Result<Arc<dyn Element>> {
     let view = patient_view(act, &ViewOptions::reaching(Reach::InView)).await?;
     let is_document = |row: &Row| row.node.role == "document" && !row.is_blocked;
     let has_focus = |row: &Row| row.node.states.contains(&State::Focused) && row.node.value.is_some();
-    let index = view.rows.iter().position(is_document).or_else(|| view.rows.iter().rposition(has_focus));
+    let is_pages_modal = |row: &Row| row.node.states.contains(&State::Modal) && !row.is_blocked && row.node.depth > 0;
+    let index = view.rows.iter().position(|row| is_document(row) || is_pages_modal(row));
+    let index = index.or_else(|| view.rows.iter().rposition(has_focus));
     let index = index.ok_or_else(|| Error::invalid("element", "is needed, since no text has the focus"))?;
     let element = view.element(index);
     if element.as_native().is_some() {
@@ -99,7 +101,7 @@ async fn await_words(
             (None, None) => {
                 let message = match wanted.nth.filter(|_| !places.is_empty()) {
                     Some(nth) => format!("There is no occurrence {nth} of {sought}, which has {}.", places.len()),
-                    None => format!("There is no {sought}."),
+                    None => format!("There is no {sought} that can be selected."),
                 };
                 return Err(Code::NoMatch
                     .error(message)

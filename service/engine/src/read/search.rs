@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tree::gaps::{hiding_a_match, hiding_a_rival};
 use tree::matching::{best, describe, is_whole_text, matches, nearest, text_of_plain_row};
 use tree::refs::{Identity, Source};
-use tree::{contents, descendants, list_row_around, outline, whereabouts};
+use tree::{contents, descendants, list_row_around, outline, plain_row_around, whereabouts};
 
 use super::context::ReadContext;
 use super::ocr_search::{is_doubtful, is_pixels, is_text, misreading, needs_pixels, text_matches};
@@ -89,10 +89,8 @@ pub(crate) async fn search(
 
 /// Whether the row at `index`, and each that it is to be within, has its whole text, which beats a part.
 fn has_no_better(read: &ReadContext, view: &View, index: usize, wanted: &Locator) -> bool {
-    let is_in_the_right_one = |within: &Locator| match container(read, view, within) {
-        Ok(Ok(Container { named_by, locator, .. })) => has_no_better(read, view, named_by, &locator),
-        _ => false,
-    };
+    // A plain box is no such container, since a real row may be out of view.
+    let is_in_the_right_one = |within: &Locator| matches!(pick(read, view, within), Ok(Ok(outer)) if has_no_better(read, view, outer, within));
     is_whole_text(&view.rows, index, wanted) && wanted.within.as_deref().is_none_or(is_in_the_right_one)
 }
 
@@ -131,30 +129,15 @@ pub(crate) fn doubt_about(
     Ok(view.gap_for(wanted))
 }
 
-/// What a `within` stands for.
-struct Container {
-    rows: Range<usize>,
-    /// The row that `locator` has found: itself, or its text if it is a plain box.
-    named_by: usize,
-    locator: Locator,
-}
-
-fn container(read: &ReadContext, view: &View, within: &Locator) -> Result<Sought<Container>> {
-    let is_absent = all_matches(read, view, within)?.is_ok_and(|found| found.is_empty());
-    let scope = if is_absent { rows_below(read, view, within)?.unwrap_or_default() } else { 0..0 };
-    let text = text_of_plain_row(&view.rows, scope, within);
-    let is_plain = text.is_some();
-    let locator = text.unwrap_or_else(|| within.clone());
-    Ok(pick(read, view, &locator)?.map(|named_by| {
-        let around = list_row_around(&view.rows, named_by).filter(|_| is_plain);
-        Container { rows: around.unwrap_or_else(|| descendants(&view.rows, named_by)), named_by, locator }
-    }))
-}
-
 /// The rows that `wanted.within` leaves to search.
 fn rows_below(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Range<usize>>> {
     let Some(within) = &wanted.within else { return Ok(Ok(0..view.rows.len())) };
-    Ok(container(read, view, within)?.map(|container| container.rows))
+    let is_absent = all_matches(read, view, within)?.is_ok_and(|found| found.is_empty());
+    let scope = if is_absent { rows_below(read, view, within)?.unwrap_or_default() } else { 0..0 };
+    Ok(match text_of_plain_row(&view.rows, scope, within) {
+        Some(text) => pick(read, view, &text)?.map(|index| plain_row_around(&view.rows, index).unwrap_or_default()),
+        None => pick(read, view, within)?.map(|index| descendants(&view.rows, index)),
+    })
 }
 
 /// The same for a view with pixels, which have no children, so that `within` goes by place.

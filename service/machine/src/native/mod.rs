@@ -1,7 +1,6 @@
 //! A machine on a real X11 desktop, with Chromium.
 
 mod monitors;
-mod pdf;
 mod platform;
 mod system;
 mod video;

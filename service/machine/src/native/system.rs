@@ -65,7 +65,7 @@ impl System for HostSystem {
     }
 
     async fn pdf_text(&self, call: &Call, path: &str) -> Result<String> {
-        super::pdf::text(&self.host, call, path).await
+        self.host.pdf_text(call, path).await
     }
 }
 
