@@ -151,6 +151,11 @@ def test_writer_formats_replaces_and_exports(office):
     assert "could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text
     run(office, step("select_text", text="Line 90. Line 91"), step("key", key="ctrl+c"))
     eventually_equal(lambda: office.act("read_clipboard")["text"], "Line 90.\nLine 91")
+    # Neither what is in view nor a part of "Line 100" counts first.
+    assert "has 150" in office.refused("no_match", "select_text", text="Line", nth=151, waitMs=0).text
+    for fields, line in [({"text": "Line", "nth": 140}, "Line 139."), ({"text": "Line 10"}, "Line 10.")]:
+        run(office, step("select_text", caret="before", **fields), step("key", key="shift+End"), step("key", key="ctrl+c"))
+        eventually_equal(lambda: office.act("read_clipboard")["text"], line)
 
 
 def test_impress_adds_slides_and_reorders_them(office):

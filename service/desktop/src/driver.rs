@@ -332,8 +332,8 @@ impl NativeElement for Native {
         Native::is_current_cell(self, call).await
     }
 
-    async fn scroll_to_words(&self, call: &Authorized, words: &str) -> Result<()> {
-        Native::scroll_to_words(self, call, words).await
+    async fn look_for_words(&self, call: &Authorized, words: &str, nth: Option<usize>) -> Result<()> {
+        Native::look_for_words(self, call, words, nth).await
     }
 
     async fn press(&self, call: &Authorized) -> Result<Option<String>> {

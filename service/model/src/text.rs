@@ -76,6 +76,16 @@ pub fn comparable(name: &str) -> String {
 /// The places, counted in characters, where `text` spells `words` in any case and spacing. If there are whole words,
 /// the parts of longer ones don't count.
 pub fn places_of_words(text: &str, words: &str) -> Vec<Range<usize>> {
+    let [whole, parts] = whole_and_partial_places(text, words);
+    if whole.is_empty() { parts } else { whole }
+}
+
+/// How many of those places are whole words.
+pub fn count_whole_words(text: &str, words: &str) -> usize {
+    whole_and_partial_places(text, words)[0].len()
+}
+
+fn whole_and_partial_places(text: &str, words: &str) -> [Vec<Range<usize>>; 2] {
     // Each letter with its place. A run of spaces is one, and a soft hyphen or a space of no width is none.
     let letters = |text: &str| {
         let shown = text.chars().enumerate().filter(|(_, letter)| !matches!(letter, '\u{ad}' | '\u{200b}'));
@@ -92,8 +102,7 @@ pub fn places_of_words(text: &str, words: &str) -> Vec<Range<usize>> {
     let starts = (0..text.len()).filter(|at| !words.is_empty() && text[*at..].starts_with(&words));
     let (whole, parts): (Vec<_>, Vec<_>) =
         starts.partition(|at| !splits_a_word(*at) && !splits_a_word(at + words.len()));
-    let starts = if whole.is_empty() { parts } else { whole };
-    starts.into_iter().map(|at| places[at]..places[at + words.len() - 1] + 1).collect()
+    [whole, parts].map(|starts| starts.into_iter().map(|at| places[at]..places[at + words.len() - 1] + 1).collect())
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ mod object;
 mod office_bar;
 mod operate;
 mod page_text;
+mod passage;
 mod reply;
 mod roles;
 mod scroll;

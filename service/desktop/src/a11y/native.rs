@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::neighbours::Neighbours;
 use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
-use super::selection::Passage;
+use super::selection::KnownText;
 use super::sheet::{Header, Sheet, formula_of};
 use super::words::EMBEDDED;
 use crate::{Accessibles, Screen};
@@ -49,8 +49,7 @@ pub(crate) struct Native {
     pub position: Option<Point>,
     /// Only for a sheet's header.
     pub header: Option<Header>,
-    /// Its text, as it was last read for selecting in it.
-    pub passage: Arc<Mutex<Option<Arc<Passage>>>>,
+    pub known_text: Arc<Mutex<KnownText>>,
     pub neighbours: Option<Neighbours>,
 }
 

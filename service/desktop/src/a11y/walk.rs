@@ -122,7 +122,7 @@ impl Walk {
             words: None,
             position: None,
             header: None,
-            passage: Arc::default(),
+            known_text: Arc::default(),
             neighbours: None,
         }
     }

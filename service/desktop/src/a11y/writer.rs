@@ -3,22 +3,27 @@
 //! A paragraph names its neighbours as relatives, but nobody may ask for those: an object that is made for a paragraph out
 //! of view goes on saying so after it has been scrolled in.
 
+use std::collections::HashMap;
+use std::ops::Range;
+use std::time::Instant;
+
 use atspi::Role;
 use futures::future::try_join_all;
 use model::driver::Authorized;
-use model::text::places_of_words;
-use model::{Call, Gap, GapKind, Rect, Result, Tree};
+use model::text::count_whole_words;
+use model::{Call, Code, Gap, GapKind, Rect, Result, Tree};
 
 use super::native::Native;
 use super::object::Object;
 use super::office_bar::{Bar, MAX_STEPS};
+use super::passage::{Passage, Run, runs_in};
 
 const MAX_NESTING: usize = 16;
 /// If the text ends further above the view's edge than this, none follows.
 const MAX_PARAGRAPH_GAP: i32 = 60;
 
 /// Those in view, in the order of the document.
-pub(super) async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
+async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
     let mut parts = vec![(document.clone(), false)];
     for _ in 0..MAX_NESTING {
         let each = parts.into_iter().map(async |(object, is_paragraph)| {
@@ -40,27 +45,89 @@ async fn vertical_bar(call: &Call, document: &Object) -> Result<Option<Bar>> {
     Ok(Bar::all_in(call, &pane).await?.into_iter().find(|bar| bar.is_vertical))
 }
 
-/// Pages from the start until `words` are in view, unless they are. If they are nowhere, it goes back.
-pub(super) async fn scroll_to_words(call: &Authorized, document: &Object, words: &str) -> Result<()> {
-    let are_in_view = async || {
-        let paragraphs = paragraphs(call, document).await?;
-        let texts = try_join_all(paragraphs.iter().map(|paragraph| paragraph.line(call))).await?;
-        let text = texts.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        Ok::<_, model::Error>(!places_of_words(&text, words).is_empty())
-    };
-    if are_in_view().await? {
-        return Ok(());
+pub(super) async fn runs_in_view(call: &Call, document: &Object) -> Result<Vec<Run>> {
+    let each = paragraphs(call, document).await?.into_iter().map(|paragraph| runs_in(call, paragraph, 0));
+    Ok(try_join_all(each).await?.into_iter().flatten().collect())
+}
+
+/// A document's text, read by scrolling from its start one screen at a time.
+pub(crate) struct Screens {
+    pub whole: Passage,
+    /// For each screen, where its runs are in `whole`.
+    places: Vec<Vec<Range<usize>>>,
+    document: Object,
+    bar: Bar,
+}
+
+impl Screens {
+    /// It goes as far as the `nth` occurrence of `words`, and scrolls back. `None` if what is in view will do.
+    pub(super) async fn read(
+        call: &Authorized,
+        document: &Object,
+        words: &str,
+        nth: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let in_view = Passage::joining(runs_in_view(call, document).await?);
+        let will_do = nth.is_none() && count_whole_words(&in_view.text, words) == 1;
+        let Some(bar) = vertical_bar(call, document).await?.filter(|_| !will_do) else { return Ok(None) };
+        let mut screens = Self { whole: Passage::default(), places: Vec::new(), document: document.clone(), bar };
+        let outcome = screens.read_up_to(call, words, nth).await;
+        screens.bar.move_to(call, screens.bar.start).await?;
+        outcome.map(|()| (screens.places.len() > 1 || screens.whole.gap.is_some()).then_some(screens))
     }
-    let Some(bar) = vertical_bar(call, document).await? else { return Ok(()) };
-    bar.move_to(call, 0).await?;
-    for _ in 0..MAX_STEPS {
-        if are_in_view().await? {
-            return Ok(());
-        } else if !bar.next_page(call).await? {
-            break;
+
+    async fn read_up_to(&mut self, call: &Authorized, words: &str, nth: Option<usize>) -> Result<()> {
+        // The other half is for scrolling back, and to the words.
+        let deadline = Instant::now() + call.remaining() / 2;
+        self.bar.move_to(call, 0).await?;
+        // A paragraph that stays in view stays the same object.
+        let mut last_screen = HashMap::new();
+        loop {
+            let runs = runs_in_view(call, &self.document).await?;
+            let keys: Vec<_> = runs.iter().map(|run| (run.object.path.clone(), run.offset)).collect();
+            let each = runs.into_iter().zip(&keys);
+            let places: Vec<Range<usize>> =
+                each.map(|(run, key)| last_screen.remove(key).unwrap_or_else(|| self.whole.push(run))).collect();
+            last_screen = keys.into_iter().zip(places.clone()).collect();
+            self.places.push(places);
+            let has_enough = nth.is_some_and(|nth| count_whole_words(&self.whole.text, words) >= nth);
+            if has_enough || self.whole.gap.is_some() || !self.bar.next_page(call).await? {
+                return Ok(());
+            }
+            let count = self.places.len();
+            if count >= MAX_STEPS || Instant::now() > deadline {
+                let more_time = if count < MAX_STEPS { " A larger timeoutMs reads more." } else { "" };
+                let advice = "With nth, the first matches are enough.";
+                self.whole.gap =
+                    Some(format!("Only the document's first {count} screens were read. {advice}{more_time}"));
+                return Ok(());
+            }
         }
     }
-    bar.move_to(call, bar.start).await.map(drop)
+
+    /// Returns the runs that are then in view, at their places in the whole.
+    pub(super) async fn scroll_to(&self, call: &Authorized, characters: &Range<usize>) -> Result<Passage> {
+        let shows = |places: &[Range<usize>], at: usize| places.iter().any(|it| (it.start..=it.end).contains(&at));
+        let screen = self.places.iter().position(|it| shows(it, characters.start) && shows(it, characters.end));
+        let screen = screen.ok_or_else(|| {
+            let error = Code::NotActionable
+                .error("Writer offers only what is in view, and those words are not all on one screen.");
+            error.remedy("Put the caret before them, and extend the selection with shift and the arrow keys.")
+        })?;
+        // Only the same steps are sure to lead to the same view.
+        self.bar.move_to(call, 0).await?;
+        for _ in 0..screen {
+            self.bar.next_page(call).await?;
+        }
+        let (runs, places) = (runs_in_view(call, &self.document).await?, &self.places[screen]);
+        let letters: Vec<char> = self.whole.text.chars().collect();
+        let is_as_read =
+            |(run, place): (&Run, &Range<usize>)| run.text.chars().eq(letters[place.clone()].iter().copied());
+        if runs.len() != places.len() || !runs.iter().zip(places).all(is_as_read) {
+            return Err(Code::NotActionable.error("The document changed while it was searched.").remedy("Try again."));
+        }
+        Ok(Passage::placing(places.iter().map(|place| place.start).zip(runs)))
+    }
 }
 
 /// `in_view` is the tree below the document, which lies at `area`.

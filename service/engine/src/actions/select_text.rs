@@ -13,7 +13,7 @@ use tree::Row;
 
 use crate::act::popups::close_popups_in_the_way;
 use crate::act::ready::{self, FOR_KEYS};
-use crate::act::{ActContext, Done, Recipient};
+use crate::act::{ActContext, Done, Recipient, Setup};
 use crate::read::search::{MAX_CANDIDATES, ambiguous, incomplete};
 use crate::read::view::{ViewOptions, patient_view};
 
@@ -25,7 +25,8 @@ const READ_BACK_LIMIT: Duration = Duration::from_millis(500);
 pub(super) async fn select_text(act: &mut ActContext<'_>, wanted: &SelectText) -> Result<Done<String>> {
     let element = holder(act).await?;
     if let Some(native) = element.as_native() {
-        native.scroll_to_words(&act.authorize_setup(crate::act::Setup::Scroll(native)).await?, &wanted.text).await?;
+        let call = act.authorize_setup(Setup::Scroll(native)).await?;
+        native.look_for_words(&call, &wanted.text, wanted.nth.map(|nth| nth as usize)).await?;
     }
     let (words, place) = await_words(act, &*element, wanted).await?;
     let characters = match wanted.caret {

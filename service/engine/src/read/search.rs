@@ -210,7 +210,15 @@ fn missing(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Error> {
     let scope = rows_below(read, view, wanted)?.unwrap_or_default();
     let nearest = view.numbered(read, nearest(&view.rows, scope, wanted, MAX_NEAREST), 0)?;
     let lines: Vec<_> = nearest.iter().map(outline::line).collect();
-    Ok(no_match(&describe(wanted), &lines).detail("nearest", nearest))
+    let error = no_match(&describe(wanted), &lines).detail("nearest", nearest);
+    let is_by_words = wanted.name.is_some() || wanted.text.is_some();
+    Ok(if is_by_words && read.target() == Target::Desktop {
+        error.remedy(
+            "If the words show on the screen, the application draws them itself: use element: {text, ocr: true}.",
+        )
+    } else {
+        error
+    })
 }
 
 fn stale_ref(read: &ReadContext, view: &View, wanted: &Locator, reference: u64) -> Result<Error> {

@@ -47,8 +47,9 @@ pub trait NativeElement: Element {
     /// Whether it is the cell that a grid's keys go to.
     async fn is_current_cell(&self, call: &Call) -> Result<bool>;
 
-    /// For a document that offers only the text in view: scrolls to `words`, if they are elsewhere in it.
-    async fn scroll_to_words(&self, _call: &Authorized, _words: &str) -> Result<()> {
+    /// For a document that offers only the text in view: scrolls through it, so that `selectable_text` has all of it, or
+    /// enough for the `nth` occurrence of `words`. Without `nth`, the view will do if it has them just once.
+    async fn look_for_words(&self, _call: &Authorized, _words: &str, _nth: Option<usize>) -> Result<()> {
         Ok(())
     }
 
