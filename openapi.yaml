@@ -4541,6 +4541,11 @@ components:
           format: uint32
           minimum: 0
           description: Which of several with this role and name, those in view first.
+        row:
+          type:
+          - string
+          - 'null'
+          description: 'In place of `nth` where not all of its list was read: the first text of its row.'
         ocr:
           type:
           - boolean

@@ -24,7 +24,8 @@ IS_PERCEIVED = """function () {
     const box = (this instanceof Text ? range : element).getBoundingClientRect();
     for (let at = element; at && at !== document.body; at = at.parentElement ?? at.parentNode.host) {
         const { width, height } = at.getBoundingClientRect();
-        const { overflow, display } = getComputedStyle(at);
+        const { overflow, display, opacity } = getComputedStyle(at);
+        if (this instanceof Text && opacity === '0') return false;
         const clips = overflow !== 'visible' && !/^(inline|contents)$/.test(display);
         if (clips && Math.min(width, height) <= 1) return false;
     }

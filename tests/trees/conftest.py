@@ -2,6 +2,10 @@ import pytest
 
 from harness.trees import Form
 
+OFFICE_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+</oor:items>"""
+
 
 @pytest.fixture
 def make_form(desktop):
@@ -29,8 +33,5 @@ def form(make_form):
 @pytest.fixture
 def office(desktop):
     """Without the tip that LibreOffice shows on its first start."""
-    path = ".config/libreoffice/4/user/registrymodifications.xcu"
-    tip = '<prop oor:name="ShowTipOfTheDay"><value>false</value></prop>'
-    item = f'<item oor:path="/org.openoffice.Office.Common/Misc">{tip}</item>'
-    desktop.put(path, desktop.get(path).decode().replace("</oor:items>", item + "</oor:items>"))
+    desktop.put(".config/libreoffice/4/user/registrymodifications.xcu", OFFICE_SETTINGS)
     return desktop

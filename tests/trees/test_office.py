@@ -83,7 +83,7 @@ def test_calc_imports_sorts_computes_charts_and_saves(office):
 
 def test_any_cell_is_filled_read_selected_and_dragged(office):
     def name_box():
-        return office.act("find", element={"role": "textbox", "within": {"name": "Name Box"}})["nodes"][0]["value"]
+        return office.act("find", element=named("combobox", "Name Box"))["nodes"][0]["value"]
 
     run(office, launch("Calc"), until(role="cell", name="A1"))
     for address, value in [("AZ90000", "far"), ("B200", "1234.5"), ("D200", "=SUM(B200:C200)"), ("B201", "=1/0")]:
@@ -143,9 +143,10 @@ def test_writer_formats_replaces_and_exports(office):
     )
     content = unzipped(office, "report.odt")["content.xml"]
     assert re.findall(r"<text:h [^>]*>(.*?)</text:h>", content) == ["🙂 Report"]
-    ((style, words),) = re.findall(r'<text:span text:style-name="(\w+)">(.*?)</text:span>', content)
-    assert words == "northern region"
-    assert re.search(rf'style:name="{style}"[^>]*><[^>]*fo:font-weight="bold"', content)
+    # Typed text may get a span too, which only numbers the edit.
+    bold = re.findall(r'style:name="(\w+)"[^>]*><[^>]*fo:font-weight="bold"', content)
+    spans = re.findall(r'<text:span text:style-name="(\w+)">(.*?)</text:span>', content)
+    assert [words for style, words in spans if style in bold] == ["northern region"]
     assert "Due on 2026-12-31." in office.act("read_text", path="report.pdf")["text"]
 
     assert "could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text

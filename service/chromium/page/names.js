@@ -101,7 +101,9 @@ class Naming {
     const own = isNameless ? "" : firstWords(this.ownNames(element, value));
     const contents = own || value !== null || matches(element, "select, textarea, iframe") ? "" : this.ofContents(element, style);
     this.depth -= 1;
-    const takesTooltip = !isNameless && !contents.trim() && (role !== "" || this.depth === 0) && element.getAttribute("alt") !== "";
+    // A plain box's tooltip names nothing, unless the box is the label itself.
+    const mayName = role !== "" || this.withUnspoken || (this.isByReference && this.depth === 0);
+    const takesTooltip = mayName && !isNameless && !contents.trim() && element.getAttribute("alt") !== "";
     const tooltip = takesTooltip ? element.getAttribute("title") : "";
     const isApart = own || tooltip || !flowsInline(element, style) || element instanceof HTMLBRElement;
     return isApart ? ` ${own || tooltip || contents} ` : contents;

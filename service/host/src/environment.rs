@@ -37,7 +37,7 @@ const INHERITED_WHEN_ATTACHED: [&str; 6] = [
     "XDG_MENU_PREFIX",
 ];
 
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 8] = [
     ("SHELL", "/bin/bash"),
     ("LANG", "C.UTF-8"),
     ("XDG_SESSION_TYPE", "x11"),
@@ -46,6 +46,8 @@ const FIXED: [(&str, &str); 7] = [
     ("ACCESSIBILITY_ENABLED", "1"),
     ("GNOME_ACCESSIBILITY", "1"),
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+    // Under XFCE, LibreOffice wants icons that are not installed, and falls back on the white ones for dark themes.
+    ("OOO_FORCE_DESKTOP", "none"),
 ];
 
 /// Java's bridge to AT-SPI, where Debian installs it. Java ends at once if it is told to load one that isn't there.

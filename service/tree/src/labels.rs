@@ -116,11 +116,11 @@ pub(super) fn merge_labels(mut rows: Vec<Row>) -> Vec<Row> {
                 && (text.presence == Presence::Hidden) == (node.presence == Presence::Hidden)
         };
         let labels = near.clone().filter(is_label);
-        let label = match () {
-            () if !name.is_empty() => {
+        let label = match node.presence {
+            _ if !name.is_empty() => {
                 labels.filter(|at| comparable(&rows[*at].node.name) == name).min_by_key(|at| at.abs_diff(index))
             }
-            _ if node.presence == Presence::Hidden => None,
+            Presence::Hidden => None,
             _ => {
                 // A text with another control between it and the field is that control's.
                 let is_nearest = |at: usize, distance: i32| {

@@ -314,6 +314,7 @@ class Hit(TypedDict):
     role: NotRequired[str | None]
     name: NotRequired[str | None]
     nth: NotRequired[int | None]
+    row: NotRequired[str | None]
     ocr: NotRequired[bool | None]
     bounds: NotRequired[Rect | None]
 

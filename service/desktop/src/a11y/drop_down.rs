@@ -55,6 +55,7 @@ impl Walk {
         let presence = place.presence.min(if is_in_view { Presence::InView } else { Presence::OutOfView });
         let node = Node {
             name,
+            value: inside.nodes.first().and_then(|(entry, _)| entry.value.clone()),
             details: Details { hint, ..Details::default() },
             states: roles::states(kind, role, states),
             ..node(object.key(), role, bounds, presence)

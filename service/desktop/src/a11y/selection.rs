@@ -113,6 +113,13 @@ impl Native {
         if object.app.is_libreoffice() {
             // Moving the caret alone would extend a selection that began in another paragraph.
             object.ask::<bool>(call, "Text.SetSelection", &(0, start, start)).await?;
+            // Writer now takes a selection to be under way, so shift with an arrow would begin none. A plain key ends that.
+            let is_writer = self.kind.is(&[Role::DocumentText, Role::Paragraph, Role::Heading]);
+            if characters.is_empty() && is_writer && self.has_the_keys(call).await? {
+                self.screen.send(call, &Input::holding(&[Key(Keysym::End)], [])).await?;
+                self.screen.catch_up(call).await?;
+                passage.settled_selection(call).await?;
+            }
         } else if object.selected(call).await?.is_some() {
             object.ask::<bool>(call, "Text.RemoveSelection", &0).await?;
         }
@@ -130,11 +137,15 @@ impl Native {
         Ok(())
     }
 
+    async fn has_the_keys(&self, call: &Call) -> Result<bool> {
+        Ok(self.screen.stack(call).await?.focused().is_some_and(|it| it.xid == self.around.window))
+    }
+
     /// Accessibility selects within one object only.
     async fn extend_by_keys(&self, call: &Authorized, passage: &Passage, end: usize) -> Result<()> {
         for _ in 0..MAX_CORRECTIONS {
             self.screen.catch_up(call).await?;
-            let has_focus = self.screen.stack(call).await?.focused().is_some_and(|it| it.xid == self.around.window);
+            let has_focus = self.has_the_keys(call).await?;
             let now = passage.settled_selection(call).await?.filter(|now| has_focus && now.end != end);
             let Some(now) = now.filter(|now| now.end.abs_diff(end) <= MAX_ARROW_KEYS) else { break };
             let arrow = Input::holding(&[Key(if now.end < end { Keysym::Right } else { Keysym::Left })], []);

@@ -139,6 +139,12 @@ pub(super) fn outline_of(read: &mut ReadContext, nodes: Vec<NodeInfo>, with_poin
     if with_points && frame.is_none() {
         read.note("This session has no picture yet, so the points are unscaled: use them with frame: \"screen\".");
     }
+    let is_silent = |node: &NodeInfo| {
+        node.role == "combobox" && node.value.is_none() && node.scene.source.is_none() && node.bounds.width > 0
+    };
+    if read.target() == Target::Desktop && nodes.iter().any(is_silent) {
+        read.note("The application does not tell what some combo boxes hold. read_scene reads that from the pixels.");
+    }
     let line = |node: &NodeInfo| {
         let mut line = outline::line(node);
         if with_points && node.bounds.width > 0 {

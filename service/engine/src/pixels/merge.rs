@@ -21,6 +21,10 @@ fn is_in(inner: Rect, outer: Rect) -> bool {
     grown(outer, SLACK, SLACK).contains(inner.centre())
 }
 
+fn hides_its_choice(node: &Node) -> bool {
+    node.role == "combobox" && node.value.is_none()
+}
+
 /// Which of `tree` have their names drawn somewhere else and nothing in their own place. If most do, all are wrong.
 pub(crate) fn misplaced(tree: &[&Node], seen: &[Entry]) -> Vec<bool> {
     let texts: Vec<_> = seen.iter().map(|(node, _)| (spelling(&node.name), node.bounds)).collect();
@@ -68,6 +72,10 @@ pub(crate) fn merge(tree: &[&Node], seen: &[Entry]) -> (Vec<SceneInfo>, Vec<bool
         let touched = (0..tree.len()).filter(|at| tree[*at].bounds.overlaps(thing.bounds));
         let says_it = |at: &usize| {
             let is_inside = around.contains(at);
+            // Its choice may be like its name, as "Column A" is like "Column".
+            if is_inside && hides_its_choice(tree[*at]) {
+                return false;
+            }
             words[*at].iter().filter(|own| !own.is_empty()).any(|own| {
                 (is_inside && (own.contains(&text) || similarity(own, &text) >= SAME_WORDS))
                     || (text.contains(own) && (own.len() > 2 || is_inside))
@@ -88,8 +96,9 @@ pub(crate) fn merge(tree: &[&Node], seen: &[Entry]) -> (Vec<SceneInfo>, Vec<bool
             return false;
         }
         let Some(at) = control else { return true };
+        let is_a_chosen_number = hides_its_choice(tree[at]) && text.parse::<u8>().is_ok();
         // An icon can read as a letter or two.
-        if info.uncertain.is_none() && (text.len() > 2 || tree[at].name.is_empty()) {
+        if info.uncertain.is_none() && (text.len() > 2 || tree[at].name.is_empty() || is_a_chosen_number) {
             let shown = infos[at].shown.take().map_or(thing.name.clone(), |before| format!("{before} {}", thing.name));
             infos[at].shown = Some(shown);
         }
@@ -159,6 +168,15 @@ mod tests {
         {
             let tree: Vec<_> = names.iter().zip(rows).map(|(name, row)| node("button", name, row)).collect();
             assert_eq!(misplaced(&tree.iter().collect::<Vec<_>>(), &seen), expected, "{rows:?}");
+        }
+    }
+
+    #[test]
+    fn a_choice_that_the_tree_lacks_is_shown_though_it_is_like_the_name() {
+        for choice in ["Column A", "5"] {
+            let (infos, _) =
+                merge(&[&node("combobox", "Column", 0)], &[(&node("text", choice, 0), SceneInfo::default())]);
+            assert_eq!(infos[0].shown.as_deref(), Some(choice));
         }
     }
 
