@@ -178,7 +178,9 @@ def test_words_are_clicked_through_what_lies_over_them_for_that(api, show):
 
 
 def test_within_finds_a_plain_row_that_is_unlike_the_others(api, show):
-    show("<div><div><span>Ann</span></div><div><span>Bob</span> <button onclick=log.push(1)>Remove</button></div></div>")
+    show(
+        "<div><div><span>Ann</span></div><div><span>Bob</span> <button onclick=log.push(1)>Remove</button></div></div>"
+    )
     api.refused("no_match", "click", element=named("button", "Remove", within={"role": "row", "text": "Ann"}), waitMs=0)
     api.act("click", element=named("button", "Remove", within={"role": "row", "text": "Bob"}))
     logged(api, [1])

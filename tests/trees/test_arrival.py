@@ -1,6 +1,5 @@
 """On the desktop, input reaches its control or the act fails. The application says what it received."""
 
-
 import pytest
 
 from harness.pages import posted

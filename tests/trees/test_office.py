@@ -155,7 +155,12 @@ def test_writer_formats_replaces_and_exports(office):
     # Neither what is in view nor a part of "Line 100" counts first.
     assert "has 150" in office.refused("no_match", "select_text", text="Line", nth=151, waitMs=0).text
     for fields, line in [({"text": "Line", "nth": 140}, "Line 139."), ({"text": "Line 10"}, "Line 10.")]:
-        run(office, step("select_text", caret="before", **fields), step("key", key="shift+End"), step("key", key="ctrl+c"))
+        run(
+            office,
+            step("select_text", caret="before", **fields),
+            step("key", key="shift+End"),
+            step("key", key="ctrl+c"),
+        )
         eventually_equal(lambda: office.act("read_clipboard")["text"], line)
 
 
