@@ -171,7 +171,8 @@ def test_cells_with_an_icon_or_nothing_to_see_keep_their_place(api, show):
 def test_words_are_clicked_through_what_lies_over_them_for_that(api, show):
     show("""<style>a::after { content: ""; position: absolute; inset: 0 }</style>
         <div style="position:relative"><p>Green tea</p><a href=# onclick="log.push('card')">More</a></div>
-        <svg><g><text y=20>Costs</text><rect width=99 height=30 fill-opacity=0 onclick="log.push('legend')" /></g></svg>""")
+        <svg><g><text y=20>Costs</text>
+        <rect width=99 height=30 fill-opacity=0 onclick="log.push('legend')" /></g></svg>""")
     for text in ["Green tea", "Costs"]:
         api.act("click", element={"text": text})
     logged(api, ["card", "legend"])

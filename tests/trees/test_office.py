@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from harness.trees import named, step, until
+from harness.trees import labels, named, step, until
 from harness.waiting import eventually, eventually_equal
 
 
@@ -115,6 +115,40 @@ def test_any_cell_is_filled_read_selected_and_dragged(office):
     assert cells(office, "F202:F203") == [["$1,234.50"], ["#DIV/0!"]]
 
 
+def test_frozen_panes_are_one_sheet_and_a_read_keeps_any_selection(office):
+    def name_box():
+        return office.act("find", element=named("combobox", "Name Box"))["nodes"][0]["value"]
+
+    def selected():
+        return [
+            node["name"]
+            for node in office.act("read_a11y")["nodes"]
+            if node["role"] == "gridcell" and "selected" in node.get("states", [])
+        ]
+
+    run(office, launch("Calc"), until(role="cell", name="A1"), step("fill", "cell", "B1", value="=1/0"))
+    run(office, step("select_cells", range="B2"), menu("View", "Freeze Rows and Columns"))
+    for address in ["C1", "AC300", "A150", "AF1"]:
+        office.act("fill", element=named("cell", address), value=address.lower(), timeoutMs=60_000)
+        assert cells(office, address) == [[address.lower()]]
+    assert ("gridcell", "AF1") in labels(office.act("read_a11y"))
+    for header, whole in [(named("columnheader", "C"), "C1:C1048576"), (named("rowheader", "7"), "A7:XFD7")]:
+        office.act("click", element=header)
+        eventually_equal(name_box, whole)
+
+    run(office, step("select_cells", range="D5"), step("click", "cell", "F7", modifiers=["ctrl"]))
+    eventually_equal(selected, ["D5", "F7"])
+    assert "could not have been put back" in office.act("read_text", range="B1:C1").text
+    assert selected() == ["D5", "F7"]
+    run(
+        office,
+        step("select_cells", range="D5:E6"),
+        step("click", "button", "Merge and Center Cells"),
+        step("click", "cell", "D5"),
+    )
+    assert cells(office, "B1:C1") == [["#DIV/0!", "c1"]]
+
+
 def test_writer_formats_replaces_and_exports(office):
     filler = "".join(f"Line {number}.\n" for number in range(150))
     office.put("report.txt", f"🙂 Report\nDue 31/12/2026.\n{filler}Sales grew in the northern region again.\n")
@@ -154,7 +188,11 @@ def test_writer_formats_replaces_and_exports(office):
     eventually_equal(lambda: office.act("read_clipboard")["text"], "Line 90.\nLine 91")
     # Neither what is in view nor a part of "Line 100" counts first.
     assert "has 150" in office.refused("no_match", "select_text", text="Line", nth=151, waitMs=0).text
-    for fields, line in [({"text": "Line", "nth": 140}, "Line 139."), ({"text": "Line 10"}, "Line 10.")]:
+    for fields, line in [
+        ({"text": "Line", "nth": 140}, "Line 139."),
+        ({"text": "Line", "nth": 1}, "Line 0."),
+        ({"text": "Line 10"}, "Line 10."),
+    ]:
         run(
             office,
             step("select_text", caret="before", **fields),
@@ -187,3 +225,40 @@ def test_impress_adds_slides_and_reorders_them(office):
     # Dark lines, and not the white ones that are meant for a dark theme.
     icon = office.act("screenshot", element=named("button", "Find and Replace"), scale=1).image.convert("L")
     assert icon.getextrema()[0] < 80
+
+
+def deck(count):
+    spaces = {"office": "office", "draw": "drawing", "text": "text", "svg": "svg-compatible"}
+    names = " ".join(f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for key, name in spaces.items())
+    frame = '<draw:frame svg:x="2cm" svg:y="2cm" svg:width="20cm" svg:height="5cm"><draw:text-box><text:p>'
+    pages = [f"{frame}Topic {number} draft</text:p></draw:text-box></draw:frame>" for number in range(1, count + 1)]
+    body = "".join(f"<draw:page>{page}</draw:page>" for page in pages)
+    kind = 'office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.presentation"'
+    content = f"<office:body><office:presentation>{body}</office:presentation></office:body>"
+    return f'<?xml version="1.0"?><office:document {names} {kind}>{content}</office:document>'
+
+
+def test_impress_takes_keys_in_selected_text_and_a_drop_on_a_slide_that_is_cut_off(office):
+    office.put("long.fodp", deck(24))
+    run(
+        office, launch("Impress", "long.fodp"), until(role="option", name="Slide 3"), step("click", "option", "Slide 3")
+    )
+    run(
+        office,
+        until(text="Topic 3"),
+        step("select_text", text="draft"),
+        step("key", key="Delete"),
+        step("type", text="final"),
+    )
+    assert "could not tell" in office.refused("timeout", "wait", until=named("option", "Slide 24", gone=True)).text
+    last = len(office.act("find", element={"role": "option", "text": "Slide "})["nodes"])
+    run(office, drag(named("option", "Slide 4"), named("option", f"Slide {last}")), *save_as("long.odp"))
+    topics = [f"{number} {'final' if number == 3 else 'draft'}" for number in range(1, 25)]
+    topics.insert(last - 1, topics.pop(3))
+    assert (
+        re.findall(
+            r"Topic (\d+ \w+)",
+            re.sub("<[^>]*>", "", unzipped(office, "long.odp")["content.xml"].replace("</text:p>", " ")),
+        )
+        == topics
+    )

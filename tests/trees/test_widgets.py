@@ -1,6 +1,6 @@
 """Widgets that one toolkit describes in a way of its own. The application says what it received."""
 
-from harness.samples import GTK, QT, running, sample
+from harness.samples import GTK, QT, firefox, running, sample
 from harness.trees import labels, named
 from harness.waiting import eventually_equal
 
@@ -14,6 +14,19 @@ def test_a_qt_table_keeps_its_empty_cells_and_not_its_hidden_column(desktop):
     with sample(desktop, QT, QT_TABLE):
         text = desktop.act("read_text", element={"role": "table"})["text"]
         assert text == "\tName\tPaid\tOwed\n1\tAnn\t\t5\n2\tBob\t5\t"
+
+
+QT_LONG_TABLE = """table = QTableWidget(5000, 3); form.addRow(table); window.resize(500, 400)
+for at in range(15000): table.setItem(at // 3, at % 3, QTableWidgetItem(f"{'abc'[at % 3]}-{at // 3}"))
+table.itemClicked.connect(lambda item: print(item.text()))"""
+
+
+def test_a_long_qt_table_is_outlined_searched_and_scrolled(desktop):
+    with sample(desktop, QT, QT_LONG_TABLE) as printed:
+        assert ("cell", "c-3") in labels(desktop.act("read_a11y"))
+        for name in ["a-4000", "b-1"]:
+            desktop.act("click", element=named("cell", name), timeoutMs=90_000, waitMs=60_000)
+        eventually_equal(printed, ["a-4000", "b-1"])
 
 
 QT_FIELDS = """day = QDateEdit(QDate(2020, 3, 4), displayFormat="d MMM yyyy", maximumDate=QDate(2030, 1, 1))
@@ -71,6 +84,13 @@ def test_gtk_4_s_menus_are_reached_by_path_and_by_clicks(desktop):
         for role, name in [("menuitem", "File"), ("menuitem", "Open"), ("button", "Ready"), ("menuitem", "Open")]:
             desktop.act("click", element=named(role, name))
         eventually_equal(printed, ["deep", "open", "open"])
+        desktop.refused("no_match", "invoke_menu", path=["File", "Absent"])
+        # The submenu takes the place of its parent, whose items must not be clicked there.
+        for role, name in [("button", "Ready"), ("menuitem", "More")]:
+            desktop.act("click", element=named(role, name))
+        desktop.act("wait", until=named("menuitem", "Open", gone=True), durationMs=10_000)
+        desktop.act("click", element=named("menuitem", "Deep"))
+        eventually_equal(printed, ["deep", "open", "open", "deep"])
 
 
 SWING = """import javax.swing.*;
@@ -80,7 +100,9 @@ class Sample { public static void main(String[] arguments) { SwingUtilities.invo
     send.addActionListener(event -> System.out.println(name.getText() + " " + size.getSelectedItem()));
     var panel = new JPanel(); var frame = new JFrame("Sample");
     panel.add(new JLabel("Name")); panel.add(name); panel.add(size); file.add(send); bar.add(file);
-    frame.setJMenuBar(bar); frame.add(panel); frame.pack(); frame.setVisible(true);
+    var wrap = new JCheckBoxMenuItem("Wrap"); file.add(wrap); panel.add(new JTable(3, 3));
+    wrap.addActionListener(event -> System.out.println(JOptionPane.showInputDialog(frame, "Width")));
+    frame.setLocation(300, 300); frame.setJMenuBar(bar); frame.add(panel); frame.pack(); frame.setVisible(true);
 }); } }"""
 
 
@@ -89,4 +111,22 @@ def test_a_java_form_is_filled_and_sent(desktop):
         desktop.act("fill", element=named("textbox", "Name"), value="Jo")
         desktop.act("fill", element={"role": "combobox"}, value="Large")
         desktop.act("invoke_menu", path=["File", "Send"])
-        eventually_equal(printed, ["Jo Large"])
+        for role, name in [("menuitem", "File"), ("menuitemcheckbox", "Wrap")]:
+            desktop.act("click", element=named(role, name))
+        desktop.act("fill", element={"role": "textbox", "within": named("dialog", "Input")}, value="80")
+        desktop.act("click", element=named("button", "OK"))
+        eventually_equal(printed, ["Jo Large", "80"])
+        assert "ocr: true" in desktop.refused("tree_incomplete", "click", element={"role": "cell"}, waitMs=0).text
+
+
+FIREFOX_PAGE = """<!doctype html><meta charset=utf-8><p>See 🙂 the <a href=#>terms</a> first.</p><div>Order 4711</div>
+<table border><tr><th>Item<th>Count<th>Note<tr><td colspan=2>Wide<td><button>Delete</button>
+<tr><td>Tea<td rowspan=2>5<td>hot<tr><td>Cake<td>sweet</table><input aria-label=Mood>"""
+
+
+def test_firefox_s_text_is_whole_and_keeps_its_columns(desktop):
+    with firefox(desktop, desktop.put("page.html", FIREFOX_PAGE), named("textbox", "Mood")):
+        assert desktop.act("fill", element=named("textbox", "Mood"), value="a🙂b")["value"] == "a🙂b"
+        text = desktop.act("read_text", element={"role": "document"})["text"]
+        assert "See 🙂 the terms first. Order 4711" in " ".join(text.split())
+        assert "Item\tCount\tNote\nWide\t\tDelete\nTea\t5\thot\nCake\t\tsweet" in text

@@ -336,6 +336,10 @@ impl NativeElement for Native {
         Native::look_for_words(self, call, words, nth).await
     }
 
+    async fn paragraph_to_enter(&self, call: &Call, place: usize) -> Result<Option<Arc<dyn Element>>> {
+        Ok(Native::paragraph_to_enter(self, call, place).await?.map(|paragraph| Arc::new(paragraph) as _))
+    }
+
     async fn press(&self, call: &Authorized) -> Result<Option<String>> {
         Native::press(self, call).await
     }

@@ -107,6 +107,9 @@ pub struct Clue {
     pub roles: Vec<String>,
     /// Each occurs in one of the row's names, values or hints. They are in lower case, and only letters and digits.
     pub words: Vec<String>,
+    /// Whether the words are a search's `text`, and not its `name`.
+    #[serde(skip)]
+    pub is_text: bool,
 }
 
 /// How much of a tree to read. Each includes the ones before it.

@@ -55,7 +55,7 @@ pub struct Gap {
 pub enum GapKind {
     /// Anything, as when a frame does not answer or the tree is over its limit.
     Nodes,
-    /// One of an application's windows, which has no tree.
+    /// One of an application's windows, or a part of one, which has no tree.
     Window,
     /// The rows of a list that is so long that only those in view are read.
     ListRows,
@@ -63,6 +63,8 @@ pub enum GapKind {
     SheetCells,
     /// The text of a word processor's document that is out of view.
     Pages,
+    /// The slides of a presentation that are out of view.
+    Slides,
     /// Text in a picture that has more lines than OCR reads.
     Pixels,
 }

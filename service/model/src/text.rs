@@ -88,7 +88,8 @@ pub fn count_whole_words(text: &str, words: &str) -> usize {
 fn whole_and_partial_places(text: &str, words: &str) -> [Vec<Range<usize>>; 2] {
     // Each letter with its place. A run of spaces is one, and a soft hyphen or a space of no width is none.
     let letters = |text: &str| {
-        let shown = text.chars().enumerate().filter(|(_, letter)| !matches!(letter, '\u{ad}' | '\u{200b}'));
+        let shown =
+            text.chars().enumerate().filter(|(_, letter)| !matches!(letter, '\u{ad}' | '\u{200b}' | '\u{feff}'));
         let lower =
             |letter: char| if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) };
         let mut letters: Vec<_> = shown.map(|(at, letter)| (at, lower(letter))).collect();

@@ -9,7 +9,11 @@ fn clue_of(wanted: &Locator) -> Clue {
     let text = wanted.name.as_deref().or(wanted.text.as_deref()).unwrap_or_default().to_lowercase();
     let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let roles = wanted.role.as_deref().map(|role| role::fitting(&role::canonical(role)));
-    Clue { roles: roles.unwrap_or_default(), words: words.map(String::from).collect() }
+    Clue {
+        roles: roles.unwrap_or_default(),
+        words: words.map(String::from).collect(),
+        is_text: wanted.name.is_none() && wanted.text.is_some(),
+    }
 }
 
 /// `anchor` is what the ref in `wanted` stands for, if it has one.

@@ -7,6 +7,7 @@ use crate::outline::is_cell_address;
 
 /// What a long list's rows consist of.
 const ROLES_IN_LISTS: [&str; 8] = ["row", "cell", "listitem", "option", "treeitem", "text", "img", "checkbox"];
+const ROLES_IN_DOCUMENTS: [&str; 5] = ["heading", "table", "row", "cell", "img"];
 
 fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
     let role = wanted.role.as_deref().map(role::canonical);
@@ -19,16 +20,23 @@ fn may_hide(gap: &Gap, wanted: &Locator) -> bool {
             role.is_some_and(|role| role == "cell")
                 && !wanted.name.as_deref().is_some_and(|name| is_cell_address(&name.to_uppercase()))
         }
-        GapKind::Pages => false,
+        GapKind::Pages | GapKind::Slides => false,
     }
 }
 
 /// A gap in which `wanted` may be, though it was not found.
 pub fn hiding_a_match<'a>(gaps: &'a [Gap], wanted: &Locator) -> Option<&'a Gap> {
-    // Any text may be a cell's or a page's. That is no rival, or nothing in a spreadsheet's window could be found by its text.
-    let is_any_text = wanted.role.is_none() && wanted.text.is_some();
-    gaps.iter()
-        .find(|gap| may_hide(gap, wanted) || (matches!(gap.kind, GapKind::SheetCells | GapKind::Pages) && is_any_text))
+    let role = wanted.role.as_deref().map(role::canonical);
+    // Any text may be a cell's or a page's. That is no rival, or nothing in such a window could be found by its text.
+    let may_be_its_text = |gap: &Gap| match (gap.kind, role.as_deref()) {
+        (GapKind::SheetCells | GapKind::Pages, None) | (GapKind::Pages, Some("textbox")) => wanted.text.is_some(),
+        (GapKind::Pages, Some(role)) => ROLES_IN_DOCUMENTS.contains(&role),
+        (GapKind::Slides, Some(role)) => role == "option",
+        // Unless it is renamed, a slide goes by its number.
+        (GapKind::Slides, None) => wanted.name.iter().chain(&wanted.text).any(|it| it.ends_with(char::is_numeric)),
+        _ => false,
+    };
+    gaps.iter().find(|gap| may_hide(gap, wanted) || may_be_its_text(gap))
 }
 
 /// A gap in which a second match may be. Nothing in a window without a tree, or in unread pixels, can be acted on.
@@ -54,6 +62,10 @@ mod tests {
             (GapKind::SheetCells, json!({"role": "cell", "name": "z999"}), false),
             (GapKind::SheetCells, json!({"role": "gridcell", "text": "Total"}), true),
             (GapKind::SheetCells, json!({"text": "Total"}), true),
+            (GapKind::Pages, json!({"role": "heading", "name": "Chapter 11"}), true),
+            (GapKind::Slides, json!({"name": "Slide 14"}), true),
+            (GapKind::Slides, json!({"name": "Save"}), false),
+            (GapKind::Pages, json!({"role": "textbox", "name": "Find"}), false),
             (GapKind::SheetCells, json!({"role": "dialog", "text": "Saving"}), false),
             (GapKind::SheetCells, json!({"name": "Save"}), false),
         ] {

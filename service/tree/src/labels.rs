@@ -17,6 +17,8 @@ const MAX_GAP_ABOVE: i32 = 16;
 fn label_distance(label: Rect, field: &Node) -> Option<i32> {
     let at = field.bounds;
     let is_level = (at.y..at.bottom().min(at.y.saturating_add(48))).contains(&label.centre().y);
+    // A label that is stretched to a tall field's height has its words at the top.
+    let is_level = is_level || (label.y.abs_diff(at.y) <= 2 && label.bottom().abs_diff(at.bottom()) <= 2);
     let before = at.x - label.right();
     let after = label.x - at.right();
     let above = at.y - label.bottom();

@@ -126,11 +126,16 @@ fn tabulated(rows: &[Row], index: usize) -> Option<String> {
         return None;
     }
     let columns = inside.chunk_by(|_, next| next.node.depth > own.depth + 1);
-    let texts = columns.filter(|column| column[0].node.presence != Presence::Hidden).map(|column| {
+    let mut texts = Vec::new();
+    for column in columns.filter(|column| column[0].node.presence != Presence::Hidden) {
+        let kind = column[0].node.details.kind.as_deref().unwrap_or_default();
+        let number = |digits: Option<&str>| digits.and_then(|it| it.parse::<u8>().ok()).map_or(0, usize::from);
+        texts.resize(texts.len().max(number(kind.strip_prefix("column ")).saturating_sub(1)), String::new());
         let shown = column.iter().filter(|row| row.node.presence != Presence::Hidden);
-        squeeze(&shown.map(|row| words_of(row, false)).collect::<Vec<_>>().join(" "))
-    });
-    Some(texts.collect::<Vec<_>>().join("\t"))
+        texts.push(squeeze(&shown.map(|row| words_of(row, false)).collect::<Vec<_>>().join(" ")));
+        texts.resize(texts.len() + number(kind.strip_suffix(" columns")).saturating_sub(1), String::new());
+    }
+    Some(texts.join("\t"))
 }
 
 /// What a person would read in `rows`, a row a line.

@@ -1,11 +1,10 @@
 //! Where toolkits report a wrong place, role or state.
 
 use atspi::{RelationType, Role};
-use model::{Call, Point, Rect, Result, State, Tree};
+use model::{Call, Node, Point, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::{Object, States};
-use super::roles::Kind;
 use super::walk::Place;
 
 const POPOVER_MARGIN: i32 = 16;
@@ -13,13 +12,12 @@ const POPOVER_MARGIN: i32 = 16;
 const EXPANDER_WIDTH: i32 = 20;
 
 impl Object {
-    /// To GTK a layered pane is a list of icons, but Java has one around all that is in a window.
-    pub async fn true_role(&self, call: &Call, parent: Option<&Self>) -> Result<Kind> {
-        let kind = self.role(call).await?;
-        Ok(match parent.filter(|_| kind.is(&[Role::LayeredPane])) {
-            Some(parent) if parent.role(call).await?.is(&[Role::RootPane]) => Kind::Known(Role::Panel),
-            _ => kind,
-        })
+    /// LibreOffice denies that a sheet's frozen rows are showing.
+    pub async fn is_frozen_pane(&self, call: &Call, states: States) -> Result<bool> {
+        Ok(self.app.is_libreoffice()
+            && states.has(atspi::State::Editable)
+            && self.role(call).await?.is(&[Role::DocumentSpreadsheet, Role::Table])
+            && self.bounds(call).await?.is_some())
     }
 
     /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills
@@ -62,6 +60,16 @@ pub(super) fn gtk4_submenu_state(place: &Place, inside: &Tree<Native>) -> Option
     }
     let has_arrow = parts().next_back().is_some_and(|kind| kind.is(&[Role::Filler]));
     (place.parent == "menubar" || has_arrow).then_some(State::Collapsed)
+}
+
+/// GTK 4 slides a submenu in over its parent, whose items keep their places. The page that shows has the focus.
+pub(super) fn drop_covered_menu_pages(stack: &mut Tree<Native>) {
+    let pages: Vec<_> = stack.nodes.chunk_by(|_, (next, _)| next.depth > 0).collect();
+    let has_focus = |page: &[(Node, Native)]| page.iter().any(|(node, _)| node.states.contains(&State::Focused));
+    let are_pages = pages.iter().all(|page| page[0].0.role == "group" && page[0].0.bounds == Rect::default());
+    if are_pages && let [showing] = pages.into_iter().filter(|page| has_focus(page)).collect::<Vec<_>>()[..] {
+        stack.nodes = showing.to_vec();
+    }
 }
 
 /// Where to aim at an expander, whose bounds take in what it has opened.

@@ -1,5 +1,6 @@
 //! What a row shows besides its role, name, value and states. Few controls have any, so it is asked after the walk.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use atspi::{Role, State as NativeState};
@@ -7,7 +8,7 @@ use futures::future::try_join_all;
 use model::{Call, Details, Node, Presence, Result, State, Tree};
 
 use super::native::Native;
-use super::words::EMBEDDED;
+use super::words::{EMBEDDED, PADDING};
 
 /// A wider range only says that the field has no limits of its own.
 const MAX_SPAN: f64 = 1e6;
@@ -47,7 +48,34 @@ pub(super) async fn add_details(call: &Call, tree: &mut Tree<Native>, max_chars:
         }
         Ok::<_, model::Error>(())
     });
-    try_join_all(each).await.map(drop)
+    try_join_all(each).await?;
+    add_spans(call, tree).await
+}
+
+/// Only a page's table has cells that span others.
+async fn add_spans(call: &Call, tree: &mut Tree<Native>) -> Result<()> {
+    let each = tree.nodes.iter().map(async |(node, native)| {
+        if !(native.around.is_web_page && model::role::is_cell(&node.role)) {
+            return Ok(None);
+        }
+        native.object.ask::<(i32, i32, i32, i32)>(call, "TableCell.GetRowColumnSpan", &()).await
+    });
+    let spans = try_join_all(each).await?;
+    // For each depth, the column that the next cell would have without a span from above.
+    let mut next = HashMap::new();
+    for ((node, _), span) in tree.nodes.iter_mut().zip(spans) {
+        if node.role == "row" {
+            next.insert(node.depth + 1, 0);
+        } else if let Some((_, column, _, columns)) = span {
+            let is_pushed_aside = next.insert(node.depth, column + columns).is_some_and(|next| next < column);
+            node.details.kind = match (columns > 1, is_pushed_aside) {
+                (true, _) => Some(format!("{columns} columns")),
+                (_, true) => Some(format!("column {}", column + 1)),
+                _ => None,
+            };
+        }
+    }
+    Ok(())
 }
 
 async fn hint(call: &Call, Native { object, .. }: &Native) -> Result<Option<String>> {
@@ -105,7 +133,7 @@ async fn selection(call: &Call, node: &Node, native: &Native, max_chars: usize) 
     let Some(Range { start, end }) = native.object.selected(call).await? else { return Ok(None) };
     let end = end.min(start.saturating_add(max_chars.try_into().unwrap_or(i32::MAX)));
     let text: Option<String> = native.object.ask(call, "Text.GetText", &(start, end)).await?;
-    Ok(text.map(|text| text.replace(EMBEDDED, "")).filter(|text| !text.is_empty()))
+    Ok(text.map(|text| text.replace([EMBEDDED, PADDING], "")).filter(|text| !text.is_empty()))
 }
 
 #[cfg(test)]

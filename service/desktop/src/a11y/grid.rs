@@ -65,8 +65,9 @@ impl Walk {
             tree.unread += (count as usize).saturating_sub(read);
             // A table's children are its cells and headers.
             let items = if rows > 0 { rows } else { count };
-            let reason =
-                format!("A list has {items} items, and not all were read. Search it by a name, or raise timeoutMs.");
+            let reason = format!(
+                "A list has {items} items, and not all were read. Search it by a whole name, or raise timeoutMs."
+            );
             tree.gaps.extend(is_wider.then(|| GapKind::ListRows.because(reason)));
         }
         Ok(tree)
@@ -75,7 +76,14 @@ impl Walk {
     /// Each with its place.
     async fn cells_in_view(&self, table: &Object, place: &Place) -> Result<Vec<(Object, Rect)>> {
         let Some(area) = place.clip else { return Ok(Vec::new()) };
-        let rows = self.scan(table, Point::new(area.x + area.width.min(40) / 2, area.y + 1), area, true).await?;
+        let mut rows = self.scan(table, Point::new(area.x + area.width.min(40) / 2, area.y + 1), area, true).await?;
+        // Qt has no child where the rows' headers are.
+        if rows.is_empty()
+            && let Some(first) = self.scan(table, Point::new(area.x + 1, area.centre().y), area, false).await?.pop()
+            && let Some(shown) = first.intersection(area)
+        {
+            rows = self.scan(table, Point::new(shown.x + 1, area.y + 1), area, true).await?;
+        }
         let Some(last) = rows.last().and_then(|row| row.intersection(area)) else { return Ok(Vec::new()) };
         let columns = self.scan(table, Point::new(area.x + 1, last.centre().y), area, false).await?;
         let places = rows

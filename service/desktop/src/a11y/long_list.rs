@@ -32,7 +32,11 @@ fn may_fit(clue: &Clue, name: &str) -> bool {
     if clue.roles.iter().any(|role| role == "row") {
         return clue.words.iter().max_by_key(|word| word.len()).is_some_and(|word| name.contains(word));
     }
-    clue.words.iter().all(|word| name.contains(word))
+    if clue.is_text {
+        clue.words.iter().all(|word| name.contains(word))
+    } else {
+        words_in(name).windows(clue.words.len()).any(|run| clue.words == run)
+    }
 }
 
 pub(super) async fn cell_at(call: &Call, table: &Object, row: i32, column: i32) -> Result<Option<Object>> {

@@ -15,7 +15,7 @@ use super::object::{Object, States};
 use super::roles::{Kind, is_disabled};
 use super::selection::KnownText;
 use super::sheet::{Header, Sheet, formula_of};
-use super::words::EMBEDDED;
+use super::words::{EMBEDDED, PADDING};
 use crate::{Accessibles, Screen};
 
 const SCROLL_ANYWHERE: u32 = 6;
@@ -209,6 +209,9 @@ impl Native {
                 Obstacle::Hidden
             }));
         };
+        if self.cut_off_in(call).await?.is_some() {
+            return Ok(Err(Obstacle::OutOfView));
+        }
         // A checkbox may be far wider than its box and label, and only those take a click.
         let is_wide_toggle =
             model::role::is_toggle(self.role) && !self.role.starts_with("menu") && shown.width > 3 * shown.height;
@@ -249,7 +252,9 @@ impl Native {
     pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
         if let Some(sheet) = self.sheet(call).await? {
             sheet.reveal(call, &self.object).await?;
-        } else if self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0 {
+        } else if !self.reveal_slide(call).await?
+            && (self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0)
+        {
             // GTK has no such call, and others accept it without moving, so later attempts use the bars.
             for scroller in self.scrollers() {
                 self.move_bars(call, scroller).await?;
@@ -308,7 +313,10 @@ impl Native {
                 field.text_style = if states.has(State::MultiLine) { TextStyle::Lines } else { TextStyle::Line };
                 let text = object.text(call, usize::MAX, false).await?.unwrap_or_default();
                 let has_parts = object.app.is_gecko && text.contains(EMBEDDED);
-                (FieldKind::Text, if has_parts { object.whole_text(call).await? } else { text }.into())
+                (
+                    FieldKind::Text,
+                    if has_parts { object.whole_text(call).await? } else { text }.replace(PADDING, "").into(),
+                )
             }
             "combobox" | "listbox" | "list" | "table" | "tree" | "treegrid" => {
                 let options = if matches!(self.role, "combobox" | "listbox" | "list") {

@@ -20,6 +20,7 @@ use super::reply::Reply;
 pub(super) const GTK3: &str = "gtk";
 const GTK4: &str = "GTK";
 const GECKO: &str = "Gecko";
+const JAVA: &str = "J2SE-access-bridge";
 
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
@@ -45,6 +46,7 @@ pub(crate) struct App {
     pub is_gtk4: bool,
     /// Firefox has no objects for plain text, which is that of the box around it.
     pub is_gecko: bool,
+    pub is_java: bool,
     /// What its positions are short of the screen's.
     offset: Mutex<Point>,
     open_calls: Semaphore,
@@ -53,14 +55,14 @@ pub(crate) struct App {
 impl App {
     /// `toolkit` may be empty, for calls that depend on none.
     pub fn new(peer: Peer, name: String, toolkit: &str) -> Arc<Self> {
-        let (is_gtk4, is_gecko) = (toolkit == GTK4, toolkit == GECKO);
+        let (is_gtk4, is_gecko, is_java) = (toolkit == GTK4, toolkit == GECKO, toolkit == JAVA);
         let open_calls = Semaphore::new(MAX_OPEN_CALLS);
-        Arc::new(Self { peer, name, is_gtk4, is_gecko, offset: Mutex::default(), open_calls })
+        Arc::new(Self { peer, name, is_gtk4, is_gecko, is_java, offset: Mutex::default(), open_calls })
     }
 
     /// Whether its positions are wrong until the pointer moves over it. Asking ends the correction.
     pub fn needs_the_pointer(&self) -> bool {
-        !self.is_gtk4 && std::mem::take(&mut *self.offset.lock()) != Point::default()
+        self.is_libreoffice() && std::mem::take(&mut *self.offset.lock()) != Point::default()
     }
 
     pub fn is_libreoffice(&self) -> bool {
@@ -279,11 +281,19 @@ impl Object {
 
     /// The same object, with its own and its descendants' positions corrected by this much.
     pub fn shifted(&self, dx: i32, dy: i32) -> Self {
-        let App { ref peer, ref name, is_gtk4, is_gecko, ref offset, .. } = *self.app;
+        let App { ref peer, ref name, is_gtk4, is_gecko, is_java, ref offset, .. } = *self.app;
         let Point { x, y } = *offset.lock();
         let offset = Point::new(x + dx, y + dy).into();
         let open_calls = Semaphore::new(MAX_OPEN_CALLS);
-        self.through(Arc::new(App { peer: peer.clone(), name: name.clone(), is_gtk4, is_gecko, offset, open_calls }))
+        self.through(Arc::new(App {
+            peer: peer.clone(),
+            name: name.clone(),
+            is_gtk4,
+            is_gecko,
+            is_java,
+            offset,
+            open_calls,
+        }))
     }
 
     /// In screen pixels. `None` if it has no place.

@@ -2,7 +2,7 @@
 
 use atspi::{Role, State};
 use model::driver::Authorized;
-use model::{Call, Result};
+use model::{Call, Rect, Result};
 
 use super::object::Object;
 
@@ -14,6 +14,7 @@ const BY_PAGE: [i32; 2] = [2, 3];
 pub(super) struct Bar {
     object: Object,
     pub is_vertical: bool,
+    area: Rect,
     /// Its value when it was found.
     pub start: i64,
 }
@@ -22,12 +23,29 @@ impl Bar {
     pub async fn all_in(call: &Call, pane: &Object) -> Result<Vec<Self>> {
         let mut bars = Vec::new();
         for object in pane.children(call).await? {
-            if object.role(call).await?.is(&[Role::ScrollBar]) && object.has(call, State::Showing).await? {
-                let bar = Self { is_vertical: object.has(call, State::Vertical).await?, object, start: 0 };
+            // A frozen pane's bar has no length.
+            if object.role(call).await?.is(&[Role::ScrollBar])
+                && object.has(call, State::Showing).await?
+                && let Some(area) = object.bounds(call).await?
+            {
+                let bar = Self { is_vertical: object.has(call, State::Vertical).await?, area, object, start: 0 };
                 bars.push(Self { start: bar.value(call).await?, ..bar });
             }
         }
         Ok(bars)
+    }
+
+    pub async fn vertical_in(call: &Call, pane: &Object) -> Result<Option<Self>> {
+        Ok(Self::all_in(call, pane).await?.into_iter().find(|bar| bar.is_vertical))
+    }
+
+    /// A split view has a bar for each half.
+    pub fn runs_along(&self, pane: Rect) -> bool {
+        if self.is_vertical {
+            (self.area.y..self.area.bottom()).contains(&pane.centre().y)
+        } else {
+            (self.area.x..self.area.right()).contains(&pane.centre().x)
+        }
     }
 
     pub async fn value(&self, call: &Call) -> Result<i64> {
@@ -38,6 +56,10 @@ impl Bar {
     async fn step(&self, call: &Authorized, action: i32) -> Result<i64> {
         self.object.ask::<bool>(call, "Action.DoAction", &action).await?;
         self.value(call).await
+    }
+
+    pub async fn step_by_line(&self, call: &Authorized, is_forward: bool) -> Result<()> {
+        self.step(call, BY_LINE[usize::from(is_forward)]).await.map(drop)
     }
 
     /// False at the end.

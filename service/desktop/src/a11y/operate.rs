@@ -49,7 +49,9 @@ impl Native {
         if self.has_focus(call).await? {
             return Ok(true);
         }
-        if self.object.ask(call, "Component.GrabFocus", &()).await? != Some(true) {
+        if (self.kind.is(&[atspi::Role::Paragraph]) && self.object.is_text_on_a_slide(call).await?)
+            || self.object.ask(call, "Component.GrabFocus", &()).await? != Some(true)
+        {
             return Ok(false);
         }
         let soon = call.within(ACTION_LIMIT);

@@ -9,7 +9,7 @@ use super::native::Native;
 use super::object::Object;
 use super::roles::Kind;
 use super::walk::{Place, Walk, node};
-use super::words::EMBEDDED;
+use super::words::{EMBEDDED, PADDING};
 
 impl Walk {
     /// The children of a box, with a node for each stretch of words between them.
@@ -62,7 +62,10 @@ impl Walk {
         if presence < Presence::InView && self.options.reach == Reach::InView {
             return Ok(Tree { unread: 1, ..Tree::default() });
         }
-        let node = Node { name: words.into(), ..node(format!("{}/{index}", object.key()), "text", bounds, presence) };
+        let node = Node {
+            name: words.replace(PADDING, ""),
+            ..node(format!("{}/{index}", object.key()), "text", bounds, presence)
+        };
         let native = self.handle(object.clone(), Kind::Known(atspi::Role::Static), "text", place);
         Ok(Tree { nodes: vec![(node, Native { words: Some(words.into()), ..native })], ..Tree::default() })
     }

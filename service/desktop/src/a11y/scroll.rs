@@ -2,19 +2,23 @@
 
 use atspi::{Role, State};
 use model::driver::Authorized;
-use model::{Call, Direction, Input, Rect, Result};
+use model::{Call, Direction, Input, Point, Rect, Result};
 
 use super::native::{FRAME, Native};
 use super::object::Object;
 
 const MAX_PAGES: u32 = 500;
-const MAX_WHEEL_CLICKS: u32 = 500;
+const MAX_WHEEL_CLICKS: u32 = 4000;
 
 impl Native {
     /// Moves `scroller`'s bars so that the control is in its middle.
     pub(super) async fn move_bars(&self, call: &Authorized, scroller: &Object) -> Result<()> {
         let Some(view) = scroller.bounds(call).await? else { return Ok(()) };
-        for (bar, place) in bars_of(call, scroller).await? {
+        let bars = bars_of(call, scroller).await?;
+        if bars.is_empty() {
+            return self.turn_wheel_over_rows(call, scroller, view).await;
+        }
+        for (bar, place) in bars {
             let is_vertical = place.height > place.width;
             if is_vertical && self.object.bounds(call).await?.is_none() {
                 self.look_for_it(call, &bar, view).await?;
@@ -36,7 +40,7 @@ impl Native {
                     let wanted = by_rows.map_or(now + f64::from(distance), |fraction| min + (max - min) * fraction);
                     bar.set_number(call, wanted.clamp(min, max.max(min))).await.value()?;
                 }
-                None => self.turn_wheel(call, place, own, distance).await?,
+                None => self.turn_wheel(call, place.centre(), is_vertical, own, distance).await?,
             }
         }
         Ok(())
@@ -59,9 +63,28 @@ impl Native {
         bar.set_number(call, now).await.value().map(drop)
     }
 
-    /// Over the bar itself, where the wheel can change no other control.
-    async fn turn_wheel(&self, call: &Authorized, bar: Rect, own: Rect, distance: i32) -> Result<()> {
-        let direction = match (bar.height > bar.width, distance > 0) {
+    /// Qt's tables, trees and lists don't offer their bars.
+    async fn turn_wheel_over_rows(&self, call: &Authorized, scroller: &Object, view: Rect) -> Result<()> {
+        if !scroller.role(call).await?.is(&[Role::Table, Role::Tree, Role::List]) {
+            return Ok(());
+        }
+        let Some(own) = self.aimed_area(call).await? else { return Ok(()) };
+        let (middle, at) = (view.centre(), own.centre());
+        let is_vertical = (at.y - middle.y).abs() > view.height / 4 && (view.x..view.right()).contains(&at.x);
+        let distance = if is_vertical { at.y - middle.y } else { at.x - middle.x };
+        self.turn_wheel(call, middle, is_vertical, own, distance).await
+    }
+
+    /// `place` has to be one where the wheel can change no other control, such as the bar itself.
+    async fn turn_wheel(
+        &self,
+        call: &Authorized,
+        place: Point,
+        is_vertical: bool,
+        own: Rect,
+        distance: i32,
+    ) -> Result<()> {
+        let direction = match (is_vertical, distance > 0) {
             (true, true) => Direction::Down,
             (true, false) => Direction::Up,
             (false, true) => Direction::Right,
@@ -69,7 +92,7 @@ impl Native {
         };
         let turn = async |clicks: u32| {
             let wheel = [Input::Wheel(direction)].repeat(clicks.min(MAX_WHEEL_CLICKS) as usize);
-            self.screen.send(call, &[vec![Input::Move(bar.centre())], wheel].concat()).await?;
+            self.screen.send(call, &[vec![Input::Move(place)], wheel].concat()).await?;
             self.screen.catch_up(call).await?;
             call.pause(3 * FRAME).await?;
             self.aimed_area(call).await

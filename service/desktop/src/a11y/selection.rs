@@ -10,6 +10,7 @@ use model::{Call, Code, Input, Key, Keysym, Observed, Result};
 use super::native::Native;
 use super::object::Object;
 use super::passage::{Passage, runs_in};
+use super::roles::Kind;
 use super::writer::{self, Screens};
 
 const SCROLL_ANYWHERE: u32 = 6;
@@ -95,6 +96,16 @@ impl Native {
             *self.known_text.lock() = KnownText { passage: None, screens: screens.map(Arc::new) };
         }
         Ok(())
+    }
+
+    pub async fn paragraph_to_enter(&self, call: &Call, place: usize) -> Result<Option<Self>> {
+        if !self.object.app.is_libreoffice() || self.kind.is(&[Role::DocumentText]) {
+            return Ok(None);
+        }
+        let object = self.passage(call).await?.locate(place, false).0.object.clone();
+        let needs_a_click = object.is_text_on_a_slide(call).await? && !object.has(call, State::Focused).await?;
+        let paragraph = Self { object, kind: Kind::Known(Role::Paragraph), role: "textbox", ..self.clone() };
+        Ok(needs_a_click.then_some(paragraph))
     }
 
     pub async fn select(&self, call: &Authorized, characters: Range<usize>) -> Result<()> {

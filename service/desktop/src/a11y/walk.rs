@@ -14,11 +14,14 @@ use model::{Call, Details, Error, GapKind, Node, Presence, Reach, Rect, Result, 
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::corrections::{expander_arrow, gtk4_submenu_state};
+use super::corrections::{drop_covered_menu_pages, expander_arrow, gtk4_submenu_state};
 use super::drop_down::DropDown;
+use super::java::gap_in_place_of_rows;
 use super::native::{Native, Surroundings};
 use super::object::{Extent, Object, States};
 use super::roles::{self, Kind};
+use super::words::PADDING;
+use super::{slides, writer};
 use crate::{Accessibles, Screen};
 
 const MAX_NESTING: usize = 200;
@@ -144,8 +147,10 @@ impl Walk {
         }
         let Some(states) = object.states(&self.call).await? else { return self.formula_line(object, place).await };
         let is_gtk4 = object.app.is_gtk4;
-        let is_showing =
-            states.has(NativeState::Showing) || (is_gtk4 && states.has(NativeState::Visible)) || place.nesting == 0;
+        let is_showing = states.has(NativeState::Showing)
+            || (is_gtk4 && states.has(NativeState::Visible))
+            || place.nesting == 0
+            || (place.presence == Presence::InView && object.is_frozen_pane(&self.call, states).await?);
         let may_be_scrolled_away = place.around.scroller.is_some() && place.presence != Presence::Hidden;
         let needed = if is_showing {
             Reach::InView
@@ -157,7 +162,10 @@ impl Walk {
         if self.options.reach < needed {
             return Ok(Tree { unread: usize::from(states.has(NativeState::Visible)), ..Tree::default() });
         }
-        let kind = object.true_role(&self.call, place.above.as_ref()).await?;
+        let mut kind = object.role(&self.call).await?;
+        if let Some(parent) = place.above.as_ref().filter(|_| object.app.is_java) {
+            kind = object.role_in_java(&self.call, kind, parent).await?;
+        }
         if kind.is(&[Role::ScrollBar, Role::Separator, Role::Ruler, Role::RedundantObject]) {
             return Ok(Tree::default());
         }
@@ -176,6 +184,9 @@ impl Walk {
         }
         let object = match &place.above {
             Some(parent) if kind.is(&[Role::RootPane]) => object.aligned_with(&self.call, parent).await?,
+            Some(popup) if object.app.is_java && place.parent == "menu" => {
+                object.aligned_in_java_menu(&self.call, popup).await?
+            }
             _ if is_gtk4 && kind.is(&[Role::Filler, Role::Menu]) => {
                 object.aligned_with_popup(&self.call, &self.popups).await?
             }
@@ -233,6 +244,14 @@ impl Walk {
         {
             children.clear();
         }
+        // Java has an open menu's items in a pop-up too, where their places can be put right.
+        if object.app.is_java
+            && role == "menuitem"
+            && states.has(NativeState::Selected)
+            && self.options.menu_path.is_none()
+        {
+            children.clear();
+        }
         // A tab's page is its child, and shows even where the tab itself doesn't.
         if role == "tab"
             && !bounds.is_some_and(|bounds| place.clip.is_some_and(|clip| clip.overlaps(bounds)))
@@ -241,7 +260,9 @@ impl Walk {
             return self.visit_all(children, &Place { nesting: place.nesting + 1, ..place }, false).await;
         }
         let floats = kind.is(&[Role::Menu, Role::PopupMenu, Role::Window, Role::ToolTip]) || role == "combobox";
+        // Java adds the place of a dialog's owner to the dialog's own.
         let is_in_view = bounds
+            .filter(|_| place.nesting > 0)
             .is_none_or(|bounds| floats && role != "combobox" || place.clip.is_some_and(|clip| clip.overlaps(bounds)));
         // GTK 3 gives no place for what is scrolled away, just as for a tab's page or a menu that is closed.
         let is_closed = place.parent == "tab" || kind.is(&[Role::Menu, Role::PopupMenu]) || place.parent == "combobox";
@@ -262,6 +283,7 @@ impl Walk {
             return Ok(Tree { unread: 1, ..Tree::default() });
         }
 
+        name.retain(|letter| letter != PADDING);
         if kind.is(&[Role::ToggleButton]) && object.toggles(call).await? {
             // GTK 3 has no role for a switch, and calls an unnamed one "Switch".
             role = "switch";
@@ -283,8 +305,12 @@ impl Walk {
         if role == "group" && place.parent == "document" && states.has(NativeState::Selectable) && children.is_empty() {
             role = "img";
         }
-        let has_words = object.app.is_gecko
-            && (place.around.is_web_page || role == "document")
+        let is_in_firefox_page = object.app.is_gecko && (place.around.is_web_page || role == "document");
+        // Such a name is all the text inside, which would be listed again.
+        if is_in_firefox_page && ["cell", "listitem"].contains(&role) && !children.is_empty() {
+            name.clear();
+        }
+        let has_words = is_in_firefox_page
             && !is_leaf
             && !is_big
             && !model::role::is_field(role)
@@ -324,25 +350,16 @@ impl Walk {
         let is_closed_list =
             role == "combobox" && states.has(NativeState::Expandable) && !states.has(NativeState::Expanded);
         let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
-        let mut below = if is_big {
+        let mut below = if let Some(gap) = gap_in_place_of_rows(role).filter(|_| object.app.is_java) {
+            Tree { gaps: Vec::from_iter((presence > Presence::Hidden).then_some(gap)), ..Tree::default() }
+        } else if is_big {
             self.read_container(&object, role, inside).await?
         } else if has_words {
             self.visit_with_words(&object, children, &inside).await?
         } else {
             self.visit_all(children, &inside, false).await?
         };
-        if role == "toolbar" {
-            super::sheet::name_the_name_box(&mut below);
-        }
-        if let Some(area) = bounds.filter(|_| kind.is(&[Role::DocumentText]) && self.options.reach > Reach::InView) {
-            let gap = super::writer::gap_beyond_view(call, &object, area, &below).await?;
-            below.gaps.extend(gap);
-        }
-        if self.options.reach > Reach::InView && is_view_without_items(kind, &below) {
-            below.add_gap(
-                GapKind::ListRows.because("This view of a folder does not offer its files. A list view does."),
-            );
-        }
+        self.correct_contents(&object, kind, role, bounds, &place, &mut below).await?;
 
         let is_named_inside = !model::role::is_field(role)
             && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
@@ -351,6 +368,10 @@ impl Walk {
             let is_tooltip;
             (name, is_tooltip) = object.name_from_elsewhere(call, role).await?;
             details.hint = (is_tooltip && model::role::is_field(role)).then(|| name.clone());
+        }
+        // GTK 4's menu button is a button around a button, and both get its tooltip.
+        if role == "button" && below.nodes.first().is_some_and(|(inner, _)| inner.role == role && inner.name == name) {
+            name.clear();
         }
         let position = expander_arrow(role, states, bounds).filter(|_| !place.around.is_web_page);
         let mut states = roles::states(kind, role, states);
@@ -362,6 +383,37 @@ impl Walk {
         let mut tree = Tree { nodes: vec![(node, native)], ..Tree::default() };
         tree.graft(below, 1);
         Ok(tree)
+    }
+
+    /// Puts right what is `below` an object, and says what it lacks.
+    async fn correct_contents(
+        &self,
+        object: &Object,
+        kind: Kind,
+        role: &str,
+        bounds: Option<Rect>,
+        place: &Place,
+        below: &mut Tree<Native>,
+    ) -> Result<()> {
+        if role == "toolbar" {
+            super::sheet::name_the_name_box(below);
+        } else if object.app.is_gtk4 && place.parent == "menu" {
+            drop_covered_menu_pages(below);
+        }
+        let gap = match bounds {
+            _ if self.options.reach == Reach::InView => None,
+            Some(area) if kind.is(&[Role::DocumentText]) => {
+                writer::gap_beyond_view(&self.call, object, area, below).await?
+            }
+            Some(area) if kind.is(&[Role::DocumentFrame]) => {
+                slides::gap_beyond_view(&self.call, object, area, below).await?
+            }
+            _ => is_view_without_items(kind, below).then(|| {
+                GapKind::ListRows.because("This view of a folder does not offer its files. A list view does.")
+            }),
+        };
+        below.gaps.extend(gap);
+        Ok(())
     }
 
     pub async fn visit_all(

@@ -11,6 +11,8 @@ use super::walk::Walk;
 
 /// What a toolkit puts where a child is embedded in text.
 pub(super) const EMBEDDED: char = '\u{fffc}';
+/// What Firefox puts after an emoji, so that offsets count as in UTF-16.
+pub(super) const PADDING: char = '\u{feff}';
 
 impl Walk {
     /// What it holds. A static text's is moved to its name.
@@ -42,12 +44,12 @@ impl Walk {
                 if is_choice { Some(std::mem::take(name)) } else { chosen }
             }
             "text" | "cell" | "option" | "heading" if name.is_empty() && is_childless => {
-                *name = object.text(call, max_chars, false).await?.unwrap_or_default().replace(EMBEDDED, "");
+                *name = object.text(call, max_chars, false).await?.unwrap_or_default().replace([EMBEDDED, PADDING], "");
                 None
             }
             _ => None,
         };
-        Ok(value.map(|value| value.replace(EMBEDDED, "")))
+        Ok(value.map(|value| value.replace([EMBEDDED, PADDING], "")))
     }
 }
 

@@ -42,7 +42,7 @@ async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
 
 async fn vertical_bar(call: &Call, document: &Object) -> Result<Option<Bar>> {
     let Some(pane) = document.parent(call).await? else { return Ok(None) };
-    Ok(Bar::all_in(call, &pane).await?.into_iter().find(|bar| bar.is_vertical))
+    Bar::vertical_in(call, &pane).await
 }
 
 pub(super) async fn runs_in_view(call: &Call, document: &Object) -> Result<Vec<Run>> {
@@ -73,7 +73,8 @@ impl Screens {
         let mut screens = Self { whole: Passage::default(), places: Vec::new(), document: document.clone(), bar };
         let outcome = screens.read_up_to(call, words, nth).await;
         screens.bar.move_to(call, screens.bar.start).await?;
-        outcome.map(|()| (screens.places.len() > 1 || screens.whole.gap.is_some()).then_some(screens))
+        let is_all_in_view = screens.bar.start == 0 && screens.places.len() == 1 && screens.whole.gap.is_none();
+        outcome.map(|()| (!is_all_in_view).then_some(screens))
     }
 
     async fn read_up_to(&mut self, call: &Authorized, words: &str, nth: Option<usize>) -> Result<()> {

@@ -63,12 +63,19 @@ fn path_of(menu: &InvokeMenu) -> String {
 }
 
 pub(super) async fn invoke_menu(act: &mut ActContext<'_>, menu: &InvokeMenu) -> Result<Done<String>> {
-    let mut elements = follow_path(act, menu).await?;
+    let found = follow_path(act, menu).await;
+    if found.is_err() && act.call.has_sent() {
+        close_popups(act).await?;
+    }
+    let mut elements = found?;
     let mut opened = 0;
     let pressed = async {
         // Many applications enable a menu's items only when it opens, and may make them anew.
         while opened + 1 < elements.len() && is_disabled(act, &elements).await? {
-            press(act, &*elements[opened]).await?;
+            // GTK 4's menu bar has no action, and its menu is open already.
+            if !try_to_press(act, &*elements[opened]).await? {
+                break;
+            }
             opened += 1;
             let mut waiter = act.waiter(REFRESH_LIMIT).await?;
             while is_disabled(act, &elements).await? && waiter.again().await? {
@@ -78,7 +85,7 @@ pub(super) async fn invoke_menu(act: &mut ActContext<'_>, menu: &InvokeMenu) -> 
         press(act, &*elements[elements.len() - 1]).await
     };
     let pressed = pressed.await;
-    if opened > 0 {
+    if opened > 0 || (pressed.is_err() && act.call.has_sent()) {
         act.settle().await;
         close_popups(act).await?;
     }
@@ -94,13 +101,19 @@ async fn is_disabled(read: &ReadContext<'_>, elements: &[Arc<dyn Element>]) -> R
     }
 }
 
-async fn press(act: &mut ActContext<'_>, item: &dyn Element) -> Result<()> {
+async fn try_to_press(act: &mut ActContext<'_>, item: &dyn Element) -> Result<bool> {
     match item.as_native() {
-        Some(native) if background::press(act, native).await? => Ok(()),
-        _ => Err(Code::NotActionable
-            .error(format!("{item} can't be chosen through accessibility."))
-            .remedy("Click through the menus.")),
+        Some(native) => background::press(act, native).await,
+        None => Ok(false),
     }
+}
+
+async fn press(act: &mut ActContext<'_>, item: &dyn Element) -> Result<()> {
+    if try_to_press(act, item).await? {
+        return Ok(());
+    }
+    let error = Code::NotActionable.error(format!("{item} can't be chosen through accessibility."));
+    Err(error.remedy("Click through the menus."))
 }
 
 /// Some applications make a menu's items only when it opens.
@@ -118,6 +131,9 @@ async fn open_to_list(
     };
     // GTK 4's menu bar has no action.
     if !background::press(act, native).await? && node.presence == Presence::InView {
+        if !native.is_in_popup() {
+            close_popups(act).await?;
+        }
         click_on(act, &menu, &[], false).await?;
     }
     if node.depth <= 2 {

@@ -28,7 +28,14 @@ pub(super) async fn select_text(act: &mut ActContext<'_>, wanted: &SelectText) -
         let call = act.authorize_setup(Setup::Scroll(native)).await?;
         native.look_for_words(&call, &wanted.text, wanted.nth.map(|nth| nth as usize)).await?;
     }
-    let (words, place) = await_words(act, &*element, wanted).await?;
+    let (mut words, mut place) = await_words(act, &*element, wanted).await?;
+    if let Some(native) = element.as_native()
+        && let Some(paragraph) = native.paragraph_to_enter(&act.call, place.start).await?
+    {
+        super::click::click_on(act, &paragraph, &[], false).await?;
+        act.settle().await;
+        (words, place) = await_words(act, &*element, wanted).await?;
+    }
     let characters = match wanted.caret {
         None => place,
         Some(Side::Before) => place.start..place.start,
@@ -125,8 +132,9 @@ fn choose(text: &[char], places: &[Range<usize>], wanted: &SelectText, sought: &
         ([only], _) | (_, &[only]) => Ok(Some(only.clone())),
         _ => {
             let candidate = |(nth, place): (usize, &Range<usize>)| {
-                let around = place.start.saturating_sub(CONTEXT_CHARS)..text.len().min(place.end + CONTEXT_CHARS);
-                (nth, quote(&squeeze(&written(around))), json!({}))
+                let before = written(place.start.saturating_sub(CONTEXT_CHARS)..place.start);
+                let after = written(place.end..text.len().min(place.end + CONTEXT_CHARS));
+                (nth, quote(&squeeze(&format!("{before}[{}]{after}", written(place.clone())))), json!({}))
             };
             let candidates = (1..).zip(places).take(MAX_CANDIDATES).map(candidate).collect();
             Err(ambiguous(sought, places.len(), candidates).remedy("Add nth, or give more of the words."))

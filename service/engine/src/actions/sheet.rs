@@ -93,7 +93,7 @@ pub(super) async fn select_cells(act: &mut ActContext<'_>, address: &str) -> Res
             _ if waiter.again().await? => {}
             _ => {
                 let error = Code::NotActionable.error(format!("The sheet did not select {range}."));
-                return Err(error.remedy("It may be protected, or those cells hidden."));
+                return Err(error.remedy("It may be protected, or those cells hidden or merged into another."));
             }
         }
     }
@@ -141,7 +141,7 @@ impl SheetDrag {
                 }
                 Some(now) => return Some(format!("{now} is now selected.")),
                 None if self.is_held && waiter.again().await.ok()? => {}
-                None => return None,
+                None => return self.is_held.then(|| format!("{before} is still selected, and has not moved.")),
             }
         }
     }

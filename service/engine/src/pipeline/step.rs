@@ -68,7 +68,8 @@ fn warn_of_the_default_target(read: &mut ReadContext) {
     let is_unsaid = request.common.target.or(session.defaults().target).is_none()
         && request.reference().is_none()
         && request.frame().is_none();
-    let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_));
+    let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_))
+        || matches!(&request.action, Action::ReadText(text) if text.path.is_some());
     let has_left_the_desktop =
         read.target() == Target::Chromium && session.target_of_last_act() == Some(Target::Desktop);
     if is_unsaid && !has_no_place && has_left_the_desktop {

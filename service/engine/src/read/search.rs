@@ -190,7 +190,7 @@ fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
             error.remedy("Bring it into view, or use the application's own search.")
         }
         GapKind::Pixels => error.remedy("Make the window smaller, or zoom in, so that it shows less."),
-        GapKind::Nodes | GapKind::Window => error,
+        GapKind::Nodes | GapKind::Window | GapKind::Slides => error,
     }
 }
 

@@ -1,5 +1,7 @@
 //! A control of a desktop application.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
 use super::{Authorized, Element};
@@ -51,6 +53,11 @@ pub trait NativeElement: Element {
     /// enough for the `nth` occurrence of `words`. Without `nth`, the view will do if it has them just once.
     async fn look_for_words(&self, _call: &Authorized, _words: &str, _nth: Option<usize>) -> Result<()> {
         Ok(())
+    }
+
+    /// The paragraph that has the character at `place` of `selectable_text`, if only a click gives it the keys.
+    async fn paragraph_to_enter(&self, _call: &Call, _place: usize) -> Result<Option<Arc<dyn Element>>> {
+        Ok(None)
     }
 
     /// Does what a click would. Returns the accessibility call that it sent, or `None` if the control refuses.

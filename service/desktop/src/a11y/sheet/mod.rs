@@ -1,6 +1,7 @@
 //! LibreOffice's sheets. Accessibility gives any cell by its address, but only the Name Box selects a block of them.
 
 mod formula_bar;
+mod panes;
 mod rows;
 mod text;
 mod view;
@@ -14,6 +15,7 @@ use model::driver::{self, Authorized};
 use model::{Call, Cell, CellRange, Code, Error, Observed, Point, Result};
 
 pub(super) use self::formula_bar::name_the_name_box;
+use self::panes::Panes;
 pub(super) use self::rows::Header;
 pub(super) use self::text::formula_of;
 use self::view::View;
@@ -31,10 +33,7 @@ pub(super) fn is_sheet(child_count: i32) -> bool {
 }
 
 pub(crate) struct Sheet {
-    table: Object,
-    document: Object,
-    /// It holds the document, the headers and the scroll bars.
-    pane: Object,
+    panes: Panes,
     end: Cell,
     screen: Screen,
     window: u32,
@@ -88,19 +87,35 @@ impl Sheet {
     /// `None` if `table` is no sheet.
     pub async fn of(call: &Call, table: Object, screen: Screen, window: u32) -> Result<Option<Self>> {
         let count = table.property::<i32>(call, "Accessible.ChildCount").await?;
-        let Some(document) = table.parent(call).await?.filter(|_| count.is_some_and(is_sheet)) else { return Ok(None) };
-        let Some(pane) = document.parent(call).await? else { return Ok(None) };
-        let end = end_of(call, &table).await?;
-        Ok(Some(Self { table, document, pane, end, screen, window }))
+        if !count.is_some_and(is_sheet) {
+            return Ok(None);
+        }
+        let (panes, end) = futures::try_join!(Panes::around(call, &table), end_of(call, &table))?;
+        Ok(Some(Self { panes, end, screen, window }))
+    }
+
+    /// Any pane will do for what does not depend on the view.
+    fn table(&self) -> &Object {
+        &self.panes.main().table
     }
 
     async fn cell(&self, call: &Call, cell: Cell) -> Result<Object> {
-        cell_object(call, &self.table, cell).await?.ok_or_else(gone)
+        cell_object(call, self.table(), cell).await?.ok_or_else(gone)
     }
 
-    /// The first text of the role `wanted` in the formula bar, which is the only toolbar beside the sheet's pane.
+    /// The cells that are merged into `cell`, or else just that one.
+    async fn span_of(&self, call: &Call, cell: Cell) -> Result<CellRange> {
+        let place = (cell.row as i32, cell.column as i32);
+        let extent = async |method| {
+            self.table().ask::<i32>(call, method, &place).await.map(|count| count.unwrap_or(1).max(1) as u32 - 1)
+        };
+        let (rows, columns) = futures::try_join!(extent("Table.GetRowExtentAt"), extent("Table.GetColumnExtentAt"))?;
+        Ok(CellRange::between(cell, Cell { row: cell.row + rows, column: cell.column + columns }))
+    }
+
+    /// The first text of the role `wanted` in the formula bar, which is the only toolbar beside the sheet's frame.
     async fn in_formula_bar(&self, call: &Call, wanted: Role) -> Result<Option<Object>> {
-        for sibling in self.pane.parent(call).await?.ok_or_else(gone)?.children(call).await? {
+        for sibling in self.panes.frame.parent(call).await?.ok_or_else(gone)?.children(call).await? {
             if sibling.role(call).await?.is(&[Role::ToolBar]) && sibling.has(call, State::Showing).await? {
                 return in_boxes(call, &sibling, wanted).await;
             }
@@ -115,7 +130,8 @@ impl Sheet {
             let has_address = name.split_whitespace().any(|word| Cell::parse(word).is_some());
             Ok::<_, Error>(kind.is(&[Role::Panel]) && has_address && child.has(call, State::MultiLine).await?)
         };
-        Ok(try_join_all(self.document.children(call).await?.into_iter().map(is_editor)).await?.contains(&true))
+        let children = try_join_all(self.panes.each.iter().map(|pane| pane.document.children(call))).await?.concat();
+        Ok(try_join_all(children.into_iter().map(is_editor)).await?.contains(&true))
     }
 
     /// The Name Box, if it can be used now.
@@ -148,11 +164,12 @@ impl Sheet {
     async fn selection_by(&self, call: &Call, name_box: &Object) -> Result<Option<CellRange>> {
         let named = name_box.line(call).await?.and_then(|text| CellRange::parse(&text)?.fitted_to(self.end));
         let Some(range) = named else { return Ok(None) };
-        let count = self.table.property::<i32>(call, "Selection.NSelectedChildren").await?.unwrap_or_default();
+        let count = self.table().property::<i32>(call, "Selection.NSelectedChildren").await?.unwrap_or_default();
         let is_selected = async |cell: Cell| self.cell(call, cell).await?.has(call, State::Selected).await;
-        let holds = if range.count() == 1 {
-            // A merged cell counts as all that it covers.
-            self.cell(call, range.first).await?.has(call, State::Focused).await?
+        let span = self.span_of(call, range.first).await?;
+        let holds = if range.count() == 1 || range == span {
+            // With several blocks selected, the Name Box has only the last.
+            count as u64 <= span.count() && self.cell(call, range.first).await?.has(call, State::Focused).await?
         } else {
             (range.count() >= i32::MAX as u64 || count as u64 == range.count())
                 && is_selected(range.first).await?
@@ -164,9 +181,7 @@ impl Sheet {
     /// Scrolls until `cell` shows. Only one that is too far for the scroll bars is selected to get there.
     pub async fn reveal(&self, call: &Authorized, cell: &Object) -> Result<()> {
         let address = address_of(call, cell).await?.ok_or_else(gone)?;
-        if View::of(call, self).await?.scroll_to(call, cell, address).await?
-            || !self.screen.0.held.controls().is_empty()
-        {
+        if View::of(call, self).await?.scroll_to(call, address).await? || !self.screen.0.held.controls().is_empty() {
             return Ok(());
         }
         self.enter(call, &self.name_box(call).await?, address.into()).await
@@ -180,11 +195,7 @@ impl driver::Sheet for Sheet {
     }
 
     async fn cell_at(&self, call: &Call, point: Point) -> Result<Option<Cell>> {
-        let is_inside = self.table.bounds(call).await?.is_some_and(|area| area.contains(point));
-        match self.table.child_at(call, point).await? {
-            Some(cell) if is_inside => address_of(call, &cell).await,
-            _ => Ok(None),
-        }
+        self.panes.cell_at(call, point).await
     }
 
     async fn selection(&self, call: &Call) -> Result<Option<CellRange>> {

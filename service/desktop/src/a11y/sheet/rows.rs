@@ -7,6 +7,7 @@ use atspi::{Role, State as NativeState};
 use futures::future::try_join_all;
 use model::{Call, Cell, CellRange, Node, Presence, Reach, Rect, Result, State};
 
+use super::panes::Panes;
 use super::{cell_object, end_of};
 use crate::a11y::native::Native;
 use crate::a11y::object::Object;
@@ -51,17 +52,26 @@ impl Walk {
         let mut nodes = try_join_all(each).await?;
         let shown: Vec<Cell> = nodes.iter().filter_map(|(node, _)| Cell::parse(&node.name)).collect();
         let sought = self.sought_in(table);
-        if !sought.is_empty() {
-            let sheet = CellRange::between(Cell::default(), end_of(&self.call, table).await?);
-            let far = sought.iter().filter(|_| self.options.reach > Reach::InView);
-            for cell in far.filter_map(|(_, name)| Cell::parse(name.as_deref()?)).filter(|cell| sheet.contains(*cell)) {
-                if let Some(object) = cell_object(&self.call, table, cell).await? {
+        let far = sought.iter().filter(|_| self.options.reach > Reach::InView);
+        let far: Vec<Cell> = far.filter_map(|(_, name)| Cell::parse(name.as_deref()?)).collect();
+        let headers = headers(&sought, &shown);
+        if !far.is_empty() || !headers.is_empty() {
+            let call = &self.call;
+            let (panes, end) = futures::try_join!(Panes::around(call, table), end_of(call, table))?;
+            let (sheet, corner) = (CellRange::between(Cell::default(), end), panes.corner().area);
+            for cell in far.into_iter().filter(|cell| sheet.contains(*cell)) {
+                if panes.home_of(call, cell).await?.table.path == table.path
+                    && let Some(object) = cell_object(call, table, cell).await?
+                {
                     nodes.push(self.sheet_cell(table, object, None, place).await?);
                 }
             }
-            for (is_of_a_column, cell) in headers(&sought, &shown).into_iter().filter(|(_, cell)| sheet.contains(*cell))
-            {
-                nodes.extend(self.header(Header { table: table.clone(), is_of_a_column }, cell, place).await?);
+            for (is_of_a_column, cell) in headers.into_iter().filter(|(_, cell)| sheet.contains(*cell)) {
+                let home = panes.home_of(call, cell).await?;
+                let is_at_the_edge = if is_of_a_column { home.area.y == corner.y } else { home.area.x == corner.x };
+                if home.table.path == table.path && is_at_the_edge {
+                    nodes.extend(self.header(Header { table: table.clone(), is_of_a_column }, cell, place).await?);
+                }
             }
         }
         // A merged cell is at several places.
@@ -76,7 +86,9 @@ impl Walk {
         let prefix = format!("{}/", table.key());
         let of_refs = filter.keys.iter().filter_map(|key| key.strip_prefix(&prefix));
         let of_refs = of_refs.map(|name| (vec![COLUMN_HEADER.into(), ROW_HEADER.into()], Some(name.into())));
-        filter.clues.iter().map(|clue| (clue.roles.clone(), clue.words.first().cloned())).chain(of_refs).collect()
+        // A text such as "Q3" means what a cell holds, and not the blank cell of that address.
+        let of_clues = filter.clues.iter().filter(|clue| !clue.is_text || !clue.roles.is_empty());
+        of_clues.map(|clue| (clue.roles.clone(), clue.words.first().cloned())).chain(of_refs).collect()
     }
 
     async fn header(&self, header: Header, cell: Cell, place: &Place) -> Result<Option<(Node, Native)>> {

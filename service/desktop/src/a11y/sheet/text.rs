@@ -106,7 +106,16 @@ pub(super) async fn read(
     let is_in_place = before.restore(&call.for_cleanup(RESTORE_LIMIT), sheet, &name_box).await;
     match outcome? {
         Some(value) => Ok(Observed { value, gap: (!is_in_place?).then(|| "The sheet has scrolled a little.".into()) }),
-        None => read_singly(call, sheet, range, formulas, "LibreOffice offers no copy of filtered rows.").await,
+        None => {
+            read_singly(
+                call,
+                sheet,
+                range,
+                formulas,
+                "LibreOffice offers no copy while a filter hides rows or a shape is selected.",
+            )
+            .await
+        }
     }
 }
 
@@ -212,7 +221,7 @@ async fn read_singly(
     let cells = try_join_all(each).await?;
     let doubtful: Vec<_> =
         cells.iter().filter(|(.., is_doubtful)| *is_doubtful).map(|(cell, ..)| cell.to_string()).collect();
-    let mut gap = format!("{cause} So numbers are given without their format.");
+    let mut gap = format!("{cause} So numbers may lack their format.");
     if !doubtful.is_empty() {
         let what = if formulas { "These formulas are cut short" } else { "These blanks may be errors" };
         let more = if doubtful.len() > MAX_NAMED_CELLS { ", and more" } else { "" };

@@ -1,0 +1,73 @@
+//! Impress: the pane of slides, which has only those in view, and the text on a slide.
+
+use atspi::Role;
+use model::driver::Authorized;
+use model::{Call, Gap, GapKind, Rect, Result, Tree};
+
+use super::native::Native;
+use super::object::Object;
+use super::office_bar::Bar;
+
+/// Between two slides. If the last one ends further from the pane's edge, none follows.
+const MAX_SLIDE_GAP: i32 = 24;
+/// How far below its slide a paragraph is, in a table or a group of shapes.
+const MAX_TEXT_DEPTH: usize = 8;
+
+async fn vertical_bar(call: &Call, pane: &Object) -> Result<Option<Bar>> {
+    let Some(frame) = pane.parent(call).await? else { return Ok(None) };
+    Bar::vertical_in(call, &frame).await
+}
+
+/// `in_view` is the tree below `pane`, which lies at `area`.
+pub(super) async fn gap_beyond_view(
+    call: &Call,
+    pane: &Object,
+    area: Rect,
+    in_view: &Tree<Native>,
+) -> Result<Option<Gap>> {
+    let Some((last, _)) = in_view.nodes.last().filter(|(node, _)| node.role == "option") else { return Ok(None) };
+    let has_more = last.bounds.bottom() + MAX_SLIDE_GAP > area.bottom()
+        || vertical_bar(call, pane).await?.is_some_and(|bar| bar.start > 0);
+    let reason = "Impress offers only the slides in view. Scroll their pane, or choose View > Slide Sorter.";
+    Ok(has_more.then(|| GapKind::Slides.because(reason)))
+}
+
+impl Native {
+    /// For a slide that the edge of its pane cuts off: that pane, and whether the rest is below. Its bounds are cut too,
+    /// so a drop on their middle would come on the wrong side of it.
+    pub(super) async fn cut_off_in(&self, call: &Call) -> Result<Option<(Object, bool)>> {
+        if !(self.role == "option" && self.kind.is(&[Role::Panel]) && self.object.app.is_libreoffice()) {
+            return Ok(None);
+        }
+        let Some(pane) = self.object.parent(call).await? else { return Ok(None) };
+        let (Some(own), Some(area)) = futures::try_join!(self.object.bounds(call), pane.bounds(call))? else {
+            return Ok(None);
+        };
+        let is_cut_below = own.bottom() >= area.bottom();
+        Ok(((own.y <= area.y) != is_cut_below).then_some((pane, is_cut_below)))
+    }
+
+    /// Returns whether it is a slide that was cut off.
+    pub(super) async fn reveal_slide(&self, call: &Authorized) -> Result<bool> {
+        let Some((pane, is_below)) = self.cut_off_in(call).await? else { return Ok(false) };
+        if let Some(bar) = vertical_bar(call, &pane).await? {
+            bar.step_by_line(call, is_below).await?;
+        }
+        Ok(true)
+    }
+}
+
+impl Object {
+    /// Such text says that it has taken the focus, while the keys still go to the pane of slides. Only a click moves them.
+    pub async fn is_text_on_a_slide(&self, call: &Call) -> Result<bool> {
+        let mut above = self.clone();
+        for _ in (0..MAX_TEXT_DEPTH).filter(|_| self.app.is_libreoffice()) {
+            let Some(parent) = above.parent(call).await? else { break };
+            if parent.role(call).await?.is(&[Role::DocumentPresentation, Role::DocumentFrame]) {
+                return Ok(true);
+            }
+            above = parent;
+        }
+        Ok(false)
+    }
+}
