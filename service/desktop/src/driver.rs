@@ -340,6 +340,10 @@ impl NativeElement for Native {
         Ok(Native::paragraph_to_enter(self, call, place).await?.map(|paragraph| Arc::new(paragraph) as _))
     }
 
+    async fn needs_a_click_to_drag(&self, call: &Call) -> Result<bool> {
+        self.is_unselected_slide(call).await
+    }
+
     async fn press(&self, call: &Authorized) -> Result<Option<String>> {
         Native::press(self, call).await
     }

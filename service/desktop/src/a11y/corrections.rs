@@ -66,7 +66,7 @@ pub(super) fn gtk4_submenu_state(place: &Place, inside: &Tree<Native>) -> Option
 pub(super) fn drop_covered_menu_pages(stack: &mut Tree<Native>) {
     let pages: Vec<_> = stack.nodes.chunk_by(|_, (next, _)| next.depth > 0).collect();
     let has_focus = |page: &[(Node, Native)]| page.iter().any(|(node, _)| node.states.contains(&State::Focused));
-    let are_pages = pages.iter().all(|page| page[0].0.role == "group" && page[0].0.bounds == Rect::default());
+    let are_pages = pages.iter().all(|page| page[0].0.role == "group" && page[0].0.bounds == pages[0][0].0.bounds);
     if are_pages && let [showing] = pages.into_iter().filter(|page| has_focus(page)).collect::<Vec<_>>()[..] {
         stack.nodes = showing.to_vec();
     }

@@ -12,6 +12,8 @@ use super::words::{EMBEDDED, PADDING};
 
 /// A wider range only says that the field has no limits of its own.
 const MAX_SPAN: f64 = 1e6;
+/// HTML's own limit.
+const MAX_COLUMN_SPAN: i32 = 1000;
 /// They say what kind of widget it is, and not what it is for.
 const WIDGET_WORDS: [&str; 12] =
     ["button", "btn", "tool", "push", "toggle", "check", "box", "combo", "entry", "line", "widget", "qt"];
@@ -61,21 +63,38 @@ async fn add_spans(call: &Call, tree: &mut Tree<Native>) -> Result<()> {
         native.object.ask::<(i32, i32, i32, i32)>(call, "TableCell.GetRowColumnSpan", &()).await
     });
     let spans = try_join_all(each).await?;
-    // For each depth, the column that the next cell would have without a span from above.
-    let mut next = HashMap::new();
+    // Firefox's own column numbers ignore the spans. A table inside another is at another depth.
+    let mut grids: HashMap<usize, Grid> = HashMap::new();
     for ((node, _), span) in tree.nodes.iter_mut().zip(spans) {
-        if node.role == "row" {
-            next.insert(node.depth + 1, 0);
-        } else if let Some((_, column, _, columns)) = span {
-            let is_pushed_aside = next.insert(node.depth, column + columns).is_some_and(|next| next < column);
-            node.details.kind = match (columns > 1, is_pushed_aside) {
-                (true, _) => Some(format!("{columns} columns")),
-                (_, true) => Some(format!("column {}", column + 1)),
-                _ => None,
-            };
+        grids.retain(|depth, _| node.role != "table" || *depth < node.depth);
+        if let Some((row, _, rows, columns)) = span {
+            node.details.kind = grids.entry(node.depth).or_default().place(row, rows, columns);
         }
     }
     Ok(())
+}
+
+/// Where a table's cells lie, going by their spans.
+#[derive(Default)]
+struct Grid {
+    row: i32,
+    next_column: usize,
+    /// For each column, the first row that no earlier cell reaches into.
+    free_from: HashMap<usize, i32>,
+}
+
+impl Grid {
+    /// Takes the next cell, and returns its kind.
+    fn place(&mut self, row: i32, rows: i32, columns: i32) -> Option<String> {
+        let wanted = if std::mem::replace(&mut self.row, row) == row { self.next_column } else { 0 };
+        let column = (wanted..).find(|column| self.free_from.get(column).is_none_or(|free| *free <= row))?;
+        self.next_column = column + columns.clamp(1, MAX_COLUMN_SPAN) as usize;
+        self.free_from.extend((column..self.next_column).map(|column| (column, row.saturating_add(rows))));
+        if columns > 1 {
+            return Some(format!("{columns} columns"));
+        }
+        (column > wanted).then(|| format!("column {}", column + 1))
+    }
 }
 
 async fn hint(call: &Call, Native { object, .. }: &Native) -> Result<Option<String>> {

@@ -1,6 +1,6 @@
 //! Impress: the pane of slides, which has only those in view, and the text on a slide.
 
-use atspi::Role;
+use atspi::{Role, State};
 use model::driver::Authorized;
 use model::{Call, Gap, GapKind, Rect, Result, Tree};
 
@@ -33,10 +33,19 @@ pub(super) async fn gap_beyond_view(
 }
 
 impl Native {
+    fn is_slide(&self) -> bool {
+        self.role == "option" && self.kind.is(&[Role::Panel]) && self.object.app.is_libreoffice()
+    }
+
+    /// While text is being edited, a drag from such a slide selects others and moves none.
+    pub async fn is_unselected_slide(&self, call: &Call) -> Result<bool> {
+        Ok(self.is_slide() && !self.object.has(call, State::Selected).await?)
+    }
+
     /// For a slide that the edge of its pane cuts off: that pane, and whether the rest is below. Its bounds are cut too,
     /// so a drop on their middle would come on the wrong side of it.
     pub(super) async fn cut_off_in(&self, call: &Call) -> Result<Option<(Object, bool)>> {
-        if !(self.role == "option" && self.kind.is(&[Role::Panel]) && self.object.app.is_libreoffice()) {
+        if !self.is_slide() {
             return Ok(None);
         }
         let Some(pane) = self.object.parent(call).await? else { return Ok(None) };

@@ -7,6 +7,7 @@ use model::{Anchor, Call, Control, Expected, Input, Point, Rect, Result, Target}
 use protocol::args::{Aim, Drag, Modifiers};
 use protocol::report::Via;
 
+use super::click::click_on;
 use super::pointer::{FRAME, deliver_at, glide_to, send_at};
 use super::sheet::SheetDrag;
 use crate::act::arrival::is_confirmed;
@@ -42,7 +43,15 @@ pub(super) async fn drag(act: &mut ActContext<'_>, drag: &Drag) -> Result<Done<(
         check_place(act, aim, path).await?;
     }
 
-    let from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
+    let mut from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
+    if let Some(element) = &from.element
+        && let Some(native) = element.as_native()
+        && native.needs_a_click_to_drag(&act.call).await?
+    {
+        click_on(act, element, &[], false).await?;
+        act.settle().await;
+        from = ready::spot(act, &drag.from, FOR_POINTER, "from.").await?;
+    }
     let source = match &from.element {
         Some(element) => bounds_of(&act.call, &**element).await?,
         None => None,

@@ -60,6 +60,11 @@ pub trait NativeElement: Element {
         Ok(None)
     }
 
+    /// Whether it has to be selected before a drag can move it.
+    async fn needs_a_click_to_drag(&self, _call: &Call) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Does what a click would. Returns the accessibility call that it sent, or `None` if the control refuses.
     async fn press(&self, call: &Authorized) -> Result<Option<String>>;
 }
