@@ -217,10 +217,14 @@ def test_impress_adds_slides_and_reorders_them(office):
         office,
         drag(named("option", "Slide 4"), named("option", "Slide 2")),
         drag(named("option", "Slide 1"), named("option", "Slide 3")),
+        step("select_text", text="On", caret="after"),
+        step("type", text="c"),
+        step("click", "option", "Slide 1"),
+        step("type", "textbox", "PresentationTitle", text="th"),
         *save_as("talk.odp"),
     )
     content = unzipped(office, "Documents/talk.odp")["content.xml"]
-    assert re.findall(r">(One|Two|Three|Four)<", content) == ["Four", "Two", "One", "Three"]
+    assert re.findall(r">(Once|Two|Three|Fourth)<", content) == ["Fourth", "Two", "Once", "Three"]
 
     # Dark lines, and not the white ones that are meant for a dark theme.
     icon = office.act("screenshot", element=named("button", "Find and Replace"), scale=1).image.convert("L")

@@ -100,7 +100,8 @@ class Sample { public static void main(String[] arguments) { SwingUtilities.invo
     send.addActionListener(event -> System.out.println(name.getText() + " " + size.getSelectedItem()));
     var panel = new JPanel(); var frame = new JFrame("Sample");
     panel.add(new JLabel("Name")); panel.add(name); panel.add(size); file.add(send); bar.add(file);
-    var wrap = new JCheckBoxMenuItem("Wrap"); file.add(wrap); panel.add(new JTable(3, 3));
+    var wrap = new JCheckBoxMenuItem("Wrap"); var more = new JMenu("More"); more.add(wrap); file.add(more);
+    panel.add(new JTable(3, 3));
     wrap.addActionListener(event -> System.out.println(JOptionPane.showInputDialog(frame, "Width")));
     frame.setLocation(300, 300); frame.setJMenuBar(bar); frame.add(panel); frame.pack(); frame.setVisible(true);
 }); } }"""
@@ -111,7 +112,7 @@ def test_a_java_form_is_filled_and_sent(desktop):
         desktop.act("fill", element=named("textbox", "Name"), value="Jo")
         desktop.act("fill", element={"role": "combobox"}, value="Large")
         desktop.act("invoke_menu", path=["File", "Send"])
-        for role, name in [("menuitem", "File"), ("menuitemcheckbox", "Wrap")]:
+        for role, name in [("menuitem", "File"), ("menuitem", "More"), ("menuitemcheckbox", "Wrap")]:
             desktop.act("click", element=named(role, name))
         desktop.act("fill", element={"role": "textbox", "within": named("dialog", "Input")}, value="80")
         desktop.act("click", element=named("button", "OK"))

@@ -1,7 +1,7 @@
 //! What Java's bridge to AT-SPI gets wrong.
 
 use atspi::Role;
-use model::{Call, Gap, GapKind, Result};
+use model::{Call, Gap, GapKind, Point, Result};
 
 use super::object::Object;
 use super::roles::Kind;
@@ -18,11 +18,15 @@ impl Object {
         Ok(if parent.role(call).await?.is(parents) { Kind::Known(meant) } else { kind })
     }
 
-    /// An item's position counts from the item that has opened its menu, and not from the `popup` that it is in.
+    /// Items' positions count from the item that has opened their menu. In truth they fill the `popup` that they are in.
     pub async fn aligned_in_java_menu(self, call: &Call, popup: &Self) -> Result<Self> {
-        let Some(opener) = self.parent(call).await?.filter(|opener| opener.path != popup.path) else { return Ok(self) };
-        Ok(match futures::try_join!(popup.bounds(call), opener.bounds(call))? {
-            (Some(popup), Some(opener)) => self.shifted(popup.x - opener.x, popup.y - opener.y),
+        let items = popup.children(call).await?;
+        let (Some(first), Some(last)) = (items.first(), items.last()) else { return Ok(self) };
+        Ok(match futures::try_join!(popup.bounds(call), first.bounds(call), last.bounds(call))? {
+            (Some(popup), Some(first), Some(last)) => {
+                let middle = Point::new(first.centre().x, first.y.midpoint(last.bottom()));
+                self.shifted(popup.centre().x - middle.x, popup.centre().y - middle.y)
+            }
             _ => self,
         })
     }

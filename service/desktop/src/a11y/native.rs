@@ -132,7 +132,7 @@ impl Native {
                 Ok(Some(Rect::new(whole.x + at.x, whole.y + at.y, 1, 1)))
             }
             (Some(whole), Some(_)) => Err(model::position_outside(self, whole.size())),
-            (bounds, _) => Ok(bounds),
+            (bounds, _) => Ok(self.letter_on_a_slide(call).await?.or(bounds)),
         }
     }
 

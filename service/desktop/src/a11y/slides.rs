@@ -56,6 +56,18 @@ impl Native {
         Ok(((own.y <= area.y) != is_cut_below).then_some((pane, is_cut_below)))
     }
 
+    /// For a paragraph on a slide, the place of its middle letter. Its own bounds ignore that it may be centred.
+    pub(super) async fn letter_on_a_slide(&self, call: &Call) -> Result<Option<Rect>> {
+        if !self.kind.is(&[Role::Paragraph]) || !self.object.is_text_on_a_slide(call).await? {
+            return Ok(None);
+        }
+        let words = match &self.words {
+            Some(words) => words.clone(),
+            None => self.object.line(call).await?.unwrap_or_default(),
+        };
+        Ok(self.object.bounds_of_words(call, &words).await?.filter(|letter| letter.width > 0))
+    }
+
     /// Returns whether it is a slide that was cut off.
     pub(super) async fn reveal_slide(&self, call: &Authorized) -> Result<bool> {
         let Some((pane, is_below)) = self.cut_off_in(call).await? else { return Ok(false) };

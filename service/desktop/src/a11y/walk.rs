@@ -160,7 +160,9 @@ impl Walk {
             Reach::Everything
         };
         if self.options.reach < needed {
-            return Ok(Tree { unread: usize::from(states.has(NativeState::Visible)), ..Tree::default() });
+            let is_row_out_of_view = object.app.is_java && place.fraction.is_some();
+            let unread = usize::from(states.has(NativeState::Visible) || is_row_out_of_view);
+            return Ok(Tree { unread, ..Tree::default() });
         }
         let mut kind = object.role(&self.call).await?;
         if let Some(parent) = place.above.as_ref().filter(|_| object.app.is_java) {

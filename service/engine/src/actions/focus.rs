@@ -22,6 +22,8 @@ use crate::waiter::await_windows;
 const FOCUS_LIMIT: Duration = Duration::from_secs(1);
 /// For a grid's cursor to follow a click.
 const CURSOR_LIMIT: Duration = Duration::from_millis(1500);
+/// For a field that was clicked to take the focus.
+const EDITING_LIMIT: Duration = Duration::from_millis(500);
 const MAX_CELL_CLICKS: usize = 3;
 const MAX_FOCUS_ATTEMPTS: usize = 3;
 
@@ -202,6 +204,11 @@ async fn focus_once(
             .remedy("Click it, or aim at the field itself."));
     }
     click_on(act, element, &[], false).await?;
+    if let Some(field) = native.filter(|_| role == Some("textbox")) {
+        // Impress starts to edit only after it has answered the click, and keys before that choose another shape.
+        let mut waiter = act.waiter(EDITING_LIMIT).await?;
+        while !field.has_focus(&act.call).await.unwrap_or(true) && waiter.again().await? {}
+    }
     if role == Some("textbox") && caret == Caret::End {
         let call = act.authorize(Recipient::Focus).await?;
         act.surface().await?.send(&call, &chord(&[Keysym::Control_L, Keysym::End])).await?;
