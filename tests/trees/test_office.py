@@ -205,9 +205,8 @@ def test_writer_formats_replaces_and_exports(office):
 def test_impress_adds_slides_and_reorders_them(office):
     def titled(text):
         return [
-            step("click", "textbox", "PresentationTitle"),
-            step("type", text=text),
-            step("key", key="Escape", repeat=2),
+            step("fill", "textbox", "PresentationTitle", value=text[:2]),
+            step("type", "textbox", "PresentationTitle", text=text[2:]),
         ]
 
     run(office, launch("Impress"), until(title="Select a Template"), step("key", key="Escape"), *titled("One"))
@@ -223,7 +222,7 @@ def test_impress_adds_slides_and_reorders_them(office):
         step("type", "textbox", "PresentationTitle", text="th"),
         *save_as("talk.odp"),
     )
-    content = unzipped(office, "Documents/talk.odp")["content.xml"]
+    content = re.sub("</?text:span[^>]*>", "", unzipped(office, "Documents/talk.odp")["content.xml"])
     assert re.findall(r">(Once|Two|Three|Fourth)<", content) == ["Fourth", "Two", "Once", "Three"]
 
     # Dark lines, and not the white ones that are meant for a dark theme.

@@ -99,7 +99,8 @@ impl Native {
     }
 
     pub async fn paragraph_to_enter(&self, call: &Call, place: usize) -> Result<Option<Self>> {
-        if !self.object.app.is_libreoffice() || self.kind.is(&[Role::DocumentText]) {
+        let may_be_on_a_slide = [Role::Paragraph, Role::Panel, Role::DocumentPresentation, Role::DocumentFrame];
+        if !self.object.app.is_libreoffice() || !self.kind.is(&may_be_on_a_slide) {
             return Ok(None);
         }
         let object = self.passage(call).await?.locate(place, false).0.object.clone();

@@ -229,6 +229,10 @@ impl Entry<'_> {
         // A word processor would correct typed text, and an editor would indent it.
         let prefers_keys = style != TextStyle::Lines && is_typeable(text) && !act.request.in_background;
         if !prefers_keys && !native.is_in_web_page() {
+            // A change without that click would leave the application half in its editing mode.
+            if !act.request.in_background && native.paragraph_to_enter(&act.call, 0).await?.is_some() {
+                give_focus(act, element, None, Caret::Keep).await?;
+            }
             let call = act.authorize(Recipient::Element(native, None)).await?;
             match self.send(act, 0, element.set_text(&call, text)).await {
                 Err(error) if error.code == Code::Unsupported => {}
