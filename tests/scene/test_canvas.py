@@ -94,7 +94,7 @@ def test_doubtful_text_is_no_match(api, web):
 def test_the_tree_is_laid_over_the_pixels(api, web):
     page = """<body style="font: 15px sans-serif">
       <p><button>Publish</button> <label><input type="checkbox" checked> Notify readers</label>
-      <p><button aria-label="Discard">Keep forever</button>
+      <p><button aria-label="Discard"><span aria-hidden="true">Keep forever</span></button>
       <p><input type="password" value="hunter2" aria-label="Secret">
       <p><span role="button" aria-label="Mode"
         style="display: block; width: 46px; background: #27f; border-radius: 12px">

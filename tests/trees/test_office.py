@@ -204,14 +204,11 @@ def test_writer_formats_replaces_and_exports(office):
 
 def test_impress_adds_slides_and_reorders_them(office):
     def titled(text):
-        return [
-            step("fill", "textbox", "PresentationTitle", value=text[:2]),
-            step("type", "textbox", "PresentationTitle", text=text[2:]),
-        ]
+        return step("fill", "textbox", "PresentationTitle", value=text)
 
-    run(office, launch("Impress"), until(title="Select a Template"), step("key", key="Escape"), *titled("One"))
+    run(office, launch("Impress"), until(title="Select a Template"), step("key", key="Escape"), titled("One"))
     for number, title in enumerate(["Two", "Three", "Four"], 2):
-        run(office, menu("Slide", "New Slide"), until(name=f"PageShape: Slide {number}"), *titled(title))
+        run(office, menu("Slide", "New Slide"), until(name=f"PageShape: Slide {number}"), titled(title))
     run(
         office,
         drag(named("option", "Slide 4"), named("option", "Slide 2")),

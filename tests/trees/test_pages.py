@@ -37,7 +37,7 @@ def test_the_outline_has_what_a_person_would_notice_once(api, show):
         "list",
         'link "Home"',
         'listitem "Plain"',
-        'button "CV"',
+        'button "CV" (file)',
     ]
     assert "hidden" in lines[-1]
     everything = api.act("read_a11y", all=True).text

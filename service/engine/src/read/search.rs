@@ -132,11 +132,19 @@ pub(crate) fn doubt_about(
 /// The rows that `wanted.within` leaves to search.
 fn rows_below(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<Range<usize>>> {
     let Some(within) = &wanted.within else { return Ok(Ok(0..view.rows.len())) };
-    let is_absent = all_matches(read, view, within)?.is_ok_and(|found| found.is_empty());
-    let scope = if is_absent { rows_below(read, view, within)?.unwrap_or_default() } else { 0..0 };
-    Ok(match text_of_plain_row(&view.rows, scope, within) {
-        Some(text) => pick(read, view, &text)?.map(|index| plain_row_around(&view.rows, index).unwrap_or_default()),
-        None => pick(read, view, within)?.map(|index| descendants(&view.rows, index)),
+    if within.reference.is_some() || view.has_pixels {
+        return Ok(pick(read, view, within)?.map(|index| descendants(&view.rows, index)));
+    }
+    // Once for each link of the chain, or a long one would take exponential time.
+    let scope = match rows_below(read, view, within)? {
+        Ok(scope) => scope,
+        missing => return Ok(missing),
+    };
+    let found = matches(&view.rows, scope.clone(), within);
+    Ok(match text_of_plain_row(&view.rows, scope.clone(), within).filter(|_| found.is_empty()) {
+        Some(text) => pick_among(read, view, &text, &matches(&view.rows, scope, &text))?
+            .map(|index| plain_row_around(&view.rows, index).unwrap_or_default()),
+        None => pick_among(read, view, within, &found)?.map(|index| descendants(&view.rows, index)),
     })
 }
 
@@ -155,12 +163,15 @@ fn rows_lying_within(read: &ReadContext, view: &View, wanted: &Locator) -> Resul
 
 /// The one row that `wanted` means. That it is the only one, or that there is none, takes a tree without gaps.
 pub(crate) fn pick(read: &ReadContext, view: &View, wanted: &Locator) -> Result<Sought<usize>> {
-    let found = match all_matches(read, view, wanted)? {
-        Ok(found) => found,
-        Err(missing) => return Ok(Err(missing)),
-    };
+    match all_matches(read, view, wanted)? {
+        Ok(found) => pick_among(read, view, wanted, &found),
+        Err(missing) => Ok(Err(missing)),
+    }
+}
+
+fn pick_among(read: &ReadContext, view: &View, wanted: &Locator, found: &[usize]) -> Result<Sought<usize>> {
     let is_pinned_down = wanted.reference.is_some() || wanted.nth.is_some() || wanted.within.is_some();
-    Ok(match &best(&view.rows, &found, wanted)[..] {
+    Ok(match &best(&view.rows, found, wanted)[..] {
         [] => match hiding_a_match(&view.gaps, wanted) {
             Some(gap) => Err(in_doubt(wanted, gap)),
             None => Err(missing(read, view, wanted)?),
