@@ -341,7 +341,7 @@ impl NativeElement for Native {
     }
 
     async fn needs_a_click_to_drag(&self, call: &Call) -> Result<bool> {
-        self.is_unselected_slide(call).await
+        self.is_slide_without_the_focus(call).await
     }
 
     async fn press(&self, call: &Authorized) -> Result<Option<String>> {

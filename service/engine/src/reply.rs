@@ -117,7 +117,7 @@ impl Reply {
             texts.extend([&mut tab.title, &mut tab.url]);
         }
         for Change { node, .. } in report.changes.iter_mut().flatten() {
-            texts.extend([&mut node.name].into_iter().chain(&mut node.value));
+            texts.extend([&mut node.name].into_iter().chain(&mut node.value).chain(node.details.texts_mut()));
         }
         texts.extend(report.window.iter_mut().map(|window| &mut window.title));
         texts.extend(report.dialog.iter_mut().map(|dialog| &mut dialog.message));

@@ -86,6 +86,12 @@ pub struct Details {
 }
 
 impl Details {
+    /// Each that quotes the application.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { hint, kind: _, range: _, options, marked, selection, href, context } = self;
+        [hint, marked, selection, href, context].into_iter().flatten().chain(options.iter_mut().flatten())
+    }
+
     /// A longer list's options are left out.
     pub const MAX_OPTIONS: usize = 8;
 }

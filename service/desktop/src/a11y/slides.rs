@@ -1,6 +1,7 @@
 //! Impress: the pane of slides, which has only those in view, and the text on a slide.
 
 use atspi::{Role, State};
+use futures::future::try_join_all;
 use model::driver::Authorized;
 use model::{Call, Gap, GapKind, Rect, Result, Tree};
 
@@ -37,9 +38,12 @@ impl Native {
         self.role == "option" && self.kind.is(&[Role::Panel]) && self.object.app.is_libreoffice()
     }
 
-    /// While text is being edited, a drag from such a slide selects others and moves none.
-    pub async fn is_unselected_slide(&self, call: &Call) -> Result<bool> {
-        Ok(self.is_slide() && !self.object.has(call, State::Selected).await?)
+    /// Unless its pane has the focus, a drag from a slide may select others and move none.
+    pub async fn is_slide_without_the_focus(&self, call: &Call) -> Result<bool> {
+        let Some(pane) = self.object.parent(call).await?.filter(|_| self.is_slide()) else { return Ok(false) };
+        let slides = pane.children(call).await?;
+        let each = slides.iter().map(|slide| slide.has(call, State::Focused));
+        Ok(!try_join_all(each).await?.contains(&true))
     }
 
     /// For a slide that the edge of its pane cuts off: that pane, and whether the rest is below. Its bounds are cut too,

@@ -69,7 +69,11 @@ impl Output for Verification {
         reply.say(summary);
         let mut changes = self.changes.unwrap_or_default();
         if self.hides_values {
-            changes.iter_mut().filter_map(|change| change.node.value.as_mut()).for_each(|value| *value = MASK.into());
+            for Change { node, .. } in &mut changes {
+                node.value.iter_mut().chain(&mut node.details.selection).for_each(|value| *value = MASK.into());
+                // The one option that is masked would give the choice away.
+                node.details.options = None;
+            }
         }
         diff::print(&changes).into_iter().take(MAX_LINES).for_each(|line| reply.say(line));
         if changes.len() > MAX_LINES {

@@ -60,7 +60,7 @@ pub trait NativeElement: Element {
         Ok(None)
     }
 
-    /// Whether it has to be selected before a drag can move it.
+    /// Whether it has to be clicked before a drag can move it.
     async fn needs_a_click_to_drag(&self, _call: &Call) -> Result<bool> {
         Ok(false)
     }
