@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use atspi::{Role, State as NativeState};
+use atspi::Role;
 use futures::future::try_join_all;
 use model::{Call, Details, Node, Presence, Result, State, Tree};
 
@@ -34,14 +34,11 @@ pub(super) async fn add_details(call: &Call, tree: &mut Tree<Native>, max_chars:
         let is_unnamed = node.name.is_empty() && !is_named_inside && !native.kind.is(&[Role::Paragraph]);
         let (hint, kind, range, options, selection) = futures::try_join!(
             async { if is_unnamed { hint(call, native).await } else { Ok(None) } },
-            kind(call, native),
-            async {
-                if ["slider", "spinbutton"].contains(&native.role) { native.object.range(call).await } else { Ok(None) }
-            },
+            kind(call, node, native),
+            range(call, native),
             options(call, native),
             selection(call, node, native, max_chars),
         )?;
-        let range = range.map(|(_, min, max)| [min, max]).filter(|[min, max]| min < max && max - min < MAX_SPAN);
         let hint = node.details.hint.take().or(hint);
         node.details = Details { hint, kind, range, options, selection, ..Details::default() };
         // Writer marks the paragraph that has the caret as selected.
@@ -97,10 +94,13 @@ impl Grid {
     }
 }
 
-async fn hint(call: &Call, Native { object, .. }: &Native) -> Result<Option<String>> {
-    let (id, mut attributes) =
-        futures::try_join!(object.property::<String>(call, "Accessible.AccessibleId"), object.attributes(call))?;
-    Ok([attributes.remove("icon-name"), id, attributes.remove("id")].into_iter().flatten().find_map(|id| words_of(&id)))
+async fn hint(call: &Call, Native { object, around, .. }: &Native) -> Result<Option<String>> {
+    let id = if around.is_web_page {
+        object.attributes(call).await?.remove("id")
+    } else {
+        object.property::<String>(call, "Accessible.AccessibleId").await?
+    };
+    Ok(id.and_then(|id| words_of(&id)))
 }
 
 /// The words of an id such as `deleteButton2`. Qt's is a path, which ends in a class if the widget has no name.
@@ -116,20 +116,26 @@ fn words_of(id: &str) -> Option<String> {
     Some(model::text::shorten(&words.join(" "), 40)).filter(|words| !words.is_empty())
 }
 
-async fn kind(call: &Call, native: &Native) -> Result<Option<String>> {
-    let object = &native.object;
+async fn kind(call: &Call, node: &Node, native: &Native) -> Result<Option<String>> {
+    let value = node.value.as_deref().unwrap_or_default();
     Ok(match native.role {
-        "spinbutton" if native.is_date(call).await? => {
-            let is_time = object.line(call).await?.is_some_and(|text| text.find(':').is_some_and(|at| at <= 2));
-            Some(if is_time { "time" } else { "date" }.into())
+        "spinbutton" if value.parse::<f64>().is_err() && native.is_date(call).await? => {
+            Some(if value.find(':').is_some_and(|at| at <= 2) { "time" } else { "date" }.into())
         }
-        "textbox" if native.kind.is(&[Role::Paragraph, Role::PasswordText]) => None,
-        "textbox" if object.has(call, NativeState::MultiLine).await? => Some("multiline".into()),
-        "textbox" if native.around.is_web_page => {
-            object.attributes(call).await?.remove("text-input-type").filter(|kind| kind != "text")
+        "textbox" if native.around.is_web_page && node.details.kind.is_none() && native.kind.is(&[Role::Entry]) => {
+            native.object.attributes(call).await?.remove("text-input-type").filter(|kind| kind != "text")
         }
-        _ => None,
+        _ => node.details.kind.clone(),
     })
+}
+
+async fn range(call: &Call, Native { object, role, .. }: &Native) -> Result<Option<[f64; 2]>> {
+    if !["slider", "spinbutton"].contains(role) {
+        return Ok(None);
+    }
+    let [min, max] = ["Value.MinimumValue", "Value.MaximumValue"].map(|name| object.property::<f64>(call, name));
+    let (min, max) = futures::try_join!(min, max)?;
+    Ok(min.zip(max).filter(|(min, max)| min < max && max - min < MAX_SPAN).map(Into::into))
 }
 
 async fn options(call: &Call, native: &Native) -> Result<Option<Vec<String>>> {

@@ -155,13 +155,13 @@ impl Native {
     /// A list's or combo box's options, which may be in a menu of its own.
     /// None are given if there are more than `limit`.
     pub async fn options(&self, call: &Call, limit: usize) -> Result<Vec<Object>> {
-        if self.object.child_count(call).await? as usize > limit {
+        if self.role != "combobox" && self.object.child_count(call).await? as usize > limit {
             return Ok(Vec::new());
         }
         let children = self.object.children(call).await?;
         for child in children.iter().filter(|_| self.role == "combobox") {
             if child.role(call).await?.is(&[Role::Menu, Role::List, Role::ListBox, Role::PopupMenu]) {
-                let child = unwrapped(call, child.clone()).await?;
+                let child = if child.app.is_java { unwrapped(call, child.clone()).await? } else { child.clone() };
                 if limit < MAX_OPTIONS && child.child_count(call).await? as usize > limit {
                     break;
                 }

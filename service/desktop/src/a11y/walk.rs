@@ -365,7 +365,8 @@ impl Walk {
 
         let is_named_inside = !model::role::is_field(role)
             && below.nodes.iter().any(|(node, _)| node.role == "text" && !node.name.is_empty());
-        let mut details = Details::default();
+        let is_multiline = role == "textbox" && states.has(NativeState::MultiLine) && !kind.is(&[Role::Paragraph]);
+        let mut details = Details { kind: is_multiline.then(|| "multiline".into()), ..Details::default() };
         if name.is_empty() && model::role::is_control(role) && !is_named_inside && !kind.is(&[Role::Paragraph]) {
             let is_tooltip;
             (name, is_tooltip) = object.name_from_elsewhere(call, role).await?;
