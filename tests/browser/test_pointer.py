@@ -36,8 +36,10 @@ def test_an_element_is_made_ready_and_really_clicked(api, show, case):
         (PLAIN + "<div id=banner style='position:fixed;inset:0 0 80%'><p>Cookies</p></div>", "banner"),
         (BUTTON.format("disabled"), "disabled"),
         (BUTTON.format("hidden"), "visible"),
+        # Without a start time it stands still until its first frame is drawn, and may rightly be clicked.
         (
-            PLAIN + "<script>it.animate({marginLeft: [0, '1500px']}, {duration: 5000, iterations: 99})</script>",
+            PLAIN + "<script>it.animate({marginLeft: [0, '1500px']}, {duration: 5000, iterations: 99}).startTime = 0"
+            "</script>",
             "moving",
         ),
         ("<input id=it type=range onclick=log.push(1)>", "fill"),
