@@ -118,6 +118,13 @@ pub struct Clue {
     pub is_text: bool,
 }
 
+impl Clue {
+    /// The runs of letters and digits in `text`.
+    pub fn words_in(text: &str) -> Vec<&str> {
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    }
+}
+
 /// How much of a tree to read. Each includes the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]

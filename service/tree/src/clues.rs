@@ -7,7 +7,7 @@ use crate::refs::Anchor;
 
 fn clue_of(wanted: &Locator) -> Clue {
     let text = wanted.name.as_deref().or(wanted.text.as_deref()).unwrap_or_default().to_lowercase();
-    let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = Clue::words_in(&text).into_iter();
     let roles = wanted.role.as_deref().map(|role| role::fitting(&role::canonical(role)));
     Clue {
         roles: roles.unwrap_or_default(),

@@ -23,10 +23,6 @@ pub(super) struct Matches {
     pub is_complete: bool,
 }
 
-fn words_in(name: &str) -> Vec<&str> {
-    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
-}
-
 /// `name` is in lower case. A row's text may run over several cells, so for that the longest word will do.
 fn may_fit(clue: &Clue, name: &str) -> bool {
     if clue.roles.iter().any(|role| role == "row") {
@@ -35,7 +31,7 @@ fn may_fit(clue: &Clue, name: &str) -> bool {
     if clue.is_text {
         clue.words.iter().all(|word| name.contains(word))
     } else {
-        words_in(name).windows(clue.words.len()).any(|run| clue.words == run)
+        Clue::words_in(name).windows(clue.words.len()).any(|run| clue.words == run)
     }
 }
 
@@ -101,7 +97,7 @@ pub(super) async fn search(call: &Call, table: &Object, size: (i32, i32), filter
         let mut is_found = false;
         while let Some((row, name)) = names.try_next().await? {
             if clues.iter().any(|clue| may_fit(clue, &name)) {
-                is_found |= clues.last().is_some_and(|clue| clue.words == words_in(&name));
+                is_found |= clues.last().is_some_and(|clue| clue.words == Clue::words_in(&name));
                 matches.rows.insert(row);
             }
             if matches.rows.len() > MAX_MATCHES || call.remaining() < RESERVE {

@@ -35,8 +35,10 @@ impl Bar {
         Ok(bars)
     }
 
-    pub async fn vertical_in(call: &Call, pane: &Object) -> Result<Option<Self>> {
-        Ok(Self::all_in(call, pane).await?.into_iter().find(|bar| bar.is_vertical))
+    /// The one that scrolls `view`, whose sibling it is.
+    pub async fn vertical_beside(call: &Call, view: &Object) -> Result<Option<Self>> {
+        let Some(pane) = view.parent(call).await? else { return Ok(None) };
+        Ok(Self::all_in(call, &pane).await?.into_iter().find(|bar| bar.is_vertical))
     }
 
     /// A split view has a bar for each half.

@@ -14,11 +14,6 @@ const MAX_SLIDE_GAP: i32 = 24;
 /// How far below its slide a paragraph is, in a table or a group of shapes.
 const MAX_TEXT_DEPTH: usize = 8;
 
-async fn vertical_bar(call: &Call, pane: &Object) -> Result<Option<Bar>> {
-    let Some(frame) = pane.parent(call).await? else { return Ok(None) };
-    Bar::vertical_in(call, &frame).await
-}
-
 /// `in_view` is the tree below `pane`, which lies at `area`.
 pub(super) async fn gap_beyond_view(
     call: &Call,
@@ -28,7 +23,7 @@ pub(super) async fn gap_beyond_view(
 ) -> Result<Option<Gap>> {
     let Some((last, _)) = in_view.nodes.last().filter(|(node, _)| node.role == "option") else { return Ok(None) };
     let has_more = last.bounds.bottom() + MAX_SLIDE_GAP > area.bottom()
-        || vertical_bar(call, pane).await?.is_some_and(|bar| bar.start > 0);
+        || Bar::vertical_beside(call, pane).await?.is_some_and(|bar| bar.start > 0);
     let reason = "Impress offers only the slides in view. Scroll their pane, or choose View > Slide Sorter.";
     Ok(has_more.then(|| GapKind::Slides.because(reason)))
 }
@@ -40,7 +35,10 @@ impl Native {
 
     /// Unless its pane has the focus, a drag from a slide may select others and move none.
     pub async fn is_slide_without_the_focus(&self, call: &Call) -> Result<bool> {
-        let Some(pane) = self.object.parent(call).await?.filter(|_| self.is_slide()) else { return Ok(false) };
+        if !self.is_slide() {
+            return Ok(false);
+        }
+        let Some(pane) = self.object.parent(call).await? else { return Ok(false) };
         let slides = pane.children(call).await?;
         let each = slides.iter().map(|slide| slide.has(call, State::Focused));
         Ok(!try_join_all(each).await?.contains(&true))
@@ -75,7 +73,7 @@ impl Native {
     /// Returns whether it is a slide that was cut off.
     pub(super) async fn reveal_slide(&self, call: &Authorized) -> Result<bool> {
         let Some((pane, is_below)) = self.cut_off_in(call).await? else { return Ok(false) };
-        if let Some(bar) = vertical_bar(call, &pane).await? {
+        if let Some(bar) = Bar::vertical_beside(call, &pane).await? {
             bar.step_by_line(call, is_below).await?;
         }
         Ok(true)

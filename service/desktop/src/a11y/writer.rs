@@ -40,11 +40,6 @@ async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
     Ok(parts.into_iter().map(|(object, _)| object).collect())
 }
 
-async fn vertical_bar(call: &Call, document: &Object) -> Result<Option<Bar>> {
-    let Some(pane) = document.parent(call).await? else { return Ok(None) };
-    Bar::vertical_in(call, &pane).await
-}
-
 pub(super) async fn runs_in_view(call: &Call, document: &Object) -> Result<Vec<Run>> {
     let each = paragraphs(call, document).await?.into_iter().map(|paragraph| runs_in(call, paragraph, 0));
     Ok(try_join_all(each).await?.into_iter().flatten().collect())
@@ -69,7 +64,7 @@ impl Screens {
     ) -> Result<Option<Self>> {
         let in_view = Passage::joining(runs_in_view(call, document).await?);
         let will_do = nth.is_none() && count_whole_words(&in_view.text, words) == 1;
-        let Some(bar) = vertical_bar(call, document).await?.filter(|_| !will_do) else { return Ok(None) };
+        let Some(bar) = Bar::vertical_beside(call, document).await?.filter(|_| !will_do) else { return Ok(None) };
         let mut screens = Self { whole: Passage::default(), places: Vec::new(), document: document.clone(), bar };
         let outcome = screens.read_up_to(call, words, nth).await;
         screens.bar.move_to(call, screens.bar.start).await?;
@@ -138,7 +133,7 @@ pub(super) async fn gap_beyond_view(
     area: Rect,
     in_view: &Tree<Native>,
 ) -> Result<Option<Gap>> {
-    let (attributes, bar) = futures::try_join!(document.attributes(call), vertical_bar(call, document))?;
+    let (attributes, bar) = futures::try_join!(document.attributes(call), Bar::vertical_beside(call, document))?;
     let has_more = attributes.get("total-pages").is_some_and(|pages| pages != "1")
         || bar.is_some_and(|bar| bar.start > 0)
         || in_view.nodes.iter().any(|(node, _)| node.bounds.bottom() + MAX_PARAGRAPH_GAP > area.bottom());

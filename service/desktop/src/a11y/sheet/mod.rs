@@ -63,7 +63,7 @@ async fn address_of(call: &Call, cell: &Object) -> Result<Option<Cell>> {
 }
 
 async fn cell_object(call: &Call, table: &Object, cell: Cell) -> Result<Option<Object>> {
-    table.related(call, "Table.GetAccessibleAt", &(cell.row as i32, cell.column as i32)).await
+    super::long_list::cell_at(call, table, cell.row as i32, cell.column as i32).await
 }
 
 async fn end_of(call: &Call, table: &Object) -> Result<Cell> {
