@@ -554,6 +554,14 @@ paths:
           - $ref: '#/components/schemas/GeminiEnvironment'
           - type: 'null'
           description: By default `desktop`.
+      - name: api
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - $ref: '#/components/schemas/GeminiApi'
+          - type: 'null'
+          description: By default `generateContent`.
       responses:
         '200':
           description: Done.
@@ -1233,6 +1241,85 @@ paths:
               schema:
                 $ref: '#/components/schemas/Failure'
       x-feature: machine.admin
+  /v1/secrets/{id}:
+    put:
+      operationId: PutSecret
+      summary: Sets a secret that agents can enter by name. It takes an admin, or the maker of the machine's lease.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SecretInfo'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSecret'
+      x-feature: machine.lease
+    delete:
+      operationId: DeleteSecret
+      summary: Deletes a secret.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Removed'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      x-feature: machine.lease
+  /v1/secrets:
+    get:
+      operationId: ListSecrets
+      summary: Lists the secrets that the token may enter or change, without their values.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SecretList'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      x-feature: by action
   /v1/abort:
     post:
       operationId: Abort
@@ -1951,7 +2038,7 @@ paths:
       x-feature: exec.machine
     put:
       operationId: PutStorageState
-      summary: Adds cookies and local storage, from Playwright's format.
+      summary: Adds cookies, local storage and IndexedDB, from Playwright's format.
       parameters:
       - $ref: '#/components/parameters/Session'
       - $ref: '#/components/parameters/Machine'
@@ -2101,6 +2188,7 @@ components:
       - $ref: '#/components/schemas/DownloadsAction'
       - $ref: '#/components/schemas/ReadConsoleAction'
       - $ref: '#/components/schemas/ReadNetworkAction'
+      - $ref: '#/components/schemas/SecretsAction'
       - $ref: '#/components/schemas/WaitAction'
       - $ref: '#/components/schemas/WaitForTextAction'
       - $ref: '#/components/schemas/WaitForSelectorAction'
@@ -2130,6 +2218,7 @@ components:
       - $ref: '#/components/schemas/RestoreWindowAction'
       - $ref: '#/components/schemas/MoveWindowAction'
       - $ref: '#/components/schemas/CloseWindowAction'
+      - $ref: '#/components/schemas/ResizeAction'
       - $ref: '#/components/schemas/ReadClipboardAction'
       - $ref: '#/components/schemas/WriteClipboardAction'
       - $ref: '#/components/schemas/NavigateAction'
@@ -2159,6 +2248,7 @@ components:
           downloads: '#/components/schemas/DownloadsAction'
           read_console: '#/components/schemas/ReadConsoleAction'
           read_network: '#/components/schemas/ReadNetworkAction'
+          secrets: '#/components/schemas/SecretsAction'
           wait: '#/components/schemas/WaitAction'
           wait_for_text: '#/components/schemas/WaitForTextAction'
           wait_for_selector: '#/components/schemas/WaitForSelectorAction'
@@ -2188,6 +2278,7 @@ components:
           restore_window: '#/components/schemas/RestoreWindowAction'
           move_window: '#/components/schemas/MoveWindowAction'
           close_window: '#/components/schemas/CloseWindowAction'
+          resize: '#/components/schemas/ResizeAction'
           read_clipboard: '#/components/schemas/ReadClipboardAction'
           write_clipboard: '#/components/schemas/WriteClipboardAction'
           navigate: '#/components/schemas/NavigateAction'
@@ -2504,6 +2595,38 @@ components:
       - action
       additionalProperties: false
       x-feature: machine.read
+    AskAboutJob:
+      type: object
+      additionalProperties: false
+      properties:
+        id:
+          type: string
+          description: A background command's id, in place of `command`.
+          maxLength: 100
+        cancel:
+          type:
+          - boolean
+          - 'null'
+          description: With `id`, ends that command.
+        waitMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: With `id`, how long to wait for that command to end.
+        uri:
+          type:
+          - string
+          - 'null'
+        label:
+          type:
+          - string
+          - 'null'
+          maxLength: 1000
+      required:
+      - id
+      description: What `execute` takes in place of a command.
     BatchAction:
       description: Runs steps with no other input between them, and stops at the first failure.
       type: object
@@ -2592,6 +2715,19 @@ components:
       required:
       - name
       - features
+    Blocked:
+      type: object
+      properties:
+        host:
+          type: string
+          description: A name. For a connection that went around the proxy, an address and a port.
+        direct:
+          type: boolean
+          description: Whether it went around the proxy, which is blocked whatever its host.
+      required:
+      - host
+      - direct
+      description: What the desktop tried to reach, and could not.
     Button:
       type: string
       enum:
@@ -2903,6 +3039,8 @@ components:
       - command_denied
       - path_denied
       - app_denied
+      - host_denied
+      - secret_denied
       - approval_required
       - disabled
       - not_found
@@ -3136,12 +3274,17 @@ components:
           items:
             type: string
           description: The beta features that such a request must name.
+        parameters:
+          type: object
+          additionalProperties: true
+          description: Other fields that such a request must have.
         display:
           $ref: '#/components/schemas/Size'
           description: The size of the computer tools' pictures.
       required:
       - tools
       - betas
+      - parameters
       - display
     Defaults:
       type: object
@@ -3638,6 +3781,15 @@ components:
           - 'null'
           description: Free text, such as `passed` or `failed`.
           maxLength: 1000
+    Enforcement:
+      oneOf:
+      - type: string
+        const: guard
+        description: Only by a proxy, which a program can go around.
+      - type: string
+        const: boundary
+        description: Also by a packet filter, which the desktop's user can't go around.
+      description: How a list of hosts is kept to.
     Entries:
       anyOf:
       - type: array
@@ -3800,6 +3952,50 @@ components:
           - string
           - 'null'
           description: Only this session's.
+    Exchange:
+      type: object
+      properties:
+        id:
+          type: string
+          description: What `read_network` takes as `request`.
+        method:
+          type: string
+        url:
+          type: string
+        type:
+          type: string
+          description: '`document`, `script`, `fetch` and so on.'
+        status:
+          type:
+          - integer
+          - 'null'
+          format: uint16
+          minimum: 0
+          maximum: 65535
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the request failed, such as `net::ERR_CONNECTION_REFUSED`.
+        durationMs:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Absent while the request is open.
+        request:
+          $ref: '#/components/schemas/Message'
+        response:
+          anyOf:
+          - $ref: '#/components/schemas/Message'
+          - type: 'null'
+          description: Absent if no answer has come.
+      required:
+      - id
+      - method
+      - url
+      - type
+      - request
     Exec:
       type: object
       additionalProperties: false
@@ -3918,7 +4114,16 @@ components:
           type: string
           const: fill
         value:
-          $ref: '#/components/schemas/FillValue'
+          anyOf:
+          - $ref: '#/components/schemas/FillValue'
+          - type: 'null'
+        secretName:
+          type:
+          - string
+          - 'null'
+          description: 'In place of `value`: a secret, whose value or one-time code the service enters.'
+          minLength: 1
+          maxLength: 100
         secret:
           type:
           - boolean
@@ -4035,7 +4240,6 @@ components:
           description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
       required:
       - action
-      - value
       additionalProperties: false
       x-feature: machine.drive
     FillValue:
@@ -4374,6 +4578,11 @@ components:
           minimum: 16
           description: The pictures' largest width (960).
           maximum: 8192
+    GeminiApi:
+      type: string
+      enum:
+      - generateContent
+      - interactions
     GeminiEnvironment:
       type: string
       enum:
@@ -4387,6 +4596,11 @@ components:
           - $ref: '#/components/schemas/GeminiEnvironment'
           - type: 'null'
           description: By default `desktop`.
+        api:
+          anyOf:
+          - $ref: '#/components/schemas/GeminiApi'
+          - type: 'null'
+          description: By default `generateContent`.
     GeminiResults:
       type: object
       properties:
@@ -4448,6 +4662,16 @@ components:
           maximum: 31536000
       required:
       - holder
+    Header:
+      type: object
+      properties:
+        name:
+          type: string
+        value:
+          type: string
+      required:
+      - name
+      - value
     Health:
       type: object
       properties:
@@ -4487,6 +4711,8 @@ components:
           description: Absent if the kernel doesn't say.
         isolation:
           $ref: '#/components/schemas/Isolation'
+        network:
+          $ref: '#/components/schemas/Network'
         browserSandbox:
           type: boolean
           description: Whether Chromium runs, or would run, with its sandbox.
@@ -4511,6 +4737,7 @@ components:
       - targets
       - limits
       - isolation
+      - network
       - browserSandbox
       - access
       - holder
@@ -4587,9 +4814,21 @@ components:
           type: integer
           format: uint
           minimum: 0
+        databases:
+          type: integer
+          format: uint
+          minimum: 0
+          description: Of IndexedDB.
+        skippedCredentials:
+          type: integer
+          format: uint
+          minimum: 0
+          description: How many passkeys were left out.
       required:
       - cookies
       - origins
+      - databases
+      - skippedCredentials
     InvokeMenuAction:
       description: Chooses from the menu bar through accessibility, without raising the window.
       type: object
@@ -5050,6 +5289,13 @@ components:
           - string
           - 'null'
           description: The `digest` of the snapshot that its home was made from.
+        allowHosts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Its own list, if it has one.
         token:
           type:
           - string
@@ -5081,6 +5327,11 @@ components:
           format: uint64
           minimum: 0
           description: Largest file that the files route takes.
+        maxStorageStateBytes:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: Largest storage state that is imported.
         maxOutputBytes:
           type: integer
           format: uint64
@@ -5274,6 +5525,7 @@ components:
       required:
       - maxBodyBytes
       - maxFileBytes
+      - maxStorageStateBytes
       - maxOutputBytes
       - maxPicturePixels
       - maxReplyPictureBytes
@@ -5481,6 +5733,13 @@ components:
           - string
           - 'null'
           description: If it is a lease's, the `digest` of the snapshot that the lease began with.
+        allowHosts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: If it is a lease's, the hosts that the lease is kept to.
         token:
           type: string
           description: Given only this once.
@@ -5569,6 +5828,29 @@ components:
       - usedBytes
       - limitBytes
       description: The container's, or the whole computer's if the container has no limit.
+    Message:
+      type: object
+      properties:
+        headers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Header'
+        body:
+          type:
+          - string
+          - 'null'
+          description: Absent if it has none, or if `omitted` says why not.
+        omitted:
+          type:
+          - string
+          - 'null'
+          description: Why the body is not given.
+        truncated:
+          type: boolean
+          description: Whether the body is only a part.
+      required:
+      - headers
+      - truncated
     MinimizeWindowAction:
       description: Minimizes a window.
       type: object
@@ -6188,9 +6470,26 @@ components:
       - url
       additionalProperties: false
       x-feature: machine.drive
+    Network:
+      type: object
+      properties:
+        allowHosts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The hosts that the desktop may reach besides loopback. Absent if it may reach any.
+        enforcement:
+          $ref: '#/components/schemas/Enforcement'
+      required:
+      - enforcement
     NetworkEntry:
       type: object
       properties:
+        id:
+          type: string
+          description: What `read_network` takes as `request`.
         method:
           type: string
         url:
@@ -6217,6 +6516,7 @@ components:
           format: double
           description: Absent while the request is open.
       required:
+      - id
       - method
       - url
       - type
@@ -6237,6 +6537,14 @@ components:
           - string
           - 'null'
           description: The home to start with; by default the template.
+        allowHosts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The only hosts that the desktop may reach besides loopback, such as `example.com` or `*.example.com`.
+          maxItems: 1000
     NewLiveTicket:
       type: object
       additionalProperties: false
@@ -6265,6 +6573,52 @@ components:
           minimum: 1
           description: For how long it opens the recording (600).
           maximum: 3600
+    NewSecret:
+      type: object
+      additionalProperties: false
+      properties:
+        value:
+          type:
+          - string
+          - 'null'
+          description: A password, or any other text.
+          maxLength: 4096
+        totp:
+          type:
+          - string
+          - 'null'
+          description: 'The seed of one-time codes: in base32, or as an `otpauth://totp/` address.'
+          maxLength: 4096
+        file:
+          type:
+          - string
+          - 'null'
+          description: 'For an admin: a file in the secrets folder that holds the value.'
+          minLength: 1
+          maxLength: 4096
+        username:
+          type:
+          - string
+          - 'null'
+          description: With it, the value also answers HTTP Basic for its origins.
+          maxLength: 1000
+        origins:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Where pages may get it, such as `https://shop.example.com` or `https://*.example.com`.
+          maxItems: 100
+        apps:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The applications that may get it, by window class.
+          maxItems: 100
+      description: Give one of `value`, `totp` and `file`, and at least one origin or application.
     NewSession:
       type: object
       additionalProperties: false
@@ -6578,6 +6932,10 @@ components:
           items:
             $ref: '#/components/schemas/StoredItem'
           default: []
+        indexedDB:
+          type: array
+          items: true
+          description: Databases as Playwright writes them. They are imported, and not exported.
       required:
       - origin
     OwnToken:
@@ -6999,7 +7357,7 @@ components:
       required:
       - path
     ReadNetworkAction:
-      description: Gives a tab's requests, without bodies, cookies or credentials.
+      description: Lists a tab's requests, or gives the headers and bodies of one. Credentials are masked.
       type: object
       properties:
         action:
@@ -7012,6 +7370,27 @@ components:
           format: uint64
           minimum: 1
           description: How many of the newest entries to give (100).
+        request:
+          type:
+          - string
+          - 'null'
+          description: An entry's `id`, to read its headers and bodies. `offset` reads on in the response's body.
+          minLength: 1
+          maxLength: 100
+        maxChars:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 1
+          description: Where the text is cut (20,000).
+        offset:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How many characters to skip.
         tab:
           type:
           - string
@@ -7584,13 +7963,13 @@ components:
           - integer
           - 'null'
           format: int32
-          description: The picture's width.
+          description: The picture's width, or after `resize` that of the viewport or screen.
         height:
           type:
           - integer
           - 'null'
           format: int32
-          description: The picture's height.
+          description: Its height.
         x:
           type:
           - integer
@@ -7737,6 +8116,24 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Entries'
           - type: 'null'
+        exchange:
+          anyOf:
+          - $ref: '#/components/schemas/Exchange'
+          - type: 'null'
+          description: The request that `read_network` was asked for.
+        secrets:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/SecretInfo'
+        blocked:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Blocked'
+          description: What the desktop was kept from reaching since this session's last call.
         closed:
           type:
           - boolean
@@ -7781,6 +8178,11 @@ components:
           - string
           - 'null'
           description: A background command's id.
+        running:
+          type:
+          - boolean
+          - 'null'
+          description: Whether that command still runs.
         exitCode:
           type:
           - integer
@@ -7812,6 +8214,89 @@ components:
           - string
           - 'null'
           description: The home to restore; by default the template.
+    ResizeAction:
+      description: Sets the size of the viewport or of the screen. Without one, it goes back to the default.
+      type: object
+      properties:
+        action:
+          type: string
+          const: resize
+        width:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 200
+          maximum: 8192
+        height:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 200
+          maximum: 8192
+        mobile:
+          type:
+          - boolean
+          - 'null'
+          description: 'Chromium: pages lay themselves out as on a phone, and see a touch screen.'
+        deviceScaleFactor:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'Chromium: what pages see as `devicePixelRatio` (1).'
+          minimum: 0.5
+          maximum: 4
+        settleMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: The longest wait for the application to take the input and be still (300). 0 skips this and `after`.
+        capture:
+          anyOf:
+          - $ref: '#/components/schemas/Capture'
+          - type: 'null'
+          description: 'Adds the settled picture: `true`, or a screenshot''s options.'
+        verify:
+          type:
+          - boolean
+          - 'null'
+          description: Compares the tree before and after, and returns `verdict` with the changed rows.
+        captcha:
+          type:
+          - boolean
+          - 'null'
+          description: Does nothing but call for a person, to solve a human check that you see.
+        target:
+          anyOf:
+          - $ref: '#/components/schemas/Target'
+          - type: 'null'
+          description: By default what the other fields imply, else the session's default, else `chromium`.
+        uri:
+          type:
+          - string
+          - 'null'
+          description: The machine, as `NAME://`.
+        label:
+          type:
+          - string
+          - 'null'
+          description: Free text about this call.
+          maxLength: 1000
+        timeoutMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 1
+          description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
+      required:
+      - action
+      additionalProperties: false
+      x-feature: machine.drive
     RestoreWindowAction:
       description: Brings a minimized window back, or else un-maximizes it.
       type: object
@@ -8442,6 +8927,90 @@ components:
       - action
       additionalProperties: false
       x-feature: machine.drive
+    SecretInfo:
+      type: object
+      properties:
+        name:
+          type: string
+        kind:
+          $ref: '#/components/schemas/SecretKind'
+        username:
+          type:
+          - string
+          - 'null'
+        origins:
+          type: array
+          items:
+            type: string
+        apps:
+          type: array
+          items:
+            type: string
+        source:
+          $ref: '#/components/schemas/SecretSource'
+      required:
+      - name
+      - kind
+      - origins
+      - apps
+      - source
+      description: A secret, without its value.
+    SecretKind:
+      type: string
+      enum:
+      - value
+      - totp
+    SecretList:
+      type: object
+      properties:
+        secrets:
+          type: array
+          items:
+            $ref: '#/components/schemas/SecretInfo'
+          description: By name.
+      required:
+      - secrets
+    SecretSource:
+      type: string
+      enum:
+      - admin
+      - lease
+      - file
+      description: Who set it. A lease's ends with the lease, and a file's can't be changed through the API.
+    SecretsAction:
+      description: Lists the secrets that `fill` and `type` can enter by name.
+      type: object
+      properties:
+        action:
+          type: string
+          const: secrets
+        target:
+          anyOf:
+          - $ref: '#/components/schemas/Target'
+          - type: 'null'
+          description: By default what the other fields imply, else the session's default, else `chromium`.
+        uri:
+          type:
+          - string
+          - 'null'
+          description: The machine, as `NAME://`.
+        label:
+          type:
+          - string
+          - 'null'
+          description: Free text about this call.
+          maxLength: 1000
+        timeoutMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 1
+          description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
+      required:
+      - action
+      additionalProperties: false
+      x-feature: machine.read
     SelectCellsAction:
       description: Selects a range of a spreadsheet's cells.
       type: object
@@ -9165,6 +9734,10 @@ components:
           items:
             $ref: '#/components/schemas/OriginStorage'
           default: []
+        credentials:
+          type: array
+          items: true
+          description: Passkeys, which are not imported.
       description: Logins, in Playwright's format.
     Stored:
       type: object
@@ -9396,6 +9969,13 @@ components:
           - string
           - 'null'
           description: If it is a lease's, the `digest` of the snapshot that the lease began with.
+        allowHosts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: If it is a lease's, the hosts that the lease is kept to.
       required:
       - id
       - name
@@ -9437,8 +10017,17 @@ components:
           type: string
           const: type
         text:
-          type: string
+          type:
+          - string
+          - 'null'
           description: Any Unicode. A newline is Enter and a tab is Tab.
+        secretName:
+          type:
+          - string
+          - 'null'
+          description: 'In place of `text`: a secret, whose value or one-time code the service enters.'
+          minLength: 1
+          maxLength: 100
         delayMs:
           type:
           - integer
@@ -9563,7 +10152,6 @@ components:
           description: Bounds the call once it starts. By default 10 s (30 s to load a page) plus what the action needs.
       required:
       - action
-      - text
       additionalProperties: false
       x-feature: machine.drive
     Until:

@@ -105,9 +105,11 @@ class Types:
         return "\n\n\n".join([head, *self.classes, aliases]) + "\n"
 
 
-def split_required(types: Types, name: str, options: str, schema: Schema) -> dict[str, Schema]:
-    """Declares the optional fields apart, since methods take them as keywords. Returns the required ones."""
-    required = {field: schema["properties"][field] for field in schema["required"]}
+def split_required(
+    types: Types, name: str, options: str, schema: Schema, also: str | None = None
+) -> dict[str, Schema]:
+    """Declares the optional fields apart, since methods take them as keywords. Returns the others, and `also`."""
+    required = {field: schema["properties"][field] for field in [*schema["required"], *filter(None, [also])]}
     optional = {field: shape for field, shape in schema["properties"].items() if field not in required}
     types.declare_class(options, {"properties": optional})
     types.declare_class(name, schema | {"properties": required}, base=options)
@@ -116,10 +118,14 @@ def split_required(types: Types, name: str, options: str, schema: Schema) -> dic
 
 def method(types: Types, action: str, name: str, schema: Schema) -> str:
     options = name.removesuffix("Action") + "Options"
-    required = split_required(types, name, options, schema)
+    # What `fill` and `type` enter comes first, although `secretName` can stand in for it.
+    entered = {"fill": "value", "type": "text"}.get(action)
+    required = split_required(types, name, options, schema, entered)
     del required["action"]
     names = {field: field if is_name(field) else f"{field}_" for field in required}
     parameters = [f"{names[field]}: {types.annotation(shape, name, 't.')}" for field, shape in required.items()]
+    if entered:
+        parameters[-1] = parameters[-1].removesuffix(" | None") + " | None = None"
     signature = ", ".join(["self", *parameters, f"**options: Unpack[t.{options}]"])
     arguments = ", ".join([f'"{action}"', *(f"{it}={it}" for it in names.values()), "**options"])
     lines = [f"    def {action}({signature}) -> R:", *docstring(schema, " " * 8)]

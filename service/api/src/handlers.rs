@@ -145,6 +145,10 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
             machine: services.config.name.clone(),
         })),
 
+        Route::PutSecret => machine.secrets.put(caller, id, parsed(body).await?).map(plain),
+        Route::ListSecrets => machine.secrets.list(caller).map(plain),
+        Route::DeleteSecret => machine.secrets.delete(caller, id).map(|()| removed(id.into())),
+
         Route::Abort => Ok(plain(services.abort(context).await)),
         Route::GetControl => Ok(plain(&*services.control.subscribe().borrow())),
         Route::SetControl => machine.takeover.give_control(context, parsed(body).await?).await.map(plain),
@@ -205,7 +209,12 @@ async fn import_logins(request: &ApiRequest, body: Chunks) -> Result<Response> {
     let _permit = request.open_stream()?;
     let state: StorageState = parsed(body).await?;
     request.machine().logins.import(&request.context, &state).await?;
-    let imported = Imported { cookies: state.cookies.len(), origins: state.origins.len() };
+    let imported = Imported {
+        cookies: state.cookies.len(),
+        origins: state.origins.len(),
+        databases: state.origins.iter().map(|origin| origin.indexed_db.len()).sum(),
+        skipped_credentials: state.credentials.len(),
+    };
     Ok(summarised(&imported, plain(&imported)))
 }
 

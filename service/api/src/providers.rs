@@ -58,7 +58,14 @@ impl providers::Machine for Turn<'_> {
     }
 
     fn downloads(&self) -> Option<Vec<Download>> {
-        self.machine.inspector.downloads()
+        let masks = self.machine.services.vault.masks();
+        let masked = |it: Download| Download {
+            url: masks.text(&it.url),
+            name: masks.text(&it.name),
+            path: it.path.map(|path| masks.text(&path)),
+            ..it
+        };
+        Some(self.machine.inspector.downloads()?.into_iter().map(masked).collect())
     }
 }
 
@@ -68,7 +75,7 @@ pub(crate) async fn declare_tools(request: &ApiRequest) -> Result<Response> {
     Ok(plain(match request.route {
         Route::DeclareAnthropic => anthropic::declare(request.query::<AnthropicQuery>()?.tool, targets, monitor),
         Route::DeclareOpenai => openai::declare(request.query::<OpenaiQuery>()?.tool, monitor),
-        _ => gemini::declare(request.query::<GeminiQuery>()?.environment, monitor),
+        _ => gemini::declare(&request.query::<GeminiQuery>()?, monitor),
     }))
 }
 

@@ -37,7 +37,12 @@ async fn answer(api: Arc<Api>, route: Route, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let limits = api.machine.limits();
     let is_a_file = route.takes_a_file() || (route == Route::RunReplay && has_export(&parts));
-    let body = Chunks::new(body, if is_a_file { limits.max_file_bytes } else { limits.max_body_bytes });
+    let max_bytes = match route {
+        _ if is_a_file => limits.max_file_bytes,
+        Route::PutStorageState => limits.max_storage_state_bytes,
+        _ => limits.max_body_bytes,
+    };
+    let body = Chunks::new(body, max_bytes);
     let path = Path::<HashMap<String, String>>::from_request_parts(&mut parts, &()).await;
     let path = path.map(|path| path.0).unwrap_or_default();
 

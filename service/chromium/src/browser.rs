@@ -1,5 +1,6 @@
 //! One run of the browser, and its tabs.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,8 +35,8 @@ pub(crate) struct Running {
     pub connection: Arc<Connection>,
     pub state: watch::Sender<State>,
     pub relays: Relays,
-    /// The request that was last given the proxy's login.
-    pub last_login: Mutex<Option<String>>,
+    /// The latest requests that were asked for a login, each with who asked.
+    pub answered_challenges: Mutex<VecDeque<String>>,
     process: Process,
     stderr: Box<dyn Fn() -> String + Send + Sync>,
     /// The line of `stderr` that last told of a page's full heap. Each has its time.
@@ -54,13 +55,13 @@ impl Browser {
             connection: Connection::open(started.commands),
             state: watch::Sender::default(),
             relays: Relays::default(),
-            last_login: Mutex::default(),
+            answered_challenges: Mutex::default(),
             process: started.process,
             stderr: started.stderr,
             last_full_heap: Mutex::default(),
         }));
         downloads::accept_downloads(&browser);
-        intercept::intercept_requests(&browser);
+        browser.0.connection.tell(None, intercept::held_requests(&browser.0.shared));
         browser.0.connection.tell(None, auto_attach("page"));
         let own = browser.clone();
         tokio::spawn(async move {

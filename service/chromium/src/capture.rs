@@ -17,7 +17,8 @@ const PAINT_LIMIT: Duration = Duration::from_secs(1);
 const STATUS_HEIGHT: i32 = 32;
 
 pub(crate) async fn viewport(tab: &Tab, call: &Call) -> Result<Viewport> {
-    tab.run(call, "viewport", json!([])).await
+    let viewport = tab.run(call, "viewport", json!([])).await?;
+    Ok(Viewport { is_emulated: tab.browser.0.shared.metrics.lock().is_some(), ..viewport })
 }
 
 /// Scrolls a point of the page into view, and returns where in the viewport it then is.

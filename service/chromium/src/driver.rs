@@ -11,17 +11,18 @@ use model::driver::{
     Surface, Watch,
 };
 use model::{
-    BrowserEnding, Call, Caret, ConsoleEntry, Destination, Dialog, Direction, Download, ElementBounds, Evaluated,
-    Expected, Field, Held, Input, Link, Need, NetworkEntry, Observed, Obstacle, PageEffects, PageMark, Pixels, Point,
-    Presence, Reading, Receiver, Rect, Result, Size, TabInfo, Tree, Viewport, WaitUntil,
+    BrowserEnding, Call, Caret, ConsoleEntry, Destination, DeviceMetrics, Dialog, Direction, Download, ElementBounds,
+    Evaluated, Exchange, Expected, Field, Held, Input, Link, Need, NetworkEntry, Observed, Obstacle, PageEffects,
+    PageMark, Pixels, Point, Presence, Reading, Receiver, Rect, Result, SiteLogin, Size, TabInfo, Tree, Viewport,
+    WaitUntil,
 };
 
 use crate::element::Part;
 use crate::keystrokes::KeystrokeLog;
 use crate::settle::PageWatch;
 use crate::{
-    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, drop_files, effects, evaluate, input,
-    keystrokes, listeners, lists, navigate, prompts, query, read, scrollers, selection, tree, upload,
+    Browser, Chromium, Element, Tab, arrival, captcha, capture, downloads, drop_files, effects, emulation, evaluate,
+    input, keystrokes, listeners, lists, navigate, prompts, query, read, scrollers, selection, traffic, tree, upload,
 };
 
 fn shared_tab(tab: Tab) -> Arc<dyn driver::Tab> {
@@ -41,6 +42,10 @@ impl BrowserLauncher for Chromium {
     async fn start(&self, call: &Authorized) -> Result<(Arc<dyn driver::Browser>, bool)> {
         let (browser, is_fresh) = Chromium::start(self, call).await?;
         Ok((Arc::new(browser), is_fresh))
+    }
+
+    fn set_logins(&self, logins: Vec<SiteLogin>) {
+        Chromium::set_logins(self, logins);
     }
 }
 
@@ -84,6 +89,10 @@ impl driver::Browser for Browser {
 
     async fn new_tab(&self, call: &Authorized) -> Result<Arc<dyn driver::Tab>> {
         Browser::new_tab(self, call).await.map(shared_tab)
+    }
+
+    async fn emulate(&self, call: &Authorized, metrics: Option<DeviceMetrics>) -> Result<()> {
+        emulation::emulate(self, call, metrics).await
     }
 }
 
@@ -186,6 +195,10 @@ impl driver::Tab for Tab {
 
     fn requests(&self, limit: usize) -> (Vec<NetworkEntry>, bool) {
         Tab::requests(self, limit)
+    }
+
+    async fn exchange(&self, call: &Call, id: &str) -> Result<Option<Exchange>> {
+        traffic::exchange(self, call, id).await
     }
 
     async fn captcha(&self, call: &Call) -> Result<Option<String>> {
@@ -375,6 +388,18 @@ impl PageElement for Element {
 
     async fn has_focus(&self, call: &Call) -> Result<bool> {
         self.run(call, "holdsFocus", &[]).await
+    }
+
+    async fn origin(&self, call: &Call) -> Result<String> {
+        self.run(call, "origin", &[]).await
+    }
+
+    async fn enter_secret(&self, call: &Authorized, text: &str, caret: Caret) -> Result<bool> {
+        Element::enter_secret(self, call, text, caret).await
+    }
+
+    async fn holds_secret(&self, call: &Call, text: &str, caret: Caret) -> Result<bool> {
+        self.run(call, "holdsSecret", &[text.into(), serde_json::json!(caret)]).await
     }
 
     async fn hears_keys(&self, call: &Call) -> Result<bool> {

@@ -194,6 +194,13 @@ impl Element {
         self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)
     }
 
+    pub async fn enter_secret(&self, call: &Authorized, text: &str, caret: Caret) -> Result<bool> {
+        prompts::refuse_if_blocked(&self.frame.tab, call).await?;
+        self.frame.tab.touch();
+        call.note_sent();
+        self.run(call, "enterSecret", &[text.into(), json!(caret)]).await
+    }
+
     pub async fn set_value(&self, call: &Call, value: &str) -> Result<bool> {
         prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         self.frame.tab.touch();

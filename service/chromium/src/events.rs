@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{emulation, inspector, log, network, page, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, inspector, log, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use model::text::shorten;
 use model::{Dialog, Held, WaitUntil};
@@ -13,7 +13,7 @@ use crate::arrival::ARRIVAL_BINDING;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{INTERNALS_HOOK, SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
-use crate::{Browser, downloads, intercept, storage};
+use crate::{Browser, downloads, intercept, storage, traffic};
 
 const MAX_DIALOG_CHARS: usize = 5000;
 
@@ -76,6 +76,9 @@ fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Va
             state.tabs.iter_mut().for_each(|other| other.asked_for_popup = None);
             state.tabs.push(tab);
             set_up(browser, session);
+            if let metrics @ Some(_) = *shared.metrics.lock() {
+                crate::emulation::apply(browser, session, metrics);
+            }
         }
         (kind @ ("iframe" | "worker"), Some(parent)) => {
             if let Some(tab) = state.tab_of_session(parent) {
@@ -92,9 +95,7 @@ fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Va
 }
 
 fn follow_requests_and_children(browser: &Browser, session: &str) {
-    // Bodies are never read, so Chromium needn't keep them.
-    let no_bodies = network::EnableParams::builder().max_total_buffer_size(1).max_resource_buffer_size(1);
-    browser.0.connection.tell(Some(session), no_bodies.max_post_data_size(1).build());
+    browser.0.connection.tell(Some(session), traffic::follow_requests());
     browser.0.connection.tell(Some(session), attach_to_children());
 }
 
@@ -199,7 +200,7 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
     let arrives = method == "Page.frameNavigated"
         || (method == "Page.navigatedWithinDocument" && event["navigationType"] != "historyApi");
     tab.loading.arrivals += u64::from(arrives);
-    tab.logs.record(method, event);
+    tab.logs.record(session, method, event);
 }
 
 fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event: &Value) {

@@ -1,4 +1,4 @@
-//! The requests that deskhand stands in the way of: local files, the proxy's login, and the storage tab's.
+//! The requests that deskhand stands in the way of: local files, those that may ask for a login, and the storage tab's.
 
 use base64::prelude::*;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{self, AuthChallengeResponse, AuthChallengeResponseResponse};
@@ -6,17 +6,22 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::ErrorReason;
 use serde_json::Value;
 use url::Url;
 
-use crate::Browser;
 use crate::events::text;
+use crate::logs::push_bounded;
+use crate::{Browser, Shared};
 
-pub(crate) fn intercept_requests(browser: &Browser) {
+/// How many answered challenges are remembered, to tell a repeated one.
+const MAX_CHALLENGES: usize = 256;
+
+/// What to hold, in place of any earlier choice.
+pub(crate) fn held_requests(shared: &Shared) -> fetch::EnableParams {
     // DevTools offers a login challenge only for requests that it holds.
-    let logs_in = browser.0.shared.config.proxy_login.is_some();
-    let pattern = fetch::RequestPattern::builder().url_pattern(if logs_in { "*" } else { "file:*" }).build();
-    browser
-        .0
-        .connection
-        .tell(None, fetch::EnableParams::builder().pattern(pattern).handle_auth_requests(logs_in).build());
+    let mut patterns: Vec<String> = shared.config.proxy_login.iter().map(|_| "*".into()).collect();
+    patterns.extend(shared.logins.lock().iter().flat_map(|login| &login.origins).map(|origin| format!("{origin}/*")));
+    let logs_in = !patterns.is_empty();
+    let patterns = patterns.into_iter().chain(["file:*".into()]);
+    let patterns = patterns.map(|pattern| fetch::RequestPattern::builder().url_pattern(pattern).build());
+    fetch::EnableParams::builder().patterns(patterns).handle_auth_requests(logs_in).build()
 }
 
 /// A granted file can link to or frame any other, so the grants are checked on each load.
@@ -43,16 +48,28 @@ pub(crate) fn request_paused(browser: &Browser, session: Option<&str>, event: &V
 }
 
 pub(crate) fn login_required(browser: &Browser, event: &Value) {
-    let login = browser.0.shared.config.proxy_login.clone().filter(|_| event["authChallenge"]["source"] == "Proxy");
+    let shared = &browser.0.shared;
+    let origin = text(&event["authChallenge"]["origin"]);
+    let is_of_proxy = event["authChallenge"]["source"] == "Proxy";
+    let login = if is_of_proxy {
+        shared.config.proxy_login.clone()
+    } else {
+        let logins = shared.logins.lock();
+        let listed = logins.iter().find(|login| login.origins.iter().any(|pattern| pattern.matches(origin)));
+        listed.map(|login| (login.username.clone(), login.password.clone()))
+    };
     let id = text(&event["requestId"]).to_owned();
     // A second challenge for one request means that the login is wrong.
-    let is_repeat = browser.0.last_login.lock().replace(id.clone()).is_some_and(|last| last == id);
+    let challenge = format!("{id} {origin}");
+    let mut answered = browser.0.answered_challenges.lock();
+    let is_repeat = answered.contains(&challenge);
+    push_bounded(&mut answered, MAX_CHALLENGES, challenge);
     let response = match &login {
-        Some(_) if is_repeat => AuthChallengeResponseResponse::CancelAuth,
-        Some(_) => AuthChallengeResponseResponse::ProvideCredentials,
-        None => AuthChallengeResponseResponse::Default,
+        Some(_) if !is_repeat => AuthChallengeResponseResponse::ProvideCredentials,
+        Some(_) if is_of_proxy => AuthChallengeResponseResponse::CancelAuth,
+        _ => AuthChallengeResponseResponse::Default,
     };
-    let (username, password) = login.unzip();
+    let (username, password) = login.filter(|_| !is_repeat).unzip();
     let answer = AuthChallengeResponse { response, username, password };
     browser.0.connection.tell(None, fetch::ContinueWithAuthParams::new(id, answer));
 }

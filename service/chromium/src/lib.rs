@@ -11,6 +11,7 @@ mod driver;
 mod drop_files;
 mod effects;
 mod element;
+mod emulation;
 mod evaluate;
 mod events;
 mod input;
@@ -32,6 +33,7 @@ mod settle;
 mod state;
 mod storage;
 mod tab;
+mod traffic;
 mod tree;
 mod upload;
 
@@ -43,7 +45,7 @@ use std::time::Duration;
 use desktop::Desktop;
 use futures::{Stream, StreamExt};
 use host::Host;
-use model::{Call, Code, Destination, KeyDenylist, Result};
+use model::{Call, Code, Destination, DeviceMetrics, KeyDenylist, Result, SiteLogin};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -75,6 +77,9 @@ struct Shared {
     /// Where pages have lately been, since DevTools can't list the origins that have storage.
     origins: Mutex<BTreeSet<String>>,
     ends: watch::Sender<()>,
+    /// What `resize` has asked for.
+    metrics: Mutex<Option<DeviceMetrics>>,
+    logins: Mutex<Vec<SiteLogin>>,
 }
 
 /// The one browser, started on demand.
@@ -96,6 +101,8 @@ impl Chromium {
             tabs_opened: AtomicU64::new(0),
             origins: Mutex::default(),
             ends: watch::Sender::default(),
+            metrics: Mutex::default(),
+            logins: Mutex::default(),
         };
         Arc::new(Self {
             shared: Arc::new(shared),
@@ -143,9 +150,18 @@ impl Chromium {
         Ok((browser, true))
     }
 
+    /// Chromium takes commands in order, so they hold for any later navigation.
+    fn set_logins(&self, logins: Vec<SiteLogin>) {
+        *self.shared.logins.lock() = logins;
+        if let Ok(browser) = self.running() {
+            browser.0.connection.tell(None, intercept::held_requests(&self.shared));
+        }
+    }
+
     /// Forgets a browser that was killed, and its profile.
     pub fn forget(&self) {
         self.shared.origins.lock().clear();
+        self.shared.metrics.lock().take();
         self.latest.lock().take();
         self.starts.store(0, Relaxed);
     }

@@ -1,6 +1,7 @@
 //! A tab's console messages and requests, of which only the newest are kept.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use model::text::shorten;
 use model::{ConsoleEntry, NetworkEntry, Notice};
@@ -10,22 +11,32 @@ use url::Url;
 
 use crate::console::{message, show};
 use crate::events::text;
+use crate::traffic::{Details, WireHeaders};
 
 const MAX_TEXT_CHARS: usize = 2000;
 const MAX_EXCEPTIONS: usize = 20;
 /// The kinds of request that a page makes to get something done. A missing picture or icon is no news.
 const WORKING_REQUESTS: [&str; 3] = ["fetch", "xhr", "script"];
 
+/// An entry's id is never given out twice, in any tab.
+static REQUESTS_SEEN: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Clone)]
 pub(crate) struct Request {
-    id: String,
+    /// DevTools' own.
+    pub id: String,
     pub started: Instant,
     pub entry: NetworkEntry,
+    pub details: Details,
 }
 
+#[derive(Default)]
 pub(crate) struct Logs {
     limit: usize,
     pub console: VecDeque<ConsoleEntry>,
     pub requests: VecDeque<Request>,
+    pub sent_headers: WireHeaders,
+    pub received_headers: WireHeaders,
     /// Apart from the others, so that a busy page doesn't push its own status out.
     documents: VecDeque<(String, Result<u16, String>)>,
     /// The first line of each.
@@ -42,8 +53,7 @@ pub(crate) fn push_bounded<T>(list: &mut VecDeque<T>, limit: usize, item: T) -> 
 
 impl Logs {
     pub fn new(limit: usize) -> Self {
-        let (console, requests, documents, exceptions) = Default::default();
-        Self { limit, console, requests, documents, exceptions, dropped_console: false, dropped_requests: false }
+        Self { limit, ..Self::default() }
     }
 
     /// The HTTP status of the document that `loader` fetched, or why it got none.
@@ -62,7 +72,7 @@ impl Logs {
         thrown.map(|(_, text)| Notice::Exception(text.clone())).chain(failed).collect()
     }
 
-    pub fn record(&mut self, method: &str, event: &Value) {
+    pub fn record(&mut self, session: &str, method: &str, event: &Value) {
         match method {
             // These have their own name as their argument, and print nothing.
             "Runtime.consoleAPICalled" if event["type"] == "endGroup" || event["type"] == "clear" => {}
@@ -82,8 +92,13 @@ impl Logs {
             }
             "Network.requestWillBeSent" => {
                 // A redirect goes on under the same id.
-                self.finish(event, |entry| entry.status = status(&event["redirectResponse"]));
+                self.finish(event, |request| {
+                    request.entry.status = status(&event["redirectResponse"]);
+                    request.details.note_response(session, &event["redirectResponse"]);
+                    request.details.was_redirected = true;
+                });
                 let entry = NetworkEntry {
+                    id: format!("r{}", REQUESTS_SEEN.fetch_add(1, Relaxed) + 1),
                     method: shorten(text(&event["request"]["method"]), 50),
                     url: without_credentials(text(&event["request"]["url"])),
                     kind: text(&event["type"]).to_lowercase(),
@@ -91,12 +106,14 @@ impl Logs {
                     error: None,
                     duration_ms: None,
                 };
-                let request = Request { id: text(&event["requestId"]).into(), started: Instant::now(), entry };
+                let details = Details::of_request(session, &event["request"]);
+                let request = Request { id: text(&event["requestId"]).into(), started: Instant::now(), entry, details };
                 self.dropped_requests |= push_bounded(&mut self.requests, self.limit, request);
             }
             "Network.responseReceived" => {
                 if let Some(request) = self.open_request(event) {
                     request.entry.status = status(&event["response"]);
+                    request.details.note_response(session, &event["response"]);
                 }
                 if let Some(status) =
                     status(&event["response"]).filter(|_| text(&event["response"]["url"]).starts_with("http"))
@@ -104,9 +121,11 @@ impl Logs {
                     self.note_document(event, Ok(status));
                 }
             }
+            "Network.requestWillBeSentExtraInfo" => self.sent_headers.record(self.limit, event),
+            "Network.responseReceivedExtraInfo" => self.received_headers.record(self.limit, event),
             "Network.loadingFinished" => self.finish(event, |_| {}),
             "Network.loadingFailed" => {
-                self.finish(event, |entry| entry.error = Some(text(&event["errorText"]).into()));
+                self.finish(event, |request| request.entry.error = Some(text(&event["errorText"]).into()));
                 self.note_document(event, Err(text(&event["errorText"]).into()));
             }
             _ => {}
@@ -126,10 +145,10 @@ impl Logs {
             .find(|request| request.id == event["requestId"] && request.entry.duration_ms.is_none())
     }
 
-    fn finish(&mut self, event: &Value, complete: impl FnOnce(&mut NetworkEntry)) {
+    fn finish(&mut self, event: &Value, complete: impl FnOnce(&mut Request)) {
         if let Some(request) = self.open_request(event) {
             request.entry.duration_ms = Some(request.started.elapsed().as_millis() as f64);
-            complete(&mut request.entry);
+            complete(request);
         }
     }
 

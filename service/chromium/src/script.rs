@@ -39,6 +39,7 @@ pub(crate) const SOURCE: &str = concat!(
     include_str!("../page/lists.js"),
     include_str!("../page/dates.js"),
     include_str!("../page/keystrokes.js"),
+    include_str!("../page/secrets.js"),
     include_str!("../page/notices.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/roles.js"),

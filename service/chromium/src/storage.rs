@@ -17,6 +17,7 @@ use url::Url;
 use crate::Browser;
 use crate::events::text;
 
+const MAKE_DATABASES: &str = include_str!("../page/indexed-db.js");
 const MAX_ORIGINS: usize = 1000;
 /// Chromium's own cap.
 const MAX_COOKIE_LIFE: Duration = Duration::from_secs(400 * 86_400);
@@ -51,8 +52,16 @@ impl<'a> HiddenPage<'a> {
 
     async fn evaluate_at(&self, call: &Call, origin: &str, expression: String) -> Result<Value> {
         let loaded = self.ask(call, page::NavigateParams::new(origin)).await?;
-        let mut reply =
-            self.ask(call, EvaluateParams { return_by_value: Some(true), ..EvaluateParams::new(expression) }).await?;
+        let mut reply = self
+            .ask(
+                call,
+                EvaluateParams {
+                    return_by_value: Some(true),
+                    await_promise: Some(true),
+                    ..EvaluateParams::new(expression)
+                },
+            )
+            .await?;
         match loaded["errorText"].as_str().or(reply["exceptionDetails"]["exception"]["description"].as_str()) {
             Some(cause) => {
                 Err(Code::Conflict.error(format!("The storage of {} can't be used: {cause}", quote(origin))))
@@ -113,11 +122,11 @@ pub async fn keep_session_cookies(browser: &Browser, call: &Call) -> Result<()> 
     let expires = (UNIX_EPOCH.elapsed().unwrap_or_default() + MAX_COOKIE_LIFE).as_secs_f64();
     let dateless = cookies(browser, call).await?.into_iter().filter(|cookie| cookie.expires < 0.0);
     let cookies = dateless.map(|cookie| Cookie { expires, ..cookie }).collect();
-    import_storage(browser, call, &StorageState { cookies, origins: Vec::new() }).await
+    import_storage(browser, call, &StorageState { cookies, ..StorageState::default() }).await
 }
 
 pub async fn export_storage(browser: &Browser, call: &Call) -> Result<StorageState> {
-    let mut state = StorageState { cookies: cookies(browser, call).await?, origins: Vec::new() };
+    let mut state = StorageState { cookies: cookies(browser, call).await?, ..StorageState::default() };
     let origins = origins(browser).await;
     let page = HiddenPage::open(browser, call).await?;
     for origin in origins {
@@ -125,7 +134,7 @@ pub async fn export_storage(browser: &Browser, call: &Call) -> Result<StorageSta
         let local_storage: Vec<_> =
             serde_json::from_value(page.evaluate_at(call, &origin, read.into()).await?).map_err(Error::internal)?;
         if !local_storage.is_empty() {
-            state.origins.push(OriginStorage { origin, local_storage });
+            state.origins.push(OriginStorage { origin, local_storage, indexed_db: Vec::new() });
         }
     }
     Ok(state)
@@ -135,7 +144,7 @@ pub async fn import_storage(browser: &Browser, call: &Call, state: &StorageState
     let origins = state.origins.iter().enumerate().map(|(index, stored)| {
         let origin = web_origin(&stored.origin)
             .ok_or_else(|| Error::invalid(&format!("origins[{index}].origin"), "must be an http or https origin"))?;
-        Ok((origin, &stored.local_storage))
+        Ok((origin, stored))
     });
     let origins: Vec<_> = origins.collect::<Result<_>>()?;
     // The typed command leaves an empty list out, which Chromium refuses.
@@ -147,9 +156,14 @@ pub async fn import_storage(browser: &Browser, call: &Call, state: &StorageState
         })?;
     }
     let page = HiddenPage::open(browser, call).await?;
-    for (origin, items) in origins {
+    for (origin, stored) in origins {
+        let items = &stored.local_storage;
         let write = format!("for (const {{ name, value }} of {}) localStorage.setItem(name, value)", json!(items));
         page.evaluate_at(call, &origin, write).await?;
+        if !stored.indexed_db.is_empty() {
+            let make = format!("({MAKE_DATABASES})({})", json!(stored.indexed_db));
+            page.evaluate_at(call, &origin, make).await?;
+        }
         note_origin(browser, &origin);
     }
     Ok(())

@@ -174,6 +174,10 @@ impl driver::Screen for Screen {
         Screen::change_window(self, call, window, change).await
     }
 
+    async fn resize(&self, call: &Authorized, size: Option<Size>) -> Result<Size> {
+        Screen::resize(self, call, size).await
+    }
+
     async fn read_clipboard(&self, call: &Authorized) -> Result<String> {
         self.0.clipboard.read(call).await
     }

@@ -13,6 +13,7 @@ mod manage;
 mod monitors;
 mod person;
 mod pulse;
+mod resize;
 mod screen;
 mod settle;
 mod stack;
@@ -27,6 +28,7 @@ use parking_lot::Mutex;
 
 pub use a11y::Accessibles;
 pub use person::PersonDid;
+pub use resize::set_screen_size;
 pub use screen::{Look, Screen};
 
 /// Hands out the current connection to the X server, which is made anew after each restart.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use host::Display;
-use model::{Call, Held, KeyDenylist, Monitor, Pixels, Point, Rect, Result, Size, Stack};
+use model::{Call, Code, Held, KeyDenylist, Monitor, Pixels, Point, Rect, Result, Size, Stack};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -17,8 +17,8 @@ use crate::connection::{X, XResult};
 use crate::inject::Injector;
 use crate::input::LastClick;
 use crate::monitors;
-use crate::stack;
 use crate::worker::Worker;
+use crate::{resize, stack};
 
 /// A title or state can change with no event on the root and nothing drawn.
 const MAX_RECHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -113,6 +113,15 @@ impl Screen {
     /// The screen's size and its monitors, for those who need no windows.
     pub async fn layout(&self, call: &Call) -> Result<(Size, Vec<Monitor>)> {
         self.0.queries.run(call, |x| x.size().and_then(|size| Ok((size, monitors::read(x, size)?)))).await
+    }
+
+    pub(crate) async fn resize(&self, call: &Call, size: Option<Size>) -> Result<Size> {
+        let attached = || Code::Disabled.error("This desktop is attached, and so not deskhand's own to resize.");
+        let default = self.0.display.default_size.ok_or_else(attached)?;
+        let size = size.unwrap_or(default);
+        self.0.queries.run(call, move |x| resize::resize(x, size)).await?;
+        call.note_sent();
+        Ok(size)
     }
 
     pub(crate) async fn has_process_at(&self, call: &Call, point: Point, pid: u32) -> Result<bool> {

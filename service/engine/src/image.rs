@@ -2,13 +2,31 @@
 
 use base64::prelude::*;
 use bytes::Bytes;
-use model::{Pixels, Result, Size};
+use model::{Frame, Pixels, Result, Size};
 
+/// A PNG of text and flat colours has far fewer, and one of a photograph far more.
+const PHOTO_BYTES_PER_PIXEL: f64 = 0.4;
+const PHOTO_QUALITY: u8 = 80;
+/// JPEG blurs small text, which only a large saving is worth.
+const MIN_SAVING: usize = 3;
+
+/// The frame that a picture has given its session.
+#[derive(Clone)]
+pub(crate) struct AddedFrame {
+    pub id: String,
+    /// The session's current frame before it.
+    pub replaced: Option<Frame>,
+}
+
+#[derive(Clone)]
 pub struct Image {
     pub mime_type: &'static str,
     pub bytes: Bytes,
     /// So that a batch doesn't store its steps' pictures again.
     pub(crate) is_journalled: bool,
+    pub(crate) frame: Option<AddedFrame>,
+    /// What a JPEG of our own choosing was made from, so that it can be made smaller still.
+    pixels: Option<Pixels>,
 }
 
 impl Image {
@@ -22,8 +40,19 @@ impl Image {
         Ok(Self::new(mime_type, bytes))
     }
 
+    /// A PNG, or a JPEG if the picture is like a photograph. It blocks.
+    pub(crate) fn encode_compactly(pixels: Pixels) -> Result<Self> {
+        let size = pixels.size;
+        let png = Self::encode(pixels.clone(), size, None)?;
+        if (png.bytes.len() as f64) < size.area() as f64 * PHOTO_BYTES_PER_PIXEL {
+            return Ok(png);
+        }
+        let jpeg = Self::encode(pixels.clone(), size, Some(PHOTO_QUALITY))?;
+        Ok(if jpeg.bytes.len() * MIN_SAVING < png.bytes.len() { Self { pixels: Some(pixels), ..jpeg } } else { png })
+    }
+
     pub fn new(mime_type: &'static str, bytes: Vec<u8>) -> Self {
-        Self { mime_type, bytes: bytes.into(), is_journalled: false }
+        Self { mime_type, bytes: bytes.into(), is_journalled: false, frame: None, pixels: None }
     }
 
     /// As the best JPEG that fits, with the same size so that its frame still holds. It blocks.
@@ -31,11 +60,10 @@ impl Image {
         if self.bytes.len() <= bytes {
             return Some(self);
         }
-        let pixels = picture::from_png(&self.bytes).ok()?;
-        let each = [85, 60, 35, 15]
-            .into_iter()
-            .filter_map(|quality| Self::encode(pixels.clone(), pixels.size, Some(quality)).ok());
-        each.into_iter().find(|smaller| smaller.bytes.len() <= bytes)
+        let pixels = self.pixels.clone().or_else(|| picture::from_png(&self.bytes).ok())?;
+        let mut each =
+            [85, 60, 35, 15].into_iter().filter_map(|it| Self::encode(pixels.clone(), pixels.size, Some(it)).ok());
+        each.find(|smaller| smaller.bytes.len() <= bytes).map(|smaller| Self { frame: self.frame, ..smaller })
     }
 
     pub fn base64(&self) -> String {

@@ -7,12 +7,14 @@ mod config;
 mod image;
 mod pictures;
 mod quota;
-mod reply;
 mod session;
 mod surface;
 mod waiter;
 
+mod reply;
+
 // Services, each with private state.
+mod blocked;
 mod context;
 mod held;
 mod journal;
@@ -22,6 +24,7 @@ mod pixels;
 mod refs;
 mod restarts;
 mod services;
+mod vault;
 
 // One step.
 mod gate;
@@ -33,6 +36,7 @@ mod actions;
 
 mod pipeline;
 
+pub use actions::MAX_MCP_PICTURE_SIDE;
 pub use config::{Config, Drivers};
 pub use context::Context;
 pub use held::HeldInput;
@@ -43,8 +47,10 @@ pub use people::{Access, Control, RunningCall, RunningCalls, StopReason};
 pub use pictures::PictureBudget;
 pub use pipeline::Engine;
 pub use policy::rules::Rules;
+pub use policy::secret::Secret;
 pub use quota::{Permit, Quota};
 pub use reply::Reply;
 pub use restarts::{RESTART_STEP, Restarts};
 pub use services::{Clip, Recorder, Services};
 pub use session::Session;
+pub use vault::{Masks, Vault};

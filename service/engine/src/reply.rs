@@ -5,11 +5,12 @@ use std::time::Duration;
 use model::text::{comparable, quote};
 use model::{Error, MASK, Pixels, Point, Receiver, Secrets};
 use protocol::history::{Hit, HitWindow};
-use protocol::report::{After, Change, Content};
-use protocol::{Envelope, Report};
+use protocol::report::Content;
+use protocol::{Envelope, Report, texts_of_error};
 use serde_json::Value;
 
-use crate::image::Image;
+use crate::image::{AddedFrame, Image};
+use crate::session::Session;
 
 #[derive(Default)]
 pub struct Reply {
@@ -53,20 +54,42 @@ impl Reply {
     }
 
     /// Recompresses its pictures, or else leaves some out with a note, until together they have at most `bytes`.
-    pub async fn with_pictures_within(mut self, bytes: usize) -> Self {
+    pub async fn with_pictures_within(mut self, bytes: usize, session: &Session) -> Self {
         let count = self.images.len();
-        if self.images.iter().map(|image| image.bytes.len()).sum::<usize>() > bytes {
-            let images = std::mem::take(&mut self.images);
-            let squeeze = move || images.into_iter().filter_map(|image| image.squeezed(bytes / count)).collect();
-            self.images = tokio::task::spawn_blocking(squeeze).await.unwrap_or_default();
+        if self.images.iter().map(|image| image.bytes.len()).sum::<usize>() <= bytes {
+            return self;
         }
-        if self.images.len() < count {
-            self.note(format!(
-                "{} of {count} pictures did not fit one message. Use a smaller scale or quality.",
-                count - self.images.len()
-            ));
-        }
+        let images = self.images.clone();
+        let squeeze = move || images.into_iter().map(|image| image.squeezed(bytes / count)).collect();
+        let squeezed = tokio::task::spawn_blocking(squeeze).await.unwrap_or_else(|_| vec![None; count]);
+        let all = std::mem::take(&mut self.images);
+        let left_out = all.into_iter().zip(&squeezed).filter(|(_, it)| it.is_none()).map(|(image, _)| image).collect();
+        self.images = squeezed.into_iter().flatten().collect();
+        self.withdraw(left_out, session, "to fit one message. Use a smaller scale or quality");
         self
+    }
+
+    /// For a door whose clients take no picture with a failure.
+    pub fn without_pictures(mut self, session: &Session) -> Self {
+        let all = std::mem::take(&mut self.images);
+        self.withdraw(all, session, "since a failure has only text");
+        self
+    }
+
+    /// Pixels have to mean a picture that the model has seen, so these are no longer the session's frames.
+    fn withdraw(&mut self, images: Vec<Image>, session: &Session, why: &str) {
+        let mut names = Vec::new();
+        for image in images.into_iter().rev() {
+            names.insert(0, image.frame.as_ref().map_or("a picture".into(), |it| format!("the picture {}", it.id)));
+            if let Some(AddedFrame { id, replaced }) = image.frame {
+                self.report.frame.take_if(|frame| frame.id == id);
+                session.withdraw_frame(&id, replaced);
+            }
+        }
+        if !names.is_empty() {
+            let names = names.join(" and ");
+            self.note(format!("This leaves out {names}, {why}. x and y mean the last picture that you got."));
+        }
     }
 
     pub fn say(&mut self, line: impl Into<String>) {
@@ -102,30 +125,15 @@ impl Reply {
                 *text = if is_all { MASK.into() } else { text.replace(&quote(secret), &quote(MASK)) };
             }
         };
-        self.change_quoted_texts(&mask);
+        self.texts_mut().into_iter().for_each(mask);
     }
 
-    /// Applies `change` to each text of an act's reply that can quote the request or the application.
-    fn change_quoted_texts(&mut self, change: &impl Fn(&mut String)) {
-        let report = &mut self.report;
-        let mut texts: Vec<&mut String> = self.lines.iter_mut().chain(report.notes.iter_mut().flatten()).collect();
-        texts.extend([&mut self.last_line, &mut report.url, &mut report.title, &mut report.href].into_iter().flatten());
-        if let Some(After { window, dialog, focus, url, noticed, .. }) = &mut report.after {
-            texts.extend([window, dialog, focus, url].into_iter().flatten().chain(noticed.iter_mut().flatten()));
-        }
-        for tab in report.tab.iter_mut().chain(&mut report.new_tab) {
-            texts.extend([&mut tab.title, &mut tab.url]);
-        }
-        for Change { node, .. } in report.changes.iter_mut().flatten() {
-            texts.extend([&mut node.name].into_iter().chain(&mut node.value).chain(node.details.texts_mut()));
-        }
-        texts.extend(report.window.iter_mut().map(|window| &mut window.title));
-        texts.extend(report.dialog.iter_mut().map(|dialog| &mut dialog.message));
-        texts.extend(report.download.iter_mut().flat_map(|download| [&mut download.url, &mut download.name]));
-        if let Some(error) = &mut self.error {
-            texts.extend([&mut error.message].into_iter().chain(error.details.values_mut().flat_map(texts_of)));
-        }
-        texts.into_iter().for_each(change);
+    /// Each text that can quote the request, a page, an application or a command.
+    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = self.report.texts_mut();
+        texts.extend(self.lines.iter_mut().chain(&mut self.last_line));
+        texts.extend(self.error.iter_mut().flat_map(texts_of_error));
+        texts
     }
 
     /// False if it failed before it had changed anything.
@@ -152,15 +160,6 @@ impl Reply {
             is_error: self.error.is_some(),
             error: self.error,
         }
-    }
-}
-
-fn texts_of(value: &mut Value) -> Vec<&mut String> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter_mut().flat_map(texts_of).collect(),
-        Value::Object(fields) => fields.values_mut().flat_map(texts_of).collect(),
-        _ => Vec::new(),
     }
 }
 

@@ -8,7 +8,7 @@ use model::driver::Browser;
 use model::{BrowserEnding, Call, Code, Error, Result, Target};
 use parking_lot::Mutex;
 use protocol::history::{Door, StepKind};
-use protocol::{Access, Action, Caller, Request};
+use protocol::{Access, Action, Request};
 use serde_json::json;
 
 use crate::config::Drivers;
@@ -189,7 +189,7 @@ impl Restarts {
     }
 
     async fn journal_loss(&self, session: &Arc<Session>, loss: &Loss) {
-        let caller = Caller { id: session.owner().into(), name: session.info().token.clone(), features: Vec::new() };
+        let caller = session.as_caller();
         let context = Context { caller, session: session.clone(), door: Door::Rest, pictures: self.pictures.budget() };
         let entry = self.journal.open(&context, StepKind::Machine, RESTART_STEP, json!(loss.error.details)).await;
         entry.close(&mut Reply::saying(loss.error.message.clone())).await;

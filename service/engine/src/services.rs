@@ -18,6 +18,7 @@ use serde_json::json;
 use tokio::sync::broadcast;
 use tree::refs::{Refs, Source};
 
+use crate::blocked::{BLOCKED_STEP, BlockedRequests};
 use crate::config::{Config, Drivers};
 use crate::context::Context;
 use crate::held::HeldInput;
@@ -28,6 +29,7 @@ use crate::pictures::PictureMemory;
 use crate::refs::RefTable;
 use crate::restarts::Restarts;
 use crate::session::Session;
+use crate::vault::Vault;
 
 /// A viewer that falls further behind loses notes.
 const MAX_UNREAD_NOTES: usize = 256;
@@ -62,6 +64,8 @@ pub struct Services {
     pub running: RunningCalls,
     pub held: HeldInput,
     pub restarts: Restarts,
+    pub vault: Arc<Vault>,
+    pub blocked: BlockedRequests,
     /// What the agent does, for the viewers of the live desktop.
     pub notes: broadcast::Sender<Note>,
     pub(crate) drivers: Drivers,
@@ -82,7 +86,8 @@ impl Services {
         refs: Refs,
     ) -> Arc<Self> {
         let lifecycle = Arc::new(Lifecycle::default());
-        let journal = JournalWriter::start(store, &config.tokens);
+        let vault = Vault::new(drivers.browser.clone());
+        let journal = JournalWriter::start(store, &config.tokens, vault.clone());
         let pictures = PictureMemory::new(&config.limits);
         Arc::new(Self {
             access: Access::new(config.rules.clone(), drivers.clone(), journal.clone()),
@@ -90,6 +95,8 @@ impl Services {
             running: RunningCalls::default(),
             held: HeldInput::new(drivers.clone(), Duration::from_millis(config.limits.max_hold_ms)),
             restarts: Restarts::new(drivers.clone(), lifecycle.clone(), journal.clone(), pictures.clone()),
+            blocked: BlockedRequests::new(drivers.system.clone()),
+            vault,
             notes: broadcast::Sender::new(MAX_UNREAD_NOTES),
             refs: RefTable::new(refs),
             ocr: scene::Reader::new(config.ocr_languages.clone()),
@@ -190,6 +197,13 @@ impl Services {
         self.access.permit(context, Question { kind, app: App::default(), window: None, action, summary }).await
     }
 
+    /// Journals what was blocked after the last call.
+    pub async fn journal_blocked(&self) {
+        let Some((session, mut reply)) = self.blocked.take_unjournalled() else { return };
+        let context = self.context(session.clone(), session.as_caller(), Door::Rest);
+        self.journal.open(&context, StepKind::Machine, BLOCKED_STEP, json!({})).await.close(&mut reply).await;
+    }
+
     /// For a session that has ended. Its pending approvals are withdrawn.
     pub async fn forget_session(&self, id: &str) {
         self.access.forget_session(id).await;
@@ -205,6 +219,7 @@ impl Services {
     /// For a desktop that has been reset.
     pub async fn forget_the_desktop(&self) {
         self.journal.forget_secrets(None);
+        self.vault.forget_the_past();
         self.refs.forget();
         self.restarts.reset();
         self.control.forget_presence();

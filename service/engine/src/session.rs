@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::{Frame, Point, Result, Target};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use protocol::Caller;
 use protocol::history::SessionInfo;
 use protocol::report::NodeInfo;
 use protocol::resources::Defaults;
@@ -23,6 +24,7 @@ pub struct Session {
     desktop: Mutex<DesktopMemory>,
     target_of_last_act: Mutex<Option<Target>>,
     last_call: Mutex<Option<Instant>>,
+    told_of_blocked_at: Mutex<Instant>,
     surveying: tokio::sync::Mutex<()>,
 }
 
@@ -59,6 +61,7 @@ impl Session {
             desktop: Mutex::default(),
             target_of_last_act: Mutex::default(),
             last_call: Mutex::default(),
+            told_of_blocked_at: Mutex::new(Instant::now()),
             surveying: tokio::sync::Mutex::default(),
         })
     }
@@ -79,6 +82,11 @@ impl Session {
     /// As it was when the session was opened or loaded.
     pub fn info(&self) -> &SessionInfo {
         &self.info
+    }
+
+    /// Its token without any feature, for a step that the machine adds to it.
+    pub(crate) fn as_caller(&self) -> Caller {
+        Caller { id: self.owner.clone(), name: self.info.token.clone(), features: Vec::new() }
     }
 
     pub fn is_recorded(&self) -> bool {
@@ -104,6 +112,10 @@ impl Session {
 
     pub fn has_called_within(&self, time: Duration) -> bool {
         self.last_call.lock().is_some_and(|then| then.elapsed() < time)
+    }
+
+    pub(crate) fn told_of_blocked_at(&self) -> MutexGuard<'_, Instant> {
+        self.told_of_blocked_at.lock()
     }
 
     pub(crate) fn target_of_last_act(&self) -> Option<Target> {
@@ -133,6 +145,15 @@ impl Session {
         memory.recent_frames.push_front(frame.clone());
         memory.recent_frames.truncate(max_frames);
         make_current.then(|| memory.current_frames.insert(frame.anchor.target(), frame)).flatten()
+    }
+
+    /// Undoes `add_frame`, which returned `replaced`.
+    pub(crate) fn withdraw_frame(&self, id: &str, replaced: Option<Frame>) {
+        let DesktopMemory { recent_frames, current_frames, .. } = &mut *self.desktop.lock();
+        recent_frames.retain(|frame| frame.id != id);
+        if current_frames.extract_if(|_, frame| frame.id == id).count() > 0 {
+            current_frames.extend(replaced.map(|frame| (frame.anchor.target(), frame)));
+        }
     }
 
     /// Returns the last read's rows, if it was of the same `subject`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use model::{BrowserEnding, Control, Held, KeyDenylist, Point, Rect, Stack, Target};
+use model::{AllowedHosts, Blocked, BrowserEnding, Control, Held, KeyDenylist, Point, Rect, Stack, Target};
 use tokio::time::Instant;
 
 use crate::browser::{BLANK_PAGE, BrowserState, TabState};
@@ -58,6 +58,8 @@ pub(crate) struct State {
     /// The processes that the service descends from, if the desktop is somebody's own.
     pub attached: Option<Vec<u32>>,
     pub memory_shortage: Option<String>,
+    pub allowed_hosts: Option<Arc<AllowedHosts>>,
+    pub blocked: Vec<(Instant, Blocked)>,
     pub last_drawn: Option<Instant>,
     pub events: Vec<Event>,
     pub cues: Cues,
@@ -85,6 +87,8 @@ impl State {
             files: Vec::new(),
             attached: None,
             memory_shortage: None,
+            allowed_hosts: None,
+            blocked: Vec::new(),
             last_drawn: None,
             events: Vec::new(),
             cues: Cues::default(),

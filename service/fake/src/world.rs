@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use model::{BrowserEnding, Control, KeyDenylist};
+use model::{AllowedHosts, Blocked, BrowserEnding, Control, KeyDenylist};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -108,6 +108,17 @@ impl World {
     /// A new X server, without the old one's windows, browser and clipboard.
     pub fn restart_desktop(&self) {
         self.change(State::restart_desktop);
+    }
+
+    pub fn allow_hosts(&self, hosts: Option<AllowedHosts>) {
+        self.change(|state| state.allowed_hosts = hosts.map(Arc::new));
+    }
+
+    /// As if the proxy had refused a request to `host`.
+    pub fn block_request(&self, host: &str) {
+        self.change(|state| {
+            state.blocked.push((tokio::time::Instant::now(), Blocked { host: host.into(), direct: false }))
+        });
     }
 
     /// A restart that also forgets files and cues. Sites, installed applications and the log stay.

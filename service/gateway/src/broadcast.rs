@@ -1,4 +1,4 @@
-//! Calls that go to every machine: storing and deleting a snapshot, and revoking a token.
+//! Calls that go to every machine: storing and deleting a snapshot or a secret, and revoking a token.
 
 use std::time::Duration;
 

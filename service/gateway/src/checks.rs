@@ -28,7 +28,9 @@ pub(crate) fn check_body(state: &State, incoming: &Incoming, caller: &Caller) ->
     match (incoming.route, mcp::tool_call(&incoming.json)) {
         (Route::Act, _) => check_action(caller, denylist, &incoming.json),
         (Route::RunCommand, _) => check_command(caller, &incoming.json),
-        (Route::Mcp, Some((tools::MACHINE_USE, arguments))) => check_action(caller, denylist, arguments),
+        (Route::Mcp, Some((tool @ tools::MACHINE_USE, arguments))) => {
+            check_action(caller, denylist, &tools::read_arguments(tool, arguments.clone()).request)
+        }
         (Route::Mcp, Some((tools::EXECUTE, arguments))) => check_command(caller, arguments),
         _ => Ok(()),
     }

@@ -3,8 +3,8 @@
 use axum::response::Response;
 use http::body::Chunks;
 use http::pages::page;
-use model::{Code, Result};
-use protocol::{Guard, Route};
+use model::{Code, Error, Result};
+use protocol::{Feature, Guard, Route};
 
 use crate::broadcast::send_to_all;
 use crate::checks::{check_body, check_route};
@@ -65,6 +65,13 @@ async fn dispatch(
         Route::ListSnapshots => merge_lists(state, incoming, "snapshots").await,
         Route::StreamEvents if incoming.parameter("session")?.is_none() => merge_events(state, incoming).await,
         Route::PutSnapshot | Route::DeleteSnapshot | Route::RevokeToken => send_to_all(state, incoming, stream).await,
+        Route::PutSecret | Route::DeleteSecret if identity.caller.has(Feature::Admin) => {
+            send_to_all(state, incoming, stream).await
+        }
+        Route::PutSecret | Route::DeleteSecret => {
+            let error = Error::invalid("X-Deskhand-Machine", "is required, since the secret is for one lease");
+            Err(error.remedy("Send the lease's machine."))
+        }
         Route::CancelJob => {
             // Each machine would journal a refused cancellation.
             let machine = locate(state, incoming, "/v1/exec", &incoming.id).await?;

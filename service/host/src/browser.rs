@@ -150,7 +150,7 @@ pub(crate) async fn start_browser(env: &Environment, is_sandboxed: bool) -> Resu
         let theirs = config.flags.iter().filter_map(|flag| flag.strip_prefix(name));
         format!("{name}{}", theirs.chain([ours]).collect::<Vec<_>>().join(","))
     };
-    command.args(&config.flags).arg(joined("--enable-features=", ENABLED_FEATURES));
+    command.args(&config.flags).args(env.network.browser_flags()).arg(joined("--enable-features=", ENABLED_FEATURES));
     command.arg(joined("--disable-features=", DISABLED_FEATURES)).arg("about:blank");
     spawn_with_pipes(command)
         .map_err(|error| Error::unavailable("chromium").also(format!("It could not start: {error}")))

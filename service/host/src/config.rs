@@ -3,13 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use model::Size;
+use model::{AllowedHosts, Size};
+
+use crate::network::PacketLog;
 
 pub struct Config {
     pub data: PathBuf,
     /// A running display to attach to, in place of starting a desktop.
     pub display: Option<String>,
     pub screen: Size,
+    /// The largest that `resize` can make it. Each side is at least that of `screen`.
+    pub max_screen: Size,
     pub user: Option<String>,
     /// Whether the desktop's user, its home and its temporary files are for nothing else.
     pub dedicated: bool,
@@ -22,6 +26,9 @@ pub struct Config {
     pub timezone: Option<String>,
     pub proxy: Option<String>,
     pub proxy_bypass: Vec<String>,
+    pub allow_hosts: Option<AllowedHosts>,
+    /// Present if a packet filter keeps the desktop's user to loopback.
+    pub packet_log: Option<PacketLog>,
     /// Absent when the chromium target is left out.
     pub browser: Option<BrowserConfig>,
 }

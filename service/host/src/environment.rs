@@ -6,10 +6,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use model::random;
+use model::{Size, random};
 use tokio::sync::watch;
 
 use crate::config::Config;
+use crate::network::Network;
 use crate::user::User;
 use crate::{home, runtime};
 
@@ -64,17 +65,20 @@ pub struct Display {
     pub name: String,
     /// Absent for an attached display, whose cookie is in the usual file.
     pub cookie: Option<[u8; 16]>,
+    /// The size that its screen starts with. Absent for an attached display, which is not ours to resize.
+    pub default_size: Option<Size>,
 }
 
 impl Display {
     fn attached(name: String) -> Self {
-        Self { name, cookie: None }
+        Self { name, cookie: None, default_size: None }
     }
 }
 
 pub(crate) struct Environment {
     pub config: Config,
     pub user: User,
+    pub network: Network,
     pub home: PathBuf,
     /// Whether the home was empty when deskhand first used it.
     pub owns_home: bool,
@@ -89,8 +93,9 @@ pub(crate) struct Environment {
 
 impl Environment {
     /// Lays out the home and the runtime folder.
-    pub async fn prepare(config: Config, browser: Option<PathBuf>) -> anyhow::Result<Self> {
+    pub async fn prepare(mut config: Config, browser: Option<PathBuf>) -> anyhow::Result<Self> {
         let (user, own_home) = User::choose(config.user.as_deref())?;
+        let network = Network::new(&mut config, &user)?;
         let home = config.home.clone().or(own_home).unwrap_or_else(|| config.data.join("home"));
         let owns_home = home::is_own(&user, &home, &config.data).await?;
         let home = home::prepare(&user, home, config.template.clone()).await?;
@@ -98,7 +103,7 @@ impl Environment {
         let runtime = runtime::prepare(&user, &config, cookie, browser.clone()).await?;
         let temp = config.temp.clone().unwrap_or_else(|| runtime.join("tmp"));
         let display = watch::Sender::new(config.display.clone().map(Display::attached));
-        Ok(Self { config, user, home, owns_home, temp, runtime, cookie, browser, display })
+        Ok(Self { config, user, network, home, owns_home, temp, runtime, cookie, browser, display })
     }
 
     pub fn is_attached(&self) -> bool {
@@ -165,6 +170,7 @@ impl Environment {
                 set(&name.to_uppercase(), value);
             }
         }
+        self.network.set_variables(&mut variables);
         variables
     }
 

@@ -16,10 +16,11 @@ use crate::config::Config;
 use crate::environment::{Display, Environment};
 use crate::files::{Files, Opened, Upload};
 use crate::memory::Memory;
+use crate::network::Network;
 use crate::process::{self, Process};
 use crate::shell::{self, Job, ShellCommand};
 use crate::snapshots::{OpenSnapshot, Snapshots};
-use crate::supervisor::{ComponentStatus, Supervisor};
+use crate::supervisor::{ComponentStatus, SetScreenSize, Supervisor};
 use crate::user::User;
 use crate::vnc::{self, VncServer};
 use crate::{hooks, profile, programs, reset, vitals};
@@ -58,8 +59,14 @@ impl Host {
     }
 
     /// Runs the desktop until `shut_down`.
-    pub async fn supervise(self: Arc<Self>) {
-        self.supervisor.run().await;
+    pub fn supervise(self: &Arc<Self>, set_screen_size: SetScreenSize) {
+        self.env.network.start_afresh();
+        let host = self.clone();
+        tokio::spawn(async move { host.supervisor.run(set_screen_size).await });
+    }
+
+    pub fn network(&self) -> &Network {
+        &self.env.network
     }
 
     /// Ends what the service started. On an attached desktop, applications stay for their person.

@@ -21,7 +21,12 @@ pub(crate) fn find(program: &str) -> Option<PathBuf> {
 pub(crate) fn check(config: &Config) -> anyhow::Result<Option<PathBuf>> {
     let mut needed = vec![("bash", "bash")];
     if config.display.is_none() {
-        needed.extend(COMPONENTS.iter().map(|component| (component.program, component.package)));
+        needed.extend(
+            COMPONENTS
+                .iter()
+                .filter(|it| it.is_of_the_desktop())
+                .map(|component| (component.program, component.package)),
+        );
     }
     let mut browser = None;
     if let Some(wanted) = &config.browser {

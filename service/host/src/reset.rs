@@ -55,6 +55,7 @@ pub(crate) async fn reset(env: &Environment, supervisor: &Supervisor, snapshot: 
     if !process::end_all(user, GRACE).await {
         return Err(Error::internal("Some of the desktop's processes can't be ended."));
     }
+    env.network.start_afresh();
     if let Some(program) = programs::find("ipcrm").filter(|_| user.is_some()) {
         let mut command = env.command(program);
         command.arg("--all").current_dir("/");

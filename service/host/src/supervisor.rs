@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
+use model::Size;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::config::Config;
 use crate::environment::{Display, Environment};
+use crate::network::proxy;
 use crate::output::Collector;
 use crate::process::{Process, pipe_from_child};
 
@@ -23,8 +24,12 @@ const STABLE_AFTER: Duration = Duration::from_secs(5);
 const MAX_BACKOFF: Duration = Duration::from_secs(2);
 const MAX_STDERR_BYTES: usize = 2048;
 
+/// Speaks to the X server, which this crate can't. It blocks.
+pub type SetScreenSize = fn(&Display, Size) -> model::Result<()>;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
+    Proxy,
     XServer,
     SessionBus,
     AccessibilityBus,
@@ -40,6 +45,16 @@ pub(crate) struct Component {
     needs: Option<&'static str>,
 }
 
+impl Component {
+    pub fn is_of_the_desktop(&self) -> bool {
+        self.kind != Kind::Proxy
+    }
+
+    fn is_wanted(&self, env: &Environment) -> bool {
+        if self.is_of_the_desktop() { !env.is_attached() } else { env.network.has_proxy() }
+    }
+}
+
 const fn client(
     name: &'static str,
     program: &'static str,
@@ -50,7 +65,8 @@ const fn client(
 }
 
 /// XFCE's parts run without xfce4-session, which would add a logout, a locker and a second supervisor.
-pub(crate) const COMPONENTS: [Component; 7] = [
+pub(crate) const COMPONENTS: [Component; 8] = [
+    Component { name: "proxy", program: proxy::PROGRAM, package: "tinyproxy-bin", kind: Kind::Proxy, needs: None },
     Component { name: "xServer", program: "Xvfb", package: "xvfb", kind: Kind::XServer, needs: None },
     Component {
         name: "sessionBus",
@@ -83,9 +99,10 @@ pub struct ComponentStatus {
 struct Statuses(Mutex<Vec<ComponentStatus>>);
 
 impl Statuses {
-    fn new(config: &Config) -> Self {
-        let supervised = COMPONENTS.iter().filter(|_| config.display.is_none());
-        Self(Mutex::new(supervised.map(|each| ComponentStatus { name: each.name, pid: None, starts: 0 }).collect()))
+    fn new() -> Self {
+        Self(Mutex::new(
+            COMPONENTS.iter().map(|each| ComponentStatus { name: each.name, pid: None, starts: 0 }).collect(),
+        ))
     }
 
     fn set(&self, component: &Component, pid: Option<u32>) {
@@ -138,7 +155,7 @@ pub(crate) struct Supervisor {
 impl Supervisor {
     pub fn new(env: Arc<Environment>) -> Self {
         Self {
-            components: Statuses::new(&env.config),
+            components: Statuses::new(),
             env,
             is_paused: watch::Sender::new(false),
             supervising: Default::default(),
@@ -157,21 +174,19 @@ impl Supervisor {
     }
 
     pub fn components(&self) -> Vec<ComponentStatus> {
-        self.components.0.lock().clone()
+        let statuses = self.components.0.lock().clone();
+        COMPONENTS.iter().zip(statuses).filter(|(it, _)| it.is_wanted(&self.env)).map(|(_, status)| status).collect()
     }
 
     /// Runs the desktop until `stop`.
-    pub async fn run(&self) {
+    pub async fn run(&self, set_size: SetScreenSize) {
         let mut is_paused = self.is_paused.subscribe();
-        while !self.env.is_attached()
-            && !self.stopping.is_cancelled()
-            && is_paused.wait_for(|is_paused| !is_paused).await.is_ok()
-        {
+        while !self.stopping.is_cancelled() && is_paused.wait_for(|is_paused| !is_paused).await.is_ok() {
             let _running = self.supervising.lock().await;
             tokio::select! {
                 biased;
                 _ = is_paused.wait_for(|is_paused| *is_paused) => {}
-                _ = self.stopping.run_until_cancelled(self.keep_dependents_running(None)) => {}
+                _ = self.stopping.run_until_cancelled(self.keep_dependents_running(None, set_size)) => {}
             }
         }
     }
@@ -186,20 +201,23 @@ impl Supervisor {
     }
 
     /// Keeps the components running that need the one named, or that need none. Never ends.
-    fn keep_dependents_running(&self, needing: Option<&'static str>) -> BoxFuture<'_, ()> {
-        let components = COMPONENTS.iter().filter(move |component| component.needs == needing);
-        join_all(components.map(|component| self.keep_running(component))).then(|_| std::future::pending()).boxed()
+    fn keep_dependents_running(&self, needing: Option<&'static str>, set_size: SetScreenSize) -> BoxFuture<'_, ()> {
+        let components =
+            COMPONENTS.iter().filter(move |component| component.needs == needing && component.is_wanted(&self.env));
+        join_all(components.map(|component| self.keep_running(component, set_size)))
+            .then(|_| std::future::pending())
+            .boxed()
     }
 
-    async fn keep_running(&self, component: &'static Component) {
+    async fn keep_running(&self, component: &'static Component, set_size: SetScreenSize) {
         let mut backoff = Duration::ZERO;
         loop {
             let started = Instant::now();
             let stderr = Collector::new(MAX_STDERR_BYTES);
-            let cause = match self.start(component, &stderr).await {
+            let cause = match self.start(component, &stderr, set_size).await {
                 Ok(running) => tokio::select! {
                     code = running.process.wait() => format!("exit code {code}"),
-                    () = self.keep_dependents_running(Some(component.name)) => continue,
+                    () = self.keep_dependents_running(Some(component.name), set_size) => continue,
                 },
                 Err(error) => error.to_string(),
             };
@@ -213,13 +231,24 @@ impl Supervisor {
         }
     }
 
-    async fn start<'a>(&'a self, component: &'a Component, stderr: &Collector) -> io::Result<Running<'a>> {
-        let mut command = self.env.command(component.program);
+    async fn start<'a>(
+        &'a self,
+        component: &'a Component,
+        stderr: &Collector,
+        set_size: SetScreenSize,
+    ) -> io::Result<Running<'a>> {
+        let config = &self.env.config;
+        let mut command = match component.kind {
+            Kind::Proxy => proxy::command(&self.env.network, &self.env.user)?,
+            _ => self.env.command(component.program),
+        };
         let accessibility_folder = self.env.runtime.join("run/at-spi");
         let (announcement, stdout) = pipe_from_child()?;
         match component.kind {
+            Kind::Proxy => &mut command,
+            // Xvfb's screen can never grow past the size that it starts with.
             Kind::XServer => command
-                .args(["-displayfd", "1", "-screen", "0", &format!("{}x24", self.env.config.screen), "-dpi", "96"])
+                .args(["-displayfd", "1", "-screen", "0", &format!("{}x24", config.max_screen), "-dpi", "96"])
                 .args(["-nolisten", "tcp", "-noreset", "-s", "0", "-auth"])
                 .arg(self.env.runtime.join("Xauthority"))
                 .stdout(stdout),
@@ -241,8 +270,12 @@ impl Supervisor {
             match component.kind {
                 Kind::XServer => {
                     let name = format!(":{}", first_line(announcement).await?);
-                    self.env.display.send_replace(Some(Display { name, cookie: Some(self.env.cookie) }));
+                    let size = config.screen;
+                    let display = Display { name, cookie: Some(self.env.cookie), default_size: Some(size) };
+                    let sized = tokio::task::spawn_blocking(move || set_size(&display, size).map(|()| display));
+                    self.env.display.send_replace(Some(sized.await?.map_err(io::Error::other)?));
                 }
+                Kind::Proxy => proxy::await_listening(&self.env.network).await,
                 Kind::SessionBus => drop(first_line(announcement).await?),
                 Kind::AccessibilityBus => self.wait_for_a_file_in(accessibility_folder).await,
                 Kind::Client(_) => {}

@@ -62,6 +62,10 @@ impl Health {
             limits: config.limits.clone(),
             memory: description.memory,
             isolation: if self.platform.has_separate_user() { Isolation::SeparateUser } else { Isolation::SharedUser },
+            network: resources::Network {
+                allow_hosts: self.drivers.system.allowed_hosts().map(|hosts| hosts.names()),
+                enforcement: description.enforcement,
+            },
             browser_sandbox: description.browser_sandbox,
             access: self.services.access.level(),
             holder: self.services.control.holder(),

@@ -11,8 +11,10 @@ use model::{CANCELLED, Code, Error, Result, random_id};
 use parking_lot::Mutex;
 use protocol::history::StepKind;
 use protocol::resources::{Exec, Job};
+use protocol::tools::AskAboutJob;
 use protocol::{Caller, Feature, parse_body};
 use serde_json::Value;
+use tokio::time::timeout;
 
 use crate::platform::Platform;
 
@@ -66,6 +68,7 @@ impl Jobs {
         };
         let mut reply = outcome.unwrap_or_else(|error| services.with_cause(error).into());
         services.restarts.note_for_command(&context.session, &mut reply).await;
+        services.blocked.tell(&context.session, &mut reply);
         entry.close(&mut reply).await;
         reply
     }
@@ -154,13 +157,61 @@ impl Jobs {
     }
 
     pub fn get(&self, caller: &Caller, id: &str) -> Result<Job> {
-        Ok(resource(id, self.find(caller, id)?.report()))
+        Ok(self.resource(id, self.find(caller, id)?.report()))
     }
 
     pub async fn cancel(&self, caller: &Caller, id: &str) -> Result<Job> {
         let job = self.find(caller, id)?;
         job.cancel();
-        Ok(resource(id, job.finish().await))
+        Ok(self.resource(id, job.finish().await))
+    }
+
+    /// For MCP, which has one tool for commands. The reply is that of a command, with its output so far.
+    pub async fn ask_about(&self, context: &Context, body: Value) -> Reply {
+        let services = &self.services;
+        let action = if body["cancel"] == true { "cancel_exec" } else { "get_exec" };
+        let id = model::text::shorten(body["id"].as_str().unwrap_or_default(), 100);
+        let entry = services.journal.open(context, StepKind::Command, action, serde_json::json!({"id": id})).await;
+        let mut reply = self.report_on(context, body).await.unwrap_or_else(Reply::from);
+        services.blocked.tell(&context.session, &mut reply);
+        // Its output may hold what its `env` and `stdin` did, which only the command's own step knew to mask.
+        let summary = serde_json::json!({"running": reply.report.running, "exitCode": reply.report.exit_code, "blocked": reply.report.blocked});
+        entry.close_with(reply.error.clone().map_or(Ok(summary), Err)).await;
+        reply
+    }
+
+    async fn report_on(&self, context: &Context, body: Value) -> Result<Reply> {
+        context.caller.require(Feature::Exec)?;
+        let asked: AskAboutJob = parse_body(body)?;
+        let config = &self.services.config;
+        config.check_uri(asked.uri.as_deref())?;
+        let job = self.find(&context.caller, &asked.id)?;
+        let mut reply = Reply::default();
+        if asked.cancel == Some(true) {
+            job.cancel();
+            job.finish().await;
+        }
+        let wait_ms = reply.clamp("waitMs", asked.wait_ms.unwrap_or(0), config.limits.max_duration_ms);
+        let report = timeout(Duration::from_millis(wait_ms), job.finish()).await.unwrap_or_else(|_| job.report());
+        reply.report.running = Some(report.ending.is_none());
+        reply.report.id = Some(asked.id);
+        add_to_reply(report, &mut reply);
+        Ok(reply)
+    }
+
+    fn resource(&self, id: &str, job: JobReport) -> Job {
+        let masks = self.services.vault.masks();
+        Job {
+            id: id.into(),
+            running: job.ending.is_none(),
+            ok: job.succeeded(),
+            exit_code: job.exit_code,
+            timed_out: job.ending == Some(Ending::TimedOut),
+            cancelled: job.ending == Some(Ending::Cancelled),
+            stdout: masks.text(&job.stdout),
+            stderr: masks.text(&job.stderr),
+            truncated: job.truncated,
+        }
     }
 
     /// The background jobs of one token, or of all.
@@ -196,18 +247,4 @@ fn add_to_reply(job: JobReport, reply: &mut Reply) {
     report.stdout = Some(job.stdout);
     report.stderr = Some(job.stderr);
     report.truncated = Some(job.truncated);
-}
-
-fn resource(id: &str, job: JobReport) -> Job {
-    Job {
-        id: id.into(),
-        running: job.ending.is_none(),
-        ok: job.succeeded(),
-        exit_code: job.exit_code,
-        timed_out: job.ending == Some(Ending::TimedOut),
-        cancelled: job.ending == Some(Ending::Cancelled),
-        stdout: job.stdout,
-        stderr: job.stderr,
-        truncated: job.truncated,
-    }
 }

@@ -7,7 +7,7 @@ use host::OpenSnapshot;
 use http::tokens::Expiry;
 use jiff::{SignedDuration, Timestamp};
 use model::text::quote;
-use model::{Code, Error, Result, random_id, time_text};
+use model::{AllowedHosts, Code, Error, Result, random_id, time_text};
 use parking_lot::Mutex;
 use protocol::cluster::{self, Lease, LeaseList, NewLease, Renewal};
 use protocol::history::{Door, StepKind};
@@ -73,7 +73,8 @@ impl Leases {
     pub fn admit(&self, context: &Context, route: Route) -> Result<Option<Work>> {
         use Route::*;
         let is_about_leases = matches!(route, CreateLease | ListLeases | RenewLease | EndLease);
-        if is_about_leases || matches!(route, ListMachines | ListSnapshots | GetOwnToken) {
+        let is_about_secrets = matches!(route, PutSecret | ListSecrets | DeleteSecret);
+        if is_about_leases || is_about_secrets || matches!(route, ListMachines | ListSnapshots | GetOwnToken) {
             return Ok(None);
         }
         // The lock is held to the end, so that no call slips in between a lease's look at the desktop and its start.
@@ -111,13 +112,19 @@ impl Leases {
     /// A client that leaves doesn't cut it short.
     pub async fn create(self: &Arc<Self>, context: &Context, wanted: NewLease) -> Result<Lease> {
         self.check_leasable()?;
+        let hosts = wanted.allow_hosts.map(|hosts| self.platform.check_hosts_of_lease(&hosts)).transpose()?;
         let snapshot = self.resets.open_snapshot(wanted.snapshot.as_deref()).await?;
         self.reserve_for(&context.caller)?;
         let leases = self.clone();
         let context = context.clone();
         let lease = tokio::spawn(async move {
-            let lease = leases.lease_out(&context, wanted.ttl_seconds, snapshot).await;
-            lease.inspect_err(|_| *leases.state.lock() = State::Free)
+            let lease = leases.lease_out(&context, wanted.ttl_seconds, snapshot, hosts).await;
+            lease.inspect_err(|_| {
+                // The desktop may have started under the list, which the next lease must not inherit.
+                leases.platform.set_hosts_of_lease(None);
+                leases.resets.note_possible_change();
+                *leases.state.lock() = State::Free;
+            })
         });
         lease.await.map_err(Error::internal)?
     }
@@ -149,8 +156,31 @@ impl Leases {
         tokio::spawn(async move { leases.revoke(&id).await.map(|()| id) }).await.map_err(Error::internal)?
     }
 
+    /// Runs `change` if `caller` made the lease that is held, which can't end meanwhile.
+    pub(crate) fn while_made_by<T>(&self, caller: &Caller, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let state = self.state.lock();
+        if state.token().is_some_and(|token| token.leased_by.as_ref() == Some(&caller.id)) {
+            return change();
+        }
+        let error = Code::FeatureRequired.error("This takes an admin, or the token that made this machine's lease.");
+        Err(error.remedy("Make a lease first, and name its machine.").detail("feature", Feature::Admin))
+    }
+
+    /// For a lease that the service's last run made.
+    pub(crate) fn resume(self: &Arc<Self>, token: &TokenInfo, expiry: Expiry) -> Result<()> {
+        if let Some(hosts) = &token.allow_hosts {
+            // The settings may have become narrower. What they no longer allow is left out.
+            let fitting =
+                hosts.iter().filter(|host| self.platform.check_hosts_of_lease(std::slice::from_ref(host)).is_ok());
+            let hosts = self.platform.check_hosts_of_lease(&fitting.cloned().collect::<Vec<_>>())?;
+            self.platform.set_hosts_of_lease(Some(hosts));
+        }
+        self.hold(token, expiry);
+        Ok(())
+    }
+
     /// Keeps the machine to `token` until that expires.
-    pub(crate) fn hold(self: &Arc<Self>, token: &TokenInfo, expiry: Expiry) {
+    fn hold(self: &Arc<Self>, token: &TokenInfo, expiry: Expiry) {
         *self.state.lock() = State::Held(token.clone());
         let leases = self.clone();
         let id = token.id.clone();
@@ -194,10 +224,14 @@ impl Leases {
         context: &Context,
         ttl_seconds: Option<u32>,
         snapshot: Option<OpenSnapshot>,
+        hosts: Option<AllowedHosts>,
     ) -> Result<Lease> {
         self.sessions.close_for_lease(&context.caller).await?;
         let snapshot_digest = snapshot.as_ref().map(|snapshot| snapshot.info.digest.clone());
-        if !self.resets.is_fresh(snapshot.as_ref()) || self.health.check_ready().await.is_err() {
+        let allow_hosts = hosts.as_ref().map(AllowedHosts::names);
+        self.platform.set_hosts_of_lease(hosts);
+        if allow_hosts.is_some() || !self.resets.is_fresh(snapshot.as_ref()) || self.health.check_ready().await.is_err()
+        {
             // After a failure there is no lease, so a retry may use its idempotency key again.
             self.resets.reset_as_step(context, snapshot).await.map_err(|error| error.detail("sent", false))?;
         }
@@ -210,6 +244,7 @@ impl Leases {
             expires_at: Some(expiry_after(ttl_seconds)),
             leased_by: Some(context.caller.id.clone()),
             snapshot_digest,
+            allow_hosts,
         };
         let made = self.tokens.mint(info, |info, expiry| self.hold(info, expiry)).await?;
         Ok(Lease { token: Some(made.token), ..self.describe(&made.info) })
@@ -220,6 +255,8 @@ impl Leases {
             return self.tokens.revoke(token_id, "revoked").await;
         }
         let revoked = self.tokens.revoke(token_id, "lease ended").await;
+        self.services.vault.delete_those_of_the_lease();
+        self.platform.set_hosts_of_lease(None);
         let caller = Caller { id: "lease".into(), name: "lease".into(), features: Vec::new() };
         let context = self.sessions.default_context(caller, Door::Rest);
         let reset = self.resets.reset_as_step(&context, None).await;
@@ -258,6 +295,7 @@ impl Leases {
             machine: self.services.config.name.clone(),
             expires_at: token.expires_at.clone().unwrap_or_default(),
             snapshot_digest: token.snapshot_digest.clone(),
+            allow_hosts: token.allow_hosts.clone(),
             token: None,
         }
     }

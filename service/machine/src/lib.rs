@@ -16,6 +16,7 @@ mod journal_store;
 mod logins;
 mod recordings;
 
+mod secrets;
 mod sessions;
 
 mod metrics;

@@ -1,5 +1,6 @@
 //! Making the services, each from those that it needs, and ending them in order.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +22,7 @@ use crate::platform::Platform;
 use crate::recordings::Recordings;
 use crate::replay::Replays;
 use crate::resets::Resets;
+use crate::secrets::Secrets;
 use crate::sessions::Sessions;
 use crate::snapshots::Snapshots;
 use crate::step_metrics::StepMetrics;
@@ -37,6 +39,8 @@ pub struct Config {
     /// The tokens of the settings.
     pub tokens: http::tokens::Tokens,
     pub relay_cdp: bool,
+    /// Where secrets' files are.
+    pub secrets_folder: PathBuf,
     /// Whether the journal was another machine's, whose home this one doesn't have.
     pub replaces_a_machine: bool,
 }
@@ -57,6 +61,7 @@ pub struct Machine {
     pub recordings: Arc<Recordings>,
     pub replays: Arc<Replays>,
     pub resets: Arc<Resets>,
+    pub secrets: Secrets,
     pub sessions: Arc<Sessions>,
     pub snapshots: Snapshots,
     pub storage: Storage,
@@ -102,7 +107,7 @@ impl Machine {
         tokio::spawn(recordings.clone().repair_all(journal.unfinished_videos().await?));
         tokio::spawn(Upkeep::new(&limits, journal.clone(), sessions.clone()).run());
         for (token, expiry) in tokens.load().await? {
-            leases.hold(&token, expiry);
+            leases.resume(&token, expiry)?;
         }
 
         Ok(Arc::new(Self {
@@ -134,6 +139,7 @@ impl Machine {
                 platform.clone(),
                 resets.clone(),
             ),
+            secrets: Secrets::new(config.secrets_folder, services.clone(), leases.clone()),
             viewers: Viewers::new(services.clone(), drivers.desktop, platform.clone(), takeover.clone()),
             engine,
             services,

@@ -8,9 +8,9 @@ use async_trait::async_trait;
 use chromium::Chromium;
 use host::{ComponentStatus, Host, OpenSnapshot};
 use jiff::Timestamp;
-use model::{Call, Error, Input, Result};
+use model::{AllowedHosts, Call, Error, Input, Result};
 use protocol::args::VideoFormat;
-use protocol::resources::Memory;
+use protocol::resources::{Enforcement, Memory};
 
 #[async_trait]
 pub trait Platform: Send + Sync {
@@ -27,6 +27,12 @@ pub trait Platform: Send + Sync {
 
     /// Whether the desktop runs as a user who can't read the service's files.
     fn has_separate_user(&self) -> bool;
+
+    /// Checks a lease's `allowHosts` against what this machine allows, and can enforce.
+    fn check_hosts_of_lease(&self, hosts: &[String]) -> Result<AllowedHosts>;
+
+    /// In place of the list of the settings, from the next reset or from the start.
+    fn set_hosts_of_lease(&self, hosts: Option<AllowedHosts>);
 
     /// Ends all that runs, gives the desktop a new home, and lets it start again.
     async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()>;
@@ -60,6 +66,7 @@ pub struct Description {
     pub display: Option<String>,
     pub memory: Option<Memory>,
     pub browser_sandbox: bool,
+    pub enforcement: Enforcement,
     pub granted_folders: Vec<String>,
 }
 

@@ -70,6 +70,7 @@ impl Tokens {
             expires_at: wanted.ttl_seconds.map(|seconds| time_text(now + SignedDuration::from_secs(seconds.into()))),
             leased_by: None,
             snapshot_digest: None,
+            allow_hosts: None,
         };
         self.mint(info, |info, expiry| self.revoke_on_expiry(info.id.clone(), expiry)).await
     }

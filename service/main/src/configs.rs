@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use host::BrowserConfig;
 use http::tokens::Tokens;
-use model::{KeyDenylist, Target};
+use model::{AllowedHosts, KeyDenylist, Size, Target};
 use percent_encoding::percent_decode_str;
 
 use crate::data::Claim;
@@ -21,6 +21,7 @@ pub(crate) fn machine(settings: &Settings, tokens: Tokens, secrets: Secrets, dat
         engine: engine(settings, secrets),
         tokens,
         relay_cdp: settings.browser.cdp,
+        secrets_folder: settings.secrets_folder.clone(),
         replaces_a_machine: data.is_inherited,
     }
 }
@@ -67,6 +68,12 @@ pub(crate) fn host(settings: &Settings, data: PathBuf) -> anyhow::Result<host::C
         data,
         display: desktop.display.clone(),
         screen: desktop.screen,
+        max_screen: Size::new(
+            desktop.max_screen.width.max(desktop.screen.width),
+            desktop.max_screen.height.max(desktop.screen.height),
+        ),
+        allow_hosts: (!settings.allow_hosts.is_empty()).then(|| AllowedHosts(settings.allow_hosts.clone())),
+        packet_log: None,
         user: desktop.user.clone(),
         dedicated: desktop.dedicated,
         home: desktop.home.clone(),

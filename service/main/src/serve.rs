@@ -31,12 +31,16 @@ pub(crate) fn run(
     let claim = claim.with_context(|| format!("data: {}", data.display()))?;
     let (tokens, secrets) = tokens::of_a_machine(&settings)?;
     let machine_config = configs::machine(&settings, tokens, secrets, &claim);
-    let host_config = configs::host(&settings, claim.folder.clone())?;
+    let mut host_config = configs::host(&settings, claim.folder.clone())?;
     let address = settings.server.listen;
     let listener = std::net::TcpListener::bind(address).with_context(|| format!("listen: {address}"))?;
     listener.set_nonblocking(true)?;
     if settings.firewall {
         firewall::install(listener.local_addr()?.port(), settings.desktop.user.as_deref()).context("firewall")?;
+    }
+    if settings.enforce_hosts {
+        let log = firewall::keep_to_loopback(settings.desktop.user.as_deref()).context("enforce_hosts")?;
+        host_config.packet_log = Some(log);
     }
     host::keep_only_needed_privileges(settings.desktop.user.is_some())?;
 
@@ -63,7 +67,8 @@ async fn serve(
 ) -> anyhow::Result<()> {
     tokens::refuse_readable(settings, &host.user).await?;
     let storage = Storage::open(&claim.folder).await?;
-    let machine = machine::native::start(config, storage, host, configs::chromium(settings)).await?;
+    let machine = machine::native::start(config, storage, host.clone(), configs::chromium(settings)).await?;
+    tokens::refuse_readable_files(machine.secrets.load_files()?, "a secret", &host.user).await?;
     let address_file = tempfile::TempPath::try_from_path(claim.folder.join(ADDRESS_FILE))?;
     // Without it, as on a full disk, clients go by the settings.
     std::fs::write(&address_file, listener.local_addr()?.to_string()).ok();

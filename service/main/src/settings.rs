@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
-use model::{Chord, Size, Target};
+use model::{Chord, HostPattern, Size, Target};
 use protocol::Limits;
 use protocol::people::AccessType;
 use url::Url;
@@ -46,6 +46,15 @@ pub(crate) struct Settings {
     /// Let only the API be reached from the network. It is for a container with the capability NET_ADMIN.
     #[arg(long, switch())]
     pub firewall: bool,
+    /// The only hosts that the desktop may reach besides loopback, such as example.com,*.example.com.
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    pub allow_hosts: Vec<HostPattern>,
+    /// Let the desktop's user connect only to loopback, where the proxy is. It takes the capability NET_ADMIN.
+    #[arg(long, switch())]
+    pub enforce_hosts: bool,
+    /// Where the files of secrets are. Each NAME.secret.json there is read at the start.
+    #[arg(long, value_name = "FOLDER", default_value = "/run/secrets")]
+    pub secrets_folder: PathBuf,
     /// This machine's name [default: the host name].
     #[arg(long)]
     pub name: Option<String>,
@@ -76,6 +85,9 @@ pub(crate) struct DesktopSettings {
     /// The screen's size.
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1920x1080", value_parser = screen)]
     pub screen: Size,
+    /// The largest size that resize can give the screen. The X server takes four bytes for each of its pixels.
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "3840x2160", value_parser = screen)]
+    pub max_screen: Size,
     /// The user that the desktop, the browser and commands run as. It takes root to switch to another.
     #[arg(long)]
     pub user: Option<String>,

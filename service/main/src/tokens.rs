@@ -159,11 +159,16 @@ pub(crate) async fn refuse_readable(settings: &Settings, user: &host::User) -> a
         &tokens.lease_token_file,
         &config,
     ];
-    for file in files.into_iter().flatten().filter(|_| user.separate) {
+    refuse_readable_files(files.into_iter().flatten().cloned().collect(), "a token", user).await
+}
+
+/// `what` is what they hold.
+pub(crate) async fn refuse_readable_files(files: Vec<PathBuf>, what: &str, user: &host::User) -> anyhow::Result<()> {
+    for file in files.into_iter().filter(|_| user.separate) {
         let path = file.clone();
         if user.run(move || std::fs::File::open(path).is_ok()).await? {
             bail!(
-                "the desktop's user can read {}, which holds a token. Put it under /run/secrets, or give it mode 0600",
+                "the desktop's user can read {}, which holds {what}. Put it under /run/secrets, or give it mode 0600",
                 file.display()
             );
         }

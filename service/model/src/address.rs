@@ -6,7 +6,7 @@ use crate::secrets::mask_spans;
 
 /// A parameter with one of these in its name is a credential.
 const SECRET_NAME_PARTS: &str = "password passwd pwd secret token apikey api_key api-key signature credential sessionid sessid authorization jwt saml";
-const SECRET_NAMES: &str = "pass pw otp pin";
+const SECRET_NAMES: &str = "pass pw otp totp pin";
 /// These also name harmless things, as in `code=DE`, so only a long value counts.
 const AMBIGUOUS_NAMES: &str = "code key sig auth sid session ticket";
 const MIN_AMBIGUOUS_VALUE_BYTES: usize = 16;
@@ -30,6 +30,21 @@ pub fn password_in(address: &str) -> Option<&str> {
 /// Where the addresses in `text` have credentials.
 pub fn credentials_in(text: &str) -> Vec<Range<usize>> {
     passwords_in(text).chain(parameters_in(text, "=")).chain(parameters_in(text, "%3D")).collect()
+}
+
+/// Whether a parameter, a header or a field of this name holds a credential.
+pub(crate) fn is_credential(name: &str, value: &str) -> bool {
+    min_credential_bytes(&name.to_ascii_lowercase()).is_some_and(|min_bytes| value.len() >= min_bytes)
+}
+
+/// `None` if `name`, which is in lower case, is never a credential's.
+fn min_credential_bytes(name: &str) -> Option<usize> {
+    let is_listed = |names: &str| names.split(' ').any(|listed| listed == name);
+    if is_listed(SECRET_NAMES) || SECRET_NAME_PARTS.split(' ').any(|part| name.contains(part)) {
+        Some(1)
+    } else {
+        is_listed(AMBIGUOUS_NAMES).then_some(MIN_AMBIGUOUS_VALUE_BYTES)
+    }
 }
 
 fn password_of(address: &str) -> Option<Range<usize>> {
@@ -59,14 +74,7 @@ fn parameters_in(text: &str, equals: &str) -> Vec<Range<usize>> {
         let Some(name) = name_before(&text[..at]).filter(|_| values.last().is_none_or(|last| last.end <= at)) else {
             continue;
         };
-        let is_listed = |names: &str| names.split(' ').any(|listed| listed == name);
-        let min_bytes = if is_listed(SECRET_NAMES) || SECRET_NAME_PARTS.split(' ').any(|part| name.contains(part)) {
-            1
-        } else if is_listed(AMBIGUOUS_NAMES) {
-            MIN_AMBIGUOUS_VALUE_BYTES
-        } else {
-            continue;
-        };
+        let Some(min_bytes) = min_credential_bytes(&name) else { continue };
         let rest = &text[start..];
         let ends_value = |&(at, it): &(usize, char)| {
             "&#\"'`<>\\".contains(it) || it.is_whitespace() || (equals != "=" && rest[at..].starts_with("%26"))

@@ -25,6 +25,8 @@ pub enum Code {
     CommandDenied,
     PathDenied,
     AppDenied,
+    HostDenied,
+    SecretDenied,
     ApprovalRequired,
     Disabled,
     NotFound,
@@ -60,7 +62,8 @@ impl Code {
         match self {
             InvalidRequest | FrameRequired | OutOfBounds | Unsupported => 400,
             Unauthorized => 401,
-            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | ApprovalRequired | Disabled => 403,
+            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | HostDenied | SecretDenied
+            | ApprovalRequired | Disabled => 403,
             NotFound | UnknownMachine => 404,
             NoPage | DialogOpen | HumanActive | Captcha | Aborted | Interrupted | Restarted | Conflict => 409,
             TooLarge => 413,
@@ -85,8 +88,11 @@ impl Code {
             OutOfBounds => "Use a point inside the picture or the screen.",
             Unsupported => "Use the other target.",
             Unauthorized => "Send a token as \"Authorization: Bearer TOKEN\". `deskhand token` prints it.",
-            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | Disabled => {
+            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | HostDenied | Disabled => {
                 "Tell the user that this was refused. Do not look for another way to do it."
+            }
+            SecretDenied => {
+                "Check that this is the right site or application. If it only looks like it, tell the user."
             }
             ApprovalRequired => "Tell the user, wait with until: {approval: ID}, and then send it again.",
             HumanActive => "Wait for the person to finish, with wait and until: {holder: \"agent\"}. Then look again.",

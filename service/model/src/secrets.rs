@@ -12,7 +12,7 @@ const MAX_BYTES: usize = 8 << 20;
 /// A result may cut a long secret short. A prefix of at least this length is masked like the whole.
 const MIN_PREFIX_BYTES: usize = 16;
 /// Masking anything shorter would wreck every later step.
-const MIN_CHARACTERS: usize = 3;
+pub const MIN_CHARACTERS: usize = 3;
 
 /// By default each is found only as a whole word: masking `pass` in `passed` would spoil the text and give it away.
 #[derive(Default)]

@@ -20,6 +20,17 @@ pub struct Viewport {
     pub is_over_link: bool,
     /// Whether there may be a status bubble for another reason, such as loading.
     pub may_show_status: bool,
+    /// Whether `resize` has given it a size that its window doesn't have.
+    #[serde(skip)]
+    pub is_emulated: bool,
+}
+
+/// The device that pages take themselves to be on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DeviceMetrics {
+    pub size: Size,
+    pub is_mobile: bool,
+    pub scale_factor: f64,
 }
 
 impl Viewport {
@@ -28,6 +39,7 @@ impl Viewport {
         let window = self.window;
         let size = self.size;
         let is_plain = self.is_visible
+            && !self.is_emulated
             && self.pixel_ratio == 1.0
             && (0..=MAX_TOOLBARS_HEIGHT).contains(&(window.height - size.height));
         is_plain.then(|| Point::new(window.x + (window.width - size.width) / 2, window.bottom() - size.height))

@@ -4,4 +4,5 @@ pub mod command_guard;
 pub mod mask;
 pub mod presence;
 pub mod rules;
+pub mod secret;
 pub mod stored;

@@ -43,7 +43,9 @@ impl Mask<'_> {
             Value::Array(items) => items.iter_mut().for_each(|item| self.each(item, change)),
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    let is_ours = OWN_WORDS.contains(&name.as_str()) && field.as_str().is_some_and(is_plain_word);
+                    // A secret's name is no secret, even where it spells one, and a replay needs it.
+                    let is_ours = name == "secretName"
+                        || (OWN_WORDS.contains(&name.as_str()) && field.as_str().is_some_and(is_plain_word));
                     if name == "masked"
                         && let Value::String(text) = field
                     {

@@ -71,7 +71,7 @@ impl App {
         self == other || self.classes.iter().any(|class| has(&other.classes, class))
     }
 
-    fn is_in(&self, rule: &[String]) -> bool {
+    pub(crate) fn is_in(&self, rule: &[String]) -> bool {
         self.classes.iter().chain([&self.instance]).any(|name| has(rule, name))
     }
 }

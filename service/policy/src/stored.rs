@@ -9,7 +9,8 @@ pub const MAX_DEPTH: usize = 32;
 const MAX_TEXT_CHARS: usize = 32_000;
 const MAX_RESULT_BYTES: usize = 256 * 1024;
 /// What is safe to keep of a request that could not be understood.
-const HARMLESS_FIELDS: [&str; 9] = ["action", "target", "label", "role", "name", "selector", "window", "key", "path"];
+const HARMLESS_FIELDS: [&str; 10] =
+    ["action", "target", "secretName", "label", "role", "name", "selector", "window", "key", "path"];
 const HARMLESS_NUMBERS: [&str; 9] = ["x", "y", "width", "height", "ref", "nth", "count", "scale", "limit"];
 
 pub fn withheld(value: &Value) -> Value {
@@ -23,6 +24,7 @@ pub fn partly_withheld(text: &str, masked: String) -> Value {
 /// The field of an action that holds what it types.
 pub fn typed_field(request: &Value) -> Option<&'static str> {
     match request["action"].as_str()? {
+        _ if request["secretName"].is_string() => None,
         "type" => Some("text"),
         "fill" => Some("value").filter(|_| !request["value"].is_boolean() || request["secret"] == true),
         "write_clipboard" if request["secret"] == true && request["text"].is_string() => Some("text"),

@@ -87,8 +87,10 @@ actions! {
     "downloads" => Downloads(NoFields), Read, CHROMIUM, [];
     /// Gives a tab's console messages and uncaught errors.
     "read_console" => ReadConsole(ReadLog), Read, CHROMIUM, [InTab];
-    /// Gives a tab's requests, without bodies, cookies or credentials.
-    "read_network" => ReadNetwork(ReadLog), Read, CHROMIUM, [InTab];
+    /// Lists a tab's requests, or gives the headers and bodies of one. Credentials are masked.
+    "read_network" => ReadNetwork(ReadNetwork), Read, CHROMIUM, [Paging, InTab];
+    /// Lists the secrets that `fill` and `type` can enter by name.
+    "secrets" => Secrets(NoFields), Read, BOTH, [];
     /// Waits for a time, or until something holds.
     "wait" => Wait(Wait), Read, BOTH, [InWindow, InTab];
     /// Waits until some text shows, or is gone.
@@ -148,6 +150,8 @@ actions! {
     "move_window" => MoveWindow(MoveWindow), Drive, DESKTOP, [InWindow, Effect];
     /// Asks a window to close.
     "close_window" => CloseWindow(NoFields), Drive, DESKTOP, [InWindow, Effect];
+    /// Sets the size of the viewport or of the screen. Without one, it goes back to the default.
+    "resize" => Resize(Resize), Drive, BOTH, [Effect];
     /// Gives the clipboard's text.
     "read_clipboard" => ReadClipboard(NoFields), Drive, DESKTOP, [Paging];
     /// Puts text on the clipboard.

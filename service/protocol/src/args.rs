@@ -325,7 +325,10 @@ fields! {
 
     struct Type {
         /// Any Unicode. A newline is Enter and a tab is Tab.
-        pub text: String,
+        pub text: Option<String>,
+        /// In place of `text`: a secret, whose value or one-time code the service enters.
+        #[schemars(length(min = 1, max = 100))]
+        pub secret_name: Option<String>,
         /// The pause between characters.
         #[schemars(range(max = 10_000))]
         pub delay_ms: Option<u64>,
@@ -346,7 +349,10 @@ fields! {
     }
 
     struct Fill {
-        pub value: FillValue,
+        pub value: Option<FillValue>,
+        /// In place of `value`: a secret, whose value or one-time code the service enters.
+        #[schemars(length(min = 1, max = 100))]
+        pub secret_name: Option<String>,
         /// Keeps the value out of the reply and the journal, and masks it in later steps.
         pub secret: Option<bool>,
     }
@@ -442,6 +448,28 @@ fields! {
         /// How many of the newest entries to give (100).
         #[schemars(range(min = 1))]
         pub limit: Option<u64>,
+    }
+
+    struct ReadNetwork {
+        /// How many of the newest entries to give (100).
+        #[schemars(range(min = 1))]
+        pub limit: Option<u64>,
+        /// An entry's `id`, to read its headers and bodies. `offset` reads on in the response's body.
+        #[schemars(length(min = 1, max = 100))]
+        pub request: Option<String>,
+    }
+
+    /// In CSS pixels on chromium, and in screen pixels on the desktop.
+    struct Resize {
+        #[schemars(range(min = 200, max = 8192))]
+        pub width: Option<i32>,
+        #[schemars(range(min = 200, max = 8192))]
+        pub height: Option<i32>,
+        /// Chromium: pages lay themselves out as on a phone, and see a touch screen.
+        pub mobile: Option<bool>,
+        /// Chromium: what pages see as `devicePixelRatio` (1).
+        #[schemars(range(min = 0.5, max = 4))]
+        pub device_scale_factor: Option<f64>,
     }
 
     struct Record {
@@ -582,12 +610,6 @@ pub struct Modifiers(#[schemars(with = "Strings")] pub Vec<Key>);
 impl Default for Strings {
     fn default() -> Self {
         Self::Several(Vec::new())
-    }
-}
-
-impl Default for FillValue {
-    fn default() -> Self {
-        Self::Text(String::new())
     }
 }
 

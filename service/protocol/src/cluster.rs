@@ -26,6 +26,9 @@ shapes! { (Deserialize)
         pub ttl_seconds: Option<u32>,
         /// The home to start with; by default the template.
         pub snapshot: Option<String>,
+        /// The only hosts that the desktop may reach besides loopback, such as `example.com` or `*.example.com`.
+        #[schemars(length(max = 1000))]
+        pub allow_hosts: Option<Vec<String>>,
     }
 
     #[serde(deny_unknown_fields)]
@@ -64,6 +67,9 @@ shapes! { (Serialize, Deserialize)
         /// The `digest` of the snapshot that its home was made from.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub snapshot_digest: Option<String>,
+        /// Its own list, if it has one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub allow_hosts: Option<Vec<String>>,
         /// Given only when the lease is made. It can drive, run commands and move files, on that machine only.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub token: Option<String>,

@@ -26,6 +26,8 @@ limits! {
     max_body_bytes = 2 << 20, 1024..=1 << 30;
     /// Largest file that the files route takes.
     max_file_bytes = 4 << 30, 1..;
+    /// Largest storage state that is imported.
+    max_storage_state_bytes = 64 << 20, 1024..=1 << 30;
     /// Most output that a command keeps.
     max_output_bytes = 1 << 20, 1024..=1 << 30;
     /// Most pixels in a picture.

@@ -1,11 +1,14 @@
 //! What actions and commands answer.
 
 use model::{
-    App, ConsoleEntry, Details, Dialog, Download, Error, Monitor, NetworkEntry, Point, Rect, State, TabInfo, Window,
+    App, Blocked, ConsoleEntry, Details, Dialog, Download, Error, Exchange, Monitor, NetworkEntry, Point, Rect, State,
+    TabInfo, Window,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::secrets::SecretInfo;
 
 /// A struct whose fields all appear only when they apply.
 macro_rules! sparse {
@@ -66,9 +69,9 @@ sparse! {
         nodes: Vec<NodeInfo>,
         after: After,
         frame: FrameInfo,
-        /// The picture's width.
+        /// The picture's width, or after `resize` that of the viewport or screen.
         width: i32,
-        /// The picture's height.
+        /// Its height.
         height: i32,
         /// The pointer, in the session's last frame.
         x: i32,
@@ -114,6 +117,11 @@ sparse! {
         download: Download,
         downloads: Vec<Download>,
         entries: Entries,
+        /// The request that `read_network` was asked for.
+        exchange: Exchange,
+        secrets: Vec<SecretInfo>,
+        /// What the desktop was kept from reaching since this session's last call.
+        blocked: Vec<Blocked>,
         closed: bool,
         /// How many steps of a batch succeeded.
         completed: usize,
@@ -129,6 +137,8 @@ sparse! {
         uri: String,
         /// A background command's id.
         id: String,
+        /// Whether that command still runs.
+        running: bool,
         /// 128 plus the number, if a signal ended the command.
         exit_code: i32,
         stdout: String,

@@ -1,7 +1,7 @@
 //! One parsed action, with every rule about its shape checked.
 
 use model::text::shorten;
-use model::{Code, Error, Result, Target};
+use model::{Code, Error, Result, Size, Target};
 use serde_json::{Value, json};
 
 use crate::action::{Access, Action, SPECS, Spec};
@@ -118,6 +118,16 @@ impl Request {
         self.body.get("text").or(self.body.get("value")).filter(|_| self.body["secret"] == true)
     }
 
+    /// The secret that it enters, if it names one.
+    pub fn secret_name(&self) -> Option<&str> {
+        self.body["secretName"].as_str()
+    }
+
+    /// Whether what it enters must not show in its reply.
+    pub fn enters_a_secret(&self) -> bool {
+        self.secret().is_some() || self.secret_name().is_some()
+    }
+
     pub fn is_batch(&self) -> bool {
         matches!(self.action, Action::Batch(_) | Action::Sequence(_))
     }
@@ -172,6 +182,12 @@ impl Request {
 
     fn check_shape(&self) -> Result<()> {
         use Action::*;
+        match &self.action {
+            Type(typing) => text_or_secret("text", typing.text.is_some(), &typing.secret_name)?,
+            Fill(fill) => text_or_secret("value", fill.value.is_some(), &fill.secret_name)?,
+            Resize(to) => to.check()?,
+            _ => {}
+        }
         let needs_aim = match &self.action {
             Click(_) | DoubleClick(_) | RightClick(_) | Move(_) | Drag(_) | Fill(_) | Focus(_) => true,
             Scroll(scroll) if scroll.direction.is_none() && !self.aim.element.is_given() => {
@@ -232,6 +248,10 @@ impl Request {
             .extend(self.aims().iter().map(|(_, aim)| ("selector", aim.element.selector.as_ref().map(|_| Chromium))));
         if let Action::ReadText(read) = &self.action {
             implied.push(("range", read.range.as_ref().map(|_| Desktop)));
+        }
+        if let Action::Resize(to) = &self.action {
+            implied.push(("mobile", (to.mobile == Some(true)).then_some(Chromium)));
+            implied.push(("deviceScaleFactor", to.device_scale_factor.filter(|it| *it != 1.0).map(|_| Chromium)));
         }
         implied.extend(self.shot().iter().flat_map(Shot::implications));
         for (cause, target) in implied.into_iter().filter_map(|(cause, target)| Some((cause, target?))) {
@@ -328,6 +348,23 @@ impl ReadText {
     }
 }
 
+impl Resize {
+    pub fn size(&self) -> Option<Size> {
+        Some(Size::new(self.width?, self.height?))
+    }
+
+    fn check(&self) -> Result<()> {
+        match (self.width, self.height) {
+            (Some(_), None) => Err(Error::invalid("height", "is required with width")),
+            (None, Some(_)) => Err(Error::invalid("width", "is required with height")),
+            (None, None) if self.mobile == Some(true) || self.device_scale_factor.is_some_and(|it| it != 1.0) => {
+                Err(Error::invalid("width", "is required with mobile or deviceScaleFactor"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Until {
     pub fn is_of_a_person(&self) -> bool {
         self.holder.is_some() || self.approval.is_some()
@@ -396,6 +433,13 @@ impl Shot {
         ];
         at_most_one(path, &areas).and_then(|()| self.element.check(path))
     }
+}
+
+fn text_or_secret(field: &str, has_text: bool, secret_name: &Option<String>) -> Result<()> {
+    if !has_text && secret_name.is_none() {
+        return Err(Error::invalid(field, "is required"));
+    }
+    at_most_one("", &[(field, has_text), ("secretName", secret_name.is_some())])
 }
 
 fn at_most_one(path: &str, fields: &[(&str, bool)]) -> Result<()> {

@@ -123,6 +123,7 @@ shapes! { (Serialize)
         /// Absent if the kernel doesn't say.
         pub memory: Option<Memory>,
         pub isolation: Isolation,
+        pub network: Network,
         /// Whether Chromium runs, or would run, with its sandbox.
         pub browser_sandbox: bool,
         pub access: AccessType,
@@ -138,6 +139,22 @@ shapes! { (Serialize)
         /// Without cached files that are not in use.
         pub used_bytes: u64,
         pub limit_bytes: u64,
+    }
+
+    struct Network {
+        /// The hosts that the desktop may reach besides loopback. Absent if it may reach any.
+        pub allow_hosts: Option<Vec<String>>,
+        pub enforcement: Enforcement,
+    }
+
+    /// How a list of hosts is kept to.
+    #[derive(Copy, Default)]
+    enum Enforcement {
+        /// Only by a proxy, which a program can go around.
+        #[default]
+        Guard,
+        /// Also by a packet filter, which the desktop's user can't go around.
+        Boundary,
     }
 
     struct Bearer {
@@ -212,5 +229,9 @@ shapes! { (Serialize)
     struct Imported {
         pub cookies: usize,
         pub origins: usize,
+        /// Of IndexedDB.
+        pub databases: usize,
+        /// How many passkeys were left out.
+        pub skipped_credentials: usize,
     }
 }

@@ -9,6 +9,7 @@ use crate::history::*;
 use crate::live::*;
 use crate::people::*;
 use crate::resources::*;
+use crate::secrets::*;
 use crate::tokens::*;
 use crate::vendors::*;
 use crate::{Envelope, Feature};
@@ -185,6 +186,12 @@ routes! {
     ListTokens: GET "/v1/tokens", Needs(Admin), |it| it.gives::<TokenList>();
     /// Revokes a token, by its id or name, and ends its calls, streams, commands and sessions.
     RevokeToken: DELETE "/v1/tokens/{id}", Needs(Admin), |it| it.gives::<Removed>();
+    /// Sets a secret that agents can enter by name. It takes an admin, or the maker of the machine's lease.
+    PutSecret: PUT "/v1/secrets/{id}", Needs(Lease), |it| it.takes::<NewSecret>().gives::<SecretInfo>();
+    /// Lists the secrets that the token may enter or change, without their values.
+    ListSecrets: GET "/v1/secrets", ByAction, |it| it.gives::<SecretList>();
+    /// Deletes a secret.
+    DeleteSecret: DELETE "/v1/secrets/{id}", Needs(Lease), |it| it.gives::<Removed>();
     /// Cancels the acts and waits that run or are queued, and lets go of what is held.
     Abort: POST "/v1/abort", Needs(Drive), |it| it.gives::<Stopped>();
     /// Who holds the machine.
@@ -239,7 +246,7 @@ routes! {
     DeleteFile: DELETE "/v1/files", Needs(Files), |it| it.query::<FileQuery>().gives::<Deleted>();
     /// Exports cookies and local storage, in Playwright's format.
     GetStorageState: GET "/v1/storage-state", Needs(Exec), |it| it.gives::<StorageState>();
-    /// Adds cookies and local storage, from Playwright's format.
+    /// Adds cookies, local storage and IndexedDB, from Playwright's format.
     PutStorageState: PUT "/v1/storage-state", Needs(Exec), |it| it.takes::<StorageState>().gives::<Imported>();
     /// A WebSocket that relays CDP, if the setting `cdp` is on.
     RelayCdp: GET "/v1/cdp", Needs(Exec), |it| it;
@@ -287,6 +294,8 @@ impl Route {
             Self::GetSnapshot => (StepKind::Machine, "get_snapshot"),
             Self::PutSnapshot => (StepKind::Machine, "put_snapshot"),
             Self::DeleteSnapshot => (StepKind::Machine, "delete_snapshot"),
+            Self::PutSecret => (StepKind::Machine, "put_secret"),
+            Self::DeleteSecret => (StepKind::Machine, "delete_secret"),
             Self::RelayCdp => (StepKind::Browser, "connect_cdp"),
             _ => return None,
         })

@@ -38,6 +38,7 @@ pub(crate) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let own_fields = SPECS.iter().map(&mut own).collect();
     generator.subschema_for::<crate::tools::ReadFile>();
     generator.subschema_for::<crate::tools::WriteFile>();
+    generator.subschema_for::<crate::tools::AskAboutJob>();
     generator.subschema_for::<crate::resources::Failure>();
     for route in Route::ALL {
         route.describe(&mut generator);

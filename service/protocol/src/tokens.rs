@@ -33,6 +33,9 @@ shapes! { (Serialize, Deserialize)
         /// If it is a lease's, the `digest` of the snapshot that the lease began with.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub snapshot_digest: Option<String>,
+        /// If it is a lease's, the hosts that the lease is kept to.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub allow_hosts: Option<Vec<String>>,
     }
 }
 

@@ -74,6 +74,14 @@ shapes! { (Deserialize)
     struct GeminiQuery {
         /// By default `desktop`.
         pub environment: Option<GeminiEnvironment>,
+        /// By default `generateContent`.
+        pub api: Option<GeminiApi>,
+    }
+
+    #[derive(Copy)]
+    enum GeminiApi {
+        GenerateContent,
+        Interactions,
     }
 
     #[derive(Copy)]
@@ -90,6 +98,8 @@ shapes! { (Serialize)
         pub tools: Vec<Value>,
         /// The beta features that such a request must name.
         pub betas: Vec<&'static str>,
+        /// Other fields that such a request must have.
+        pub parameters: Map<String, Value>,
         /// The size of the computer tools' pictures.
         pub display: Size,
     }

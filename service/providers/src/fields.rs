@@ -104,8 +104,8 @@ impl<'a> Field<'a> {
     /// Keys that go down together: `"ctrl+a"` or `["ctrl", "a"]`.
     pub fn chord(&self) -> Result<String> {
         match self.value {
-            Value::String(chord) => Ok(chord.clone()),
-            _ => Ok(self.items()?.iter().map(Self::text).collect::<Result<Vec<_>>>()?.join("+")),
+            Value::String(chord) => Ok(on_linux(chord)),
+            _ => Ok(on_linux(&self.items()?.iter().map(Self::text).collect::<Result<Vec<_>>>()?.join("+"))),
         }
     }
 
@@ -113,6 +113,12 @@ impl<'a> Field<'a> {
     pub fn modifiers(&self) -> Result<Value> {
         Ok(json!({"modifiers": self.optional(Self::chord)?.filter(|chord| !chord.is_empty())}))
     }
+}
+
+/// Models write shortcuts as on a Mac, such as `cmd+a`. Here the same ones are made with Ctrl.
+pub(crate) fn on_linux(chord: &str) -> String {
+    let is_command = |name: &str| ["cmd", "command"].iter().any(|it| it.eq_ignore_ascii_case(name.trim()));
+    chord.split('+').map(|name| if is_command(name) { "ctrl" } else { name }).collect::<Vec<_>>().join("+")
 }
 
 /// An action with the fields of several objects.

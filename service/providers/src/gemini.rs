@@ -1,12 +1,14 @@
 //! Gemini's `computer_use` tool: its current functions, and those of the preview models.
 
 use model::{Code, Rect, Result, Target};
-use protocol::vendors::{Declaration, GeminiEnvironment, GeminiResults, GeminiTurn, MAX_PAUSE_MS};
+use protocol::vendors::{
+    Declaration, GeminiApi, GeminiEnvironment, GeminiQuery, GeminiResults, GeminiTurn, MAX_PAUSE_MS,
+};
 use serde_json::{Value, json};
 
 use crate::Machine;
 use crate::fields::{Field, action, click, wheel_clicks, with};
-use crate::turn::{Done, NOT_EXECUTED, Turn, no_picture};
+use crate::turn::{Done, NOT_EXECUTED, Picture, Turn, no_picture};
 use crate::view::View;
 
 /// Any other function is the client's own.
@@ -18,13 +20,19 @@ const SEARCH_PAGE: &str = "https://duckduckgo.com/";
 /// The preview's scroll distance on the grid: most of a screen.
 const DEFAULT_MAGNITUDE: f64 = 800.0;
 
-pub fn declare(environment: Option<GeminiEnvironment>, monitor: Rect) -> Declaration {
-    let environment = match environment.unwrap_or(GeminiEnvironment::Desktop) {
-        GeminiEnvironment::Desktop => "ENVIRONMENT_DESKTOP",
-        GeminiEnvironment::Browser => "ENVIRONMENT_BROWSER",
+pub fn declare(query: &GeminiQuery, monitor: Rect) -> Declaration {
+    let environment = match query.environment.unwrap_or(GeminiEnvironment::Desktop) {
+        GeminiEnvironment::Desktop => "desktop",
+        GeminiEnvironment::Browser => "browser",
     };
-    let tools = vec![json!({"computer_use": {"environment": environment}})];
-    Declaration { tools, betas: Vec::new(), display: View::of_desktop(monitor).size() }
+    let tool = match query.api.unwrap_or(GeminiApi::GenerateContent) {
+        GeminiApi::GenerateContent => {
+            json!({"computer_use": {"environment": format!("ENVIRONMENT_{}", environment.to_uppercase())}})
+        }
+        GeminiApi::Interactions => json!({"type": "computer_use", "environment": environment}),
+    };
+    let display = View::of_desktop(monitor).size();
+    Declaration { tools: vec![tool], betas: Vec::new(), parameters: Default::default(), display }
 }
 
 /// How a call was written, which is how it is answered.
@@ -75,18 +83,18 @@ impl<'a> Call<'a> {
         self.check().is_some_and(|check| check["code"].as_str().is_some_and(|it| it.to_lowercase().contains("block")))
     }
 
-    fn respond(&self, response: Value, picture: Option<String>) -> Value {
+    fn respond(&self, response: Value, picture: Option<Picture>) -> Value {
         let [whole, blob, kind] = match self.spelling {
             Spelling::Rest => ["functionResponse", "inlineData", "mimeType"],
             Spelling::Python => ["function_response", "inline_data", "mime_type"],
             Spelling::Interactions => {
                 let mut result = vec![json!({"type": "text", "text": response.to_string()})];
-                result.extend(picture.map(|data| json!({"type": "image", "mime_type": "image/png", "data": data})));
+                result.extend(picture.map(|it| json!({"type": "image", "mime_type": it.mime_type, "data": it.data})));
                 let step = json!({"type": "function_result", "name": self.name, "result": result});
                 return with(step, json!({"call_id": self.id, "is_error": response.get("error").map(|_| true)}));
             }
         };
-        let parts = picture.map(|data| json!([{blob: {kind: "image/png", "data": data}}]));
+        let parts = picture.map(|it| json!([{blob: {kind: it.mime_type, "data": it.data}}]));
         json!({whole: with(json!({"name": self.name, "response": response}), json!({"id": self.id, "parts": parts}))})
     }
 }

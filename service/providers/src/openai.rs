@@ -1,21 +1,25 @@
 //! The `computer` and `computer_use_preview` tools of OpenAI's Responses API.
 
-use model::{Code, Error, Rect, Result, Target};
+use model::{Chord, Code, Error, Rect, Result, Target};
 use protocol::vendors::{Declaration, OpenaiResults, OpenaiTool, OpenaiTurn};
 use serde_json::{Value, json};
 
 use crate::Machine;
 use crate::fields::{Field, action, wheel_clicks, with};
-use crate::turn::{Turn, told};
+use crate::turn::{Picture, Turn, told};
 use crate::view::View;
 
 pub(crate) const ACTIONS: &str = "click double_click drag keypress move screenshot scroll type wait";
+const MAX_PRESSES: usize = 100;
 /// One black pixel. The API refuses a call's output without a picture, even if none could be taken.
 const BLANK: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNgYGAAAAAEAAH2FzhVAAAAAElFTkSuQmCC";
 
 pub fn declare(tool: Option<OpenaiTool>, monitor: Rect) -> Declaration {
     let display = View::of_desktop(monitor).size();
-    let tool = match tool.unwrap_or(OpenaiTool::Computer) {
+    let tool = tool.unwrap_or(OpenaiTool::Computer);
+    // The API refuses the preview tool without it.
+    let truncation = matches!(tool, OpenaiTool::Preview).then(|| ("truncation".into(), "auto".into()));
+    let tool = match tool {
         OpenaiTool::Computer => json!({"type": "computer"}),
         OpenaiTool::Preview => json!({
             "type": "computer_use_preview",
@@ -24,7 +28,7 @@ pub fn declare(tool: Option<OpenaiTool>, monitor: Rect) -> Declaration {
             "environment": "linux",
         }),
     };
-    Declaration { tools: vec![tool], betas: Vec::new(), display }
+    Declaration { tools: vec![tool], betas: Vec::new(), parameters: truncation.into_iter().collect(), display }
 }
 
 struct Call<'a> {
@@ -74,8 +78,10 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
         } else {
             picture = carry_out(&mut turn, call, &mut remarks).await;
         }
-        let url = format!("data:image/png;base64,{}", picture.as_deref().unwrap_or(BLANK));
-        let output = json!({"type": "computer_screenshot", "image_url": url});
+        let (mime_type, data) = picture.as_ref().map_or(("image/png", BLANK), |it| (it.mime_type, &it.data));
+        let output = json!({"type": "computer_screenshot", "image_url": format!("data:{mime_type};base64,{data}")});
+        // Otherwise the API may scale the picture, and clicks then miss. The preview's models don't know the value.
+        let output = with(output, json!({"detail": call.item.get("actions").is_given().then_some("original")}));
         input.push(with(
             json!({"type": "computer_call_output", "call_id": call.id, "output": output}),
             json!({"acknowledged_safety_checks": Some(&call.checks).filter(|checks| !checks.is_empty())}),
@@ -90,7 +96,7 @@ pub async fn answer(machine: &impl Machine, request: &OpenaiTurn) -> Result<Open
 }
 
 /// Returns the picture that answers the call.
-async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> Option<String> {
+async fn carry_out(turn: &mut Turn<'_, impl Machine>, call: &Call<'_>, remarks: &mut Vec<String>) -> Option<Picture> {
     let total = call.actions.len();
     let mut picture = None;
     for (number, wanted) in (1..).zip(&call.actions) {
@@ -136,6 +142,7 @@ fn in_own_words(error: &Error) -> String {
             return "No window has the focus, so nothing was typed.\nClick into a window first.".into();
         }
         AppDenied => "The application is denied.",
+        HostDenied => "It led to a host that is not allowed.",
         ApprovalRequired => return "It needs a person's approval.\nTell the user, and wait for their answer.".into(),
         Captcha => "The page shows a human check.",
         FocusChanged => "Another window came to the front.",
@@ -147,6 +154,25 @@ fn in_own_words(error: &Error) -> String {
     format!("{what} {sent} The error code is {}.\n{}", error.code.name(), error.code.default_remedy())
 }
 
+/// A list holds its modifiers down, and presses each other key in turn: `["DOWN", "DOWN"]` is two presses.
+fn chords_in(keys: &Field) -> Result<Vec<String>> {
+    let whole = keys.chord()?;
+    let names = keys.items().unwrap_or_default().iter().map(Field::chord).collect::<Result<Vec<_>>>()?;
+    let is_modifier =
+        |name: &&String| name.parse::<Chord>().is_ok_and(|it| it.keys().iter().all(|key| key.modifier().is_some()));
+    let (held, pressed): (Vec<_>, Vec<_>) = names.iter().partition(is_modifier);
+    if pressed.len() > MAX_PRESSES {
+        return Err(keys.must_be(format!("at most {MAX_PRESSES} keys")));
+    } else if pressed.len() < 2 {
+        return Ok(vec![whole]);
+    }
+    let held: String = held.iter().map(|name| format!("{name}+")).collect();
+    // A key that doesn't exist must refuse the call before any is pressed.
+    let checked =
+        |name: &&String| name.parse::<Chord>().map(|_| format!("{held}{name}")).map_err(|why| keys.invalid(why));
+    pressed.iter().map(checked).collect()
+}
+
 fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {
     let keys = wanted.get("keys");
     let pointing = |name, more| Ok(action(name, [view.place(wanted)?, keys.modifiers()?, more]));
@@ -154,7 +180,7 @@ fn translate(wanted: &Field, view: &View) -> Result<Vec<Value>> {
         "screenshot" => view.screenshot(),
         "wait" => action("wait", [json!({"durationMs": 1000})]),
         "type" => action("type", [json!({"text": wanted.get("text").text()?})]),
-        "keypress" => action("key", [json!({"key": keys.chord()?})]),
+        "keypress" => return Ok(chords_in(&keys)?.into_iter().map(|it| action("key", [json!({"key": it})])).collect()),
         "double_click" => pointing("double_click", Value::Null)?,
         "click" => {
             let button = wanted.get("button").optional(Field::text)?;

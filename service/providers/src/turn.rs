@@ -19,8 +19,14 @@ pub(crate) const NOT_EXECUTED: &str = "Not executed: an earlier action in this t
 #[derive(Default)]
 pub(crate) struct Done {
     pub report: Report,
-    /// A PNG, in base64.
-    pub picture: Option<String>,
+    pub picture: Option<Picture>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub mime_type: &'static str,
+    /// Base64.
+    pub data: String,
 }
 
 pub(crate) struct Turn<'a, M> {
@@ -65,7 +71,7 @@ impl<'a, M: Machine> Turn<'a, M> {
         }
         self.has_pressed |= presses;
         let picture = envelope.content.into_iter().find_map(|content| match content {
-            Content::Image { data, .. } => Some(data),
+            Content::Image { mime_type, data } => Some(Picture { mime_type, data }),
             Content::Text { .. } => None,
         });
         Ok(Done { report: envelope.structured_content, picture })
@@ -88,15 +94,15 @@ impl<'a, M: Machine> Turn<'a, M> {
     }
 
     /// The desktop as it now is.
-    pub async fn picture(&mut self) -> Result<String> {
+    pub async fn picture(&mut self) -> Result<Picture> {
         let view = View::of_desktop(self.machine.monitor().await?);
         let done = self.act(Target::Desktop, view.screenshot()).await?;
         done.picture.ok_or_else(|| Error::internal("The screenshot gave no picture."))
     }
 
     /// The last picture again, for a call that was not executed, if the answer has room for it.
-    pub fn repeated(&self, picture: Option<String>) -> Option<String> {
-        picture.filter(|base64| self.machine.has_room_for(base64.len() / 4 * 3))
+    pub fn repeated(&self, picture: Option<Picture>) -> Option<Picture> {
+        picture.filter(|picture| self.machine.has_room_for(picture.data.len() / 4 * 3))
     }
 
     pub fn error(&self) -> Option<&Error> {

@@ -17,8 +17,9 @@ struct Limit {
 
 /// Within what every model of the three vendors takes. Anthropic's older ones take the least: 1,568 tokens of 750 pixels.
 const FOR_COMPUTERS: Limit = Limit { long_edge: 1568, pixels: 1440 * 810 };
-/// Anthropic's newer models take 4,784 tokens, so a usual viewport stays unscaled.
-const FOR_BROWSERS: Limit = Limit { long_edge: 2576, pixels: 2520 * 1400 };
+/// Anthropic's newer models take 4,784 tokens, so a usual viewport stays unscaled. A request with more than 20 pictures
+/// is refused if a side is longer.
+const FOR_BROWSERS: Limit = Limit { long_edge: 2000, pixels: 2520 * 1400 };
 
 pub(crate) struct View(Frame);
 
@@ -106,7 +107,7 @@ mod tests {
         for _ in 0..2000 {
             let monitor = Rect::new(rng.i32(0..4000), rng.i32(0..2000), rng.i32(200..8000), rng.i32(200..8000));
             for (view, edge, tokens) in
-                [(View::of_desktop(monitor), 1568, 1568), (View::of_browser(monitor.size()), 2576, 4784)]
+                [(View::of_desktop(monitor), 1568, 1568), (View::of_browser(monitor.size()), 2000, 4784)]
             {
                 let size = view.size();
                 assert!(size.width.max(size.height) <= edge && size.width * size.height <= tokens * 750, "{monitor}");

@@ -13,7 +13,7 @@ __tracebackhide__ = True
 # A result, or a coroutine that gives one.
 R = TypeVar("R")
 
-READS = frozenset(["screenshot", "read_text", "read_a11y", "read_scene", "find", "read_dom", "read_combined", "windows", "screens", "apps", "cursor_position", "tabs", "downloads", "read_console", "read_network", "wait", "wait_for_text", "wait_for_selector", "record"])
+READS = frozenset(["screenshot", "read_text", "read_a11y", "read_scene", "find", "read_dom", "read_combined", "windows", "screens", "apps", "cursor_position", "tabs", "downloads", "read_console", "read_network", "secrets", "wait", "wait_for_text", "wait_for_selector", "record"])
 
 
 class Actions(Generic[R]):
@@ -77,8 +77,12 @@ class Actions(Generic[R]):
         return self.act("read_console", **options)
 
     def read_network(self, **options: Unpack[t.ReadNetworkOptions]) -> R:
-        """Gives a tab's requests, without bodies, cookies or credentials."""
+        """Lists a tab's requests, or gives the headers and bodies of one. Credentials are masked."""
         return self.act("read_network", **options)
+
+    def secrets(self, **options: Unpack[t.SecretsOptions]) -> R:
+        """Lists the secrets that `fill` and `type` can enter by name."""
+        return self.act("secrets", **options)
 
     def wait(self, **options: Unpack[t.WaitOptions]) -> R:
         """Waits for a time, or until something holds."""
@@ -132,7 +136,7 @@ class Actions(Generic[R]):
         """Lets go of every key and button, on both targets."""
         return self.act("release_all", **options)
 
-    def type(self, text: str, **options: Unpack[t.TypeOptions]) -> R:
+    def type(self, text: str | None = None, **options: Unpack[t.TypeOptions]) -> R:
         """Types text, into an element or whatever has the focus."""
         return self.act("type", text=text, **options)
 
@@ -148,7 +152,7 @@ class Actions(Generic[R]):
         """Lets go of keys."""
         return self.act("key_up", key=key, **options)
 
-    def fill(self, value: t.FillValue, **options: Unpack[t.FillOptions]) -> R:
+    def fill(self, value: t.FillValue | None = None, **options: Unpack[t.FillOptions]) -> R:
         """Sets a control's value, and reads it back."""
         return self.act("fill", value=value, **options)
 
@@ -195,6 +199,10 @@ class Actions(Generic[R]):
     def close_window(self, **options: Unpack[t.CloseWindowOptions]) -> R:
         """Asks a window to close."""
         return self.act("close_window", **options)
+
+    def resize(self, **options: Unpack[t.ResizeOptions]) -> R:
+        """Sets the size of the viewport or of the screen. Without one, it goes back to the default."""
+        return self.act("resize", **options)
 
     def read_clipboard(self, **options: Unpack[t.ReadClipboardOptions]) -> R:
         """Gives the clipboard's text."""

@@ -5,7 +5,7 @@
 
 from deskhand._errors import ApiError
 
-__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Missed", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
+__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "HostDenied", "SecretDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Missed", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
 
 
 class InvalidRequest(ApiError):
@@ -46,6 +46,14 @@ class PathDenied(ApiError):
 
 class AppDenied(ApiError):
     code = "app_denied"
+
+
+class HostDenied(ApiError):
+    code = "host_denied"
+
+
+class SecretDenied(ApiError):
+    code = "secret_denied"
 
 
 class ApprovalRequired(ApiError):

@@ -85,9 +85,24 @@ class ApprovalList(TypedDict):
     approvals: list[Approval]
 
 
+class AskAboutJob(TypedDict):
+    """What `execute` takes in place of a command."""
+    id: str
+    cancel: NotRequired[bool | None]
+    waitMs: NotRequired[int | None]
+    uri: NotRequired[str | None]
+    label: NotRequired[str | None]
+
+
 class Bearer(TypedDict):
     name: str
     features: list[Feature]
+
+
+class Blocked(TypedDict):
+    """What the desktop tried to reach, and could not."""
+    host: str
+    direct: bool
 
 
 class Change(TypedDict):
@@ -150,6 +165,7 @@ class Cookie(TypedDict):
 class Declaration(TypedDict):
     tools: list[dict[str, Any]]
     betas: list[str]
+    parameters: dict[str, Any]
     display: Size
 
 
@@ -213,6 +229,18 @@ class EventsQuery(TypedDict):
     session: NotRequired[str | None]
 
 
+class Exchange(TypedDict):
+    id: str
+    method: str
+    url: str
+    type: str
+    status: NotRequired[int | None]
+    error: NotRequired[str | None]
+    durationMs: NotRequired[float | None]
+    request: Message
+    response: NotRequired[Message | None]
+
+
 class ExecOptions(TypedDict):
     cwd: NotRequired[str | None]
     env: NotRequired[dict[str, str] | None]
@@ -266,6 +294,7 @@ class FramesQuery(TypedDict):
 
 class GeminiQuery(TypedDict):
     environment: NotRequired[GeminiEnvironment | None]
+    api: NotRequired[GeminiApi | None]
 
 
 class GeminiResults(TypedDict):
@@ -288,6 +317,11 @@ class GiveControl(TypedDict):
     ttlSeconds: NotRequired[int | None]
 
 
+class Header(TypedDict):
+    name: str
+    value: str
+
+
 class Health(TypedDict):
     ok: bool
     version: str
@@ -300,6 +334,7 @@ class Health(TypedDict):
     limits: Limits
     memory: NotRequired[Memory | None]
     isolation: Isolation
+    network: Network
     browserSandbox: bool
     access: AccessType
     holder: Holder
@@ -328,6 +363,8 @@ class HitWindow(TypedDict):
 class Imported(TypedDict):
     cookies: int
     origins: int
+    databases: int
+    skippedCredentials: int
 
 
 class Job(TypedDict):
@@ -347,6 +384,7 @@ class Lease(TypedDict):
     machine: str
     expiresAt: str
     snapshotDigest: NotRequired[str | None]
+    allowHosts: NotRequired[list[str] | None]
     token: NotRequired[str | None]
 
 
@@ -357,6 +395,7 @@ class LeaseList(TypedDict):
 class Limits(TypedDict):
     maxBodyBytes: int
     maxFileBytes: int
+    maxStorageStateBytes: int
     maxOutputBytes: int
     maxPicturePixels: int
     maxReplyPictureBytes: int
@@ -444,6 +483,7 @@ class MadeToken(TypedDict):
     expiresAt: NotRequired[str | None]
     leasedBy: NotRequired[str | None]
     snapshotDigest: NotRequired[str | None]
+    allowHosts: NotRequired[list[str] | None]
     token: str
 
 
@@ -451,6 +491,13 @@ class Memory(TypedDict):
     """The container's, or the whole computer's if the container has no limit."""
     usedBytes: int
     limitBytes: int
+
+
+class Message(TypedDict):
+    headers: list[Header]
+    body: NotRequired[str | None]
+    omitted: NotRequired[str | None]
+    truncated: bool
 
 
 class Monitor(TypedDict):
@@ -463,7 +510,13 @@ class Monitor(TypedDict):
     captured: bool
 
 
+class Network(TypedDict):
+    allowHosts: NotRequired[list[str] | None]
+    enforcement: Enforcement
+
+
 class NetworkEntry(TypedDict):
+    id: str
     method: str
     url: str
     type: str
@@ -475,6 +528,7 @@ class NetworkEntry(TypedDict):
 class NewLease(TypedDict):
     ttlSeconds: NotRequired[int | None]
     snapshot: NotRequired[str | None]
+    allowHosts: NotRequired[list[str] | None]
 
 
 class NewLiveTicket(TypedDict):
@@ -484,6 +538,16 @@ class NewLiveTicket(TypedDict):
 
 class NewRecordingTicket(TypedDict):
     ttlSeconds: NotRequired[int | None]
+
+
+class NewSecret(TypedDict):
+    """Give one of `value`, `totp` and `file`, and at least one origin or application."""
+    value: NotRequired[str | None]
+    totp: NotRequired[str | None]
+    file: NotRequired[str | None]
+    username: NotRequired[str | None]
+    origins: NotRequired[list[str] | None]
+    apps: NotRequired[list[str] | None]
 
 
 class NewSession(TypedDict):
@@ -549,6 +613,7 @@ class OpenaiTurn(TypedDict):
 class OriginStorage(TypedDict):
     origin: str
     localStorage: NotRequired[list[StoredItem]]
+    indexedDB: NotRequired[list[Any]]
 
 
 class OwnToken(TypedDict):
@@ -673,6 +738,9 @@ class Report(TypedDict):
     download: NotRequired[Download]
     downloads: NotRequired[list[Download]]
     entries: NotRequired[Entries]
+    exchange: NotRequired[Exchange]
+    secrets: NotRequired[list[SecretInfo]]
+    blocked: NotRequired[list[Blocked]]
     closed: NotRequired[bool]
     completed: NotRequired[int]
     steps: NotRequired[list[Report]]
@@ -681,6 +749,7 @@ class Report(TypedDict):
     error: NotRequired[Error]
     uri: NotRequired[str]
     id: NotRequired[str]
+    running: NotRequired[bool]
     exitCode: NotRequired[int]
     stdout: NotRequired[str]
     stderr: NotRequired[str]
@@ -712,6 +781,20 @@ class ScreenshotQuery(TypedDict):
     tab: NotRequired[str | None]
     target: NotRequired[Target | None]
     timeoutMs: NotRequired[int | None]
+
+
+class SecretInfo(TypedDict):
+    """A secret, without its value."""
+    name: str
+    kind: SecretKind
+    username: NotRequired[str | None]
+    origins: list[str]
+    apps: list[str]
+    source: SecretSource
+
+
+class SecretList(TypedDict):
+    secrets: list[SecretInfo]
 
 
 class SessionInfo(TypedDict):
@@ -824,6 +907,7 @@ class StorageState(TypedDict):
     """Logins, in Playwright's format."""
     cookies: NotRequired[list[Cookie]]
     origins: NotRequired[list[OriginStorage]]
+    credentials: NotRequired[list[Any]]
 
 
 class Stored(TypedDict):
@@ -870,6 +954,7 @@ class TokenInfo(TypedDict):
     expiresAt: NotRequired[str | None]
     leasedBy: NotRequired[str | None]
     snapshotDigest: NotRequired[str | None]
+    allowHosts: NotRequired[list[str] | None]
 
 
 class TokenList(TypedDict):
@@ -1173,6 +1258,9 @@ class ReadConsoleAction(ReadConsoleOptions):
 
 class ReadNetworkOptions(TypedDict):
     limit: NotRequired[int | None]
+    request: NotRequired[str | None]
+    maxChars: NotRequired[int | None]
+    offset: NotRequired[int | None]
     tab: NotRequired[str | None]
     target: NotRequired[Target | None]
     uri: NotRequired[str | None]
@@ -1181,8 +1269,20 @@ class ReadNetworkOptions(TypedDict):
 
 
 class ReadNetworkAction(ReadNetworkOptions):
-    """Gives a tab's requests, without bodies, cookies or credentials."""
+    """Lists a tab's requests, or gives the headers and bodies of one. Credentials are masked."""
     action: Literal['read_network']
+
+
+class SecretsOptions(TypedDict):
+    target: NotRequired[Target | None]
+    uri: NotRequired[str | None]
+    label: NotRequired[str | None]
+    timeoutMs: NotRequired[int | None]
+
+
+class SecretsAction(SecretsOptions):
+    """Lists the secrets that `fill` and `type` can enter by name."""
+    action: Literal['secrets']
 
 
 class WaitOptions(TypedDict):
@@ -1496,6 +1596,7 @@ class ReleaseAllAction(ReleaseAllOptions):
 
 
 class TypeOptions(TypedDict):
+    secretName: NotRequired[str | None]
     delayMs: NotRequired[int | None]
     secret: NotRequired[bool | None]
     x: NotRequired[float | None]
@@ -1522,7 +1623,7 @@ class TypeOptions(TypedDict):
 class TypeAction(TypeOptions):
     """Types text, into an element or whatever has the focus."""
     action: Literal['type']
-    text: str
+    text: NotRequired[str | None]
 
 
 class KeyOptions(TypedDict):
@@ -1590,6 +1691,7 @@ class KeyUpAction(KeyUpOptions):
 
 
 class FillOptions(TypedDict):
+    secretName: NotRequired[str | None]
     secret: NotRequired[bool | None]
     x: NotRequired[float | None]
     y: NotRequired[float | None]
@@ -1615,7 +1717,7 @@ class FillOptions(TypedDict):
 class FillAction(FillOptions):
     """Sets a control's value, and reads it back."""
     action: Literal['fill']
-    value: FillValue
+    value: NotRequired[FillValue | None]
 
 
 class FocusOptions(TypedDict):
@@ -1831,6 +1933,26 @@ class CloseWindowOptions(TypedDict):
 class CloseWindowAction(CloseWindowOptions):
     """Asks a window to close."""
     action: Literal['close_window']
+
+
+class ResizeOptions(TypedDict):
+    width: NotRequired[int | None]
+    height: NotRequired[int | None]
+    mobile: NotRequired[bool | None]
+    deviceScaleFactor: NotRequired[float | None]
+    settleMs: NotRequired[int | None]
+    capture: NotRequired[Capture | None]
+    verify: NotRequired[bool | None]
+    captcha: NotRequired[bool | None]
+    target: NotRequired[Target | None]
+    uri: NotRequired[str | None]
+    label: NotRequired[str | None]
+    timeoutMs: NotRequired[int | None]
+
+
+class ResizeAction(ResizeOptions):
+    """Sets the size of the viewport or of the screen. Without one, it goes back to the default."""
+    action: Literal['resize']
 
 
 class ReadClipboardOptions(TypedDict):
@@ -2057,13 +2179,15 @@ ApprovalKind: TypeAlias = Literal['act', 'clipboard'] | Literal['read'] | Litera
 ApprovalState: TypeAlias = Literal['pending', 'allowed', 'denied'] | Literal['done']
 Button: TypeAlias = Literal['left', 'middle', 'right', 'back', 'forward']
 ChangeKind: TypeAlias = Literal['added', 'removed', 'changed']
-Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'missed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
+Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'host_denied', 'secret_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'missed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
 ComponentState: TypeAlias = Literal['running', 'starting'] | Literal['idle']
 Delivery: TypeAlias = Literal['foreground', 'background']
 Direction: TypeAlias = Literal['up', 'down', 'left', 'right']
 Door: TypeAlias = Literal['rest', 'mcp', 'anthropic', 'openai', 'gemini', 'replay'] | Literal['desk']
 DownloadState: TypeAlias = Literal['in_progress', 'completed', 'canceled']
+Enforcement: TypeAlias = Literal['guard'] | Literal['boundary']
 Feature: TypeAlias = Literal['machine.read', 'machine.drive', 'exec.machine', 'machine.files', 'machine.review', 'machine.supervise', 'machine.lease', 'machine.admin']
+GeminiApi: TypeAlias = Literal['generateContent', 'interactions']
 GeminiEnvironment: TypeAlias = Literal['desktop', 'browser']
 Holder: TypeAlias = Literal['agent', 'human']
 Isolation: TypeAlias = Literal['separate-user', 'shared-user']
@@ -2073,6 +2197,8 @@ OpenaiTool: TypeAlias = Literal['computer', 'computer_use_preview']
 Opposite: TypeAlias = Literal['enabled', 'unchecked', 'unselected', 'onscreen']
 SameSite: TypeAlias = Literal['Strict', 'Lax', 'None']
 Scope: TypeAlias = Literal['window', 'app']
+SecretKind: TypeAlias = Literal['value', 'totp']
+SecretSource: TypeAlias = Literal['admin', 'lease', 'file']
 Shape: TypeAlias = Literal['toolbar', 'sidebar', 'body', 'footer', 'panel', 'icon', 'box', 'check', 'switch']
 Side: TypeAlias = Literal['before', 'after']
 State: TypeAlias = Literal['focused', 'checked', 'mixed', 'pressed', 'selected', 'expanded', 'collapsed', 'disabled', 'readonly', 'required', 'invalid', 'modal', 'password', 'hidden'] | Literal['guessed'] | Literal['offscreen']
@@ -2083,7 +2209,7 @@ Verdict: TypeAlias = Literal['changed', 'unchanged'] | Literal['unknown']
 Via: TypeAlias = Literal['pointer', 'keyboard', 'href', 'a11y'] | Literal['dom']
 VideoFormat: TypeAlias = Literal['webm', 'mp4']
 WaitUntil: TypeAlias = Literal['commit', 'domcontentloaded', 'load', 'networkidle']
-Action: TypeAlias = ScreenshotAction | ReadTextAction | ReadA11yAction | ReadSceneAction | FindAction | ReadDomAction | ReadCombinedAction | WindowsAction | ScreensAction | AppsAction | CursorPositionAction | TabsAction | DownloadsAction | ReadConsoleAction | ReadNetworkAction | WaitAction | WaitForTextAction | WaitForSelectorAction | RecordAction | ClickAction | DoubleClickAction | RightClickAction | MoveAction | DragAction | ScrollAction | MouseDownAction | MouseUpAction | ReleaseAllAction | TypeAction | KeyAction | KeyDownAction | KeyUpAction | FillAction | FocusAction | SelectTextAction | SelectCellsAction | InvokeMenuAction | LaunchAppAction | FocusWindowAction | MinimizeWindowAction | MaximizeWindowAction | RestoreWindowAction | MoveWindowAction | CloseWindowAction | ReadClipboardAction | WriteClipboardAction | NavigateAction | NewTabAction | SwitchTabAction | CloseTabAction | EvaluateAction | DialogAction | UploadAction | BatchAction | SequenceAction
+Action: TypeAlias = ScreenshotAction | ReadTextAction | ReadA11yAction | ReadSceneAction | FindAction | ReadDomAction | ReadCombinedAction | WindowsAction | ScreensAction | AppsAction | CursorPositionAction | TabsAction | DownloadsAction | ReadConsoleAction | ReadNetworkAction | SecretsAction | WaitAction | WaitForTextAction | WaitForSelectorAction | RecordAction | ClickAction | DoubleClickAction | RightClickAction | MoveAction | DragAction | ScrollAction | MouseDownAction | MouseUpAction | ReleaseAllAction | TypeAction | KeyAction | KeyDownAction | KeyUpAction | FillAction | FocusAction | SelectTextAction | SelectCellsAction | InvokeMenuAction | LaunchAppAction | FocusWindowAction | MinimizeWindowAction | MaximizeWindowAction | RestoreWindowAction | MoveWindowAction | CloseWindowAction | ResizeAction | ReadClipboardAction | WriteClipboardAction | NavigateAction | NewTabAction | SwitchTabAction | CloseTabAction | EvaluateAction | DialogAction | UploadAction | BatchAction | SequenceAction
 Capture: TypeAlias = bool | Shot
 Content: TypeAlias = Content1 | Content2
 Entries: TypeAlias = list[ConsoleEntry] | list[NetworkEntry]

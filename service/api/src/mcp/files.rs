@@ -3,7 +3,7 @@
 use std::io::SeekFrom;
 
 use base64::prelude::*;
-use engine::{Context, Entry, Image, Permit, Reply};
+use engine::{Context, Entry, Image, MAX_MCP_PICTURE_SIDE, Permit, Reply};
 use http::body::too_large;
 use machine::{FolderEntry, Machine, Opened};
 use model::text::{counted, quote, shorten};
@@ -20,7 +20,7 @@ use super::result::MAX_PICTURE_BYTES;
 
 pub(super) const RECORDINGS: &str = "data://machine-core/recordings/";
 const MAX_STORED_PATH_CHARS: usize = 4096;
-const TEXT_BYTES_AT_ONCE: u64 = 40_000;
+const TEXT_BYTES_AT_ONCE: u64 = 36_000;
 /// How a file starts, and its type.
 const PICTURES: [(&[u8], &str); 3] =
     [(b"\x89PNG", "image/png"), (b"\xff\xd8\xff", "image/jpeg"), (b"GIF8", "image/gif")];
@@ -79,7 +79,8 @@ pub(super) async fn recording_contents(
     let _permit = open_stream(machine, context, Feature::Read)?;
     let recording = machine.recordings.find(&context.caller, name).await?;
     if recording.duration_ms.is_none() || recording.bytes > MAX_PICTURE_BYTES as u64 {
-        let reply = read_frames(machine, context, name).await?.with_pictures_within(MAX_PICTURE_BYTES).await;
+        let reply =
+            read_frames(machine, context, name).await?.with_pictures_within(MAX_PICTURE_BYTES, &context.session).await;
         let as_blob = |frame: &Image| ResourceContents::blob(frame.base64(), uri).with_mime_type(frame.mime_type);
         return Ok(reply.images.iter().map(as_blob).collect());
     }
@@ -109,7 +110,8 @@ async fn read_contents(mut file: File, size: u64, offset: u64) -> Result<Reply> 
     let picture = PICTURES.into_iter().find(|(start, _)| offset == 0 && bytes.starts_with(start));
     if let Some((_, mime_type)) = picture.filter(|_| size <= MAX_PICTURE_BYTES as u64) {
         file.take(size).read_to_end(&mut bytes).await.map_err(Error::internal)?;
-        let mut reply = Reply::saying(format!("A picture of {size} bytes."));
+        let (width, height) = check_picture(&bytes)?;
+        let mut reply = Reply::saying(format!("A picture of {width}x{height}. x and y never mean its pixels."));
         reply.images.push(Image::new(mime_type, bytes));
         return Ok(reply);
     }
@@ -122,6 +124,19 @@ async fn read_contents(mut file: File, size: u64, offset: u64) -> Result<Reply> 
     let split = bytes.utf8_chunks().last().filter(|_| is_cut).map_or(0, |last| last.invalid().len());
     bytes.truncate(bytes.len() - split);
     Ok(one_part(String::from_utf8_lossy(&bytes).into_owned(), is_cut.then_some(offset + bytes.len() as u64)))
+}
+
+/// A model's API refuses the whole request for a picture that is damaged or too large.
+fn check_picture(file: &[u8]) -> Result<(usize, usize)> {
+    let refusal = |why: String| Code::Unsupported.error(why).remedy("Open it with navigate, and take a screenshot.");
+    let size = imagesize::blob_size(file).map_err(|_| refusal("It begins like a picture, and is damaged.".into()))?;
+    if size.width.max(size.height) > MAX_MCP_PICTURE_SIDE as usize {
+        let imagesize::ImageSize { width, height } = size;
+        return Err(refusal(format!(
+            "It is a picture of {width}x{height}, and no side may be over {MAX_MCP_PICTURE_SIDE}."
+        )));
+    }
+    Ok((size.width, size.height))
 }
 
 fn one_part(mut text: String, next_offset: Option<u64>) -> Reply {

@@ -6,8 +6,9 @@ use engine::Context;
 use http::json_rpc;
 use machine::Machine;
 use model::text::quote;
+use protocol::Feature;
 use protocol::history::NewestFirst;
-use protocol::{Feature, tools};
+use protocol::tools::{self, Arguments};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, Implementation, ListResourceTemplatesResult,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
@@ -66,10 +67,14 @@ impl ServerHandler for Server {
         request: RequestContext<RoleServer>,
     ) -> Answer<CallToolResponse> {
         let started = Instant::now();
-        let arguments = Value::Object(call.arguments.unwrap_or_default());
+        let sent = Value::Object(call.arguments.unwrap_or_default());
+        let Arguments { request: arguments, ignored } = tools::read_arguments(&call.name, sent);
         let run = async {
             Ok(match call.name.as_ref() {
                 tools::MACHINE_USE => self.machine.engine.act(&self.context, arguments).await,
+                tools::EXECUTE if !arguments["id"].is_null() => {
+                    self.machine.jobs.ask_about(&self.context, arguments).await
+                }
                 tools::EXECUTE => self.machine.jobs.exec(&self.context, arguments).await,
                 tools::READ_FILE => read_file(&self.machine, &self.context, arguments).await,
                 tools::WRITE_FILE => write_file(&self.machine, &self.context, arguments).await,
@@ -78,8 +83,12 @@ impl ServerHandler for Server {
         };
         let cancelled = || ErrorData::internal_error("The call was cancelled.", None);
         let run = request.ct.run_until_cancelled(self.cancelled.run_until_cancelled(run));
-        let reply = run.await.flatten().ok_or_else(cancelled)??;
-        Ok(CallToolResponse::Complete(result::of(reply, started).await))
+        let mut reply = run.await.flatten().ok_or_else(cancelled)??;
+        if !ignored.is_empty() {
+            reply.note(format!("These fields are for other actions, and were ignored: {}.", ignored.join(", ")));
+        }
+        self.machine.services.vault.masks().reply(&mut reply);
+        Ok(CallToolResponse::Complete(result::of(reply, &self.context.session, started).await))
     }
 
     async fn list_resources(

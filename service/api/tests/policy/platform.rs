@@ -10,7 +10,7 @@ use fake::World;
 use host::Host;
 use machine::{ComponentStatus, Description, OpenSnapshot, Platform, Video, VideoOptions};
 use model::driver::{Authorized, Desktop};
-use model::{Call, Code, Error, Input, Result};
+use model::{AllowedHosts, Call, Code, Error, Input, Result};
 
 use crate::video::EmptyVideo;
 
@@ -18,6 +18,7 @@ pub struct FakePlatform {
     world: World,
     has_separate_user: bool,
     resets: AtomicUsize,
+    hosts_of_lease: parking_lot::Mutex<Option<AllowedHosts>>,
 }
 
 fn no_processes() -> Error {
@@ -26,7 +27,7 @@ fn no_processes() -> Error {
 
 impl FakePlatform {
     pub fn new(world: World, has_separate_user: bool) -> Self {
-        Self { world, has_separate_user, resets: AtomicUsize::new(0) }
+        Self { world, has_separate_user, resets: AtomicUsize::new(0), hosts_of_lease: None.into() }
     }
 
     /// How many there have been.
@@ -37,7 +38,9 @@ impl FakePlatform {
 
 #[async_trait]
 impl Platform for FakePlatform {
-    async fn start(&self) {}
+    async fn start(&self) {
+        self.world.allow_hosts(self.hosts_of_lease.lock().clone());
+    }
 
     async fn await_desktop(&self) -> Result<()> {
         Ok(())
@@ -55,8 +58,17 @@ impl Platform for FakePlatform {
         self.has_separate_user
     }
 
+    fn check_hosts_of_lease(&self, hosts: &[String]) -> Result<AllowedHosts> {
+        AllowedHosts::parse("allowHosts", hosts, None)
+    }
+
+    fn set_hosts_of_lease(&self, hosts: Option<AllowedHosts>) {
+        *self.hosts_of_lease.lock() = hosts;
+    }
+
     async fn reset(&self, _: Option<OpenSnapshot>) -> Result<()> {
         self.world.reset();
+        self.start().await;
         self.resets.fetch_add(1, SeqCst);
         Ok(())
     }

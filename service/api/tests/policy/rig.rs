@@ -47,6 +47,7 @@ pub struct Settings {
     pub hold_keys_across_calls: bool,
     pub blocks_captchas: bool,
     pub has_separate_user: bool,
+    pub secrets_folder: std::path::PathBuf,
 }
 
 impl Default for Settings {
@@ -59,6 +60,7 @@ impl Default for Settings {
             hold_keys_across_calls: false,
             blocks_captchas: true,
             has_separate_user: true,
+            secrets_folder: "/nonexistent".into(),
         }
     }
 }
@@ -85,7 +87,13 @@ impl Settings {
             tokens: TOKENS.map(|(_, secret, _)| secret.into()).into(),
             ocr_languages: Vec::new(),
         };
-        machine::Config { engine, tokens, relay_cdp: false, replaces_a_machine: false }
+        machine::Config {
+            engine,
+            tokens,
+            relay_cdp: false,
+            secrets_folder: self.secrets_folder.clone(),
+            replaces_a_machine: false,
+        }
     }
 }
 
@@ -150,6 +158,7 @@ impl Rig {
     pub fn crash_and_restart(&mut self) {
         self.runtime = None;
         self.world.restart_desktop();
+        machine::Platform::set_hosts_of_lease(&*self.platform, None);
         self.start();
     }
 

@@ -1,11 +1,13 @@
 //! The context of an act. Drivers change nothing without an `Authorized`, and an action gets one only from here.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::time::Duration;
 
 use model::driver::{Authorized, Element};
 use model::{Call, Code, Point, Result, Stack, Window};
 use policy::rules::App;
+use policy::secret::Secret;
 use protocol::Access;
 use tokio::time::Instant;
 
@@ -46,6 +48,8 @@ pub(crate) enum Setup<'a> {
     Scroll(&'a dyn Element),
     /// Reading the clipboard.
     Clipboard,
+    /// Resizing the screen, which counts as an act in the application in front.
+    Screen,
 }
 
 /// It can do all that a `ReadContext` can.
@@ -59,6 +63,8 @@ pub(crate) struct ActContext<'a> {
     raised: Option<u32>,
     /// What a background act has to put back.
     saved_layout: Option<SavedLayout>,
+    /// The secret that it enters in an application.
+    secret: Option<Arc<Secret>>,
 }
 
 impl<'a> ActContext<'a> {
@@ -71,6 +77,7 @@ impl<'a> ActContext<'a> {
             has_looked_for_a_captcha: false,
             raised: None,
             saved_layout: None,
+            secret: None,
         }
     }
 
@@ -81,10 +88,25 @@ impl<'a> ActContext<'a> {
             Recipient::Element(_, point) => point,
             _ => None,
         };
+        let native_window = match recipient {
+            Recipient::Element(element, _) => element.as_native().map(|native| native.window()),
+            _ => None,
+        };
+        let takes_text = native_window.is_some() || matches!(recipient, Recipient::Focus);
         self.check_rules(recipient).await?;
         self.check_for_a_captcha(near).await?;
         self.observe(near).await?;
+        if let Some(secret) = self.secret.as_ref().filter(|_| takes_text) {
+            let stack = self.stack().await?;
+            let window = native_window.map_or(stack.front(), |xid| stack.window(xid));
+            secret.check_app(&window.map(|window| self.services.access.app_of(window)).unwrap_or_default())?;
+        }
         self.grant()
+    }
+
+    /// From now on, text is authorized only for the applications that may get `secret`.
+    pub fn keep_to_apps_of(&mut self, secret: Arc<Secret>) {
+        self.secret = Some(secret);
     }
 
     pub async fn authorize_setup(&mut self, setup: Setup<'_>) -> Result<Authorized> {
@@ -93,6 +115,7 @@ impl<'a> ActContext<'a> {
             Setup::Browser => Recipient::Page,
             Setup::Scroll(element) => Recipient::Element(element, None),
             Setup::Clipboard => Recipient::Clipboard,
+            Setup::Screen => Recipient::Focus,
         };
         self.check_rules(recipient).await?;
         self.grant()

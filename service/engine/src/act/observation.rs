@@ -126,7 +126,7 @@ impl Observation {
         };
         let tree_has_changed = changes.as_ref().is_some_and(|changes| !changes.is_empty());
         if read.request.effect.verify == Some(true) {
-            let hides_values = read.request.secret().is_some();
+            let hides_values = read.request.enters_a_secret();
             read.attach(Verification { changes, hides_values, max_changes: read.limits().max_tree_rows as usize });
         }
         let Some(Settled { changed, settled, mut notices }) = self.settled else { return };
@@ -145,9 +145,7 @@ impl Observation {
         // An application may echo what was typed in pieces, which no mask would find.
         let may_echo = read.call.typed() > 0 || matches!(read.request.action, Action::Fill(_));
         let receiver = read.evidence().receiver;
-        if receiver == Receiver::Password
-            || read.request.secret().is_some()
-            || (may_echo && receiver != Receiver::Plain)
+        if receiver == Receiver::Password || read.request.enters_a_secret() || (may_echo && receiver != Receiver::Plain)
         {
             notices.retain(|notice| !matches!(notice, Notice::Text(_)));
         }

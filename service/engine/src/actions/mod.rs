@@ -10,6 +10,7 @@ mod click;
 mod clipboard;
 mod conditions;
 mod drag;
+mod exchange;
 mod fill;
 mod find;
 mod focus;
@@ -21,11 +22,14 @@ mod page;
 mod page_reads;
 mod paging;
 mod pdf;
+mod picture_size;
 mod pointer;
 mod record;
+mod resize;
 mod scene;
 mod screenshot;
 mod scroll;
+mod secrets;
 mod select_text;
 mod sheet;
 mod typing;
@@ -35,8 +39,9 @@ mod windows;
 
 use model::{Button, Error, Reading, Result, Target};
 use protocol::Action;
-use protocol::args::ReadText;
+use protocol::args::{Fill, ReadNetwork, ReadText, Type};
 
+pub use self::picture_size::MAX_MCP_PICTURE_SIDE;
 pub(crate) use self::screenshot::capture_if_asked;
 use crate::act::{ActContext, Done};
 use crate::read::{Output, ReadContext};
@@ -68,8 +73,12 @@ pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
         Action::CursorPosition(_) => answer(windows::cursor_position(read).await, read),
         Action::Tabs(_) => answer(page_reads::tabs(read).await, read),
         Action::Downloads(_) => answer(page_reads::downloads(read), read),
-        Action::ReadConsole(log) => answer(page_reads::read_console(read, log), read),
-        Action::ReadNetwork(log) => answer(page_reads::read_network(read, log), read),
+        Action::ReadConsole(log) => answer(page_reads::read_console(read, log.limit), read),
+        Action::ReadNetwork(ReadNetwork { request: Some(id), .. }) => {
+            answer(exchange::read_exchange(read, id).await, read)
+        }
+        Action::ReadNetwork(log) => answer(page_reads::read_network(read, log.limit), read),
+        Action::Secrets(_) => answer(secrets::list(read), read),
         Action::Wait(wait) => answer(wait::wait(read, wait).await, read),
         Action::WaitForText(wait) => answer(wait::wait_for_text(read, wait).await, read),
         Action::WaitForSelector(wait) => answer(wait::wait_for_selector(read, wait).await, read),
@@ -92,11 +101,16 @@ pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
         Action::MouseDown(press) => finish(pointer::mouse_button(act, press, true).await, act),
         Action::MouseUp(press) => finish(pointer::mouse_button(act, press, false).await, act),
         Action::ReleaseAll(_) => finish(keys::release_all(act).await, act),
-        Action::Type(typing) => finish(typing::type_text(act, typing).await, act),
+        Action::Type(Type { secret_name: Some(name), .. }) | Action::Fill(Fill { secret_name: Some(name), .. }) => {
+            secrets::enter(act, name).await
+        }
+        Action::Type(Type { text: Some(text), delay_ms, .. }) => {
+            finish(typing::type_text(act, text, *delay_ms).await, act)
+        }
         Action::Key(press) => finish(keys::press(act, press).await, act),
         Action::KeyDown(change) => finish(keys::change_keys(act, change, true).await, act),
         Action::KeyUp(change) => finish(keys::change_keys(act, change, false).await, act),
-        Action::Fill(fill) => finish(fill::fill(act, fill).await, act),
+        Action::Fill(Fill { value: Some(value), .. }) => finish(fill::fill(act, value).await, act),
         Action::Focus(_) => finish(focus::focus(act).await, act),
         Action::SelectText(wanted) => finish(select_text::select_text(act, wanted).await, act),
         Action::SelectCells(wanted) => finish(sheet::select_cells(act, &wanted.range).await, act),
@@ -111,6 +125,7 @@ pub(crate) async fn act(act: &mut ActContext<'_>) -> Result<()> {
         Action::RestoreWindow(_) => finish(arrange::restore_window(act).await, act),
         Action::MoveWindow(to) => finish(arrange::move_window(act, to).await, act),
         Action::CloseWindow(_) => finish(arrange::close_window(act).await, act),
+        Action::Resize(to) => finish(resize::resize(act, to).await, act),
         Action::ReadClipboard(_) => finish(clipboard::read_clipboard(act).await, act),
         Action::WriteClipboard(write) => finish(clipboard::write_clipboard(act, write).await, act),
         Action::Navigate(to) => finish(page::navigate(act, to).await, act),

@@ -2,16 +2,18 @@
 
 use model::text::{counted, quote};
 use model::{Download, DownloadState, Reading, Result, TabInfo};
-use protocol::args::ReadLog;
 use protocol::report::Entries;
 use serde_json::Value;
 
+use super::exchange::line_of;
 use super::paging::{excerpt, span};
 use crate::read::lookup::await_element;
 use crate::read::{Output, ReadContext};
 use crate::reply::Reply;
 
 const DEFAULT_ENTRIES: u64 = 100;
+/// A read that ended inside a secret would leave its start unmasked, and masking shortens the text.
+const ROOM_FOR_SECRETS: usize = 100_000;
 
 pub(super) struct PageContents {
     parts: Vec<(Reading, String)>,
@@ -36,10 +38,11 @@ pub(super) async fn read_page(read: &mut ReadContext<'_>, readings: &[Reading]) 
     let at = &read.request.aim.element;
     let (offset, length) = span(read);
     let element = if at.is_given() { Some(await_element(read, at).await?) } else { None };
+    let has_secrets = !read.services.vault.masks().is_empty();
     let mut parts = Vec::new();
     for &reading in readings {
         // One more character shows whether there is more. A frame that did not answer is marked in the text itself.
-        let enough = offset + length + 1;
+        let enough = offset + length + 1 + if has_secrets { ROOM_FOR_SECRETS } else { 0 };
         let whole = match element.as_ref().and_then(|element| element.as_page()) {
             Some(element) => element.contents(&read.call, reading, enough).await?,
             None => tab.contents(&read.call, reading, enough).await?,
@@ -96,14 +99,7 @@ impl Output for Log {
             Entries::Console(entries) => {
                 entries.iter().map(|entry| format!("{}: {}", entry.level, Value::from(entry.text.as_str()))).collect()
             }
-            Entries::Network(entries) => {
-                let lines = entries.iter().map(|entry| {
-                    let outcome = entry.status.map(|status| status.to_string()).or(entry.error.clone());
-                    let outcome = outcome.as_deref().unwrap_or("open");
-                    format!("{} {} {outcome} ({})", entry.method, quote(&entry.url), entry.kind)
-                });
-                lines.collect()
-            }
+            Entries::Network(entries) => entries.iter().map(line_of).collect(),
         };
         let older = if self.has_older { " Older ones are left out." } else { "" };
         reply.say(format!("{} in the log, oldest first.{older}", counted(lines.len(), "line")));
@@ -113,16 +109,16 @@ impl Output for Log {
     }
 }
 
-fn entry_limit(read: &mut ReadContext, log: &ReadLog) -> usize {
-    read.clamp("limit", log.limit, DEFAULT_ENTRIES, read.limits().max_entries) as usize
+fn entry_limit(read: &mut ReadContext, limit: Option<u64>) -> usize {
+    read.clamp("limit", limit, DEFAULT_ENTRIES, read.limits().max_entries) as usize
 }
 
-pub(super) fn read_console(read: &mut ReadContext, log: &ReadLog) -> Result<Log> {
-    let (entries, has_older) = read.tab()?.console(entry_limit(read, log));
+pub(super) fn read_console(read: &mut ReadContext, limit: Option<u64>) -> Result<Log> {
+    let (entries, has_older) = read.tab()?.console(entry_limit(read, limit));
     Ok(Log { entries: Entries::Console(entries), has_older })
 }
 
-pub(super) fn read_network(read: &mut ReadContext, log: &ReadLog) -> Result<Log> {
-    let (entries, has_older) = read.tab()?.requests(entry_limit(read, log));
+pub(super) fn read_network(read: &mut ReadContext, limit: Option<u64>) -> Result<Log> {
+    let (entries, has_older) = read.tab()?.requests(entry_limit(read, limit));
     Ok(Log { entries: Entries::Network(entries), has_older })
 }

@@ -7,10 +7,12 @@ use model::text::quote;
 use model::{Anchor, Code, Error, Frame, Monitor, Need, Obstacle, Presence, Reach, Rect, Result, Stack, Viewport};
 use policy::rules::App;
 use protocol::args::{AtElement, Locator, ScreenName, Shot};
+use protocol::history::Door;
 use tokio::time::Instant;
 
 use super::marks::marks;
-use crate::image::Image;
+use super::picture_size::scale_for;
+use crate::image::{AddedFrame, Image};
 use crate::read::frames::{self, Area};
 use crate::read::lookup::await_element;
 use crate::read::ocr_search::needs_pixels;
@@ -76,8 +78,7 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
         }
     };
     let default_scale = if viewport.is_some() { 1.0 } else { DEFAULT_DESKTOP_SCALE };
-    let max_scale = options.max_width.map_or(f64::MAX, |width| f64::from(width) / f64::from(area.width));
-    let scale = options.scale.unwrap_or(default_scale).min(max_scale);
+    let scale = scale_for(read, options, area.size(), default_scale);
     let size = area.size().scaled(scale);
     let cap = read.limits().max_picture_pixels;
     if size.area() as u64 > cap {
@@ -102,22 +103,30 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
         (AnySurface::Page(tab), ..) => tab.capture_page(call, area).await?,
     };
     let quality = options.quality;
+    let is_for_a_model = read.context.is_vendor_call() || read.context.door == Door::Mcp;
     let encoding = tokio::task::spawn_blocking(move || {
         let _permit = permit;
-        Image::encode(picture::with_labels(picture::resize(pixels, size)?, &labels), size, quality)
+        let pixels = picture::with_labels(picture::resize(pixels, size)?, &labels);
+        if quality.is_none() && is_for_a_model {
+            Image::encode_compactly(pixels)
+        } else {
+            Image::encode(pixels, size, quality)
+        }
     });
-    let image = call.bound("the picture", encoding).await?.map_err(Error::internal)??;
+    let mut image = call.bound("the picture", encoding).await?.map_err(Error::internal)??;
     read.context.pictures.take(image.bytes.len())?;
 
     let frame = Frame { id: read.services.next_frame_id(), area, picture: size, scale, anchor };
     let keeps_frame = options.keep_frame == Some(true);
-    let warning = match read.context.session.add_frame(frame.clone(), !keeps_frame, read.limits().max_frames as usize) {
+    let replaced = read.context.session.add_frame(frame.clone(), !keeps_frame, read.limits().max_frames as usize);
+    let warning = match &replaced {
         _ if keeps_frame => " x and y still mean pixels of the earlier picture.",
         Some(earlier) if !earlier.maps_like(&frame) => {
             " The frame changed: x and y on this target now mean pixels of this picture."
         }
         _ => "",
     };
+    image.frame = Some(AddedFrame { id: frame.id.clone(), replaced });
     let summary = format!("Picture {} of {name}, {size}.{warning}", frame.id);
     Ok(Picture { image, frame, summary, took: started.elapsed() })
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use model::driver::{Checkpoint, Element};
 use model::text::{counted, quote};
 use model::{Call, Caret, Code, Expected, Field, FieldKind, MASK, Receiver, Result, TextStyle, Window, keystrokes};
-use protocol::args::Type;
 use protocol::report::Via;
 
 use super::background::{Pattern, authorize_in_background};
@@ -22,8 +21,12 @@ const MAX_FOLLOWED_PARTS: usize = 16;
 const MAX_QUOTED_CHARS: usize = 200;
 const READ_BACK_LIMIT: Duration = Duration::from_millis(300);
 
-pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result<Done<(Typed, (Via, String))>> {
-    let text = keystrokes(&typing.text)?;
+pub(super) async fn type_text(
+    act: &mut ActContext<'_>,
+    text: &str,
+    delay_ms: Option<u64>,
+) -> Result<Done<(Typed, (Via, String))>> {
+    let text = keystrokes(text)?;
     let amount = counted(text.len(), "character");
     if act.request.in_background
         && act.request.aim.element.is_given()
@@ -40,11 +43,12 @@ pub(super) async fn type_text(act: &mut ActContext<'_>, typing: &Type) -> Result
         act.note("Text that is typed into a cell replaces what it held.");
     }
     let check = target.expect(text.len(), Expected::Text(text.clone())).await?;
-    let mut tracker = match typing.secret {
-        Some(true) => None,
-        _ => Some(ReceiverTracker::start(act, &target.surface, target.window.as_ref(), &text).await),
+    let mut tracker = if act.request.enters_a_secret() {
+        None
+    } else {
+        Some(ReceiverTracker::start(act, &target.surface, target.window.as_ref(), &text).await)
     };
-    let mut typist = Typist::new(&target, &text, Duration::from_millis(typing.delay_ms.unwrap_or(0)));
+    let mut typist = Typist::new(&target, &text, Duration::from_millis(delay_ms.unwrap_or(0)));
     let last = act.begin_last_input(Some(text.len()));
     let sent = type_parts(act, &mut typist, tracker.as_mut(), &text).await;
     if let Some(tracker) = tracker {
@@ -88,7 +92,7 @@ async fn what_it_holds(
     let earlier = before.value.as_str().unwrap_or_default();
     // A secret is masked only as a whole word, which it no longer is once more has been typed after it.
     let had_a_secret = act.services.journal.masked(&act.context.caller, earlier) != earlier;
-    if now.takes_secrets || before.takes_secrets || had_a_secret || act.request.secret().is_some() {
+    if now.takes_secrets || before.takes_secrets || had_a_secret || act.request.enters_a_secret() {
         act.attach(ReadBack(MASK.into()));
         return Ok(if text.is_empty() {
             String::new()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use model::{Code, Destination, Held, Input, Result, Target, keystrokes};
-use protocol::args::{FillValue, Modifiers, ReadText};
+use protocol::args::{Fill, FillValue, Modifiers, ReadText, Type};
 use protocol::history::Door;
 use protocol::{Action, Feature, Request, in_step};
 
@@ -49,14 +49,12 @@ async fn admit_one(
         }
         Action::KeyDown(change) => held.admit(&Input::pressing(change.key.0.keys())).map(drop),
         Action::KeyUp(change) => held.admit(&Input::releasing(change.key.0.keys())).map(drop),
-        Action::Type(typing) => {
-            config.check_length("text", &typing.text)?;
-            held.admit_text(&keystrokes(&typing.text)?)
+        _ if let Some(name) = request.secret_name() => services.vault.get(name).map(drop),
+        Action::Type(Type { text: Some(text), .. }) => {
+            config.check_length("text", text)?;
+            held.admit_text(&keystrokes(text)?)
         }
-        Action::Fill(fill) => match &fill.value {
-            FillValue::Text(text) => config.check_length("value", text),
-            _ => Ok(()),
-        },
+        Action::Fill(Fill { value: Some(FillValue::Text(text)), .. }) => config.check_length("value", text),
         Action::Navigate(to) => admit_address(services, context, &to.url).await,
         Action::NewTab(tab) => admit_address(services, context, tab.url.as_deref().unwrap_or("about:blank")).await,
         Action::Upload(_) | Action::ReadText(ReadText { path: Some(_), .. }) => context.caller.require(Feature::Files),
@@ -65,7 +63,13 @@ async fn admit_one(
 }
 
 async fn admit_address(services: &Services, context: &Context, address: &str) -> Result<()> {
-    let Some(file) = Destination::parse(address)?.file() else { return Ok(()) };
+    let destination = Destination::parse(address)?;
+    if let (Destination::Url(url), Some(allowed)) = (&destination, services.drivers.system.allowed_hosts())
+        && let Some(host) = allowed.denied_host(url.as_str())
+    {
+        return Err(allowed.refusal(&host).detail("sent", false));
+    }
+    let Some(file) = destination.file() else { return Ok(()) };
     context.caller.require(Feature::Files)?;
     services.drivers.system.granted_path("url", &file).await.map(drop)
 }

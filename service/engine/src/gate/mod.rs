@@ -2,6 +2,7 @@
 
 pub(crate) mod admit;
 pub(crate) mod captcha;
+pub(crate) mod hosts;
 mod rules;
 
 pub(crate) use self::rules::{Gate, Purpose};

@@ -102,8 +102,9 @@ impl Entry {
         self.close_as(&mut reply, result).await;
     }
 
-    /// Returns the request as it is stored.
+    /// Masks the named secrets in `reply` too. Returns the request as it is stored.
     pub async fn close(self, reply: &mut Reply) -> Value {
+        self.secrets.vault.masks().reply(reply);
         reply.report.timings.total_ms = milliseconds(self.started.elapsed());
         reply.report.ok &= reply.error.is_none();
         // The text has the rows, and a batch's steps are stored on their own.
@@ -157,7 +158,9 @@ impl Entry {
         let mut text = Some(reply.account().join("\n")).filter(|text| !text.is_empty());
         let outcome = {
             let remembered = self.secrets.remembered.read();
-            let mask = Mask(&[&self.secrets.tokens, &self.secrets.own, &remembered]);
+            let named = self.secrets.vault.masks();
+            let all = named.with(&[&self.secrets.tokens, &self.secrets.own, &remembered]);
+            let mask = Mask(&all);
             if let Some(value) = result.as_mut().and_then(|result| result.get_mut("value")) {
                 if reads_cookies(&step.request) {
                     *value = stored::withheld(value);

@@ -8,9 +8,12 @@ use policy::mask::Mask;
 use policy::stored;
 use protocol::history::Step;
 
+use crate::vault::Vault;
+
 pub(super) struct StepSecrets {
     /// The tokens of the settings.
     pub tokens: Arc<Secrets>,
+    pub vault: Arc<Vault>,
     /// Masked in this step only.
     pub own: Secrets,
     /// What its token has entered. The step keeps them, since it may outlast a reset.
@@ -22,7 +25,7 @@ impl StepSecrets {
     pub fn mask_request(&self, step: &mut Step, own: &Secrets) {
         let remembered = self.remembered.read();
         Mask(&[&self.tokens, own, &remembered]).all_but_labels(&mut step.request, &stored::partly_withheld);
-        Mask(&[&self.tokens, own]).each(&mut step.request, &stored::partly_withheld);
+        Mask(&self.vault.masks().with(&[&self.tokens, own])).each(&mut step.request, &stored::partly_withheld);
         let label = &step.request["label"];
         step.label = label.as_str().or(label["masked"].as_str()).map(Into::into);
     }

@@ -19,12 +19,14 @@ use super::store::JournalStore;
 use crate::context::Context;
 use crate::reply::Reply;
 use crate::session::Session;
+use crate::vault::Vault;
 
 pub struct JournalWriter {
     store: Arc<dyn JournalStore>,
     pictures: PictureQueue,
     /// The tokens of the settings.
     tokens: Arc<Secrets>,
+    vault: Arc<Vault>,
     /// What each token has entered since the last reset, by the token's id.
     remembered: Mutex<HashMap<String, Arc<RwLock<Secrets>>>>,
 }
@@ -38,11 +40,11 @@ pub(crate) enum Arrival<'a> {
 }
 
 impl JournalWriter {
-    pub(crate) fn start(store: Arc<dyn JournalStore>, tokens: &[String]) -> Arc<Self> {
+    pub(crate) fn start(store: Arc<dyn JournalStore>, tokens: &[String], vault: Arc<Vault>) -> Arc<Self> {
         let mut known = Secrets::matching_inside_words();
         tokens.iter().for_each(|token| known.add(token));
         let pictures = PictureQueue::start(store.clone());
-        Arc::new(Self { store, pictures, tokens: known.into(), remembered: Mutex::default() })
+        Arc::new(Self { store, pictures, tokens: known.into(), vault, remembered: Mutex::default() })
     }
 
     /// Waits until the pictures of the steps so far are on the disk.
@@ -78,7 +80,7 @@ impl JournalWriter {
 
     /// For text from the screen or from a request.
     pub fn masked(&self, caller: &Caller, text: &str) -> String {
-        Mask(&[&self.tokens, &self.secrets_of(caller).read()]).text(text)
+        Mask(&self.vault.masks().with(&[&self.tokens, &self.secrets_of(caller).read()])).text(text)
     }
 
     /// For a label or an outcome. They are the caller's own words, so only tokens and addresses are masked.
@@ -151,7 +153,12 @@ impl JournalWriter {
     }
 
     async fn open_step(&self, context: &Context, step: Step, own: Secrets) -> Entry {
-        let secrets = StepSecrets { tokens: self.tokens.clone(), own, remembered: self.secrets_of(&context.caller) };
+        let secrets = StepSecrets {
+            tokens: self.tokens.clone(),
+            vault: self.vault.clone(),
+            own,
+            remembered: self.secrets_of(&context.caller),
+        };
         let stored_session = self.store_session(&context.session);
         Entry::begin(self.store.clone(), self.pictures.clone(), context, step, secrets, stored_session).await
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use model::text::counted;
 use model::{Call, Code, Control, Result, Target};
 use policy::rules::App;
+use protocol::history::Door;
 use protocol::report::Report;
 use protocol::{Access, Action, in_step};
 use tokio::time::Instant;
@@ -59,7 +60,8 @@ pub(super) async fn run_batch(mut batch: ReadContext<'_>, entry: &mut Entry, fro
         services.held.release(|control, pressed| pressed >= started && is_released(control)).await;
     }
     let mut batch = batch.into_aside();
-    if !outcome.as_ref().is_err_and(|error| error.code == Code::Aborted) {
+    // Over MCP a failure has only text.
+    if !outcome.as_ref().is_err_and(|error| error.code == Code::Aborted || batch.context.door == Door::Mcp) {
         batch.set_target(request.common.target.unwrap_or(last_target));
         batch.call = Call::detached(batch.call.remaining().clamp(MIN_PICTURE_TIME, MAX_PICTURE_TIME));
         actions::capture_if_asked(&mut batch).await;

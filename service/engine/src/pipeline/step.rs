@@ -7,6 +7,7 @@ use protocol::{Access, Action};
 
 use crate::act::ActContext;
 use crate::actions;
+use crate::gate::hosts::Navigations;
 use crate::journal::Journalled;
 use crate::read::evidence::note_end;
 use crate::read::{ReadContext, preflight};
@@ -42,6 +43,7 @@ pub(super) async fn run_step(
     let mut reply = read.into_reply();
     let code = error.as_ref().map(|error| error.code);
     reply.error = error;
+    services.blocked.tell(&context.session, &mut reply);
     if let Some(secret) = request.secret() {
         reply.mask(secret);
     }
@@ -50,11 +52,16 @@ pub(super) async fn run_step(
 }
 
 async fn run_act<'a>(mut act: ActContext<'a>, checked: Result<()>) -> (ReadContext<'a>, Result<()>) {
+    let drivers = &act.services.drivers;
+    let navigations = Navigations::watch(drivers);
     let outcome = match checked {
         Ok(()) => actions::act(&mut act).await,
         refused => refused,
     };
-    let (mut read, outcome) = act.close(outcome).await;
+    let (mut read, mut outcome) = act.close(outcome).await;
+    if let Some(navigations) = navigations.filter(|_| read.call.has_sent()) {
+        outcome = navigations.judge(drivers, outcome).await;
+    }
     if outcome.is_ok() {
         actions::capture_if_asked(&mut read).await;
     }
@@ -68,7 +75,7 @@ fn warn_of_the_default_target(read: &mut ReadContext) {
     let is_unsaid = request.common.target.or(session.defaults().target).is_none()
         && request.reference().is_none()
         && request.frame().is_none();
-    let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_))
+    let has_no_place = matches!(&request.action, Action::ReleaseAll(_) | Action::Wait(_) | Action::Secrets(_))
         || matches!(&request.action, Action::ReadText(text) if text.path.is_some());
     let has_left_the_desktop =
         read.target() == Target::Chromium && session.target_of_last_act() == Some(Target::Desktop);

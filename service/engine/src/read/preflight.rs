@@ -35,7 +35,7 @@ async fn check_rules(read: &ReadContext<'_>, front_on_arrival: Option<&App>) -> 
     use Action::*;
     match &read.request.action {
         // These have gates of their own, or need none.
-        ReadClipboard(_) | WriteClipboard(_) | Screenshot(_) | ReleaseAll(_) => return Ok(()),
+        ReadClipboard(_) | WriteClipboard(_) | Screenshot(_) | ReleaseAll(_) | Secrets(_) => return Ok(()),
         ReadText(wanted) if wanted.path.is_some() => return Ok(()),
         Wait(wait) if wait.until.as_ref().is_none_or(|until| until.is_only_of_a_person()) => return Ok(()),
         _ if read.target() == Target::Desktop => return check_same_app_in_front(read, front_on_arrival).await,

@@ -14,6 +14,8 @@ const DEFAULT_WAIT_MS: u64 = 1000;
 const DEFAULT_WAIT_FOR_A_PERSON_MS: u64 = 30_000;
 /// Enough for text that is all borrowed keys, on a busy machine.
 const TYPING_MS_PER_CHARACTER: u64 = 10;
+/// What a named secret is allowed time for.
+const SECRET_CHARS: usize = 300;
 /// A long list may have to be scrolled through for each.
 const OPTION_MS: u64 = 3000;
 const DRAG_MS_PER_PLACE: u64 = 250;
@@ -46,9 +48,10 @@ pub(super) fn default_timeout_ms(context: &Context, request: &Request, limits: &
         }
         Action::Key(press) => u64::from(press.repeat.unwrap_or(1)) * (capped(press.hold_ms) + TYPING_MS_PER_CHARACTER),
         Action::Type(typing) => {
-            typing.text.chars().count() as u64 * (typing.delay_ms.unwrap_or(0) + TYPING_MS_PER_CHARACTER)
+            let length = typing.text.as_ref().map_or(SECRET_CHARS, |text| text.chars().count());
+            length as u64 * (typing.delay_ms.unwrap_or(0) + TYPING_MS_PER_CHARACTER)
         }
-        Action::Fill(Fill { value: FillValue::Options(names), .. }) => names.len() as u64 * OPTION_MS,
+        Action::Fill(Fill { value: Some(FillValue::Options(names)), .. }) => names.len() as u64 * OPTION_MS,
         _ => 0,
     };
     waits.map(capped).sum::<u64>() + (DEFAULT_TIMEOUT_MS + own).min(limits.max_timeout_ms)

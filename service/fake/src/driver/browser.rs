@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use model::driver::{Authorized, Browser, BrowserLauncher, KeystrokeLog, Tab};
 use model::text::quote;
-use model::{BrowserEnding, Call, Code, Download, Receiver, Result, TabInfo, Target};
+use model::{BrowserEnding, Call, Code, DeviceMetrics, Download, Receiver, Result, SiteLogin, TabInfo, Target};
 
 use super::answers::browser_exited;
 use super::inject::take_time;
@@ -34,6 +34,9 @@ impl BrowserLauncher for World {
         }
         Ok((self.running()?, is_fresh))
     }
+
+    /// No site here asks for one.
+    fn set_logins(&self, _: Vec<SiteLogin>) {}
 }
 
 struct FakeBrowser {
@@ -99,6 +102,10 @@ impl Browser for FakeBrowser {
         // One more than expected, so that a surplus shows.
         log.set(Some((Vec::new(), expected + 1)));
         Box::new(log)
+    }
+
+    async fn emulate(&self, _: &Authorized, _: Option<DeviceMetrics>) -> Result<()> {
+        Err(Code::Unsupported.error("The fake browser has one size."))
     }
 
     async fn new_tab(&self, call: &Authorized) -> Result<Arc<dyn Tab>> {

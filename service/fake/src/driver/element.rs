@@ -305,6 +305,25 @@ impl PageElement for FakeElement {
         self.look(call).await.map(|_| self.is_focused())
     }
 
+    async fn origin(&self, call: &Call) -> Result<String> {
+        self.look(call).await?;
+        let url = self.world.read(|state| {
+            Some(state.browser.as_ref()?.tabs.iter().find(|tab| tab.form == self.form)?.url().to_owned())
+        });
+        Ok(url.unwrap_or_default().split('/').take(3).collect::<Vec<_>>().join("/"))
+    }
+
+    async fn enter_secret(&self, call: &Authorized, text: &str, caret: Caret) -> Result<bool> {
+        let before = self.field(call).await?.value;
+        let kept = before.as_str().filter(|_| caret != Caret::All).unwrap_or_default();
+        self.set_text(call, &format!("{kept}{text}")).await?;
+        self.holds_secret(call, text, caret).await
+    }
+
+    async fn holds_secret(&self, call: &Call, text: &str, _: Caret) -> Result<bool> {
+        Ok(self.field(call).await?.value.as_str().is_some_and(|held| held.ends_with(text)))
+    }
+
     async fn hears_keys(&self, call: &Call) -> Result<bool> {
         self.look(call).await.map(|_| false)
     }

@@ -211,6 +211,10 @@ impl Screen for FakeScreen {
         Ok(())
     }
 
+    async fn resize(&self, _: &Authorized, _: Option<Size>) -> Result<Size> {
+        Err(model::Code::Unsupported.error("The fake screen has one size."))
+    }
+
     async fn read_clipboard(&self, call: &Authorized) -> Result<String> {
         self.read(call, |state| state.clipboard.clone())
     }

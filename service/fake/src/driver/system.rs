@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
 use model::text::quote;
-use model::{Call, Code, Result, Target};
+use model::{AllowedHosts, Blocked, Call, Code, Result, Target};
 
 use crate::events::EventKind;
 use crate::state::Template;
@@ -29,6 +29,14 @@ impl System for World {
 
     fn memory_shortage(&self) -> Option<String> {
         self.read(|state| state.memory_shortage.clone())
+    }
+
+    fn allowed_hosts(&self) -> Option<Arc<AllowedHosts>> {
+        self.read(|state| state.allowed_hosts.clone())
+    }
+
+    fn blocked_since(&self, moment: tokio::time::Instant) -> Vec<Blocked> {
+        self.read(|state| state.blocked.iter().filter(|(time, _)| *time > moment).map(|(_, it)| it.clone()).collect())
     }
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>> {

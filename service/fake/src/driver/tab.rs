@@ -238,6 +238,10 @@ impl Tab for FakeTab {
         (Vec::new(), false)
     }
 
+    async fn exchange(&self, _: &Call, _: &str) -> Result<Option<model::Exchange>> {
+        Ok(None)
+    }
+
     async fn captcha(&self, call: &Call) -> Result<Option<String>> {
         ask_page(&self.world, call, self.form).await?;
         self.read_tab(|_, tab| tab.captcha.clone())
@@ -247,6 +251,7 @@ impl Tab for FakeTab {
         let window = self.world.read(|state| Some(state.windows.get(state.browser.as_ref()?.xid)?.bounds()));
         let is_visible = self.is_in_front();
         let viewport = |form: &Form, view: Rect| Viewport {
+            is_emulated: false,
             size: view.size(),
             scroll: Point::new(0, form.scrolled()),
             page: Size::new(view.width, view.height.max(form.height())),

@@ -43,6 +43,7 @@ pub async fn start(
 
     let services = &machine.services;
     tokio::spawn(monitors::journal_restarts(services.clone(), host.display(), chromium.ends()));
+    tokio::spawn(monitors::journal_blocked_requests(services.clone(), host.clone()));
     tokio::spawn(monitors::stay_on_the_accessibility_bus(desktop.clone(), host.is_attached()));
     if host.is_attached() {
         tokio::spawn(monitors::watch_the_desk(desktop.clone(), services.clone(), machine.takeover.clone()));

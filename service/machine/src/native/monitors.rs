@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use desktop::{Desktop, PersonDid};
 use engine::Services;
-use host::Display;
+use host::{Display, Host};
 use model::{Call, Result};
 use tokio::sync::watch;
 use tokio::time::sleep;
@@ -16,6 +16,8 @@ const BUS_LIMIT: Duration = Duration::from_secs(2);
 const BUS_RETRY: Duration = Duration::from_millis(200);
 /// An attached desktop may have no bus at all.
 const ATTACHED_BUS_RETRY: Duration = Duration::from_secs(2);
+/// Most of what is blocked belongs to a call that ends within this time, and is then in that call's own step.
+const BLOCKED_DELAY: Duration = Duration::from_secs(2);
 const DESK_LIMIT: Duration = Duration::from_secs(5);
 const DESK_RETRY: Duration = Duration::from_secs(2);
 
@@ -32,6 +34,14 @@ pub(super) async fn journal_restarts(
             else => return,
         }
         services.restarts.check_all_sessions().await;
+    }
+}
+
+pub(super) async fn journal_blocked_requests(services: Arc<Services>, host: Arc<Host>) {
+    loop {
+        host.network().next_blocked().await;
+        sleep(BLOCKED_DELAY).await;
+        services.journal_blocked().await;
     }
 }
 

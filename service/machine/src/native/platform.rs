@@ -8,8 +8,8 @@ use chromium::Chromium;
 use desktop::Desktop;
 use host::{ComponentStatus, Host, OpenSnapshot};
 use model::driver::Surface;
-use model::{Call, Error, Input, Result};
-use protocol::resources::Memory;
+use model::{AllowedHosts, Call, Error, Input, Result};
+use protocol::resources::{Enforcement, Memory};
 use tokio::time::{Instant, sleep};
 
 use super::video::ScreenVideo;
@@ -55,7 +55,7 @@ impl Platform for NativePlatform {
         if let Err(error) = self.finish_interrupted_reset().await {
             tracing::warn!(%error, "could not finish the last run's reset");
         }
-        tokio::spawn(self.host.clone().supervise());
+        self.host.supervise(desktop::set_screen_size);
     }
 
     async fn await_desktop(&self) -> Result<()> {
@@ -65,7 +65,8 @@ impl Platform for NativePlatform {
         }
         self.host.trust_authorities().await.map_err(internal)?;
         while let Err(error) = self.check_desktop().await {
-            if self.host.is_attached() {
+            let awaits_the_proxy = self.host.components().iter().any(|component| component.pid.is_none());
+            if self.host.is_attached() && !awaits_the_proxy {
                 let message = format!("display: {error} deskhand needs an X11 display and its cookie (XAUTHORITY).");
                 return Err(Error::internal(message));
             }
@@ -109,6 +110,16 @@ impl Platform for NativePlatform {
         self.host.user.separate
     }
 
+    fn check_hosts_of_lease(&self, hosts: &[String]) -> Result<AllowedHosts> {
+        let network = self.host.network();
+        network.check_limitable()?;
+        AllowedHosts::parse("allowHosts", hosts, network.setting())
+    }
+
+    fn set_hosts_of_lease(&self, hosts: Option<AllowedHosts>) {
+        self.host.network().set_hosts_of_lease(hosts);
+    }
+
     async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {
         let restored = self.host.reset(snapshot).await;
         self.chromium.forget();
@@ -135,6 +146,7 @@ impl Platform for NativePlatform {
             display: host.display().borrow().as_ref().map(|display| display.name.clone()),
             memory: usage.map(|usage| Memory { used_bytes: usage.used_bytes, limit_bytes: usage.limit_bytes }),
             browser_sandbox: host.browser_is_sandboxed(),
+            enforcement: if host.network().is_enforced() { Enforcement::Boundary } else { Enforcement::Guard },
             granted_folders: host.granted_folders().iter().map(|folder| folder.to_string_lossy().into()).collect(),
         }
     }

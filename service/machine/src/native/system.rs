@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use host::{DesktopEntry, Host, Process};
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
-use model::{Call, Result};
+use model::{AllowedHosts, Blocked, Call, Result};
 
 pub(super) struct HostSystem {
     host: Arc<Host>,
@@ -49,6 +49,14 @@ impl System for HostSystem {
         } else {
             None
         }
+    }
+
+    fn allowed_hosts(&self) -> Option<Arc<AllowedHosts>> {
+        self.host.network().allowed_hosts()
+    }
+
+    fn blocked_since(&self, moment: tokio::time::Instant) -> Vec<Blocked> {
+        self.host.network().blocked_since(moment)
     }
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>> {

@@ -6,9 +6,9 @@ use async_trait::async_trait;
 
 use super::{ArrivalCheck, Authorized, Element, Surface};
 use crate::{
-    BrowserEnding, Call, ConsoleEntry, Destination, Dialog, Direction, Download, Evaluated, NetworkEntry, Observed,
-    PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result, RowFilter, TabInfo, Tree,
-    Viewport, WaitUntil,
+    BrowserEnding, Call, ConsoleEntry, Destination, DeviceMetrics, Dialog, Direction, Download, Evaluated, Exchange,
+    NetworkEntry, Observed, PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result,
+    RowFilter, SiteLogin, TabInfo, Tree, Viewport, WaitUntil,
 };
 
 /// Starts the one browser on demand.
@@ -19,6 +19,9 @@ pub trait BrowserLauncher: Send + Sync {
 
     /// A browser that answers and has a tab, and whether it was started for this call.
     async fn start(&self, call: &Authorized) -> Result<(Arc<dyn Browser>, bool)>;
+
+    /// Has this and later runs of the browser answer HTTP challenges with these, and with no earlier ones.
+    fn set_logins(&self, logins: Vec<SiteLogin>);
 }
 
 /// One run of the browser.
@@ -47,6 +50,9 @@ pub trait Browser: Send + Sync {
     fn log_keystrokes(&self, expected: usize) -> Box<dyn KeystrokeLog>;
 
     async fn new_tab(&self, call: &Authorized) -> Result<Arc<dyn Tab>>;
+
+    /// For every tab, later ones too. With `None`, pages fill their windows again.
+    async fn emulate(&self, call: &Authorized, metrics: Option<DeviceMetrics>) -> Result<()>;
 }
 
 #[async_trait]
@@ -95,6 +101,9 @@ pub trait Tab: Surface {
     fn console(&self, limit: usize) -> (Vec<ConsoleEntry>, bool);
 
     fn requests(&self, limit: usize) -> (Vec<NetworkEntry>, bool);
+
+    /// The request with this id, if it is in this tab's log. Its credentials are masked.
+    async fn exchange(&self, call: &Call, id: &str) -> Result<Option<Exchange>>;
 
     /// What to call the human check that the page shows, if it shows one.
     async fn captcha(&self, call: &Call) -> Result<Option<String>>;

@@ -85,6 +85,9 @@ pub trait Screen: Surface {
     /// Asks the window manager, and returns once it has dealt with the request.
     async fn change_window(&self, call: &Authorized, window: &Window, change: WindowChange) -> Result<()>;
 
+    /// Gives the screen this size, or with `None` the one that it starts with. Returns the size.
+    async fn resize(&self, call: &Authorized, size: Option<Size>) -> Result<Size>;
+
     async fn read_clipboard(&self, call: &Authorized) -> Result<String>;
 
     async fn write_clipboard(&self, call: &Authorized, text: &str) -> Result<()>;

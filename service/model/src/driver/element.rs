@@ -114,6 +114,16 @@ pub trait PageElement: Element {
     /// Whether it, its control or something inside it has the focus.
     async fn has_focus(&self, call: &Call) -> Result<bool>;
 
+    /// That of its own document, such as `https://example.com`. An opaque one is `null`.
+    async fn origin(&self, call: &Call) -> Result<String>;
+
+    /// Enters `text` in this field from inside its document, so that no other can get it, and has it shown as dots.
+    /// Returns `holds_secret` as it is at once. With `Caret::All` it replaces what the field held.
+    async fn enter_secret(&self, call: &Authorized, text: &str, caret: Caret) -> Result<bool>;
+
+    /// Whether this field, or the row of boxes that it begins, holds what `enter_secret` has entered.
+    async fn holds_secret(&self, call: &Call, text: &str, caret: Caret) -> Result<bool>;
+
     /// For a field that has the focus. False if no script listens for its keys.
     async fn hears_keys(&self, call: &Call) -> Result<bool>;
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tokio::time::Instant;
 
 use super::Authorized;
-use crate::{Call, Result};
+use crate::{AllowedHosts, Blocked, Call, Result};
 
 #[async_trait]
 pub trait System: Send + Sync {
@@ -20,6 +21,12 @@ pub trait System: Send + Sync {
 
     /// A sentence that says so, if the machine is short of memory.
     fn memory_shortage(&self) -> Option<String>;
+
+    /// `None` if the desktop may reach any host.
+    fn allowed_hosts(&self) -> Option<Arc<AllowedHosts>>;
+
+    /// Each that was last tried after `moment`, once.
+    fn blocked_since(&self, moment: Instant) -> Vec<Blocked>;
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>>;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::members::{Plan, clicking, common, content, is_click, scrolling};
 use super::outline::{self, MAX_READ_CHARS};
-use super::state::{Memory, one_line};
+use super::state::{Memory, browser_state, in_words, one_line};
 use super::text;
 use crate::Machine;
 use crate::fields::{Field, action, with};
@@ -54,18 +54,23 @@ pub(super) async fn carry_out(
         done => done,
     }
     .map_err(in_members_terms)?;
-    let is_about_tabs = matches!(member, "new_tab" | "list_tabs" | "switch_tab" | "close_tab");
-    let state = match memory.browser_state(turn, member, &done.report).await {
-        Err(error) if member == "list_tabs" => return Err(error),
-        state => state.ok(),
-    };
+    // The API takes nothing but the state as the result of these. So downloads wait for a result that can name them.
+    if matches!(member, "new_tab" | "list_tabs" | "switch_tab" | "close_tab") {
+        let state = browser_state(turn, member, &done.report, &[]).await;
+        return state.map(|state| vec![state]).map_err(|error| match member {
+            "list_tabs" => error,
+            _ => error.also(format!("{member} itself was done.")).detail("sent", true),
+        });
+    }
+    let downloads = memory.new_downloads(turn.machine);
+    let state = browser_state(turn, member, &done.report, &downloads).await.ok();
+    let downloads = downloads.iter().map(in_words).map(text);
     let dialog = done.report.dialog.take().map(|dialog| text(format!("The page opened the {dialog}. {ANSWERING}")));
     let front = state.as_ref().and_then(|state| state["tabs"].as_array()?.iter().find(|tab| tab["active"] == true));
     let tab_id = tab["tab"].as_str().or(front.and_then(|tab| tab["tab_id"].as_str())).unwrap_or_default();
     // They tell the model that the browser has restarted, or that a hung tab was replaced.
     let notes = done.report.notes.take().filter(|_| member == "navigate").map(|notes| text(notes.join(" ")));
     let blocks = match member {
-        _ if is_about_tabs && state.is_some() => Vec::new(),
         "navigate" if dialog.is_some() => Vec::new(),
         "navigate" => content(&arrival(&done.report), done),
         "read_page" => vec![text(outline::page(&done.report, input.value["filter"] == "interactive"))],
@@ -74,7 +79,7 @@ pub(super) async fn carry_out(
         "read_console" | "read_network" => vec![text(memory.news(tab_id, done.report.entries))],
         _ => content(&confirmation, done),
     };
-    Ok(blocks.into_iter().chain(notes).chain(dialog).chain(state).collect())
+    Ok(blocks.into_iter().chain(notes).chain(dialog).chain(downloads).chain(state).collect())
 }
 
 fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
@@ -141,10 +146,10 @@ fn translate(name: &Field, input: &Field, view: &View) -> Result<Plan> {
         }
         "read_console" | "read_network" => reading(member, json!({"limit": 1000})),
         "list_tabs" => Plan::default(),
-        "new_tab" => Plan::new(action(member, []), "Opened a tab."),
+        "new_tab" => Plan::new(action(member, []), ""),
         "switch_tab" | "close_tab" => {
             input.get("tab_id").text()?;
-            Plan::new(action(member, []), "Done.")
+            Plan::new(action(member, []), "")
         }
         _ => common(member, input, view, MAX_PAUSE_MS)?.ok_or_else(|| name.unknown("member", MEMBERS.split(' ')))?,
     })

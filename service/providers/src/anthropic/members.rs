@@ -5,7 +5,7 @@ use model::{Chord, Result};
 use serde_json::{Value, json};
 
 use super::{image, text};
-use crate::fields::{Field, action, click};
+use crate::fields::{Field, action, click, on_linux};
 use crate::turn::Done;
 use crate::view::View;
 
@@ -56,7 +56,7 @@ pub(super) fn common(member: &str, input: &Field, view: &View, longest_ms: u64) 
         "type" => Plan::new(action("type", [json!({"text": written.text()?})]), "Typed."),
         "key" => pressing(&written, &input.get("repeat"))?,
         "hold_key" => {
-            let hold = json!({"key": written.text()?, "holdMs": duration.duration_ms(longest_ms)?});
+            let hold = json!({"key": on_linux(written.text()?), "holdMs": duration.duration_ms(longest_ms)?});
             Plan::new(action("key", [hold]), format!("Held {} for {}s.", written.text()?, duration.number()?))
         }
         "wait" => {
@@ -78,11 +78,13 @@ fn pressing(keys: &Field, repeat: &Field) -> Result<Plan> {
     }
     // "ctrl + a" and "Page Down" are one chord each.
     let is_sequence = chords.len() > 1 && !chords.contains(&"+") && chords.iter().all(|it| it.parse::<Chord>().is_ok());
-    let press = |(number, chord)| action("key", [json!({"key": chord, "settleMs": (number < total).then_some(0)})]);
+    let press = |(number, chord): (_, &&str)| {
+        action("key", [json!({"key": on_linux(chord), "settleMs": (number < total).then_some(0)})])
+    };
     let actions = if is_sequence {
         (1..=total).zip(chords.iter().cycle()).map(press).collect()
     } else {
-        vec![action("key", [json!({"key": written, "repeat": times})])]
+        vec![action("key", [json!({"key": on_linux(written), "repeat": times})])]
     };
     Ok(Plan { actions, confirmation: format!("Pressed {}.", shorten(written, 200)) })
 }

@@ -15,7 +15,7 @@ pub use self::state::Memory;
 pub(crate) use self::{browser::MEMBERS as BROWSER_MEMBERS, computer::MEMBERS as COMPUTER_MEMBERS};
 use crate::Machine;
 use crate::fields::{Field, with};
-use crate::turn::{NOT_EXECUTED, Turn};
+use crate::turn::{NOT_EXECUTED, Picture, Turn};
 use crate::view::View;
 
 const COMPUTER_NOT_EXECUTED: &str = "Not executed: an earlier computer action in this turn failed.";
@@ -43,7 +43,7 @@ pub fn declare(tool: Option<AnthropicTool>, targets: &[Target], monitor: Rect) -
         Some(AnthropicTool::January2025) => older("computer_20250124", "computer-use-2025-01-24", None),
         Some(AnthropicTool::October2024) => older("computer_20241022", "computer-use-2024-10-22", None),
     };
-    Declaration { tools, betas, display }
+    Declaration { tools, betas, parameters: Default::default(), display }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,6 +96,6 @@ fn text(text: impl Into<String>) -> Value {
     json!({"type": "text", "text": text.into()})
 }
 
-fn image(data: String) -> Value {
-    json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}})
+fn image(Picture { mime_type, data }: Picture) -> Value {
+    json!({"type": "image", "source": {"type": "base64", "media_type": mime_type, "data": data}})
 }

@@ -16,6 +16,9 @@ use crate::turn::Turn;
 
 /// The API's limit for a title or an address.
 const MAX_FIELD_CHARS: usize = 4096;
+/// The API's limits for one `browser_state`.
+const MAX_TABS: usize = 100;
+const MAX_CHANGES: usize = 200;
 const MAX_LOGS: usize = 32;
 
 /// What a session's model has been told.
@@ -32,31 +35,16 @@ impl Memory {
         self.downloads.get_or_insert_with(|| states(&machine.downloads().unwrap_or_default()));
     }
 
-    /// The `browser_state` block after a member that gave `report`.
-    pub(super) async fn browser_state(
-        &mut self,
-        turn: &mut Turn<'_, impl Machine>,
-        member: &str,
-        report: &Report,
-    ) -> Result<Value> {
-        if turn.machine.downloads().is_none() {
-            return Ok(json!({"type": "browser_state", "tabs": []}));
-        }
-        let tabs = turn.act(Target::Chromium, action("tabs", [])).await?.report.tabs.unwrap_or_default();
-        let opened = if member == "new_tab" { &report.tab } else { &report.new_tab };
-        let opened = opened.iter().filter(|opened| tabs.iter().any(|tab| tab.id == opened.id));
-        let mut changes: Vec<_> = opened.map(|tab| json!({"type": "tab_opened", "tab_id": tab.id})).collect();
-
-        let downloads = turn.machine.downloads().unwrap_or_default();
-        let told = self.downloads.replace(states(&downloads)).unwrap_or_default();
-        changes.extend(downloads.iter().filter(|it| !told.contains(&(it.id.clone(), it.state))).map(change));
-
-        let front = tabs.iter().position(|tab| tab.active).unwrap_or(0);
-        let tabs = tabs.iter().enumerate().map(|(index, tab)| {
-            json!({"tab_id": tab.id, "title": one_line(&tab.title), "url": one_line(&tab.url), "active": index == front})
-        });
-        let state = json!({"type": "browser_state", "tabs": tabs.collect::<Vec<_>>()});
-        Ok(with(state, json!({"state_changes": Some(changes).filter(|changes| !changes.is_empty())})))
+    /// The downloads that have begun or ended since the model was last told. Those past the API's limit wait.
+    pub(super) fn new_downloads(&mut self, machine: &impl Machine) -> Vec<Download> {
+        let downloads = machine.downloads().unwrap_or_default();
+        let told = self.downloads.get_or_insert_default();
+        told.retain(|(id, state)| downloads.iter().any(|it| it.id == *id && it.state == *state));
+        let untold = downloads.into_iter().filter(|it| !told.iter().any(|(id, _)| *id == it.id));
+        // One change may be that of a tab.
+        let new: Vec<_> = untold.take(MAX_CHANGES - 1).collect();
+        told.extend(states(&new));
+        new
     }
 
     /// A line for each entry that the last read of this tab's log didn't have.
@@ -94,6 +82,46 @@ impl Memory {
             0 => new.join("\n"),
             older => format!("({older} older entries are left out.)\n{}", new[older..].join("\n")),
         }
+    }
+}
+
+/// The `browser_state` block after a member that gave `report`.
+pub(super) async fn browser_state(
+    turn: &mut Turn<'_, impl Machine>,
+    member: &str,
+    report: &Report,
+    downloads: &[Download],
+) -> Result<Value> {
+    if turn.machine.downloads().is_none() {
+        return Ok(json!({"type": "browser_state", "tabs": []}));
+    }
+    let mut tabs = turn.act(Target::Chromium, action("tabs", [])).await?.report.tabs.unwrap_or_default();
+    let opened = if member == "new_tab" { &report.tab } else { &report.new_tab };
+    let opened = opened.as_ref().map(|tab| &tab.id).filter(|id| tabs.iter().any(|tab| tab.id == **id));
+    // The API wants the tab of `new_tab` to be the active one, even if a page has opened another meanwhile.
+    let in_front = tabs.iter().find(|tab| tab.active).or(tabs.first()).map(|tab| &tab.id);
+    let active = opened.filter(|_| member == "new_tab").or(in_front).cloned();
+    let excess = tabs.len().saturating_sub(MAX_TABS);
+    tabs.extract_if(.., |tab| ![active.as_ref(), opened].contains(&Some(&tab.id))).take(excess).for_each(drop);
+
+    let changes = opened.map(|id| json!({"type": "tab_opened", "tab_id": id})).into_iter();
+    let changes: Vec<_> = changes.chain(downloads.iter().map(change)).collect();
+    let tabs = tabs.iter().map(|tab| {
+        let is_active = active.as_ref() == Some(&tab.id);
+        json!({"tab_id": tab.id, "title": one_line(&tab.title), "url": one_line(&tab.url), "active": is_active})
+    });
+    let state = json!({"type": "browser_state", "tabs": tabs.collect::<Vec<_>>()});
+    Ok(with(state, json!({"state_changes": Some(changes).filter(|changes| !changes.is_empty())})))
+}
+
+/// The model never sees `state_changes`.
+pub(super) fn in_words(download: &Download) -> String {
+    let name = quote(&one_line(&download.name));
+    match (download.state, &download.path) {
+        (DownloadState::InProgress, _) => format!("The download of {name} has started."),
+        (DownloadState::Completed, Some(path)) => format!("Downloaded {name} to {}.", quote(&one_line(path))),
+        (DownloadState::Completed, None) => format!("Downloaded {name}."),
+        (DownloadState::Canceled, _) => format!("The download of {name} failed."),
     }
 }
 

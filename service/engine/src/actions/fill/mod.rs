@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use model::driver::Element;
 use model::{Code, Error, Field, FieldKind, Result};
-use protocol::args::{Fill, FillValue};
+use protocol::args::FillValue;
 use protocol::report::Via;
 use serde_json::Value;
 
@@ -37,7 +37,7 @@ struct Control {
     field: Field,
 }
 
-pub(super) async fn fill(act: &mut ActContext<'_>, fill: &Fill) -> Result<Filled> {
+pub(super) async fn fill(act: &mut ActContext<'_>, value: &FillValue) -> Result<Filled> {
     let at = &act.request.aim.element;
     let wait = act.element_wait(at.wait_ms);
     let until = give_up_at(&act.call, wait);
@@ -64,13 +64,13 @@ pub(super) async fn fill(act: &mut ActContext<'_>, fill: &Fill) -> Result<Filled
         Some(native) => authorize_in_background(act, native).await?,
         None => act.authorize(Recipient::Element(&*element, point)).await?,
     };
-    let is_secret = fill.secret == Some(true);
+    let is_secret = act.request.enters_a_secret();
     // A list that was found by a selector is described by its text, which has the options.
     if let Some(list) = element.as_page().filter(|_| is_secret && field.kind == FieldKind::Other) {
         let (role, name) = list.role_and_name(&call).await?;
         element = element.described_as(tree::label(&role, &name));
     }
-    let filled = set_and_read_back(act, &Control { element, field }, &fill.value).await;
+    let filled = set_and_read_back(act, &Control { element, field }, value).await;
     filled.map_err(|error| if is_secret { without_nearest(error) } else { error })
 }
 

@@ -53,7 +53,7 @@ pub(super) fn names(value: &FillValue, control: &dyn Element, takes_several: boo
 
 /// An error about an option would quote its label, so a secret one goes unnamed.
 pub(super) fn discreet(read: &ReadContext, option: Arc<dyn Element>) -> Arc<dyn Element> {
-    if read.request.secret().is_some() { option.described_as("the option".into()) } else { option }
+    if read.request.enters_a_secret() { option.described_as("the option".into()) } else { option }
 }
 
 pub(super) fn no_such_option<'a>(name: &str, labels: impl Iterator<Item = &'a str>) -> Error {

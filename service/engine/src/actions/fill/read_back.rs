@@ -101,7 +101,7 @@ pub(super) fn conclude(read: &mut ReadContext, control: &Control, now: Value, ve
     if !matches!(verdict, Verdict::Refused(_)) && read.evidence().receiver == Receiver::Unknown {
         read.evidence().receiver = Receiver::Plain;
     }
-    let is_secret = read.request.secret().is_some() || read.evidence().receiver == Receiver::Password;
+    let is_secret = read.request.enters_a_secret() || read.evidence().receiver == Receiver::Password;
     // The application may spell it in another way than the request did.
     if is_secret && now != control.field.value {
         model::secrets::texts_in(&now).iter().for_each(|text| read.keep_secret(text));

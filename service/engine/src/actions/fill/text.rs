@@ -116,7 +116,7 @@ pub(super) async fn replace(
     // Until it is seen to arrive, or is read back, the text may have gone to a password field.
     let receiver = act.evidence().receiver;
     act.evidence().receiver = receiver.max(Receiver::Unknown);
-    let is_secret = receiver == Receiver::Password || act.request.secret().is_some();
+    let is_secret = receiver == Receiver::Password || act.request.enters_a_secret();
     let entry = Entry { element, style, text, is_secret, is_last };
     let sends_before = act.call.sends();
     let arrival = match element.as_native() {

@@ -1,0 +1,141 @@
+//! The headers and bodies of a tab's requests.
+
+use std::collections::VecDeque;
+
+use base64::prelude::*;
+use chromiumoxide_cdp::cdp::browser_protocol::network::{self, GetRequestPostDataParams, GetResponseBodyParams};
+use model::text::shorten;
+use model::{Call, Exchange, Header, Message, Result};
+use serde_json::Value;
+
+use crate::Tab;
+use crate::events::text;
+use crate::logs::{Logs, Request, push_bounded};
+
+/// What Chromium keeps of the responses of one page or frame, and of each. The oldest make room.
+const MAX_KEPT_BYTES: i64 = 20 << 20;
+const MAX_RESPONSE_BYTES: i64 = 5 << 20;
+/// A request's body up to this size is kept here, and so outlasts its page, as a form's has to.
+const MAX_OWN_BODY_BYTES: i64 = 16 << 10;
+const MAX_HEADERS_BYTES: usize = 16 << 10;
+const MAX_HEADER_CHARS: usize = 2000;
+
+pub(crate) fn follow_requests() -> network::EnableParams {
+    let buffers = network::EnableParams::builder().max_total_buffer_size(MAX_KEPT_BYTES);
+    buffers.max_resource_buffer_size(MAX_RESPONSE_BYTES).max_post_data_size(MAX_OWN_BODY_BYTES).build()
+}
+
+/// What is kept of one request besides its entry. A redirect is a request of its own under the same DevTools id.
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    /// The session that can be asked for its bodies.
+    session: String,
+    request_headers: Vec<Header>,
+    response_headers: Option<Vec<Header>>,
+    has_body: bool,
+    body: Option<Vec<u8>>,
+    pub was_redirected: bool,
+}
+
+impl Details {
+    pub fn of_request(session: &str, request: &Value) -> Self {
+        let decoded = |part: &Value| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok();
+        let parts = request["postDataEntries"].as_array().and_then(|parts| parts.iter().map(decoded).collect());
+        Self {
+            session: session.into(),
+            request_headers: headers_in(request),
+            has_body: request["hasPostData"] == true,
+            body: parts.map(|parts: Vec<_>| parts.concat()).filter(|body| body.len() as i64 <= MAX_OWN_BODY_BYTES),
+            ..Self::default()
+        }
+    }
+
+    /// A frame in another process gets its document in a session of its own.
+    pub fn note_response(&mut self, session: &str, response: &Value) {
+        self.session = session.into();
+        self.response_headers = Some(headers_in(response));
+    }
+}
+
+/// Headers as they went over the wire, with cookies. They come in events of their own, in no fixed order with the rest.
+#[derive(Default)]
+pub(crate) struct WireHeaders(VecDeque<(String, Vec<Header>)>);
+
+impl WireHeaders {
+    pub fn record(&mut self, limit: usize, event: &Value) {
+        push_bounded(&mut self.0, limit, (text(&event["requestId"]).into(), headers_in(event)));
+    }
+
+    /// Those of one of the `hops` that share an id. A hop from the cache has none, and then none can be matched up.
+    fn of(&self, id: &str, hop: usize, hops: usize) -> Option<Vec<Header>> {
+        let all: Vec<_> = self.0.iter().filter(|(of, _)| of == id).collect();
+        (all.len() == hops).then(|| all[hop].1.clone())
+    }
+}
+
+fn headers_in(message: &Value) -> Vec<Header> {
+    let fields = message["headers"].as_object().into_iter().flatten();
+    // DevTools joins the values of a repeated header with line breaks.
+    let headers = fields.flat_map(|(name, values)| text(values).split('\n').map(|value| Header::masked(name, value)));
+    let mut bytes = 0;
+    headers
+        .map(|header| Header { value: shorten(&header.value, MAX_HEADER_CHARS), ..header })
+        .take_while(|header| {
+            bytes += header.name.len() + header.value.len();
+            bytes <= MAX_HEADERS_BYTES
+        })
+        .collect()
+}
+
+fn find(logs: &Logs, id: &str) -> Option<Request> {
+    let mut found = logs.requests.iter().find(|request| request.entry.id == id)?.clone();
+    let hops: Vec<_> = logs.requests.iter().filter(|request| request.id == found.id).collect();
+    let hop = hops.iter().position(|request| request.entry.id == id)?;
+    let details = &mut found.details;
+    if let Some(sent) = logs.sent_headers.of(&found.id, hop, hops.len()) {
+        details.request_headers = sent;
+    }
+    details.response_headers = logs.received_headers.of(&found.id, hop, hops.len()).or(details.response_headers.take());
+    Some(found)
+}
+
+pub(crate) async fn exchange(tab: &Tab, call: &Call, id: &str) -> Result<Option<Exchange>> {
+    let Some(Request { id, entry, details, .. }) = tab.read(|tab| find(&tab.logs, id)).flatten() else {
+        return Ok(None);
+    };
+    let session = &details.session;
+    let mut request = Message { headers: details.request_headers, ..Message::default() };
+    if details.has_body {
+        let body = match details.body {
+            Some(body) => Some(body),
+            None => {
+                body_in(tab.try_in(call, session, GetRequestPostDataParams::new(id.clone())).await?.ok(), "postData")
+            }
+        };
+        add_body(&mut request, body);
+    }
+    let mut response = details.response_headers.map(|headers| Message { headers, ..Message::default() });
+    match &mut response {
+        Some(response) if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
+        Some(response) if !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204) => {
+            add_body(response, body_in(tab.try_in(call, session, GetResponseBodyParams::new(id)).await?.ok(), "body"));
+        }
+        _ => {}
+    }
+    Ok(Some(Exchange { entry, request, response }))
+}
+
+fn body_in(answer: Option<Value>, field: &str) -> Option<Vec<u8>> {
+    let answer = answer?;
+    let body = answer[field].as_str()?;
+    if answer["base64Encoded"] == true { BASE64_STANDARD.decode(body).ok() } else { Some(body.into()) }
+}
+
+fn add_body(message: &mut Message, body: Option<Vec<u8>>) {
+    let gone = "Chromium does not have it: it is too large, the page never read it, or its page has been left.";
+    match body.as_deref().map(|bytes| (bytes.len(), str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))) {
+        Some((_, Some(text))) => message.set_body(text),
+        Some((length, None)) => message.omitted = Some(format!("It has {length} bytes, and is not UTF-8 text.")),
+        None => message.omitted = Some(gone.into()),
+    }
+}
