@@ -24,6 +24,9 @@ services:
       <<: *tokens
       DESKHAND_SCREEN: ${DESKHAND_SCREEN:-}
       DESKHAND_TARGETS: ${DESKHAND_TARGETS:-}
+      DESKHAND_ALLOW_HOSTS: ${DESKHAND_ALLOW_HOSTS:-}
+      # With true, that list and each lease's is a boundary, and no longer only a guard.
+      DESKHAND_ENFORCE_HOSTS: ${DESKHAND_ENFORCE_HOSTS:-}
       # Each desktop keeps its journal and snapshots in a numbered folder of the volume.
       DESKHAND_SHARED_DATA: "true"
       # The desktops share a network, and must not reach each other.

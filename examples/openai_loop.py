@@ -18,8 +18,9 @@ deskhand = httpx2.Client(
     timeout=900,  # A model may wait for minutes.
 )
 client = openai.OpenAI()
-tools = deskhand.get("/v1/providers/openai").raise_for_status().json()["tools"]
-response = client.responses.create(model=model, tools=tools, input=task)
+declared = deskhand.get("/v1/providers/openai").raise_for_status().json()
+options = {"model": model, "tools": declared["tools"], **declared["parameters"]}
+response = client.responses.create(input=task, **options)
 
 for _ in range(MOST_TURNS):
     turn = {"output": [item.to_dict() for item in response.output]}
@@ -32,8 +33,6 @@ for _ in range(MOST_TURNS):
     if not results["input"]:
         print(response.output_text)
         break
-    response = client.responses.create(
-        model=model, tools=tools, input=results["input"], previous_response_id=response.id
-    )
+    response = client.responses.create(input=results["input"], previous_response_id=response.id, **options)
 else:
     sys.exit(f"Not done after {MOST_TURNS} turns.")

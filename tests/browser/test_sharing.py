@@ -136,3 +136,36 @@ def test_the_relay_is_off_by_default_and_needs_its_feature(service, other_servic
         with pytest.raises(Error, match=status), connected(client):
             pass
     assert other_service.client().request("GET", "/v1/cdp").json()["error"]["code"] == "disabled"
+
+
+STORE = """new Promise(done => {
+    const opening = indexedDB.open('auth', 3);
+    opening.onupgradeneeded = () => {
+        opening.result.createObjectStore('users', {keyPath: 'id'}).createIndex('byName', 'name', {unique: true});
+        opening.transaction.objectStore('users').add({id: 1, name: 'Жук', since: new Date(5), key: new Uint8Array([7])});
+        opening.result.createObjectStore('files').add('x'.repeat(3e6), [1, 'a']);
+    };
+    opening.onsuccess = () => done(opening.result.close());
+})"""
+LOAD = """(async () => {
+    const got = request => new Promise(done => request.onsuccess = () => done(request.result));
+    const database = await got(indexedDB.open('auth')), all = database.transaction(['users', 'files']);
+    const user = await got(all.objectStore('users').index('byName').get('Жук'));
+    return [database.version, user.since.getTime(), user.key[0], (await got(all.objectStore('files').get([1, 'a']))).length];
+})()"""
+
+
+def test_a_large_state_with_indexed_db_and_passkeys_is_imported(other_service, web):
+    url = web.page("")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        page.goto(url)
+        page.evaluate(STORE)
+        state = page.context.storage_state(indexed_db=True) | {"credentials": [{"id": "a", "rpId": "shop.test"}]}
+        browser.close()
+    api = other_service.client()
+    imported = api.json("PUT", "/v1/storage-state", json=state)
+    assert (imported["databases"], imported["skippedCredentials"]) == (1, 1)
+    api.act("navigate", url=url)
+    assert api.evaluate(LOAD) == [3, 5, 7, 3_000_000]

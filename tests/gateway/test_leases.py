@@ -136,3 +136,21 @@ def test_an_upload_without_a_machine_goes_to_all(gateway, other, machines):
     assert [it["machine"] for it in listed if it["name"] == "uploaded"] == ["alpha", "beta"]
     admin.json("DELETE", path)
     assert admin.error("GET", path)["code"] == admin.error("DELETE", path)["code"] == "not_found"
+
+
+def test_a_makers_secret_goes_to_one_lease_and_an_admins_to_every_machine(gateway, machines):
+    secret = {"value": "dummy-s3cret", "origins": ["https://shop.test"]}
+    admin, maker = gateway.client(), gateway.client("LEASE_TOKEN")
+    lease = maker.json("POST", "/v1/leases", json={})
+    assert maker.request("PUT", "/v1/secrets/own", json=secret).json()["error"]["details"]["field"] == "X-Deskhand-Machine"
+    maker.json("PUT", "/v1/secrets/own", json=secret, headers={"X-Deskhand-Machine": lease["machine"]})
+    admin.json("PUT", "/v1/secrets/all", json=secret)
+    for name, machine in machines.items():
+        listed = [it["name"] for it in machine.client().json("GET", "/v1/secrets")["secrets"]]
+        assert listed == (["all", "own"] if name == lease["machine"] else ["all"])
+    assert sorted(admin.json("DELETE", "/v1/secrets/all")["machines"]) == ["alpha", "beta"]
+
+
+def test_a_clients_own_field_hides_nothing_from_the_gateways_denylist(gateway):
+    with mcp_client.connected(gateway.client()) as mcp:
+        assert mcp.use("key", key="ctrl+q", wait_for_previous=True, url="").meta["error"]["code"] == "key_denied"

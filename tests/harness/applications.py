@@ -14,6 +14,11 @@ from harness.waiting import PATIENCE, eventually
 
 PROGRAMS = Path(__file__).parents[1] / "browser/programs"
 DJANGO_LOGIN = {"username": "admin", "password": "correct-horse-7"}
+OTP_SETUP = {
+    "settings.py": "INSTALLED_APPS += ['django_otp', 'django_otp.plugins.otp_totp']\n"
+    "MIDDLEWARE += ['django_otp.middleware.OTPMiddleware']\n",
+    "urls.py": "from django_otp.admin import OTPAdminSite\nadmin.site.__class__ = OTPAdminSite\n",
+}
 
 
 @contextlib.contextmanager
@@ -45,15 +50,24 @@ def serving(arguments, folder, environment):
 
 
 @contextlib.contextmanager
-def django_admin(folder):
-    """Gives the admin's address. DJANGO_LOGIN opens it, and its database is db.sqlite3 in `folder`."""
+def django_admin(folder, totp_key=None):
+    """Gives the admin's address. DJANGO_LOGIN opens it, and its database is db.sqlite3 in `folder`.
+
+    With `totp_key`, django-otp also asks for a one-time code.
+    """
     environment = {"PATH": os.defpath, "DJANGO_SUPERUSER_PASSWORD": DJANGO_LOGIN["password"]}
-    for arguments in [
-        "-m django startproject project .",
-        "manage.py migrate",
-        f"manage.py createsuperuser --noinput --username {DJANGO_LOGIN['username']} --email admin@site.test",
-    ]:
-        subprocess.run([sys.executable, *arguments.split()], cwd=folder, env=environment, check=True, stdout=2)
+
+    def run(*arguments):
+        subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True, stdout=2)
+
+    run("-m", "django", "startproject", "project", ".")
+    for name, lines in OTP_SETUP.items() if totp_key else []:
+        with (folder / "project" / name).open("a") as file:
+            file.write(lines)
+    run("manage.py", "migrate")
+    run("manage.py", "createsuperuser", "--noinput", "--username", DJANGO_LOGIN["username"], "--email=admin@site.test")
+    if totp_key:
+        run("manage.py", "shell", "-c", f"User.objects.get().totpdevice_set.create(key='{totp_key.hex()}')")
     with serving(["manage.py", "runserver", "--noreload", "127.0.0.1:{port}"], folder, environment) as url:
         yield url + "/admin/"
 

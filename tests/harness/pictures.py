@@ -18,3 +18,11 @@ def centre_of(image, colour):
     box = box_of(image, colour)
     assert box, f"nothing has the colour {colour}"
     return {"x": (box[0] + box[2]) // 2, "y": (box[1] + box[3]) // 2}
+
+
+# Smooth shades with grain, which PNG can't compress.
+PHOTOGRAPH = """<body style="margin: 0"><canvas id=c width=1900 height=900></canvas><script>
+const pen = c.getContext('2d'), image = pen.createImageData(1900, 900);
+image.data.forEach((_, at) => image.data[at] = at % 4 == 3 ? 255
+    : 120 + 90 * Math.sin(at % 7600 / 500 + at % 4 + at / 9e5) + 16 * Math.random());
+pen.putImageData(image, 0, 0)</script>"""

@@ -60,6 +60,7 @@ GROUPS = {
         "journal/test_replay.py",
     ],
     "doors": ["people/test_abort.py", "people/test_captcha.py", "mcp_door/test_http.py", "mcp_door/test_stdio.py"],
+    "clients": ["mcp_door/test_results.py", "mcp_door/test_frameworks.py", "browser/test_traffic.py"],
     "devtools": [
         "browser/test_pictures.py",
         "browser/test_pdf.py",

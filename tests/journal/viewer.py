@@ -7,6 +7,8 @@ from urllib.parse import urlencode, urlsplit
 
 import websocket
 
+DESKTOP_SIZE = -223
+
 
 class Viewer:
     def __init__(self, client, **query):
@@ -28,6 +30,9 @@ class Viewer:
         self.read(name_length)
         self.send(struct.pack(">B3xBBBBHHHBBB3x", 0, 32, 24, 0, 1, 255, 255, 255, 0, 8, 16))
         self.send(struct.pack(">BxHi", 2, 1, 0))
+
+    def follow_resizes(self):
+        self.send(struct.pack(">BxHii", 2, 2, 0, DESKTOP_SIZE))
 
     def send(self, data):
         self.socket.send_binary(data)
@@ -56,7 +61,10 @@ class Viewer:
         if kind != 0:
             raise ValueError("only pictures may be sent")
         for _ in range(rectangles):
-            left, top, width, height = struct.unpack(">HHHH4x", self.read(12))
+            left, top, width, height, encoding = struct.unpack(">HHHHi", self.read(12))
+            if encoding == DESKTOP_SIZE:
+                self.size = [width, height]
+                continue
             pixels = self.read(4 * width * height)
             if 0 <= x - left < width and 0 <= y - top < height:
                 colour = tuple(pixels[4 * ((y - top) * width + x - left) :][:3])

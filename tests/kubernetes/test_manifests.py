@@ -83,3 +83,14 @@ def test_the_sandbox_template_holds_the_same_pod_and_a_valid_policy(kubectl):
     policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": "sandbox"}}
     policy["spec"] = {"podSelector": {}, **template["networkPolicy"]}
     kubectl("create", "--validate=strict", "--dry-run=server", "--filename=-", input=json.dumps(policy))
+
+
+def test_the_limited_variant_is_admitted_with_what_its_packet_filter_needs(kubectl):
+    kubectl("apply", "--validate=strict", "--kustomize", ROOT / "deploy/limited")
+
+    def is_limited(pod):
+        (container,) = pod["spec"]["containers"]
+        is_enforced = {"name": "DESKHAND_ENFORCE_HOSTS", "value": "true"} in container["env"]
+        return is_enforced and "NET_ADMIN" in container["securityContext"]["capabilities"]["add"]
+
+    eventually_equal(lambda: any(map(is_limited, items(kubectl, "pods", {COMPONENT: "desktop"}))), True, limit=90)

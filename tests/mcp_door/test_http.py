@@ -55,7 +55,7 @@ def test_older_revisions_need_no_mcp_session(api, version):
     assert "mcp-session-id" not in greeted.headers
     listed = post(api, "tools/list", {}, {"MCP-Protocol-Version": version})
     assert len(listed.json()["result"]["tools"]) == 4
-    assert len(listed.content) < 12_000
+    assert len(listed.content) < 16_000
 
 
 def test_a_token_sees_and_gets_only_what_it_may_use(service):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from harness.pages import LOG, browser_window, logged, only_one_tab, posted
-from harness.pictures import RED, centre_of
+from harness.pictures import PHOTOGRAPH, RED, centre_of
 from harness.waiting import eventually
 
 from .turns import anthropic_turn, browser, is_near, picture, texts
@@ -177,3 +177,27 @@ def test_a_dialog_is_answered_with_keys(api, show):
         api, browser("key", text="Escape"), delete, browser("key", text="Enter"), name, browser("type", text="a")
     )
     logged(api, [False, True, "a"])
+
+
+def test_a_download_is_named_in_words_and_never_by_a_tab_member(api, web, show):
+    report = web.route(lambda request: request.answer("a,b", headers={"Content-Disposition": "attachment; filename=t.csv"}))
+    show("")
+    api.act("navigate", url=report)
+    eventually(lambda: api.act("downloads")["downloads"][-1]["state"] == "completed")
+    (listed,) = anthropic_turn(api, browser("list_tabs"))
+    assert [block["type"] for block in listed] == ["browser_state"] and "state_changes" not in listed[0]
+    (seen,) = anthropic_turn(api, browser("screenshot"))
+    assert re.match(r'Downloaded "t.*csv" to "/', seen[1]["text"])
+
+
+def test_a_macs_shortcut_selects_all(api, show):
+    show("<input id=i value=old autofocus>")
+    api.act("focus", selector="#i")
+    anthropic_turn(api, browser("key", text="cmd+a"), browser("type", text="new"))
+    assert api.evaluate("i.value") == "new"
+
+
+def test_a_photograph_is_a_small_jpeg(api, show):
+    show(PHOTOGRAPH)
+    source = anthropic_turn(api, browser("screenshot"))[0][0]["source"]
+    assert source["media_type"] == "image/jpeg" and source["data"].startswith("/9j/") and len(source["data"]) < 600_000

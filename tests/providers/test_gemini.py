@@ -130,3 +130,8 @@ def test_a_call_is_answered_in_its_own_spelling_and_other_functions_are_left_alo
     assert rest["functionResponse"]["parts"][0]["inlineData"]["mimeType"] == "image/png"
     assert FunctionResultStep.model_validate(result).model_dump(mode="json", exclude_none=True) == result
     assert result["call_id"] == "b" and "url" in json.loads(result["result"][0]["text"])
+
+
+def test_the_interactions_api_has_its_own_declaration(api):
+    declared = api.json("GET", "/v1/providers/gemini", params={"api": "interactions"})
+    assert declared["tools"] == [{"type": "computer_use", "environment": "desktop"}]

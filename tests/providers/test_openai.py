@@ -1,6 +1,7 @@
 import shlex
 
 from openai.types.responses import ToolParam
+from harness.waiting import eventually_equal
 
 from .turns import FRAME, computer_call, conforms, in_frame, is_near, openai_turn, picture, post, steps, summary
 
@@ -79,3 +80,18 @@ def test_nothing_is_done_until_every_safety_check_is_acknowledged(api, probe):
     assert summary(steps(api), "door", "status") == [("openai", "refused")] * 3
     answer = openai_turn(api, *calls, acknowledge=["sc_1", "sc_2"])
     assert answer["input"][1]["acknowledged_safety_checks"] == checks and probe.keys() == ["a", "b"]
+
+
+def test_keys_of_one_list_are_pressed_in_turn_and_the_picture_is_not_to_be_scaled(api, web):
+    api.act("navigate", url=web.page("<script>log = []; onkeydown = it => log.push(it.key + +it.shiftKey)</script>"))
+    api.act("focus_window", app="chromium")
+    presses = [{"type": "keypress", "keys": keys} for keys in (["DOWN", "DOWN"], ["SHIFT", "UP", "LEFT"])]
+    (item,) = openai_turn(api, computer_call(*presses))["input"]
+    assert item["output"]["detail"] == "original"
+    pressed = ["ArrowDown0", "ArrowDown0", "ArrowUp1", "ArrowLeft1"]
+    eventually_equal(lambda: api.evaluate("log.filter(key => key.startsWith('Arrow'))"), pressed)
+
+
+def test_the_preview_tool_is_declared_with_its_truncation(api):
+    for tool, parameters in [("computer", {}), ("computer_use_preview", {"truncation": "auto"})]:
+        assert api.json("GET", "/v1/providers/openai", params={"tool": tool})["parameters"] == parameters

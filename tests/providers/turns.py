@@ -35,7 +35,7 @@ def post(api, vendor, **body):
 
 
 def picture(data):
-    return Image.open(io.BytesIO(base64.b64decode(data.removeprefix("data:image/png;base64,")))).convert("RGB")
+    return Image.open(io.BytesIO(base64.b64decode(data.split(",")[-1]))).convert("RGB")
 
 
 def in_frame(point):
@@ -96,6 +96,9 @@ def computer_call(*actions, **fields):
 def openai_turn(api, *output, **fields):
     answer = post(api, "openai", output=output, **fields)
     for item in answer["input"]:
+        # The guide asks for `detail`, which the SDK's type lacks.
+        if "output" in item:
+            item = item | {"output": {name: value for name, value in item["output"].items() if name != "detail"}}
         conforms(Message if item["type"] == "message" else ComputerCallOutput, item)
     return answer
 
