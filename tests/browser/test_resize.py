@@ -80,7 +80,9 @@ def test_videos_and_the_live_view_follow(service, show):
         viewer.follow_resizes()
         api.act("resize", target="desktop", width=1000, height=1000)
         eventually(lambda: viewer.colour_at(500, 990) == GREEN and viewer.size == [1000, 1000])
-    _, last = tools.frames(api, tools.end(api)["recording"]["url"])[-1]
+    tools.end(api)
+    (video,) = [it for it in api.json("GET", "/v1/recordings")["recordings"] if it["session"] == api.session]
+    _, last = tools.frames(api, video["url"])[-1]
     middle, side = last.getpixel((last.width // 2, last.height - 9)), last.getpixel((9, last.height // 2))
     assert tools.is_near(middle, GREEN) and tools.is_near(side, (0, 0, 0))
 

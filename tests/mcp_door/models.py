@@ -46,9 +46,10 @@ class Anthropic(Model):
     path, setting = "/v1/messages", "ANTHROPIC_BASE_URL"
 
     def last_result(self, body):
-        for tool in body["tools"]:
+        # A request that continues a thread has only what is new.
+        for tool in body.get("tools", []):
             assert not {"oneOf", "anyOf", "allOf"} & set(tool["input_schema"])
-        if len(body["messages"]) == 1:
+        if isinstance(body["messages"][-1]["content"], str):
             return None
         (result,) = body["messages"][-1]["content"]
         blocks = result["content"]
@@ -120,7 +121,7 @@ def check_declared(schema, value):
 
 
 class Gemini(Model):
-    path, setting = "/v1/models/scripted:generateContent", "GOOGLE_GEMINI_BASE_URL"
+    path, setting = "/v1beta/models/scripted:generateContent", "GOOGLE_GEMINI_BASE_URL"
 
     def declarations(self, body):
         declared = [each for tool in body["tools"] for each in tool["functionDeclarations"]]

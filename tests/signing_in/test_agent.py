@@ -4,14 +4,14 @@ import base64
 import json
 import re
 
-import requests
-
 from harness.applications import DJANGO_LOGIN, django_admin
 from harness.mcp_client import connected
 from harness.waiting import eventually
 
 KEY = b"a-dummy-seed-of-20-b"
 SEED = base64.b32encode(KEY).decode()
+LOOK_ALIKE = """<title>Log in | Django site admin</title><label>Password: <input id=id_password type=password></label>
+<label>OTP Token: <input id=id_otp_token></label>"""
 
 
 def test_it_gets_in_without_learning_the_password_or_the_code(make_service, web, tmp_path):
@@ -32,9 +32,7 @@ def test_it_gets_in_without_learning_the_password_or_the_code(make_service, web,
         assert [secret["name"] for secret in use("secrets").meta["secrets"]] == ["code", "password"]
         fields = {"password": {"name": "Password"}, "code": {"name": "OTP Token"}}
 
-        with requests.Session() as http:
-            http.trust_env = False
-            use("navigate", url=web.page(http.get(url).text))
+        use("navigate", url=web.page(LOOK_ALIKE))
         for name, element in fields.items():
             error = use("fill", element=element, secretName=name).meta["error"]
             assert (error["code"], error["details"]["sent"]) == ("secret_denied", False)
@@ -42,6 +40,8 @@ def test_it_gets_in_without_learning_the_password_or_the_code(make_service, web,
 
         use("navigate", url=url)
         use("fill", element={"name": "Username"}, value=DJANGO_LOGIN["username"])
+        use("fill", element=fields["password"], secretName="password")
+        use("click", element={"role": "button", "name": "Continue"})
         for name, element in fields.items():
             assert use("fill", element=element, secretName=name).meta["confirmed"]
         code = "".join(admin.evaluate("[...id_otp_token.value]"))
@@ -49,7 +49,7 @@ def test_it_gets_in_without_learning_the_password_or_the_code(make_service, web,
             use(read)
         use("evaluate", expression="[id_password.value, id_otp_token.value, {['x' + id_password.value]: 1}]")
         assert "Site administration" in use("click", element={"role": "button", "name": "Log in"}).content[0].text
-        (login,) = [entry for entry in use("read_network").meta["entries"] if entry["method"] == "POST"]
+        *_, login = [entry for entry in use("read_network").meta["entries"] if entry["method"] == "POST"]
         assert "username=admin" in use("read_network", request=login["id"]).content[0].text
 
         assert use("navigate", url="http://other.test/by-browser").meta["error"]["code"] == "host_denied"

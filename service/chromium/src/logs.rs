@@ -94,7 +94,7 @@ impl Logs {
                 // A redirect goes on under the same id.
                 self.finish(event, |request| {
                     request.entry.status = status(&event["redirectResponse"]);
-                    request.details.note_response(session, &event["redirectResponse"]);
+                    request.details.note_response(&event["redirectResponse"]);
                     request.details.was_redirected = true;
                 });
                 let entry = NetworkEntry {
@@ -113,7 +113,7 @@ impl Logs {
             "Network.responseReceived" => {
                 if let Some(request) = self.open_request(event) {
                     request.entry.status = status(&event["response"]);
-                    request.details.note_response(session, &event["response"]);
+                    request.details.note_response(&event["response"]);
                 }
                 if let Some(status) =
                     status(&event["response"]).filter(|_| text(&event["response"]["url"]).starts_with("http"))
@@ -123,7 +123,7 @@ impl Logs {
             }
             "Network.requestWillBeSentExtraInfo" => self.sent_headers.record(self.limit, event),
             "Network.responseReceivedExtraInfo" => self.received_headers.record(self.limit, event),
-            "Network.loadingFinished" => self.finish(event, |_| {}),
+            "Network.loadingFinished" => self.finish(event, |request| request.details.note_end(session)),
             "Network.loadingFailed" => {
                 self.finish(event, |request| request.entry.error = Some(text(&event["errorText"]).into()));
                 self.note_document(event, Err(text(&event["errorText"]).into()));

@@ -50,10 +50,13 @@ impl Details {
         }
     }
 
-    /// A frame in another process gets its document in a session of its own.
-    pub fn note_response(&mut self, session: &str, response: &Value) {
-        self.session = session.into();
+    pub fn note_response(&mut self, response: &Value) {
         self.response_headers = Some(headers_in(response));
+    }
+
+    /// The document of a frame in another process ends in that frame's own session.
+    pub fn note_end(&mut self, session: &str) {
+        self.session = session.into();
     }
 }
 

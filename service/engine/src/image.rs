@@ -7,8 +7,8 @@ use model::{Frame, Pixels, Result, Size};
 /// A PNG of text and flat colours has far fewer, and one of a photograph far more.
 const PHOTO_BYTES_PER_PIXEL: f64 = 0.4;
 const PHOTO_QUALITY: u8 = 80;
-/// JPEG blurs small text, which only a large saving is worth.
-const MIN_SAVING: usize = 3;
+/// JPEG blurs small text. It makes a screen full of text 2 to 3.3 times smaller, and a photograph 5 times or more.
+const MIN_SAVING: usize = 4;
 
 /// The frame that a picture has given its session.
 #[derive(Clone)]

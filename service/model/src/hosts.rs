@@ -170,7 +170,7 @@ impl FromStr for OriginPattern {
         let is_bare = |url: &Url| {
             matches!(url.scheme(), "http" | "https")
                 && &url[url::Position::BeforePath..] == "/"
-                && url[url::Position::BeforeUsername..url::Position::AfterPassword].is_empty()
+                && (url.username(), url.password()) == ("", None)
         };
         let pattern = Url::parse(text.trim()).ok().filter(is_bare).and_then(|url| {
             Some(Self { scheme: url.scheme().into(), host: url.host_str()?.parse().ok()?, port: url.port() })

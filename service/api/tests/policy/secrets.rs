@@ -37,7 +37,10 @@ fn only_an_admin_or_the_leases_maker_sets_one() {
     maker.request("PUT", "/v1/secrets/shared", secret()).failed("conflict");
     maker.request("DELETE", "/v1/secrets/shared", Value::Null).failed("conflict");
     maker.request("PUT", "/v1/secrets/own", json!({"file": "token", "apps": ["A"]})).failed("feature_required");
-    assert_eq!((names(&holder), names(&rig.client(DRIVE_TOKEN))), (vec!["own".into(), "shared".into()], vec!["shared".into()]));
+    assert_eq!(
+        (names(&holder), names(&rig.client(DRIVE_TOKEN))),
+        (vec!["own".into(), "shared".into()], vec!["shared".into()])
+    );
 
     maker.json("DELETE", &format!("/v1/leases/{}", text(&lease["id"])), Value::Null);
     assert_eq!(names(&rig.admin()), ["shared"]);
@@ -78,7 +81,9 @@ fn it_goes_only_where_it_is_listed_and_a_replay_uses_its_name() {
     let replies = [agent.act(fill("shop")).body, agent.act(json!({"action": "read_a11y"})).body, described];
     assert_eq!(rig.world.front_tab().unwrap().value("Password"), VALUE);
     assert!(!json!([replies, agent.steps()]).to_string().contains(VALUE));
-    for file in std::fs::read_dir(rig.data.path()).unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok()) {
+    for file in
+        std::fs::read_dir(rig.data.path()).unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok())
+    {
         assert!(!String::from_utf8_lossy(&file).contains(VALUE));
     }
 

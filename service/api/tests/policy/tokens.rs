@@ -50,7 +50,7 @@ const FOR_READERS: [&str; 26] = [
     "GET /v1/providers/gemini",
     "POST /v1/providers/gemini",
 ];
-const ALSO_FOR_DRIVERS: [&str; 2] = ["POST /v1/replay", "POST /v1/abort"];
+const ALSO_FOR_DRIVERS: [&str; 3] = ["POST /v1/replay", "POST /v1/abort", "GET /v1/secrets"];
 
 fn anyone(rig: &Rig) -> Client {
     rig.admin().without_header("authorization")

@@ -9,7 +9,7 @@ use model::{Caret, Code, Error, FieldKind, Point, Receiver, Result, Target, Wind
 use policy::secret::Secret;
 use protocol::args::FillValue;
 use protocol::report::Via;
-use protocol::secrets::{SecretInfo, SecretKind};
+use protocol::secrets::{SecretInfo, SecretKind, SecretList};
 use protocol::{Action, Feature};
 
 use super::focus::aim_keys;
@@ -22,21 +22,21 @@ use crate::reply::Reply;
 /// An agent needs a turn of its own to send the form, so a code with less time left is waited out.
 const MIN_CODE_TIME: Duration = Duration::from_secs(3);
 
-impl Output for Vec<SecretInfo> {
+impl Output for SecretList {
     fn write(self, reply: &mut Reply) {
-        reply.say(format!("{}. Enter one with fill or type, and secretName.", counted(self.len(), "secret")));
-        for SecretInfo { name, kind, username, origins, apps, .. } in &self {
+        reply.say(format!("{}. Enter one with fill or type, and secretName.", counted(self.secrets.len(), "secret")));
+        for SecretInfo { name, kind, username, origins, apps, .. } in &self.secrets {
             let kind = if *kind == SecretKind::Totp { "a one-time code" } else { "a value" };
             let user = username.as_ref().map(|user| format!(" of the user {}", quote(user))).unwrap_or_default();
             reply.say(format!("{name}: {kind}{user}, for {}", [&origins[..], apps].concat().join(", ")));
         }
-        reply.report.secrets = Some(self);
+        reply.report.secrets = Some(self.secrets);
     }
 }
 
-pub(super) fn list(read: &ReadContext) -> Result<Vec<SecretInfo>> {
+pub(super) fn list(read: &ReadContext) -> Result<SecretList> {
     read.context.caller.require(Feature::Drive)?;
-    Ok(read.services.vault.list())
+    Ok(SecretList { secrets: read.services.vault.list() })
 }
 
 /// For `fill` and `type`, each of which it finishes.
