@@ -30,7 +30,7 @@ COPY docker/packages.txt docker/without-mesa /usr/share/deskhand/
 # The package novnc would bring Node.js and Python, so only its scripts are taken.
 RUN apt-get update && /usr/share/deskhand/without-mesa \
  && DEBIAN_FRONTEND=noninteractive xargs -a /usr/share/deskhand/packages.txt \
-      apt-get install -y --no-install-recommends adwaita-icon-theme-legacy curl nftables procps tini \
+      apt-get install -y --no-install-recommends adwaita-icon-theme-legacy curl nftables privoxy procps tini \
       libavcodec61 libavformat61 libswscale8 \
  && apt-get download novnc && dpkg-deb --fsys-tarfile novnc_*.deb \
       | tar -x ./usr/share/novnc/core ./usr/share/novnc/vendor ./usr/share/doc/novnc/copyright && rm novnc_*.deb \

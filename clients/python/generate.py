@@ -105,9 +105,7 @@ class Types:
         return "\n\n\n".join([head, *self.classes, aliases]) + "\n"
 
 
-def split_required(
-    types: Types, name: str, options: str, schema: Schema, also: str | None = None
-) -> dict[str, Schema]:
+def split_required(types: Types, name: str, options: str, schema: Schema, also: str | None = None) -> dict[str, Schema]:
     """Declares the optional fields apart, since methods take them as keywords. Returns the others, and `also`."""
     required = {field: schema["properties"][field] for field in [*schema["required"], *filter(None, [also])]}
     optional = {field: shape for field, shape in schema["properties"].items() if field not in required}

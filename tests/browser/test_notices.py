@@ -51,6 +51,11 @@ def test_a_form_that_the_browser_refuses_is_reported(api, show):
     assert noticed(api) == ['The form was not sent, since input#mail is invalid: "Please fill out this field."']
 
 
+def test_a_scripts_probe_of_a_field_is_no_refused_form(api, show):
+    show("<input aria-label=Mail onclick='required = true; checkValidity(); required = false'>")
+    assert not noticed(api, element={"name": "Mail"})
+
+
 def test_the_next_pages_alert_is_quoted_and_its_other_text_is_not(api, web, show):
     show(f"<form action={web.page('<p>Welcome<p role=alert>Wrong password')}><button>Send</button></form>")
     assert noticed(api) == ['Alert: "Wrong password"']

@@ -43,7 +43,9 @@ def test_pixels_and_names_both_hit_in_any_viewport(api, show, size, head):
     assert ("not made for that width" in resized.text) == is_zoomed_out
     if not is_zoomed_out:
         expected = [size["width"], size["height"], size.get("deviceScaleFactor", 1), "mobile" in size]
-        assert api.evaluate(DEVICE) == expected and list(api.act("screenshot", keepFrame=True).image.size) == expected[:2]
+        assert (
+            api.evaluate(DEVICE) == expected and list(api.act("screenshot", keepFrame=True).image.size) == expected[:2]
+        )
     api.refused("stale_frame", "click", x=5, y=5)
     click_the_corner(api)
     api.act("click", selector="#b")

@@ -142,7 +142,8 @@ STORE = """new Promise(done => {
     const opening = indexedDB.open('auth', 3);
     opening.onupgradeneeded = () => {
         opening.result.createObjectStore('users', {keyPath: 'id'}).createIndex('byName', 'name', {unique: true});
-        opening.transaction.objectStore('users').add({id: 1, name: 'Жук', since: new Date(5), key: new Uint8Array([7])});
+        const roles = new Set(['a']), user = {id: 1, name: 'Жук', since: new Date(5), key: new Uint8Array([7])};
+        opening.transaction.objectStore('users').add({...user, roles, more: new Map([[1, [roles]]])});
         opening.result.createObjectStore('files').add('x'.repeat(3e6), [1, 'a']);
     };
     opening.onsuccess = () => done(opening.result.close());
@@ -151,7 +152,8 @@ LOAD = """(async () => {
     const got = request => new Promise(done => request.onsuccess = () => done(request.result));
     const database = await got(indexedDB.open('auth')), all = database.transaction(['users', 'files']);
     const user = await got(all.objectStore('users').index('byName').get('Жук'));
-    return [database.version, user.since.getTime(), user.key[0], (await got(all.objectStore('files').get([1, 'a']))).length];
+    const files = await got(all.objectStore('files').getAll());
+    return [database.version, user.since.getTime(), user.key[0], user.more.get(1)[0].has('a'), files[1].length, files[0]];
 })()"""
 
 
@@ -164,8 +166,13 @@ def test_a_large_state_with_indexed_db_and_passkeys_is_imported(other_service, w
         page.evaluate(STORE)
         state = page.context.storage_state(indexed_db=True) | {"credentials": [{"id": "a", "rpId": "shop.test"}]}
         browser.close()
+    (files,) = [it for it in state["origins"][0]["indexedDB"][0]["stores"] if it["name"] == "files"]
+    # As earlier versions of Playwright write a value.
+    files["records"].append(
+        {"key": 1, "valueEncoded": {"id": 1, "o": [{"k": "b", "v": {"id": 2, "a": [{"v": "null"}]}}]}}
+    )
     api = other_service.client()
     imported = api.json("PUT", "/v1/storage-state", json=state)
     assert (imported["databases"], imported["skippedCredentials"]) == (1, 1)
     api.act("navigate", url=url)
-    assert api.evaluate(LOAD) == [3, 5, 7, 3_000_000]
+    assert api.evaluate(LOAD) == [3, 5, 7, True, 3_000_000, {"b": [None]}]

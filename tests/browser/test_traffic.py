@@ -17,7 +17,9 @@ def headers(message):
 def test_a_failed_call_is_read_with_its_credentials_masked(api, web, show):
     answer = json.dumps({"error": "no such currency", "refreshToken": "dummy-1"})
     web.route(lambda request: request.answer(answer, 500, {"Set-Cookie": "sid=dummy-2; HttpOnly"}), "/api")
-    options = "{method: 'POST', headers: {Authorization: 'Bearer dummy-3'}, body: '{\"to\":\"¥\",\"password\":\"dummy-4\"}'}"
+    options = (
+        '{method: \'POST\', headers: {Authorization: \'Bearer dummy-3\'}, body: \'{"to":"¥","password":"dummy-4"}\'}'
+    )
     show("", headers={"Set-Cookie": "theme=dummy-5"})
     api.evaluate(f"fetch('/api', {options}).then(it => it.text()).then(() => log.push(1))")
     logged(api, [1])
@@ -29,7 +31,9 @@ def test_a_failed_call_is_read_with_its_credentials_masked(api, web, show):
 
 
 def test_a_form_outlasts_its_page_and_each_redirect_has_its_own_headers(api, web, show):
-    web.route(lambda request: request.answer("", 303, {"Location": web.page("Thanks", "/thanks", "far.test")}), "/order")
+    web.route(
+        lambda request: request.answer("", 303, {"Location": web.page("Thanks", "/thanks", "far.test")}), "/order"
+    )
     show("<form method=post action=/order><input name=item value=kettle><input name=p type=password><button>Go")
     api.act("fill", selector="[name=p]", value="dummy-typed")
     api.act("click", selector="button")
@@ -45,7 +49,9 @@ def test_bodies_are_bounded_and_what_is_missing_is_said(api, web, show):
         web.route(lambda request, body=body: request.answer(body, headers={"Content-Type": "text/plain"}), path)
     show(f"<iframe src={web.page('Framed', '/framed', 'far.test')}></iframe>")
     for path in bodies:
-        api.evaluate(f"fetch('{path}', {{method: 'POST', body: 'y'.repeat(50000)}}).then(it => it.text()).then(() => 0)")
+        api.evaluate(
+            f"fetch('{path}', {{method: 'POST', body: 'y'.repeat(50000)}}).then(it => it.text()).then(() => 0)"
+        )
     first = exchange(api, "/long")
     for message in (first["exchange"]["request"], first["exchange"]["response"]):
         assert (len(message["body"]), message["truncated"]) == (20_000, True)

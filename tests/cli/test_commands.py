@@ -50,7 +50,7 @@ def test_help_needs_no_service_and_covers_every_action(cli):
     listed = cli("do", "--help", DESKHAND_URL=None, DESKHAND_TOKEN=None).out
     for action in OPENAPI["components"]["schemas"]["Action"]["discriminator"]["mapping"]:
         assert f"\n  {action} " in listed
-    assert "text=STRING  (required)" in cli("do", "type", "--help").out
+    assert "key=STRING  (required)" in cli("do", "key", "--help").out
     for command in ["screenshot", "exec", "run", "sessions", "doctor"]:
         usage = cli(command, "--help").out
         assert "--json" in usage and "--token" not in usage

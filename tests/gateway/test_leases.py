@@ -142,7 +142,9 @@ def test_a_makers_secret_goes_to_one_lease_and_an_admins_to_every_machine(gatewa
     secret = {"value": "dummy-s3cret", "origins": ["https://shop.test"]}
     admin, maker = gateway.client(), gateway.client("LEASE_TOKEN")
     lease = maker.json("POST", "/v1/leases", json={})
-    assert maker.request("PUT", "/v1/secrets/own", json=secret).json()["error"]["details"]["field"] == "X-Deskhand-Machine"
+    assert (
+        maker.request("PUT", "/v1/secrets/own", json=secret).json()["error"]["details"]["field"] == "X-Deskhand-Machine"
+    )
     maker.json("PUT", "/v1/secrets/own", json=secret, headers={"X-Deskhand-Machine": lease["machine"]})
     admin.json("PUT", "/v1/secrets/all", json=secret)
     for name, machine in machines.items():

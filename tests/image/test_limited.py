@@ -16,7 +16,9 @@ def limited(tmp_path_factory):
     del project.environment["DESKHAND_READ_TOKEN_FILE"]
     try:
         project.up()
-        (network,) = Container(project.compose("ps", "--quiet", "other")).inspect()["NetworkSettings"]["Networks"].values()
+        (network,) = (
+            Container(project.compose("ps", "--quiet", "other")).inspect()["NetworkSettings"]["Networks"].values()
+        )
         project.other = network["IPAddress"]
         yield project
     finally:
@@ -62,5 +64,7 @@ def test_an_agent_that_only_drives_reaches_it_from_neither_browser_nor_terminal(
         assert mcp.use("navigate", url=f"http://{direct}/by-browser").meta["error"]["code"] == "host_denied"
         mcp.use("launch_app", app="xfce4-terminal")
         results = [mcp.use("type", target="desktop", text=f"env -i curl http://{direct}/by-terminal\n")]
-        eventually(lambda: results.append(mcp.use("windows")) or any(direct in str(it.meta.get("blocked")) for it in results))
+        eventually(
+            lambda: results.append(mcp.use("windows")) or any(direct in str(it.meta.get("blocked")) for it in results)
+        )
     assert reached_other(limited) == []

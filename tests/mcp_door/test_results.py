@@ -33,17 +33,26 @@ def test_pixels_mean_the_last_picture_that_the_model_got(api, mcp, web, target):
     steps = [{"action": "screenshot", "scale": 0.2}, {"action": "click", "element": {"name": "Nope"}, "waitMs": 0}]
     failed = mcp.use("batch", target=target, steps=steps, capture={"scale": 0.3})
     assert [block.type for block in failed.content] == ["text"] and "leaves out the picture" in failed.content[0].text
-    mcp.use("click", target=target, **centre_of(seen.convert("RGB"), GREEN))
+    mcp.use("click", **centre_of(seen.convert("RGB"), GREEN))
     logged(api, ["hit"])
 
 
 def test_only_a_photograph_is_a_jpeg(api, mcp, web):
-    mcp.use("navigate", url=web.page("<p style='font: 12px serif'>" + "Small print, and much of it. " * 3000))
+    mcp.use("navigate", url=web.page("<p style='font: 12px serif'>" + "Small print, and much of it. " * 300))
     assert picture_in(mcp.use("screenshot")).format == "PNG"
     mcp.use("navigate", url=web.page(PHOTOGRAPH))
     result = mcp.use("screenshot")
     assert (picture_in(result).format, result.content[-1].mime_type) == ("JPEG", "image/jpeg")
     assert api.act("screenshot").pictures[0].startswith(b"\x89PNG")
+
+
+def test_of_too_many_pictures_the_last_is_kept_and_frames_shrink_to_fit(mcp, web):
+    mcp.use("navigate", url=web.page(PHOTOGRAPH.replace("16 * Math.random()", "400 * (Math.random() - 0.5)")))
+    result = mcp.use("batch", steps=[{"action": "screenshot"}] * 8)
+    assert 1 < len(result.content) < 9 and "leaves out" in result.content[0].text
+    assert result.meta["steps"][-1]["frame"]["id"] + "," not in result.content[0].text.split("leaves out")[1]
+    video = mcp.use("record", durationMs=900).meta["uri"]
+    assert len(mcp.call_tool("read_file", {"path": video}).content) == 7
 
 
 def test_no_side_is_longer_than_a_model_takes(api, mcp, web):

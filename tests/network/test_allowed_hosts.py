@@ -1,5 +1,7 @@
 """The list of allowed hosts, as a guard. A server on loopback stands behind deskhand's proxy for every host."""
 
+import socket
+
 import pytest
 
 from harness.client import Client
@@ -52,12 +54,44 @@ def test_listed_hosts_and_loopback_are_reached(api, outside, web):
     assert blocked(api) == set()
 
 
+def test_an_allowed_host_is_spoken_to_as_without_a_proxy(api, outside):
+    def answer(request):
+        request.send_response(200)
+        for name, value in [("Set-Cookie", "a=1"), ("Set-Cookie", "b=2"), ("Content-Type", "text/html")]:
+            request.send_header(name, value)
+        request.send_header("Content-Length", "1")
+        request.end_headers()
+        request.wfile.write(b"x")
+
+    outside.route(answer, "/cookies")
+    api.act("navigate", url=outside.url("/cookies", "a.b.cdn.test"))
+    assert api.evaluate("document.cookie") == "a=1; b=2"
+    api.evaluate("fetch('/cookies', {method: 'POST', body: 'y'.repeat(9e6)}).then(it => it.text())")
+    assert len(outside.received[-1].body) == 9e6
+
+
+def test_the_upstream_login_goes_nowhere_else(api, web):
+    assert api.shell(f"curl -sS --noproxy '' {web.page('Here', '/direct')}").endswith("Here")
+    assert web.requests_to("/direct")[0].headers["Proxy-Authorization"] is None
+
+
+def test_an_allowed_host_that_is_down_is_a_failed_navigation(make_service):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        service = make_service(ALLOW_HOSTS="shop.test", PROXY=f"http://127.0.0.1:{closed.getsockname()[1]}").start()
+        api = service.client().in_new_session()
+        api.refused("navigation_failed", "navigate", url="http://shop.test/")
+    assert blocked(api) == set()
+
+
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_navigation_is_denied_however_it_begins(api, outside, scheme):
     other = f"{scheme}://other.test/"
     assert api.refused("host_denied", "navigate", url=other).error["details"] == {"host": "other.test", "sent": False}
     api.refused("host_denied", "navigate", url=at_shop(outside, "", status=302, headers={"Location": other}))
-    page = at_shop(outside, f"<a id=a href={other}>A</a><form method=post action={other}><button id=b>B</button></form>")
+    page = at_shop(
+        outside, f"<a id=a href={other}>A</a><form method=post action={other}><button id=b>B</button></form>"
+    )
     for selector in ["#a", "#b"]:
         api.act("navigate", url=page)
         assert api.refused("host_denied", "click", selector=selector).error["details"]["sent"]
@@ -95,6 +129,10 @@ def test_the_address_bar_is_no_way_around(api, outside):
         ("http://other.test/", "other.test"),
         ("https://other.test/", "other.test"),
         ("http://shop.test@other.test/", "other.test"),
+        ("http://shop.test.other.test/", "shop.test.other.test"),
+        ("http://www.shop.test/", "www.shop.test"),
+        ("http://other.test/PRIVOXY-FORCE/?shop.test", "other.test"),
+        ("http://p.p/show-status", "p.p"),
         ("http://shopxtest/", "shopxtest"),
         ("http://evilcdn.test/", "evilcdn.test"),
         ("http://127.0.0.1.other.test/", "127.0.0.1.other.test"),
@@ -114,7 +152,9 @@ def test_a_leases_list_lasts_as_long_as_the_lease(make_service, web):
     def check_limited():
         holder = Client(service.url, lease["token"])
         holder.refused("host_denied", "navigate", url=url)
-        assert holder.exec(f"curl -fsS {url}")["blocked"] and holder.shell(f"curl -sS {web.page('A', host='shop.test')}")
+        assert holder.exec(f"curl -fsS {url}")["blocked"] and holder.shell(
+            f"curl -sS {web.page('A', host='shop.test')}"
+        )
 
     check_limited()
     service.client().json("POST", "/v1/reset", json={})

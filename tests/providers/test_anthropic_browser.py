@@ -115,7 +115,7 @@ def test_a_viewport_past_the_picture_limit_is_scaled(api, show):
         eventually(lambda: api.evaluate("innerWidth") > 3000)
         ((image, _),) = anthropic_turn(api, browser("screenshot"))
         seen = picture(image["source"]["data"])
-        assert seen.width == 2576
+        assert seen.width == 2000
         anthropic_turn(api, browser("left_click", target=at(**centre_of(seen, RED))))
         assert is_near(map(int, api.evaluate("log.at(-1)[1]").split(",")[:2]), [400, 250], within=3)
     finally:
@@ -180,7 +180,9 @@ def test_a_dialog_is_answered_with_keys(api, show):
 
 
 def test_a_download_is_named_in_words_and_never_by_a_tab_member(api, web, show):
-    report = web.route(lambda request: request.answer("a,b", headers={"Content-Disposition": "attachment; filename=t.csv"}))
+    report = web.route(
+        lambda request: request.answer("a,b", headers={"Content-Disposition": "attachment; filename=t.csv"})
+    )
     show("")
     api.act("navigate", url=report)
     eventually(lambda: api.act("downloads")["downloads"][-1]["state"] == "completed")

@@ -59,7 +59,9 @@ def test_it_gets_in_without_learning_the_password_or_the_code(make_service, web,
         use("windows")
 
     assert not [request.path for request in web.received if "other.test" in request.path]
-    assert {"host": "other.test", "direct": False} in [it for result in results for it in result.meta.get("blocked", [])]
+    assert {"host": "other.test", "direct": False} in [
+        it for result in results for it in result.meta.get("blocked", [])
+    ]
     told = json.dumps([result.model_dump() for result in results] + agent.steps())
     assert re.fullmatch(r"\d{6}", code) and not re.search(rf"\b{code}\b", told)
     service.stop()

@@ -11,7 +11,9 @@ from harness.waiting import eventually, eventually_equal
 VALUE = "dümmy s3cret&<1>"
 FIELD = "<input id=p aria-label=Secret>"
 # What a page hears of any input.
-LISTENER = "<script>for (const kind of ['keydown', 'input']) addEventListener(kind, () => top.postMessage(kind, '*'))</script>"
+LISTENER = (
+    "<script>for (const kind of ['keydown', 'input']) addEventListener(kind, () => top.postMessage(kind, '*'))</script>"
+)
 MESSAGES = "<script>onmessage = event => log.push(event.data)</script>"
 
 
@@ -96,6 +98,23 @@ def test_a_field_that_does_not_take_it_is_no_success(api, put, web):
     api.act("navigate", url=web.page("<input id=short maxlength=4><input id=n type=number><button id=b>Go</button>"))
     for selector in ["#short", "#n", "#b"]:
         api.refused("not_actionable", "fill", selector=selector, secretName="shop")
+    assert held(api, "#short") == ""
+
+
+def test_an_editor_takes_it(api, put, web):
+    put(value=VALUE, origins=[web.url("")])
+    api.act("navigate", url=web.page("<div id=p contenteditable>x</div>"))
+    assert api.act("fill", selector="#p", secretName="shop")["confirmed"]
+    assert "".join(api.evaluate("[...p.textContent]")) == VALUE
+
+
+def test_an_address_that_a_form_puts_it_in_does_not_give_it(api, put, web):
+    put(value=VALUE, origins=[web.url("")])
+    api.act("navigate", url=web.page("<form><input id=p name=w></form>"))
+    api.act("fill", selector="#p", secretName="shop")
+    replies = [api.act("key", key="Enter"), api.act("tabs"), api.act("windows")]
+    assert "?w=" in replies[1].text
+    assert "s3cret" not in json.dumps([[reply.text, reply] for reply in replies] + api.steps())
 
 
 def test_on_the_desktop_the_browser_still_goes_by_origin(api, put, web):
@@ -103,7 +122,9 @@ def test_on_the_desktop_the_browser_still_goes_by_origin(api, put, web):
     for host, expected in [("other.test", ""), ("shop.test", VALUE)]:
         api.act("navigate", url=web.page(FIELD, host=host))
         api.act("focus_window", window=browser_window(api)["id"])
-        assert api.send("type", secretName="shop", **screen_point(api, "#p")).code == (None if expected else "secret_denied")
+        assert api.send("type", secretName="shop", **screen_point(api, "#p")).code == (
+            None if expected else "secret_denied"
+        )
         assert held(api) == expected
     api.act("key", target="desktop", key="ctrl+l")
     api.refused("secret_denied", "type", target="desktop", secretName="shop")
@@ -114,8 +135,15 @@ def test_an_application_gets_it_only_if_it_is_listed(api, put, service):
     path = api.put("secret.txt", "")
     window = api.act("launch_app", app="mousepad", open=[path])["window"]["id"]
     put(value=VALUE, apps=["Thunar"])
-    for action, aim in [("type", {}), ("type", {"element": {"role": "textbox"}}), ("fill", {"element": {"role": "textbox"}})]:
-        assert api.refused("secret_denied", action, window=window, secretName="shop", **aim).error["details"]["sent"] is False
+    for action, aim in [
+        ("type", {}),
+        ("type", {"element": {"role": "textbox"}}),
+        ("fill", {"element": {"role": "textbox"}}),
+    ]:
+        assert (
+            api.refused("secret_denied", action, window=window, secretName="shop", **aim).error["details"]["sent"]
+            is False
+        )
     put(value=VALUE, apps=["mousepad"])
     replies = [
         api.act("fill", window=window, element={"role": "textbox"}, secretName="shop"),

@@ -19,6 +19,7 @@ async (databases) => {
   // Playwright tags each value that JSON can't hold, and numbers objects so that they can refer to each other.
   function decode(tagged, seen = new Map()) {
     if (typeof tagged !== "object" || tagged === null) return tagged;
+    if (Array.isArray(tagged)) return decodeCollection(tagged, seen.size + 1, seen);
     if ("ref" in tagged) return seen.get(tagged.ref);
     if ("v" in tagged) return SPECIALS[tagged.v];
     if ("d" in tagged) return new Date(tagged.d);
@@ -26,11 +27,25 @@ async (databases) => {
     if ("r" in tagged) return new RegExp(tagged.r.p, tagged.r.f);
     if ("ta" in tagged) return new ARRAYS[tagged.ta.k](bytesOf(tagged.ta.b));
     if ("ab" in tagged) return bytesOf(tagged.ab.b);
-    if (!("a" in tagged || "o" in tagged)) throw new Error(`a value of the unknown kind ${Object.keys(tagged)}`);
-    const made = "a" in tagged ? [] : {};
-    seen.set(tagged.id, made);
-    for (const item of tagged.a ?? []) made.push(decode(item, seen));
-    for (const { k, v } of tagged.o ?? []) made[k] = decode(v, seen);
+    // Earlier versions of Playwright write arrays and objects so.
+    if ("a" in tagged) return decodeCollection(["a", ...tagged.a], tagged.id, seen);
+    if ("o" in tagged) return decodeCollection(["o", ...tagged.o.flatMap(({ k, v }) => [k, v])], tagged.id, seen);
+    throw new Error(`a value of the unknown kind ${Object.keys(tagged)}`);
+  }
+
+  // An object or a map has its keys and values in turn.
+  function decodeCollection([kind, ...items], id, seen) {
+    const made = { a: [], o: {}, m: new Map(), s: new Set() }[kind];
+    if (!made) throw new Error(`a value of the unknown kind ${kind}`);
+    seen.set(id, made);
+    const parts = items.map((item) => decode(item, seen));
+    for (const [at, part] of parts.entries()) {
+      if (kind === "a") made.push(part);
+      else if (kind === "s") made.add(part);
+      else if (at % 2 === 0) continue;
+      else if (kind === "m") made.set(parts[at - 1], part);
+      else made[parts[at - 1]] = part;
+    }
     return made;
   }
 

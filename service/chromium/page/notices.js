@@ -59,9 +59,9 @@ class Noticer {
     for (const node of removedNodes) if (this.removedTexts.size < MAX_CANDIDATES) this.removedTexts.add(squeeze(node.textContent));
   }
 
-  // Chromium shows its message at the first invalid field, and gives that the focus.
+  // Chromium shows its message at the first invalid field, and gives that the focus. One without a message was only probed by a script.
   validation() {
-    const refused = this.invalid.find(({ event, field }) => !event.defaultPrevented && field === focusedElement());
+    const refused = this.invalid.find(({ event, field }) => !event.defaultPrevented && field === focusedElement() && field.validationMessage);
     return refused ? [{ kind: "validation", text: refused.field.validationMessage, about: describe(refused.field) }] : [];
   }
 

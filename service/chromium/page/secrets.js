@@ -24,12 +24,19 @@ const isBox = (field, text) => field.maxLength > 0 && field.maxLength < text.len
 api.enterSecret = async (id, text, caret) => {
   if (!api.focus(id, caret)) return false;
   const pieces = isBox(byId(id), text) ? [...text] : [text];
+  let last = null;
   for (const [index, piece] of pieces.entries()) {
     if (index > 0) await new Promise((resolve) => setTimeout(resolve, NEXT_BOX_MS));
     const field = focusedElement();
     // If the focus has moved on to an ordinary field, the rest would land where it was never meant to go.
     if (!field || kindOf(field) !== "text" || (index > 0 && !isBox(field, text))) break;
     if (index > 0 && field.value.length === field.maxLength) field.select();
+    // It is too short, and no box of a row. No mask would find the part that it has.
+    if (field === last && field.value.length === field.maxLength) {
+      document.execCommand("delete");
+      break;
+    }
+    last = field;
     insertInto(field, piece);
   }
   return api.holdsSecret(id, text, caret);
@@ -40,7 +47,8 @@ api.holdsSecret = (id, text, caret) => {
   const field = byId(id);
   const bare = (spelling) => spelling.replace(/[\s-]/g, "");
   const isIn = (held) => (caret === "all" ? bare(held) === bare(text) : bare(held).includes(bare(text)));
-  let holds = isIn(String(contentOf(field)));
+  // The text that an editor shows is dots by now.
+  let holds = isIn(field.isContentEditable && !field.editContext ? field.textContent : String(contentOf(field)));
   for (const around of selfAndAncestors(field).drop(1).take(MAX_ROW_DEPTH)) {
     if (bare(around.textContent) === bare(text)) conceal(around);
     const boxes = selectAll(around, "input").filter((input) => kindOf(input) === "text");

@@ -4,6 +4,7 @@ use model::{PageEffects, PageMark};
 use tokio::time::Instant;
 
 use crate::Tab;
+use crate::logs::UNREACHABLE;
 
 pub(crate) fn mark(tab: &Tab) -> PageMark {
     let (documents, moves) = tab.read(|state| (state.loading.documents, state.loading.moves)).unwrap_or_default();
@@ -22,7 +23,7 @@ pub(crate) fn effects_since(tab: &Tab, mark: &PageMark) -> PageEffects {
         navigated: is_new || tab.loading.moves > mark.moves,
         is_loading: tab.loading.pending.is_some() && tab.dialog.is_none(),
         http_status: outcome.clone().and_then(Result::ok),
-        failure: outcome.and_then(Result::err).filter(|_| tab.loading.is_error_page),
+        failure: outcome.and_then(Result::err).filter(|cause| tab.loading.is_error_page || cause == UNREACHABLE),
         dialog: tab.dialog.clone().or(opened.and_then(|tab| tab.dialog.clone())),
         faults: tab.logs.faults_since(mark.time),
         ..effects

@@ -17,6 +17,9 @@ const MAX_TEXT_CHARS: usize = 2000;
 const MAX_EXCEPTIONS: usize = 20;
 /// The kinds of request that a page makes to get something done. A missing picture or icon is no news.
 const WORKING_REQUESTS: [&str; 3] = ["fetch", "xhr", "script"];
+/// The status text with which the proxy of the allowed hosts says that it got no answer. That is no answer of the site.
+const PROXY_FAILURE: &str = "Internal Privoxy Error";
+pub(crate) const UNREACHABLE: &str = "the proxy could not reach the host";
 
 /// An entry's id is never given out twice, in any tab.
 static REQUESTS_SEEN: AtomicU64 = AtomicU64::new(0);
@@ -109,6 +112,10 @@ impl Logs {
                 let details = Details::of_request(session, &event["request"]);
                 let request = Request { id: text(&event["requestId"]).into(), started: Instant::now(), entry, details };
                 self.dropped_requests |= push_bounded(&mut self.requests, self.limit, request);
+            }
+            "Network.responseReceived" if event["response"]["statusText"] == PROXY_FAILURE => {
+                self.finish(event, |request| request.entry.error = Some(UNREACHABLE.into()));
+                self.note_document(event, Err(UNREACHABLE.into()));
             }
             "Network.responseReceived" => {
                 if let Some(request) = self.open_request(event) {

@@ -55,8 +55,20 @@ impl Image {
         Self { mime_type, bytes: bytes.into(), is_journalled: false, frame: None, pixels: None }
     }
 
+    /// Each made to fit its share of `bytes`. Where that can't be, later ones take the room of earlier ones. It blocks.
+    pub(crate) fn squeezed_together(images: Vec<Self>, mut bytes: usize) -> Vec<Option<Self>> {
+        let mut kept = Vec::new();
+        for (earlier, image) in images.into_iter().enumerate().rev() {
+            let mut shares = std::iter::successors(Some(earlier + 1), |among| (*among > 1).then_some(among / 2));
+            let squeezed = shares.find_map(|among| image.clone().squeezed(bytes / among));
+            bytes -= squeezed.as_ref().map_or(0, |it| it.bytes.len());
+            kept.insert(0, squeezed);
+        }
+        kept
+    }
+
     /// As the best JPEG that fits, with the same size so that its frame still holds. It blocks.
-    pub(crate) fn squeezed(self, bytes: usize) -> Option<Self> {
+    fn squeezed(self, bytes: usize) -> Option<Self> {
         if self.bytes.len() <= bytes {
             return Some(self);
         }

@@ -60,8 +60,8 @@ impl Reply {
             return self;
         }
         let images = self.images.clone();
-        let squeeze = move || images.into_iter().map(|image| image.squeezed(bytes / count)).collect();
-        let squeezed = tokio::task::spawn_blocking(squeeze).await.unwrap_or_else(|_| vec![None; count]);
+        let squeezed = tokio::task::spawn_blocking(move || Image::squeezed_together(images, bytes));
+        let squeezed = squeezed.await.unwrap_or_else(|_| vec![None; count]);
         let all = std::mem::take(&mut self.images);
         let left_out = all.into_iter().zip(&squeezed).filter(|(_, it)| it.is_none()).map(|(image, _)| image).collect();
         self.images = squeezed.into_iter().flatten().collect();

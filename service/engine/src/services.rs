@@ -124,6 +124,8 @@ impl Services {
     }
 
     /// What the request says, else what its ref or frame is of, else the session's default, else chromium if that is on.
+    ///
+    /// A model that gives pixels over MCP means the picture that it saw last, whichever target that was of.
     pub(crate) fn target_of(&self, context: &Context, request: &Request) -> Target {
         let of_ref = || match self.refs.meaning(request.reference()?).ok()?.1 {
             Source::Window(_) => Some(Target::Desktop),
@@ -131,7 +133,10 @@ impl Services {
         };
         let of_frame = || Some(context.session.frame(request.frame()?)?.anchor.target());
         let default = if self.config.targets.contains(&Target::Chromium) { Target::Chromium } else { Target::Desktop };
-        request.common.target.or_else(of_ref).or_else(of_frame).or(context.session.defaults().target).unwrap_or(default)
+        let of_pixels =
+            || context.session.target_of_last_picture().filter(|_| context.door == Door::Mcp && request.has_pixels());
+        let implied = request.common.target.or_else(of_ref).or_else(of_frame).or_else(of_pixels);
+        implied.or(context.session.defaults().target).unwrap_or(default)
     }
 
     /// Adds to a failure the causes that lie outside its call: a shutdown, or a lack of memory.

@@ -66,7 +66,7 @@ const fn client(
 
 /// XFCE's parts run without xfce4-session, which would add a logout, a locker and a second supervisor.
 pub(crate) const COMPONENTS: [Component; 8] = [
-    Component { name: "proxy", program: proxy::PROGRAM, package: "tinyproxy-bin", kind: Kind::Proxy, needs: None },
+    Component { name: "proxy", program: proxy::PROGRAM, package: "privoxy", kind: Kind::Proxy, needs: None },
     Component { name: "xServer", program: "Xvfb", package: "xvfb", kind: Kind::XServer, needs: None },
     Component {
         name: "sessionBus",
@@ -263,7 +263,10 @@ impl Supervisor {
             }
             Kind::Client(flags) => command.args(flags),
         };
-        command.stderr(stderr.attach()?);
+        // The proxy's is its log of refusals.
+        if component.kind != Kind::Proxy {
+            command.stderr(stderr.attach()?);
+        }
         let running = Running { supervisor: self, component, process: Process::spawn_dependent(command)? };
 
         let ready = async {

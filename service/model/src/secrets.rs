@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::MASK;
@@ -56,13 +57,54 @@ impl Secrets {
     }
 
     pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut places: Vec<_> = self.spellings.iter().flat_map(|secret| places_of(secret, text)).collect();
+        let search = |text: &str| self.spellings.iter().flat_map(|secret| places_of(secret, text)).collect::<Vec<_>>();
+        let mut places = search(text);
+        // Each part of a browser escapes another set of an address's characters.
+        if !self.spellings.is_empty() && text.contains(['%', '+']) {
+            let views = [Unescaped::of(text, "+"), Unescaped::of(text, " ")];
+            for view in views.iter().filter(|view| view.text != text) {
+                let found = search(&view.text).into_iter();
+                places.extend(found.map(|place| view.original(place.start)..view.original(place.end)));
+            }
+        }
         if !self.matches_inside_words {
             // A secret that was typed twice into one field makes one word, such as `passpass`, so touching places join.
             places.extend(joined(places.clone()));
             places.retain(|place| is_word_edge(text, place.start) && is_word_edge(text, place.end));
         }
         places
+    }
+}
+
+/// A text with the escapes of addresses undone.
+struct Unescaped {
+    text: String,
+    /// Where each escaped character ends, here and in the original.
+    ends: Vec<(usize, usize)>,
+}
+
+impl Unescaped {
+    /// A `+` stands for `plus`: itself in a path, and a space in a query.
+    fn of(original: &str, plus: &str) -> Self {
+        let original = original.replace('+', plus);
+        let (mut text, mut ends, mut done) = (String::new(), Vec::new(), 0);
+        for (at, _) in original.match_indices('%') {
+            let character = |bytes: usize| {
+                let decoded = percent_decode_str(original.get(at..at + 3 * bytes)?).decode_utf8().ok()?;
+                (decoded.len() == bytes).then_some(decoded)
+            };
+            if let Some(decoded) = (1..=4).find_map(character).filter(|_| at >= done) {
+                text.extend([&original[done..at], &decoded]);
+                done = at + 3 * decoded.len();
+                ends.push((text.len(), done));
+            }
+        }
+        Self { text: text + &original[done..], ends }
+    }
+
+    fn original(&self, at: usize) -> usize {
+        let before = &self.ends[..self.ends.partition_point(|(end, _)| *end <= at)];
+        before.last().map_or(at, |(end, original)| original + (at - end))
     }
 }
 
@@ -182,6 +224,21 @@ mod tests {
         let text = r#"a "b"&c | a \"b\"&c | a+%22b%22%26c | a%20%22b%22%26c | a &quot;b&quot;&amp;c | a "b""#;
         assert_eq!(masked(&["a \"b\"&c\n"], text), r#"* | * | * | * | * | a "b""#);
         assert_eq!(masked(&["ab"], "about"), "about");
+    }
+
+    #[test]
+    fn any_mix_of_escapes_is_masked() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        let secret = "Grüße +<🙂&\"9";
+        for space in [" ", "+"].repeat(200) {
+            let spell = |it: char| match it {
+                ' ' if rng.bool() => space.into(),
+                _ if rng.bool() && (it != '+' || space == " ") => it.to_string(),
+                _ => it.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect(),
+            };
+            let text = format!("100% %ff%C3%A9?q={}&r=%41", secret.chars().map(spell).collect::<String>());
+            assert_eq!(masked(&[secret], &text), "100% %ff%C3%A9?q=*&r=%41", "{text}");
+        }
     }
 
     #[test]

@@ -44,9 +44,6 @@ impl Secret {
         let origins: Vec<OriginPattern> = origins.collect::<Result<_>>()?;
         let apps = given.apps.unwrap_or_default();
         check_apps(&apps)?;
-        if origins.is_empty() && apps.is_empty() {
-            return Err(Error::invalid("origins", "is required, or else apps: a secret goes only where they say"));
-        }
         let (kind, content, text) = match (given.value, given.totp) {
             (Some(_), Some(_)) => {
                 return Err(Error::invalid("totp", "can't go with value; make a second secret for it"));
@@ -62,6 +59,9 @@ impl Secret {
                 (SecretKind::Totp, Content::Totp(totp), seed)
             }
         };
+        if origins.is_empty() && apps.is_empty() {
+            return Err(Error::invalid("origins", "is required, or else apps: a secret goes only where they say"));
+        }
         let is_long = text.chars().count() >= MIN_CHARS_INSIDE_WORDS;
         let mut mask = if is_long { Secrets::matching_inside_words() } else { Secrets::default() };
         mask.add(&text);

@@ -159,6 +159,16 @@ impl Request {
         own.or_else(|| self.aims().into_iter().find_map(|(_, aim)| aim.element.locator()?.anchor()))
     }
 
+    /// Whether it gives a point or a region in the pixels of a picture.
+    pub fn has_pixels(&self) -> bool {
+        let has_region = match &self.action {
+            Action::Screenshot(options) => options.region.is_some() || options.clip.is_some(),
+            Action::ReadScene(read) => read.region.is_some(),
+            _ => false,
+        };
+        has_region || self.aims().iter().any(|(_, aim)| aim.pixel.x.is_some())
+    }
+
     /// The frame that its pixels are in, if it names one.
     pub fn frame(&self) -> Option<&str> {
         let own = match &self.action {

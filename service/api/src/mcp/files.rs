@@ -21,6 +21,8 @@ use super::result::MAX_PICTURE_BYTES;
 pub(super) const RECORDINGS: &str = "data://machine-core/recordings/";
 const MAX_STORED_PATH_CHARS: usize = 4096;
 const TEXT_BYTES_AT_ONCE: u64 = 36_000;
+/// The first at which a recording's frames fit one message is taken. At the last, even those of noise do.
+const FRAME_WIDTHS: [u32; 3] = [960, 560, 200];
 /// How a file starts, and its type.
 const PICTURES: [(&[u8], &str); 3] =
     [(b"\x89PNG", "image/png"), (b"\xff\xd8\xff", "image/jpeg"), (b"GIF8", "image/gif")];
@@ -79,8 +81,7 @@ pub(super) async fn recording_contents(
     let _permit = open_stream(machine, context, Feature::Read)?;
     let recording = machine.recordings.find(&context.caller, name).await?;
     if recording.duration_ms.is_none() || recording.bytes > MAX_PICTURE_BYTES as u64 {
-        let reply =
-            read_frames(machine, context, name).await?.with_pictures_within(MAX_PICTURE_BYTES, &context.session).await;
+        let reply = read_frames(machine, context, name).await?;
         let as_blob = |frame: &Image| ResourceContents::blob(frame.base64(), uri).with_mime_type(frame.mime_type);
         return Ok(reply.images.iter().map(as_blob).collect());
     }
@@ -104,8 +105,11 @@ fn list_folder(entries: &[FolderEntry], offset: u64, has_more: bool) -> Reply {
 
 /// A small picture, or else a part of its text.
 async fn read_contents(mut file: File, size: u64, offset: u64) -> Result<Reply> {
+    if offset > 0 && offset >= size {
+        return Ok(one_part(format!("Nothing follows offset {offset}: the file has {size} bytes."), None));
+    }
     let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(offset.min(size))).await.map_err(Error::internal)?;
+    file.seek(SeekFrom::Start(offset)).await.map_err(Error::internal)?;
     (&mut file).take(TEXT_BYTES_AT_ONCE).read_to_end(&mut bytes).await.map_err(Error::internal)?;
     let picture = PICTURES.into_iter().find(|(start, _)| offset == 0 && bytes.starts_with(start));
     if let Some((_, mime_type)) = picture.filter(|_| size <= MAX_PICTURE_BYTES as u64) {
@@ -149,7 +153,14 @@ fn one_part(mut text: String, next_offset: Option<u64>) -> Reply {
 
 async fn read_frames(machine: &Machine, context: &Context, name: &str) -> Result<Reply> {
     let _permit = open_stream(machine, context, Feature::Read)?;
-    let frames = machine.recordings.frames(&context.caller, name, FramesQuery { count: None, max_width: None }).await?;
+    let mut frames = Vec::new();
+    for width in FRAME_WIDTHS {
+        let query = FramesQuery { count: None, max_width: Some(width) };
+        frames = machine.recordings.frames(&context.caller, name, query).await?;
+        if frames.iter().map(|(_, image)| image.bytes.len()).sum::<usize>() <= MAX_PICTURE_BYTES {
+            break;
+        }
+    }
     let times: Vec<_> = frames.iter().map(|(time, _)| time.as_millis().to_string()).collect();
     let mut reply = Reply::saying(format!("The recording at {} ms.", times.join(", ")));
     reply.images.extend(frames.into_iter().map(|(_, image)| image));

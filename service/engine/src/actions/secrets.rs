@@ -156,7 +156,9 @@ async fn enter_in_page(
         }
         _ => {
             let error = Code::NotActionable.error(format!("{element} did not take {what}, or not all of it."));
-            return Err(error.remedy("Check that it is the right field, and that no dialog is in its way."));
+            return Err(error.remedy(
+                "Check that it is the right field, that it is long enough, and that no dialog is in its way.",
+            ));
         }
     }
     Ok(Done::confirmed((Via::Dom, format!("Entered {what} in {element}."))))

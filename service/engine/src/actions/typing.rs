@@ -27,7 +27,10 @@ pub(super) async fn type_text(
     delay_ms: Option<u64>,
 ) -> Result<Done<(Typed, (Via, String))>> {
     let text = keystrokes(text)?;
-    let amount = counted(text.len(), "character");
+    let amount = match act.request.secret_name() {
+        Some(name) => format!("the secret {}", quote(name)),
+        None => counted(text.len(), "character"),
+    };
     if act.request.in_background
         && act.request.aim.element.is_given()
         && let Some(field) = append_through_accessibility(act, &text).await?

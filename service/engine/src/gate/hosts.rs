@@ -35,7 +35,7 @@ impl Navigations {
                 && let Ok(info) = tab.info(&call).await
                 && let Some(host) = self.allowed.denied_host(&info.url)
             {
-                let sent = format!("The act was sent and led there, so the tab {} shows an error page.", info.id);
+                let sent = format!("The act was sent and led there, so the tab {} has left its page.", info.id);
                 return Err(self.allowed.refusal(&host).also(sent).detail("sent", true));
             }
         }

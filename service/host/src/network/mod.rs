@@ -79,7 +79,7 @@ impl Network {
     pub fn check_limitable(&self) -> Result<()> {
         let disabled = |cause: &str| Code::Disabled.error(format!("This machine can't limit hosts: {cause}."));
         programs::find(proxy::PROGRAM)
-            .ok_or_else(|| disabled("tinyproxy is missing").remedy("Run: sudo apt-get install tinyproxy-bin"))?;
+            .ok_or_else(|| disabled("Privoxy is missing").remedy("Run: sudo apt-get install privoxy"))?;
         self.upstream.as_ref().map(drop).map_err(|cause| disabled(cause))
     }
 

@@ -70,6 +70,12 @@ fn read_action(fields: &mut Map<String, Value>, is_padded: bool, ignored: &mut V
         let values = fields.remove(VALUES).map(|values| parsed(&values).unwrap_or(values));
         fields.extend(values.filter(|values| !is_blank(values)).map(|values| ("value".into(), values)));
     }
+    // The schema has one type for `path`, which is also a file's.
+    if let Some(path) = fields.get_mut("path").filter(|path| spec.name == "invoke_menu" && parsed(path).is_none())
+        && let Some(text) = path.as_str()
+    {
+        *path = text.split(" > ").collect();
+    }
     if is_padded {
         let dropped = fields.iter().filter(|(name, value)| is_foreign(name) && !is_blank(value) && !is_choice(name));
         ignored.extend(dropped.map(|(name, _)| name.clone()));
@@ -262,6 +268,10 @@ mod tests {
             (
                 json!({"action": "batch", "steps": ["{\"action\": \"type\", \"text\": 12}"]}),
                 json!({"action": "batch", "steps": [{"action": "type", "text": "12"}]}),
+            ),
+            (
+                json!({"action": "invoke_menu", "path": "File > Save As"}),
+                json!({"action": "invoke_menu", "path": ["File", "Save As"]}),
             ),
             (json!({"action": "fill", "ref": 1, "values": ["a"]}), json!({"action": "fill", "ref": 1, "value": ["a"]})),
         ] {

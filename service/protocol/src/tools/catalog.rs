@@ -8,15 +8,16 @@ use crate::resources::Exec;
 use crate::schema::{CATALOG, choices, definition, forms, types};
 use crate::{Caller, Feature};
 
-const HOW_TO_READ: &str = "Use a Linux desktop (target: desktop) and its Chromium (default). \
-    Read with read_a11y, which lists controls as [ref] role \"name\", or read_text; if those are empty, read_scene. \
-    Take a screenshot only when pixels matter. \
-    Point with element {role, name, text, nth, within}, ref, selector (CSS), or x and y of your last screenshot. \
-    until is like element, or {title} or {url}; add gone: true to wait for it to go. Choose a window or tab by id.";
-const HOW_TO_DRIVE: &str = " Start with navigate or launch_app. click, move, scroll, focus and fill take a point; type and key may. \
-    from and to are points. fill sets any control; value is text, such as \"true\" or an option's label. \
-    For a password or one-time code, send secretName, which secrets lists. key is like ctrl+s. \
-    steps are calls like this one. Each act says what changed, so don't look again; capture: true adds a picture.";
+const HOW_TO_READ: &str = "Use Chromium, or with target: desktop in each call its Linux desktop. \
+    read_a11y lists controls as [7] role \"name\", where 7 is the ref; if it is empty, try read_scene. \
+    Take a screenshot only if pixels matter. \
+    Point with element {role, name (whole), text (part), nth, within}, ref, selector (CSS), or x and y of your last picture. \
+    region is {x, y, width, height}. until is like element, or {title} or {url}, and may hold gone: true; give it a durationMs. \
+    The fields window and tab take ids from windows and tabs.";
+const HOW_TO_DRIVE: &str = " Start with navigate (url may be back) or launch_app. Clicks, move, scroll, focus and fill take a point; \
+    type and key may; from and to are points. fill sets any control: value is text, \"true\" or an option's label. \
+    For a password or one-time code, send a secretName from secrets. key is like ctrl+s, a menu's path like File > Save. \
+    steps are calls like this one. Each act says what changed; capture: true adds a picture.";
 const HOW_TO_EXECUTE: &str = "Run a bash command. With background: true it returns an id at once. \
     Send that id in place of a command to read its output so far, with waitMs to wait for its end, or with cancel: true to end it. \
     timeoutMs (60000) also ends a background command, so give a server a long one.";
@@ -25,8 +26,8 @@ const HOW_TO_READ_FILES: &str =
 /// Other names for an action or a field.
 const SYNONYMS: [&str; 2] = ["sequence", "clip"];
 /// Left out of the description, which has to be short. The schema has them.
-const RARE_FIELDS: &str = "asRecorded captcha cursor delayMs format fps frame holdMs keepFrame maxWidth ocr points \
-    quality screen secret tree waypoints";
+const RARE_FIELDS: &str = "asRecorded captcha cursor delayMs format fps frame holdMs keepFrame maxWidth ocr pid points \
+    quality scope screen secret tree waitUntil waypoints";
 /// What the schema offers inside `steps`, where repeating every field would double its size. The service takes all.
 const STEP_FIELDS: &str = "action target window tab element ref selector x y text value values secretName key url app \
     path paths direction amount button modifiers until durationMs accept range expression width height";
@@ -67,14 +68,15 @@ fn has_word(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed == word)
 }
 
-/// Which fields go with which action. Some clients strip a large schema's descriptions, so the tool's own says it.
+/// The actions and their fields. Some clients strip a schema's descriptions or choices, so the tool's own has them.
 fn signatures(specs: &[&Spec]) -> String {
     let signature = |spec: &&Spec| {
         let own = CATALOG.own_fields[spec.name].iter().map(String::as_str);
         let own: Vec<_> = own.filter(|name| !SYNONYMS.contains(name) && !has_word(RARE_FIELDS, name)).collect();
-        (!own.is_empty() && !spec.name.ends_with("_click")).then(|| format!("{}({})", spec.name, own.join(" ")))
+        let is_bare = own.is_empty() || spec.name.ends_with("_click");
+        if is_bare { spec.name.into() } else { format!("{}({})", spec.name, own.join(" ")) }
     };
-    format!("Actions' own fields: {}", specs.iter().filter_map(signature).collect::<Vec<_>>().join(" "))
+    format!("Actions(own fields): {}", specs.iter().map(signature).collect::<Vec<String>>().join(" "))
 }
 
 fn machine_use(specs: &[&Spec]) -> Value {
@@ -201,11 +203,12 @@ mod tests {
     }
 
     #[test]
-    fn the_description_is_short_and_names_each_required_field() {
+    fn the_description_is_short_and_names_each_action_and_required_field() {
         let description = all_tools()[0]["description"].as_str().unwrap().to_owned();
         // Some clients cut a description there.
         assert!(description.len() <= 2048, "{}", description.len());
         for spec in SPECS.iter().filter(|spec| !SYNONYMS.contains(&spec.name)) {
+            assert!(has_word(&description.replace('(', " "), spec.name), "{}", spec.name);
             let own = description.split_once(&format!(" {}(", spec.name)).and_then(|(_, rest)| rest.split(')').next());
             for field in crate::schema::strings(&CATALOG.actions[spec.name]["required"]).skip(1) {
                 assert!(has_word(own.unwrap_or_default(), field), "{} {field}", spec.name);
