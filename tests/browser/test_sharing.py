@@ -153,7 +153,8 @@ LOAD = """(async () => {
     const database = await got(indexedDB.open('auth')), all = database.transaction(['users', 'files']);
     const user = await got(all.objectStore('users').index('byName').get('Жук'));
     const files = await got(all.objectStore('files').getAll());
-    return [database.version, user.since.getTime(), user.key[0], user.more.get(1)[0].has('a'), files[1].length, files[0]];
+    const since = user.since.getTime();
+    return [database.version, since, user.key[0], user.more.get(1)[0].has('a'), files[1].length, files[0]];
 })()"""
 
 

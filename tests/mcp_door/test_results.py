@@ -38,8 +38,9 @@ def test_pixels_mean_the_last_picture_that_the_model_got(api, mcp, web, target):
 
 
 def test_only_a_photograph_is_a_jpeg(api, mcp, web):
-    mcp.use("navigate", url=web.page("<p style='font: 12px serif'>" + "Small print, and much of it. " * 300))
-    assert picture_in(mcp.use("screenshot")).format == "PNG"
+    mcp.use("navigate", url=web.page("<p style='font: 12px serif'>" + "Small print, and much of it. " * 3000))
+    # At a size that fits a message either way.
+    assert picture_in(mcp.use("screenshot", scale=0.4)).format == "PNG"
     mcp.use("navigate", url=web.page(PHOTOGRAPH))
     result = mcp.use("screenshot")
     assert (picture_in(result).format, result.content[-1].mime_type) == ("JPEG", "image/jpeg")

@@ -1,6 +1,7 @@
 import shlex
 
 from openai.types.responses import ToolParam
+
 from harness.waiting import eventually_equal
 
 from .turns import FRAME, computer_call, conforms, in_frame, is_near, openai_turn, picture, post, steps, summary

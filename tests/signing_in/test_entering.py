@@ -58,7 +58,8 @@ def test_a_frame_that_keeps_taking_the_focus_gets_nothing(api, put, web):
 
 def test_no_read_gives_it_and_a_picture_shows_dots(api, put, web):
     put(value=VALUE, origins=[web.url("")])
-    echo = "<p id=e></p><script>p.oninput = () => { document.title = e.textContent = 'x' + p.value; console.log(p.value) }</script>"
+    echo = """<p id=e></p><script>
+    p.oninput = () => { document.title = e.textContent = 'x' + p.value; console.log(p.value) }</script>"""
     api.act("navigate", url=web.page(FIELD + echo))
     replies = [api.act("fill", selector="#p", secretName="shop", verify=True)]
     replies += [api.act(read) for read in ["read_a11y", "read_combined", "read_console", "tabs", "windows"]]
@@ -80,7 +81,8 @@ def test_no_read_gives_it_and_a_picture_shows_dots(api, put, web):
     [
         "box.maxLength = 1; box.oninput = () => next?.focus()",
         "box.maxLength = 1; box.onkeyup = () => box.value && next?.focus()",
-        "box.maxLength = 1; box.onkeydown = e => { e.preventDefault(); box.value = e.key; setTimeout(() => next?.focus()) }",
+        """box.maxLength = 1;
+        box.onkeydown = e => { e.preventDefault(); box.value = e.key; setTimeout(() => next?.focus()) }""",
         "box.oninput = () => [...box.value].forEach((digit, at) => row.children[at].value = digit)",
     ],
 )

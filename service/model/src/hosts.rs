@@ -128,7 +128,7 @@ impl fmt::Display for AllowedHosts {
         let names = self.names();
         match names.len() {
             0 => f.write_str("only loopback"),
-            ..=MAX_SHOWN => write!(f, "loopback and {}", names.join(", ")),
+            1..=MAX_SHOWN => write!(f, "loopback and {}", names.join(", ")),
             all => write!(f, "loopback, {} and {} more", names[..MAX_SHOWN].join(", "), all - MAX_SHOWN),
         }
     }

@@ -28,8 +28,7 @@ const UID: u32 = 65_533;
 const LOOPBACK: &str = "localhost\nPCRE-HOST-PATTERN:^127(\\.[0-9]+){3}$\n<::1>\n";
 /// Where Privoxy shows its settings, which can hold a login.
 const OWN_PAGES: &str = "p.p\nconfig.privoxy.org\n";
-/// Privoxy's own pages for a failure load more from those hosts, and one has the status 404. Without their templates,
-/// each failure is a plain 500.
+/// With Privoxy's templates, an unknown host would get a 404, as if from the site. Without them, each failure is a 500.
 const SETTINGS: &str = "actionsfile /proc/self/fd/4
 templdir /nonexistent
 enforce-blocks 1
@@ -172,7 +171,8 @@ fn log_reader() -> Reader {
             let target = line.split_once(REFUSAL_IN_LOG)?.1;
             let url = Url::parse(&format!("http://{}", target.split_once("://").map_or(target, |(_, rest)| rest)));
             let host = url.as_ref().ok().and_then(Url::host_str).unwrap_or("?");
-            Some(Blocked { host: host.into(), direct: false })
+            // Privoxy's page for a failure asks for its icon there, which is none of the desktop's doing.
+            (host != "config.privoxy.org").then(|| Blocked { host: host.into(), direct: false })
         };
         String::from_utf8_lossy(&lines).lines().filter_map(refused).collect()
     })
