@@ -52,10 +52,13 @@ impl BlockedRequests {
         let session = session.upgrade()?;
         let mut blocked = self.system.blocked_since(*session.told_of_blocked_at());
         blocked.retain(|it| journalled.len() < MAX_JOURNALLED_BETWEEN_CALLS && journalled.insert(it.host.clone()));
+        if blocked.is_empty() {
+            return None;
+        }
         let mut reply = Reply::default();
-        reply.report.ok = !blocked.is_empty();
+        reply.report.ok = true;
         describe(blocked, &mut reply);
-        reply.report.ok.then_some((session, reply))
+        Some((session, reply))
     }
 }
 

@@ -61,8 +61,9 @@ impl Secrets {
         let mut places = search(text);
         // Each part of a browser escapes another set of an address's characters.
         if !self.spellings.is_empty() && text.contains(['%', '+']) {
-            let views = [Unescaped::of(text, "+"), Unescaped::of(text, " ")];
-            for view in views.iter().filter(|view| view.text != text) {
+            // Without a `+`, its two meanings give the same text.
+            let meanings: &[&str] = if text.contains('+') { &["+", " "] } else { &["+"] };
+            for view in meanings.iter().map(|plus| Unescaped::of(text, plus)).filter(|view| view.text != text) {
                 let found = search(&view.text).into_iter();
                 places.extend(found.map(|place| view.original(place.start)..view.original(place.end)));
             }
