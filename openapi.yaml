@@ -654,6 +654,44 @@ paths:
           - string
           - 'null'
           description: An earlier page's `next`.
+      - name: run
+        in: query
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: task
+        in: query
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: outcome
+        in: query
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: text
+        in: query
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          description: A part, in any case, of the id, label, run, task, outcome or metadata, or of a failure's message.
+          maxLength: 1000
+      - name: empty
+        in: query
+        required: false
+        schema:
+          type:
+          - boolean
+          - 'null'
+          description: False leaves out the default sessions that have no action or command.
       responses:
         '200':
           description: Done.
@@ -752,6 +790,96 @@ paths:
             schema:
               $ref: '#/components/schemas/EndSession'
       x-feature: machine.read
+  /v1/sessions/{id}/score:
+    post:
+      operationId: SetScore
+      summary: Gives a session its score, before or after its end.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SessionInfo'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewScore'
+      x-feature: machine.read
+  /v1/sessions/{id}/notes:
+    post:
+      operationId: AddNote
+      summary: Adds a thought, a failure or other information to a session, as a step.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Step'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewNote'
+      x-feature: machine.read
+  /v1/sessions/import:
+    post:
+      operationId: ImportSession
+      summary: Stores an export as a session with a new id.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SessionInfo'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      requestBody:
+        content:
+          application/zip:
+            schema: {}
+      x-feature: machine.admin
   /v1/sessions/{id}/steps:
     get:
       operationId: ListSteps
@@ -835,6 +963,61 @@ paths:
               schema:
                 $ref: '#/components/schemas/Failure'
       x-feature: machine.read
+  /v1/sessions/{id}/attachments/{name}:
+    get:
+      operationId: GetAttachment
+      summary: A note's attachment, by its `file`.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            '*/*': {}
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      x-feature: machine.read
+  /v1/sessions/{id}/script:
+    get:
+      operationId: GetScript
+      summary: The session as steps that point by name, and that check what it read.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Script'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      x-feature: machine.read
   /v1/sessions/{id}/export:
     get:
       operationId: ExportSession
@@ -899,7 +1082,7 @@ paths:
   /v1/events:
     get:
       operationId: StreamEvents
-      summary: 'Server-sent events: step, session, approval, help and control. Takes Last-Event-ID.'
+      summary: 'Server-sent events: step, logs, session, approval, help and control. Takes Last-Event-ID.'
       parameters:
       - $ref: '#/components/parameters/Session'
       - $ref: '#/components/parameters/Machine'
@@ -1539,6 +1722,28 @@ paths:
             schema:
               $ref: '#/components/schemas/Reset'
       x-feature: machine.admin
+  /v1/clean:
+    post:
+      operationId: CleanMachine
+      summary: Closes all windows, and empties the browser, the Downloads folder and the clipboard.
+      parameters:
+      - $ref: '#/components/parameters/Session'
+      - $ref: '#/components/parameters/Machine'
+      - $ref: '#/components/parameters/Key'
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Cleaned'
+        default:
+          description: Refused or failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Failure'
+      x-feature: machine.drive
   /v1/snapshots:
     post:
       operationId: SaveSnapshot
@@ -2627,6 +2832,23 @@ components:
       required:
       - id
       description: What `execute` takes in place of a command.
+    Attachment:
+      type: object
+      properties:
+        name:
+          type: string
+          description: As the caller gave it.
+        file:
+          type: string
+          description: What its route and an export call it.
+        bytes:
+          type: integer
+          format: uint64
+          minimum: 0
+      required:
+      - name
+      - file
+      - bytes
     BatchAction:
       description: Runs steps with no other input between them, and stops at the first failure.
       type: object
@@ -2767,6 +2989,27 @@ components:
       type: string
       maxLength: 200
       description: One chord, such as `ctrl+shift+s`, in X11, DOM or everyday spelling and any case.
+    Cleaned:
+      type: object
+      properties:
+        durationMs:
+          type: integer
+          format: uint64
+          minimum: 0
+        closedWindows:
+          type: array
+          items:
+            type: string
+          description: Their titles.
+        notes:
+          type: array
+          items:
+            type: string
+          description: What was left alone, and why.
+      required:
+      - durationMs
+      - closedWindows
+      - notes
     ClickAction:
       description: Clicks a point or an element.
       type: object
@@ -3420,7 +3663,7 @@ components:
           type: string
         field:
           type: string
-          description: What differs, such as `outcome`, `httpStatus` or `title`.
+          description: What differs, such as `outcome`, `httpStatus`, `title` or `stdout`. Of a text, only the lines that differ are given.
         expected: true
         actual: true
         text:
@@ -3433,7 +3676,7 @@ components:
       - expected
       - actual
       - text
-      description: Where a replay stopped.
+      description: What a step gave when it was recorded, and what it gives now.
     Direction:
       type: string
       enum:
@@ -3781,6 +4024,11 @@ components:
           - 'null'
           description: Free text, such as `passed` or `failed`.
           maxLength: 1000
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
     Enforcement:
       oneOf:
       - type: string
@@ -5667,6 +5915,67 @@ components:
           minimum: 0
           description: A row's number, in place of the other fields.
       description: An element of the tree. All that is given must fit.
+    LogEntry:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/LogKind'
+        at:
+          type: string
+          description: RFC 3339, in UTC. For a request, when it began.
+        source:
+          type: string
+          description: A tab's id, or an application's name.
+        text:
+          type: string
+        isError:
+          type: boolean
+          description: Whether it may explain a failure. A missing picture or a toolkit's warning does not.
+        level:
+          type:
+          - string
+          - 'null'
+          description: A console message's `debug`, `log`, `info`, `warning` or `error`.
+        url:
+          type:
+          - string
+          - 'null'
+          description: The script that a message or an exception came from.
+        line:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 0
+        exitCode:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 128 plus the number, if a signal ended the application.
+        exchange:
+          anyOf:
+          - $ref: '#/components/schemas/Exchange'
+          - type: 'null'
+      required:
+      - kind
+      - at
+      - source
+      - text
+      - isError
+    LogKind:
+      oneOf:
+      - type: string
+        enum:
+        - console
+        - request
+        - stderr
+      - type: string
+        const: exception
+        description: One that a page's script did not catch.
+      - type: string
+        const: exit
+        description: The end of an application, or a tab's crash.
     Machine:
       type: object
       properties:
@@ -6520,6 +6829,26 @@ components:
       - method
       - url
       - type
+    NewAttachment:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 255
+        text:
+          type:
+          - string
+          - 'null'
+        data:
+          type:
+          - string
+          - 'null'
+          description: Base64.
+      required:
+      - name
+      description: It has either `text` or `data`.
     NewLease:
       type: object
       additionalProperties: false
@@ -6561,6 +6890,29 @@ components:
           minimum: 1
           description: For how long it can be used to connect (60).
           maximum: 3600
+    NewNote:
+      type: object
+      additionalProperties: false
+      properties:
+        kind:
+          $ref: '#/components/schemas/NoteKind'
+        text:
+          type: string
+        traceback:
+          type:
+          - string
+          - 'null'
+        source:
+          anyOf:
+          - $ref: '#/components/schemas/SourceLine'
+          - type: 'null'
+        attachment:
+          anyOf:
+          - $ref: '#/components/schemas/NewAttachment'
+          - type: 'null'
+      required:
+      - kind
+      - text
     NewRecordingTicket:
       type: object
       additionalProperties: false
@@ -6573,6 +6925,15 @@ components:
           minimum: 1
           description: For how long it opens the recording (600).
           maximum: 3600
+    NewScore:
+      type: object
+      additionalProperties: false
+      properties:
+        score:
+          type: number
+          format: double
+      required:
+      - score
     NewSecret:
       type: object
       additionalProperties: false
@@ -6627,6 +6988,18 @@ components:
           type:
           - string
           - 'null'
+          maxLength: 1000
+        run:
+          type:
+          - string
+          - 'null'
+          description: Groups the sessions of one test run or evaluation.
+          maxLength: 1000
+        task:
+          type:
+          - string
+          - 'null'
+          description: What it sets out to do. Runs are compared task by task.
           maxLength: 1000
         record:
           type:
@@ -6871,6 +7244,17 @@ components:
       - a11y
       - ocr
       - visual
+    NoteKind:
+      oneOf:
+      - type: string
+        enum:
+        - info
+      - type: string
+        const: thought
+        description: A model's reasoning for the acts that follow.
+      - type: string
+        const: failure
+        description: A check that failed. It counts among the session's failures.
     OpenaiQuery:
       type: object
       properties:
@@ -7870,6 +8254,11 @@ components:
           minimum: 0
           description: The most that is kept of the pause before a step that names no element (1,000).
           maximum: 60000
+        strict:
+          type:
+          - boolean
+          - 'null'
+          description: Fails at the first read, script or command that returns something else.
     Replayed:
       type: object
       properties:
@@ -7898,12 +8287,19 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Difference'
           - type: 'null'
+          description: Where it stopped.
+        differences:
+          type: array
+          items:
+            $ref: '#/components/schemas/Difference'
+          description: The reads, scripts and commands that returned something else.
       required:
       - ok
       - session
       - completed
       - total
       - skipped
+      - differences
     Report:
       type: object
       properties:
@@ -8795,6 +9191,33 @@ components:
           - 'null'
           format: uint64
           minimum: 1
+    Script:
+      type: object
+      properties:
+        label:
+          type: string
+        defaults:
+          $ref: '#/components/schemas/Defaults'
+        steps:
+          type: array
+          items: true
+          description: As in a step file of `deskhand run`.
+        variables:
+          type: array
+          items:
+            type: string
+          description: The environment variables that stand for values which were never stored.
+        skipped:
+          type: array
+          items:
+            $ref: '#/components/schemas/Skipped'
+      required:
+      - label
+      - defaults
+      - steps
+      - variables
+      - skipped
+      description: A session as the steps of a test.
     ScrollAction:
       description: Turns the wheel, or scrolls an element into view.
       type: object
@@ -9276,7 +9699,19 @@ components:
         token:
           type: string
           description: The name of the token that it belongs to.
+        isDefault:
+          type: boolean
+          description: Whether it is the one that its token has without asking.
+          default: false
         label:
+          type:
+          - string
+          - 'null'
+        run:
+          type:
+          - string
+          - 'null'
+        task:
           type:
           - string
           - 'null'
@@ -9298,6 +9733,20 @@ components:
           type:
           - string
           - 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+        importedAt:
+          type:
+          - string
+          - 'null'
+        importedFrom:
+          type:
+          - string
+          - 'null'
+          description: The id that it had in its export.
         lastStepAt:
           type:
           - string
@@ -9340,6 +9789,45 @@ components:
           - 'null'
       required:
       - sessions
+    SessionsQuery:
+      type: object
+      properties:
+        limit:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 1
+          description: How many (100).
+          maximum: 1000
+        before:
+          type:
+          - string
+          - 'null'
+          description: An earlier page's `next`.
+        run:
+          type:
+          - string
+          - 'null'
+        task:
+          type:
+          - string
+          - 'null'
+        outcome:
+          type:
+          - string
+          - 'null'
+        text:
+          type:
+          - string
+          - 'null'
+          description: A part, in any case, of the id, label, run, task, outcome or metadata, or of a failure's message.
+          maxLength: 1000
+        empty:
+          type:
+          - boolean
+          - 'null'
+          description: False leaves out the default sessions that have no action or command.
     Shape:
       type: string
       enum:
@@ -9512,6 +10000,25 @@ components:
           description: By name.
       required:
       - snapshots
+    SourceLine:
+      type: object
+      additionalProperties: false
+      properties:
+        file:
+          type: string
+          maxLength: 4096
+        line:
+          type: integer
+          format: uint32
+          minimum: 0
+        code:
+          type:
+          - string
+          - 'null'
+      required:
+      - file
+      - line
+      description: The statement of a test that failed.
     State:
       oneOf:
       - type: string
@@ -9642,6 +10149,29 @@ components:
           items:
             type: string
           description: The names of the pictures that it returned.
+        logs:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/LogEntry'
+          description: What pages and applications reported until the next step began, oldest first.
+        droppedLogs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How many more there were.
+        tree:
+          type:
+          - string
+          - 'null'
+          description: The outline of the page or window when it failed, in a recorded session.
+        attachment:
+          anyOf:
+          - $ref: '#/components/schemas/Attachment'
+          - type: 'null'
       required:
       - id
       - session
@@ -9652,7 +10182,7 @@ components:
       - startedAt
       - status
       - request
-      description: An action, a batch's step, a command or a transfer, or the refusal of one.
+      description: An action, a batch's step, a command or a transfer, the refusal of one, or a note.
     StepKind:
       oneOf:
       - type: string
@@ -9669,6 +10199,15 @@ components:
       - type: string
         const: machine
         description: Reset, snapshots and restarts.
+      - type: string
+        const: thought
+        description: A note with a model's reasoning.
+      - type: string
+        const: failure
+        description: A note of a check that failed.
+      - type: string
+        const: info
+        description: Any other note.
     StepList:
       type: object
       properties:

@@ -1,6 +1,6 @@
 //! A session as one zip, streamed as it is made.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use tokio_util::io::{ReaderStream, SyncIoBridge};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use crate::har::Har;
 use crate::request::ApiRequest;
 
 const CHUNK_BYTES: usize = 256 * 1024;
@@ -31,6 +32,7 @@ pub(crate) async fn export(request: &ApiRequest) -> Result<Response> {
     let machine = request.machine().clone();
     let permit = request.open_stream()?;
     let session = machine.history.session(request.caller(), request.id()).await?;
+    machine.services.journal.catch_up_logs().await;
     machine.services.journal.await_pictures().await;
     let videos = machine.recordings.files_of(&session).await?;
     let headers = [
@@ -54,7 +56,6 @@ pub(crate) async fn export(request: &ApiRequest) -> Result<Response> {
 impl Export {
     fn write(&self, zip: &mut ZipWriter<impl Write + Seek>) -> io::Result<()> {
         let text = SimpleFileOptions::default().large_file(true);
-        let media = text.compression_method(CompressionMethod::Stored);
         for file in PAGE.files() {
             let name = match file.path().to_string_lossy() {
                 name if name == "export.html" => "index.html".into(),
@@ -65,32 +66,55 @@ impl Export {
             zip.write_all(file.contents())?;
         }
 
+        let (count, missing) = self.write_media(zip, text.compression_method(CompressionMethod::Stored))?;
+
         zip.start_file("steps.jsonl", text)?;
-        let header =
-            ExportHeader { format: EXPORT_FORMAT.into(), version: EXPORT_VERSION, session: self.session.clone() };
+        let session = self.session.clone();
+        let header = ExportHeader { format: EXPORT_FORMAT.into(), version: EXPORT_VERSION, session, missing };
         writeln!(zip, "{}", serde_json::to_string(&header)?)?;
-        let mut pictures = BTreeSet::new();
-        let count = self.each_step(self.session.step_count, |step| {
-            pictures.extend(step.before.iter().chain(&step.after).chain(step.pictures.iter().flatten()).cloned());
-            writeln!(zip, "{}", serde_json::to_string(&step)?)
-        })?;
+        self.each_step(count, |step| writeln!(zip, "{}", serde_json::to_string(&step)?))?;
+
         // A page that is opened from a folder can't fetch, so it gets the steps as a script.
         zip.start_file("data.js", text)?;
-        writeln!(zip, "window.DESKHAND_EXPORT = {{session: {}, steps: [", serde_json::to_string(&self.session)?)?;
+        let session = serde_json::to_string(&header.session)?;
+        let missing = serde_json::to_string(&header.missing)?;
+        writeln!(zip, "window.DESKHAND_EXPORT = {{session: {session}, missing: {missing}, steps: [")?;
         self.each_step(count, |step| writeln!(zip, "{},", serde_json::to_string(&step)?))?;
         writeln!(zip, "]}};")?;
 
-        let pictures =
-            pictures.iter().map(|name| (format!("pictures/{name}"), self.machine.history.path_of_picture(name)));
-        let videos = self.videos.iter().map(|(name, file)| (format!("videos/{name}"), file.path().into()));
-        for (name, path) in pictures.chain(videos) {
-            // It may have been swept.
-            if let Ok(mut file) = std::fs::File::open(path) {
-                zip.start_file(name, media)?;
-                io::copy(&mut file, zip)?;
+        zip.start_file("network.har", text)?;
+        let mut har = Har::begin(zip)?;
+        self.each_step(count, |step| har.add(&step))?;
+        har.finish()
+    }
+
+    /// Returns how many steps there are, and the names of the files that have been swept.
+    fn write_media(
+        &self,
+        zip: &mut ZipWriter<impl Write + Seek>,
+        options: SimpleFileOptions,
+    ) -> io::Result<(u64, Vec<String>)> {
+        // By their names: each one's folder, and where it is.
+        let mut files = BTreeMap::new();
+        let count = self.each_step(self.session.step_count, |mut step| {
+            for (folder, name) in step.files_mut() {
+                files.insert(name.clone(), (folder, Some(self.machine.history.path_of_picture(name))));
+            }
+            files.extend(step.clip().map(|name| (name.to_owned(), ("videos", None))));
+            Ok(())
+        })?;
+        files.extend(self.videos.iter().map(|(name, file)| (name.clone(), ("videos", Some(file.path().into())))));
+        let mut missing = Vec::new();
+        for (name, (folder, path)) in files {
+            match path.and_then(|path| std::fs::File::open(path).ok()) {
+                Some(mut file) => {
+                    zip.start_file(format!("{folder}/{name}"), options)?;
+                    io::copy(&mut file, zip)?;
+                }
+                None => missing.push(name),
             }
         }
-        Ok(())
+        Ok((count, missing))
     }
 
     /// At most `count`, so that an export of a busy session ends. Returns how many there were.

@@ -10,15 +10,16 @@ use model::text::shorten;
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
 use protocol::history::{Removed, StepKind};
+use protocol::notes::NewScore;
 use protocol::people::ApprovalList;
-use protocol::resources::{EndSession, Imported, ScreenshotQuery};
+use protocol::resources::{Imported, ScreenshotQuery};
 use protocol::{Route, query_as_body};
 use serde_json::{Value, json};
 
 use crate::answer::{Summary, enveloped, summarised};
 use crate::request::{ApiRequest, parsed};
 use crate::state::Api;
-use crate::{cdp, events, export, files, live, mcp, media, providers, replay, snapshots};
+use crate::{cdp, events, export, files, live, mcp, media, providers, replay, snapshots, upload};
 
 const MAX_STORED_PARAMETERS: usize = 20;
 const MAX_STORED_PARAMETER_CHARS: usize = 4096;
@@ -61,7 +62,10 @@ pub(crate) async fn handle(mut request: ApiRequest, body: Chunks) -> Response {
         };
     };
     let entry = request.machine().services.journal.open(&request.context, kind, action, stored_request(&request)).await;
-    let changes_things = matches!(route, Route::PutFile | Route::DeleteFile | Route::PutStorageState | Route::RelayCdp);
+    let changes_things = matches!(
+        route,
+        Route::PutFile | Route::DeleteFile | Route::PutStorageState | Route::RelayCdp | Route::CleanMachine
+    );
     let answered = match entry.check() {
         Err(error) if changes_things => Err(error),
         _ => dispatch(&mut request, body).await,
@@ -115,16 +119,20 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         Route::CreateSession => machine.sessions.create(caller, parsed(body).await?).await.map(plain),
         Route::ListSessions => machine.history.sessions(caller, &request.query()?).await.map(plain),
         Route::GetSession => machine.history.session(caller, id).await.map(plain),
-        Route::FinishSession => {
-            let end: EndSession = parsed(body).await?;
-            machine.sessions.end(caller, id, end.outcome.as_deref()).await.map(plain)
+        Route::FinishSession => machine.sessions.end(caller, id, parsed(body).await?).await.map(plain),
+        Route::SetScore => {
+            let NewScore { score } = parsed(body).await?;
+            machine.sessions.set_score(caller, id, score).await.map(plain)
         }
+        Route::AddNote => machine.sessions.add_note(caller, id, parsed(body).await?).await.map(plain),
+        Route::ImportSession => upload::import(request, body).await,
         Route::DeleteSession => machine.sessions.delete(id).await.map(|()| removed(id.into())),
         Route::ListSteps => {
             let session = machine.history.session(caller, id).await?;
             machine.history.steps(&session, &request.query()?).await.map(plain)
         }
-        Route::GetPicture => media::picture(request).await,
+        Route::GetPicture | Route::GetAttachment => media::picture(request).await,
+        Route::GetScript => machine.replays.script_of(caller, id).await.map(plain),
         Route::ExportSession => export::export(request).await,
         Route::RunReplay => replay::replay(request, body).await,
         Route::StreamEvents => events::stream(request).await,
@@ -160,6 +168,10 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         }
 
         Route::ResetMachine => snapshots::reset(request, parsed(body).await?).await,
+        Route::CleanMachine => {
+            let cleaned = machine.cleaning.clean(context).await?;
+            Ok(summarised(&cleaned, plain(&cleaned)))
+        }
         Route::SaveSnapshot => snapshots::save(request, parsed(body).await?).await,
         Route::ListSnapshots => machine.snapshots.list().await.map(plain),
         Route::GetSnapshot => snapshots::get(request).await,

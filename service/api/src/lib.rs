@@ -9,6 +9,7 @@ mod files;
 #[path = "../../../tests/fuzzing/fuzzer.rs"]
 mod fuzzer;
 mod handlers;
+mod har;
 mod idempotency;
 mod links;
 mod live;
@@ -23,6 +24,7 @@ mod router;
 mod snapshots;
 mod state;
 mod tickets;
+mod upload;
 mod vendor_memories;
 
 pub use router::router;

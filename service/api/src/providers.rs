@@ -1,7 +1,7 @@
 //! The routes that take a model's turn in its vendor's own format.
 
 use axum::response::Response;
-use engine::Context;
+use engine::{Context, OpenThought};
 use http::answer::{DidNothing, plain};
 use machine::Machine;
 use model::{Code, Download, Error, Rect, Result, Size};
@@ -80,6 +80,17 @@ pub(crate) async fn declare_tools(request: &ApiRequest) -> Result<Response> {
 }
 
 pub(crate) async fn answer_turn(request: &ApiRequest, body: Value) -> Result<Response> {
+    let blocks = ["content", "output", "parts"].into_iter().find_map(|list| body[list].as_array());
+    let reasoning =
+        blocks.and_then(|blocks| providers::reasoning(blocks)).filter(|_| request.caller().has(Feature::Read));
+    let Some(text) = reasoning else { return carry_out(request, body).await };
+    let thought = OpenThought::open(&request.machine().services, &request.context, text).await;
+    let answer = carry_out(request, body).await;
+    thought.close().await;
+    answer
+}
+
+async fn carry_out(request: &ApiRequest, body: Value) -> Result<Response> {
     let machine = request.machine();
     let context = &request.context;
     let turn = Turn { machine, context, stops_at_start: machine.services.running.stops() };

@@ -9,18 +9,18 @@ use axum::body::{Body, Bytes};
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::response::Response;
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::{TryStreamExt, stream};
 use http::answer::plain;
 use http::body::{Chunks, has_export, is_a_form, json, json_of, too_large};
-use machine::Source;
+use machine::{ExportFiles, Source};
 use model::{Code, Error, Result};
 use protocol::history::Replay;
 use protocol::{Feature, parse_body};
 use serde_json::{Value, json};
 use sha2::Digest;
-use tokio::io::AsyncWriteExt;
 
 use crate::request::ApiRequest;
+use crate::upload::{Zip, spool};
 
 /// More than the parser has read of an export before it hands that on.
 const READ_AHEAD_BYTES: u64 = 1 << 20;
@@ -49,7 +49,10 @@ pub(crate) async fn replay(request: &ApiRequest, body: Chunks) -> Result<Respons
     let options: Replay = parse_body(options)?;
     let replays = &request.machine().replays;
     let source = match (export, &options.session) {
-        (Some(export), None) => tokio::task::spawn_blocking(|| steps_in(export)).await.map_err(Error::internal)??,
+        (Some(export), None) => {
+            let read = || Source::read(Zip::open(export)?.steps()?);
+            tokio::task::spawn_blocking(read).await.map_err(Error::internal)??
+        }
         (None, Some(id)) => replays.source_of(request.caller(), id).await?,
         (Some(_), Some(_)) => return Err(Error::invalid("session", "can't go with an export")),
         (None, None) => return Err(Error::invalid("session", "is required, unless an export is sent")),
@@ -104,23 +107,4 @@ pub(crate) async fn read_form(request: &ApiRequest, mut body: Chunks) -> Result<
         }
     }
     Ok((export, options))
-}
-
-/// A zip is read from its end, and may hold hours of video.
-async fn spool(request: &ApiRequest, chunks: impl Stream<Item = Result<Bytes>>) -> Result<File> {
-    let no_room = |error| Code::TooLarge.error(format!("The export could not be stored: {error}."));
-    let mut file =
-        tokio::fs::File::from_std(tempfile::tempfile_in(request.machine().storage.scratch()).map_err(no_room)?);
-    let mut chunks = std::pin::pin!(chunks);
-    while let Some(chunk) = chunks.next().await {
-        file.write_all(&chunk?).await.map_err(no_room)?;
-    }
-    file.flush().await.map_err(no_room)?;
-    Ok(file.into_std().await)
-}
-
-fn steps_in(export: File) -> Result<Source> {
-    let mut zip =
-        zip::ZipArchive::new(export).map_err(|error| Error::invalid("export", format!("is not a zip: {error}")))?;
-    Source::read(zip.by_name("steps.jsonl").map_err(|_| Error::invalid("export", "has no steps.jsonl"))?)
 }

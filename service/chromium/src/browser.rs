@@ -181,6 +181,10 @@ impl Browser {
     pub(crate) async fn end(&self, call: &Call) -> Result<()> {
         self.0.connection.tell(None, browser::CloseParams {});
         timeout(CLOSE_LIMIT, self.0.process.wait()).await.ok();
+        self.kill(call).await
+    }
+
+    pub(crate) async fn kill(&self, call: &Call) -> Result<()> {
         self.0.process.kill_group();
         call.bound("Chromium to end", self.ending()).await.map(drop)
     }

@@ -79,6 +79,10 @@ impl driver::Browser for Browser {
         Browser::tabs(self, call).await
     }
 
+    fn unanswered_requests(&self) -> Vec<model::LogEntry> {
+        crate::activity::unanswered_requests(self)
+    }
+
     fn downloads(&self) -> Vec<Download> {
         downloads::downloads(self)
     }

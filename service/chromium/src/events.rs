@@ -13,7 +13,7 @@ use crate::arrival::ARRIVAL_BINDING;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{INTERNALS_HOOK, SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
-use crate::{Browser, downloads, intercept, storage, traffic};
+use crate::{Browser, activity, clean, downloads, intercept, storage, traffic};
 
 const MAX_DIALOG_CHARS: usize = 5000;
 
@@ -42,6 +42,7 @@ fn attach_to(filter: Vec<target::FilterEntry>) -> target::SetAutoAttachParams {
 }
 
 pub(crate) fn apply(browser: &Browser, state: &mut State, session: Option<&str>, method: &str, event: &Value) {
+    state.has_lasting_changes |= clean::leaves_a_lasting_change(method, event);
     match method {
         "Target.attachedToTarget" => attach(browser, state, session, event),
         "Target.detachedFromTarget" => detach(browser, state, text(&event["sessionId"])),
@@ -162,6 +163,7 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
                 tab.dialog = None;
                 tab.loading.pending = None;
                 tab.lack_of_memory = browser.lack_of_memory();
+                activity::publish_crash(browser, tab);
             } else {
                 browser.0.connection.end_session(session);
             }
@@ -201,6 +203,7 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
         || (method == "Page.navigatedWithinDocument" && event["navigationType"] != "historyApi");
     tab.loading.arrivals += u64::from(arrives);
     tab.logs.record(session, method, event);
+    activity::publish_news(browser, tab);
 }
 
 fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event: &Value) {

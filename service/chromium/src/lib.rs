@@ -1,9 +1,11 @@
 //! Chromium, headful on the desktop, through the DevTools protocol.
 
+mod activity;
 mod arrival;
 mod browser;
 mod captcha;
 mod capture;
+mod clean;
 mod connection;
 mod console;
 mod downloads;
@@ -39,12 +41,12 @@ mod upload;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use desktop::Desktop;
 use futures::{Stream, StreamExt};
-use host::Host;
+use host::{HomeFolder, Host};
 use model::{Call, Code, Destination, DeviceMetrics, KeyDenylist, Result, SiteLogin};
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -57,6 +59,7 @@ pub use storage::{export_storage, import_storage, keep_session_cookies};
 pub use tab::Tab;
 
 const OPEN_LIMIT: Duration = Duration::from_secs(30);
+const EMPTYING_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Config {
     pub language: Option<String>,
@@ -88,6 +91,8 @@ pub struct Chromium {
     latest: Mutex<Option<Browser>>,
     starting: tokio::sync::Mutex<()>,
     starts: AtomicU32,
+    /// Whether no browser has run on the profile since `clean` made it from the built-in template.
+    has_new_profile: AtomicBool,
     request_taker: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
@@ -109,6 +114,7 @@ impl Chromium {
             latest: Mutex::default(),
             starting: tokio::sync::Mutex::default(),
             starts: 0.into(),
+            has_new_profile: false.into(),
             request_taker: Mutex::default(),
         })
     }
@@ -143,6 +149,9 @@ impl Chromium {
         // Chromium needs the X server, and its refusal says more than Chromium's exit would.
         self.shared.desktop.screen(call).await?;
         let browser = Browser::start(self.shared.clone()).await?;
+        if !self.has_new_profile.swap(false, Relaxed) {
+            clean::note_lasting_change(&browser);
+        }
         *self.latest.lock() = Some(browser.clone());
         self.starts.fetch_add(1, Relaxed);
         browser.wait_for_first_tab(call).await?;
@@ -164,6 +173,28 @@ impl Chromium {
         self.shared.metrics.lock().take();
         self.latest.lock().take();
         self.starts.store(0, Relaxed);
+        self.has_new_profile.store(false, Relaxed);
+    }
+
+    /// Leaves the browser as on a new profile, running or not. `may_keep_running` is false if input to its window may
+    /// have changed its settings.
+    pub async fn clean(&self, call: &Call, may_keep_running: bool) -> Result<()> {
+        let _turn = call.bound("Chromium to start", self.starting.lock()).await?;
+        let host = &self.shared.host;
+        self.shared.metrics.lock().take();
+        if let Ok(browser) = self.running() {
+            if may_keep_running && matches!(clean::empty(&browser, &call.within(EMPTYING_LIMIT)).await, Ok(true)) {
+                return Ok(());
+            }
+            browser.kill(call).await?;
+        }
+        self.forget();
+        if !host.renew_folder(HomeFolder::BrowserProfile).await? {
+            return Err(Code::Disabled.error("The browser's profile is a mount or a link, so it is not emptied."));
+        }
+        // The user's template may bring logins, which emptying would remove.
+        self.has_new_profile.store(!host.has_profile_template(), Relaxed);
+        Ok(())
     }
 
     /// Opens what the desktop's launchers ask for, in place of any earlier `requests`.

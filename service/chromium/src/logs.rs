@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use jiff::Timestamp;
 use model::text::shorten;
 use model::{ConsoleEntry, NetworkEntry, Notice};
 use serde_json::Value;
@@ -16,7 +17,7 @@ use crate::traffic::{Details, WireHeaders};
 const MAX_TEXT_CHARS: usize = 2000;
 const MAX_EXCEPTIONS: usize = 20;
 /// The kinds of request that a page makes to get something done. A missing picture or icon is no news.
-const WORKING_REQUESTS: [&str; 3] = ["fetch", "xhr", "script"];
+pub(crate) const WORKING_REQUESTS: [&str; 3] = ["fetch", "xhr", "script"];
 /// The status text with which the proxy of the allowed hosts says that it got no answer. That is no answer of the site.
 const PROXY_FAILURE: &str = "Internal Privoxy Error";
 pub(crate) const UNREACHABLE: &str = "the proxy could not reach the host";
@@ -29,8 +30,17 @@ pub(crate) struct Request {
     /// DevTools' own.
     pub id: String,
     pub started: Instant,
+    pub started_at: Timestamp,
     pub entry: NetworkEntry,
     pub details: Details,
+}
+
+/// What an event has added, for the machine's log of activity.
+pub(crate) enum News {
+    Message(ConsoleEntry),
+    Exception(ConsoleEntry),
+    /// One that has ended, or whose status says that it has failed.
+    Request(Box<Request>),
 }
 
 #[derive(Default)]
@@ -46,6 +56,7 @@ pub(crate) struct Logs {
     exceptions: VecDeque<(Instant, String)>,
     pub dropped_console: bool,
     pub dropped_requests: bool,
+    pub news: Vec<News>,
 }
 
 /// Returns whether the oldest item had to go.
@@ -68,8 +79,7 @@ impl Logs {
         let thrown = self.exceptions.iter().filter(|(time, _)| *time > moment);
         let requests = self.requests.iter().filter(|request| request.started > moment).map(|request| &request.entry);
         let failed = requests.filter(|entry| WORKING_REQUESTS.contains(&entry.kind.as_str())).filter_map(|entry| {
-            let status = entry.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}"));
-            let outcome = status.or(entry.error.clone().filter(|error| error != "net::ERR_ABORTED"))?;
+            let outcome = failure_of(entry)?;
             Some(Notice::FailedRequest { method: entry.method.clone(), url: entry.url.clone(), outcome })
         });
         thrown.map(|(_, text)| Notice::Exception(text.clone())).chain(failed).collect()
@@ -81,17 +91,23 @@ impl Logs {
             "Runtime.consoleAPICalled" if event["type"] == "endGroup" || event["type"] == "clear" => {}
             "Runtime.consoleAPICalled" => {
                 let arguments = event["args"].as_array().map_or(&[][..], Vec::as_slice);
-                self.say(text(&event["type"]), &message(arguments), &event["stackTrace"]["callFrames"][0]);
+                let said = self.say(text(&event["type"]), &message(arguments), &event["stackTrace"]["callFrames"][0]);
+                self.news.push(News::Message(said));
             }
             "Runtime.exceptionThrown" => {
                 let details = &event["exceptionDetails"];
                 let thrown = show(&details["exception"]);
                 let first_line = shorten(thrown.lines().next().unwrap_or_default(), MAX_TEXT_CHARS);
                 push_bounded(&mut self.exceptions, MAX_EXCEPTIONS, (Instant::now(), first_line));
-                self.say("error", &format!("{} {thrown}", text(&details["text"])), details);
+                let said = self.say("error", &format!("{} {thrown}", text(&details["text"])), details);
+                self.news.push(News::Exception(said));
             }
             "Log.entryAdded" => {
-                self.say(text(&event["entry"]["level"]), text(&event["entry"]["text"]), &event["entry"])
+                let said = self.say(text(&event["entry"]["level"]), text(&event["entry"]["text"]), &event["entry"]);
+                // The request's own entry says more.
+                if !said.text.starts_with("Failed to load resource") {
+                    self.news.push(News::Message(said));
+                }
             }
             "Network.requestWillBeSent" => {
                 // A redirect goes on under the same id.
@@ -110,7 +126,13 @@ impl Logs {
                     duration_ms: None,
                 };
                 let details = Details::of_request(session, &event["request"]);
-                let request = Request { id: text(&event["requestId"]).into(), started: Instant::now(), entry, details };
+                let request = Request {
+                    id: text(&event["requestId"]).into(),
+                    started: Instant::now(),
+                    started_at: Timestamp::now(),
+                    entry,
+                    details,
+                };
                 self.dropped_requests |= push_bounded(&mut self.requests, self.limit, request);
             }
             "Network.responseReceived" if event["response"]["statusText"] == PROXY_FAILURE => {
@@ -121,6 +143,9 @@ impl Logs {
                 if let Some(request) = self.open_request(event) {
                     request.entry.status = status(&event["response"]);
                     request.details.note_response(&event["response"]);
+                    // It never ends if the page doesn't read its body.
+                    let failed = failure_of(&request.entry).map(|_| News::Request(request.clone().into()));
+                    self.news.extend(failed);
                 }
                 if let Some(status) =
                     status(&event["response"]).filter(|_| text(&event["response"]["url"]).starts_with("http"))
@@ -155,11 +180,14 @@ impl Logs {
     fn finish(&mut self, event: &Value, complete: impl FnOnce(&mut Request)) {
         if let Some(request) = self.open_request(event) {
             request.entry.duration_ms = Some(request.started.elapsed().as_millis() as f64);
+            let is_told = failure_of(&request.entry).is_some();
             complete(request);
+            let ended = (!is_told).then(|| News::Request(request.clone().into()));
+            self.news.extend(ended);
         }
     }
 
-    fn say(&mut self, kind: &str, message: &str, place: &Value) {
+    fn say(&mut self, kind: &str, message: &str, place: &Value) -> ConsoleEntry {
         let level = match kind {
             "error" | "assert" => "error",
             "debug" | "verbose" => "debug",
@@ -172,8 +200,15 @@ impl Logs {
             url: place["url"].as_str().filter(|url| !url.is_empty()).map(without_credentials),
             line: place["lineNumber"].as_u64().map(|line| line as u32 + 1),
         };
-        self.dropped_console |= push_bounded(&mut self.console, self.limit, entry);
+        self.dropped_console |= push_bounded(&mut self.console, self.limit, entry.clone());
+        entry
     }
+}
+
+/// Its HTTP status or network error, if it has failed. One that its page has cancelled has not.
+pub(crate) fn failure_of(entry: &NetworkEntry) -> Option<String> {
+    let status = entry.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}"));
+    status.or(entry.error.clone().filter(|error| error != "net::ERR_ABORTED"))
 }
 
 fn status(response: &Value) -> Option<u16> {

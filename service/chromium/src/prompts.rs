@@ -12,6 +12,7 @@ use model::{Call, Caret, Code, Destination, Dialog, Error, Node, Result, State, 
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::clean;
 use crate::script::{Frame, in_subframe};
 use crate::{Tab, input, navigate, query};
 
@@ -129,6 +130,9 @@ async fn drops_input(tab: &Tab, call: &Call) -> Result<bool> {
 
 fn remember(tab: &Tab, prompt: Option<Dialog>) -> Option<Dialog> {
     tab.update(|state| state.prompt.clone_from(&prompt));
+    if prompt.is_some() {
+        clean::note_lasting_change(&tab.browser);
+    }
     prompt
 }
 

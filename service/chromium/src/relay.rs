@@ -92,6 +92,7 @@ pub struct Relay {
 
 pub async fn relay(browser: &Browser, call: &Call) -> Result<Relay> {
     let root = text(&browser.ask(call, target::AttachToBrowserTargetParams {}).await?["sessionId"]).to_owned();
+    crate::clean::note_lasting_change(browser);
     let (sender, messages) = mpsc::channel(MAX_UNREAD_MESSAGES);
     browser.0.relays.0.lock().push(Client {
         root: root.clone(),

@@ -28,6 +28,8 @@ pub(crate) struct State {
     pub inspectors: Vec<String>,
     pub keystrokes: Keystrokes,
     pub arrivals: Arrivals,
+    /// Whether it may hold something that only a new profile removes.
+    pub has_lasting_changes: bool,
 }
 
 pub(crate) struct TabState {

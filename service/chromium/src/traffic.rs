@@ -90,24 +90,36 @@ fn headers_in(message: &Value) -> Vec<Header> {
         .collect()
 }
 
-fn find(logs: &Logs, id: &str) -> Option<Request> {
-    let mut found = logs.requests.iter().find(|request| request.entry.id == id)?.clone();
+/// The request with the headers that went over the wire, as far as those are known.
+pub(crate) fn with_wire_headers(logs: &Logs, mut found: Request) -> Request {
     let hops: Vec<_> = logs.requests.iter().filter(|request| request.id == found.id).collect();
-    let hop = hops.iter().position(|request| request.entry.id == id)?;
+    let Some(hop) = hops.iter().position(|request| request.entry.id == found.entry.id) else { return found };
     let details = &mut found.details;
     if let Some(sent) = logs.sent_headers.of(&found.id, hop, hops.len()) {
         details.request_headers = sent;
     }
     details.response_headers = logs.received_headers.of(&found.id, hop, hops.len()).or(details.response_headers.take());
-    Some(found)
+    found
 }
 
-pub(crate) async fn exchange(tab: &Tab, call: &Call, id: &str) -> Result<Option<Exchange>> {
-    let Some(Request { id, entry, details, .. }) = tab.read(|tab| find(&tab.logs, id)).flatten() else {
-        return Ok(None);
+pub(crate) fn find(tab: &Tab, id: &str) -> Option<Request> {
+    let in_logs = |logs: &Logs| {
+        let found = logs.requests.iter().find(|request| request.entry.id == id)?;
+        Some(with_wire_headers(logs, found.clone()))
     };
+    tab.read(|tab| in_logs(&tab.logs)).flatten()
+}
+
+pub(crate) fn without_bodies(Request { entry, details, .. }: &Request) -> Exchange {
+    let message = |headers: &Vec<Header>| Message { headers: headers.clone(), ..Message::default() };
+    let response = details.response_headers.as_ref().map(message);
+    Exchange { entry: entry.clone(), request: message(&details.request_headers), response }
+}
+
+/// What a failure leaves out stays as it was.
+pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchange: &mut Exchange) -> Result<()> {
+    let Request { id, entry, details, .. } = request;
     let session = &details.session;
-    let mut request = Message { headers: details.request_headers, ..Message::default() };
     if details.has_body {
         let body = match details.body {
             Some(body) => Some(body),
@@ -115,17 +127,23 @@ pub(crate) async fn exchange(tab: &Tab, call: &Call, id: &str) -> Result<Option<
                 body_in(tab.try_in(call, session, GetRequestPostDataParams::new(id.clone())).await?.ok(), "postData")
             }
         };
-        add_body(&mut request, body);
+        add_body(&mut exchange.request, body);
     }
-    let mut response = details.response_headers.map(|headers| Message { headers, ..Message::default() });
-    match &mut response {
+    match &mut exchange.response {
         Some(response) if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
         Some(response) if !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204) => {
             add_body(response, body_in(tab.try_in(call, session, GetResponseBodyParams::new(id)).await?.ok(), "body"));
         }
         _ => {}
     }
-    Ok(Some(Exchange { entry, request, response }))
+    Ok(())
+}
+
+pub(crate) async fn exchange(tab: &Tab, call: &Call, id: &str) -> Result<Option<Exchange>> {
+    let Some(request) = find(tab, id) else { return Ok(None) };
+    let mut exchange = without_bodies(&request);
+    add_bodies(tab, call, request, &mut exchange).await?;
+    Ok(Some(exchange))
 }
 
 fn body_in(answer: Option<Value>, field: &str) -> Option<Vec<u8>> {

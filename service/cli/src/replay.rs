@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use clap::Args;
+use model::text::counted;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Body, Method, RequestBuilder};
 use serde_json::{Map, Value, json};
@@ -32,6 +33,9 @@ pub(crate) struct Replay {
     /// The most that is kept of the pause before a step that names no element [default: 1000].
     #[arg(long, value_name = "MS")]
     max_pause_ms: Option<u64>,
+    /// Fail at the first read, script or command that returns something else.
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Replay {
@@ -39,6 +43,7 @@ impl Replay {
         let secrets: Map<String, Value> = self.secret.iter().map(|word| secret(word)).collect::<Result<_, _>>()?;
         let mut options =
             json!({"secrets": secrets, "ignoreTitles": self.ignore_titles, "maxPauseMs": self.max_pause_ms});
+        options["strict"] = self.strict.into();
         let request = client.request(Method::POST, &["v1", "replay"]).timeout(TRANSFER_TIMEOUT);
         let request = match self.source.as_str() {
             "-" => with_export(request, &options, tokio::io::stdin()),
@@ -89,13 +94,17 @@ fn summary(replayed: &Value) -> String {
         let [step, action, reason] = ["step", "action", "reason"].map(|field| as_text(&skipped[field]));
         lines.push(format!("skipped step {step} ({action}): {reason}"));
     }
-    if let Some(it) = replayed.get("difference").filter(|difference| difference.is_object()) {
-        let [step, action, field, text] = ["step", "action", "field", "text"].map(|field| as_text(&it[field]));
+    let stop = Some(&replayed["difference"]).filter(|difference| difference.is_object());
+    let differences = items(&replayed["differences"]);
+    for it in differences.iter().filter(|it| Some(*it) != stop).chain(stop) {
+        let [step, action, field] = ["step", "action", "field"].map(|field| as_text(&it[field]));
         lines.push(format!("step {step} ({action}): {field} was {}, and is now {}", it["expected"], it["actual"]));
-        lines.extend(text.lines().map(|line| format!("    {line}")));
     }
+    lines.extend(stop.map(|it| as_text(&it["text"])).unwrap_or_default().lines().map(|line| format!("    {line}")));
     let [completed, total, session] = ["completed", "total", "session"].map(|field| as_text(&replayed[field]));
     let outcome = if replayed["ok"] == true { "passed" } else { "failed" };
-    lines.push(format!("{outcome}: {completed} of {total} steps, session {session}"));
+    let differing =
+        if differences.is_empty() { String::new() } else { format!(", {}", counted(differences.len(), "difference")) };
+    lines.push(format!("{outcome}: {completed} of {total} steps{differing}, session {session}"));
     lines.join("\n")
 }

@@ -15,7 +15,7 @@ use crate::client::{Client, FindLocal};
 use crate::connection::Connection;
 use crate::destination::Destination;
 use crate::exit_code::{COULD_NOT_RUN, FAILED, PASSED};
-use crate::output::{as_text, error_as_json, print_either, print_stderr};
+use crate::output::{as_text, error_as_json, items, print_either, print_stderr};
 use crate::secrets::Secrets;
 use crate::sessions;
 use crate::step_file::{Step, StepFile};
@@ -30,6 +30,7 @@ A step is an action, or a shell command that must exit with 0:
     value: {env: APP_PASSWORD}      # read from this process, and kept out of the journal
   - {action: key, key: enter}
   - {action: wait_for_text, text: Welcome}
+  - {action: read_text, selector: \"#total\", expect: {text: Total 10}}
   - {action: exec, command: test -s Downloads/report.csv}
 
 The list may also stand under `steps`, beside the session's `label`, `defaults`, `metadata` and `record`.
@@ -99,7 +100,7 @@ impl Run {
         let client = client.with_header("x-deskhand-session", &id)?;
         let mut progress = Progress::default();
 
-        if let Err(error) = stop.run_until_signal(run_steps(&client, &file.steps, &secrets, &mut progress)).await {
+        if let Err(error) = stop.run_until_signal(run_steps(&client, &id, &file.steps, &secrets, &mut progress)).await {
             progress.give_up(&error);
         }
         if given.is_none() {
@@ -145,13 +146,41 @@ impl Run {
     }
 }
 
-async fn run_steps(client: &Client, steps: &[Step], secrets: &Secrets, progress: &mut Progress) -> anyhow::Result<()> {
+async fn body_of(client: &Client, step: &Step) -> anyhow::Result<Value> {
+    let mut body = step.body.clone();
+    if let Some(nth) = step.nth_tab {
+        let listed = client.envelope("actions", &json!({"action": "tabs"})).await?;
+        let tab = items(&listed["structuredContent"]["tabs"]).get(nth.wrapping_sub(1));
+        // The service then says which tabs there are.
+        body["tab"] = tab.map_or(format!("number {nth}").into(), |tab| tab["id"].clone());
+    }
+    Ok(body)
+}
+
+async fn run_steps(
+    client: &Client,
+    session: &str,
+    steps: &[Step],
+    secrets: &Secrets,
+    progress: &mut Progress,
+) -> anyhow::Result<()> {
     for (number, step) in (1..).zip(steps) {
         let started = Instant::now();
-        let mut envelope = client.envelope(step.route, &step.body).await.with_context(|| format!("step {number}"))?;
-        secrets.mask(&mut envelope);
+        let answer = async { client.envelope(step.route, &body_of(client, step).await?).await };
+        let mut envelope = answer.await.with_context(|| format!("step {number}"))?;
         progress.code = exit_code_of(&envelope);
-        let text = text_of(&envelope);
+        let unmet = step.unmet_expectation(&envelope["structuredContent"]).filter(|_| progress.code == PASSED);
+        secrets.mask(&mut envelope);
+        let mut text = text_of(&envelope);
+        if let Some(unmet) = unmet {
+            progress.code = FAILED;
+            text = secrets.masked(&unmet);
+            envelope["error"] = json!({"code": "unexpected", "message": text});
+            let note = client.request(Method::POST, &["v1", "sessions", session, "notes"]);
+            if let Err(error) = client.json(note.json(&json!({"kind": "failure", "text": text}))).await {
+                print_stderr(&format!("deskhand: could not add the failure to the session: {error:#}"));
+            }
+        }
         let is_ok = progress.code == PASSED;
         let ms = started.elapsed().as_millis();
         let about = step.body["label"].as_str().or(text.lines().next().filter(|_| is_ok)).unwrap_or_default();

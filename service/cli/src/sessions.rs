@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::{Args, Subcommand};
 use model::text::shorten;
-use reqwest::Method;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Body, Method};
+use serde::Serialize;
 use serde_json::{Value, json};
+use tokio_util::io::ReaderStream;
 
 use crate::client::{Client, FindLocal, TRANSFER_TIMEOUT};
 use crate::connection::Connection;
@@ -13,6 +17,7 @@ use crate::destination::Destination;
 use crate::exit_code::PASSED;
 use crate::output::{as_text, items, print_either, table};
 use crate::replay::Replay;
+use crate::script::Script;
 
 const MAX_PAGE_SIZE: usize = 1000;
 const DEFAULT_COUNT: u32 = 20;
@@ -24,7 +29,7 @@ Examples:
   deskhand sessions export $DESKHAND_SESSION --output importer.zip
   deskhand sessions replay importer.zip";
 
-/// List, inspect, start, end, export and replay sessions.
+/// List, inspect, start, end, export, import and replay sessions, or turn one into a test.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Sessions {
@@ -41,6 +46,8 @@ enum Command {
         /// How many.
         #[arg(long, default_value_t = DEFAULT_COUNT, value_parser = clap::value_parser!(u32).range(1..))]
         limit: u32,
+        #[command(flatten)]
+        filter: Filter,
     },
     /// Describe a session, with its steps.
     Show {
@@ -58,6 +65,12 @@ enum Command {
         /// What the lists call it.
         #[arg(long)]
         label: Option<String>,
+        /// The test run or evaluation that it belongs to.
+        #[arg(long)]
+        run: Option<String>,
+        /// What it sets out to do.
+        #[arg(long)]
+        task: Option<String>,
         /// Film it, and keep a picture of each act.
         #[arg(long)]
         record: bool,
@@ -71,6 +84,16 @@ enum Command {
         /// Free text, such as passed or failed.
         #[arg(long)]
         outcome: Option<String>,
+        /// Any number, such as 1 for a success.
+        #[arg(long, allow_negative_numbers = true)]
+        score: Option<f64>,
+    },
+    /// Add a note to a session.
+    Note {
+        id: String,
+        #[arg(value_parser = ["thought", "failure", "info"])]
+        kind: String,
+        text: String,
     },
     /// Save a session as a zip that opens offline, and that replay takes.
     Export {
@@ -79,20 +102,43 @@ enum Command {
         #[arg(short, long, value_name = "ZIP")]
         output: Option<PathBuf>,
     },
+    /// Store an export as a session, for the review page, and print its id.
+    Import {
+        #[arg(value_name = "ZIP")]
+        export: PathBuf,
+    },
     Replay(Replay),
+    Script(Script),
     /// Delete a session, with its steps, pictures and recordings.
     Delete {
         id: String,
     },
 }
 
+#[derive(Args, Default, Serialize)]
+struct Filter {
+    /// Only those of this run.
+    #[arg(long)]
+    run: Option<String>,
+    /// Only those of this task.
+    #[arg(long)]
+    task: Option<String>,
+    /// Only those that ended with this outcome.
+    #[arg(long)]
+    outcome: Option<String>,
+    /// Only those with this text in their label, run, task or metadata, or in a failure's message.
+    #[arg(long)]
+    text: Option<String>,
+}
+
 impl Sessions {
     pub(crate) async fn run(&self, local: FindLocal) -> anyhow::Result<u8> {
         let client = &self.connection.open(local)?;
         let as_json = self.connection.json;
-        let (answer, text) = match self.command.as_ref().unwrap_or(&Command::List { limit: DEFAULT_COUNT }) {
-            Command::List { limit } => {
-                let sessions = pages(client, &["v1", "sessions"], "before", &[], *limit as usize).await?;
+        let list = Command::List { limit: DEFAULT_COUNT, filter: Filter::default() };
+        let (answer, text) = match self.command.as_ref().unwrap_or(&list) {
+            Command::List { limit, filter } => {
+                let sessions = pages(client, &["v1", "sessions"], "before", filter, *limit as usize).await?;
                 (json!({"sessions": sessions}), session_table(&sessions))
             }
             Command::Show { id } => {
@@ -106,15 +152,16 @@ impl Sessions {
                 let steps = steps_of(client, id, *failed).await?;
                 (json!({"steps": steps}), step_table(&steps))
             }
-            Command::Start { label, record, target } => {
-                let body = json!({"label": label, "record": record, "defaults": {"target": target}});
+            Command::Start { label, run, task, record, target } => {
+                let body =
+                    json!({"label": label, "run": run, "task": task, "record": record, "defaults": {"target": target}});
                 let session = client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?;
                 let id = as_text(&session["id"]);
                 (session, id)
             }
-            Command::End { id, outcome } => {
+            Command::End { id, outcome, score } => {
                 let request = client.request(Method::POST, &["v1", "sessions", id, "end"]);
-                (client.json(request.json(&json!({"outcome": outcome}))).await?, format!("Ended {id}."))
+                (client.json(request.json(&json!({"outcome": outcome, "score": score}))).await?, format!("Ended {id}."))
             }
             Command::Export { id, output } => {
                 let path = output.clone().unwrap_or_else(|| format!("{}.zip", id.replace('/', "_")).into());
@@ -124,6 +171,21 @@ impl Sessions {
                 }
                 (json!({"path": path.to_string_lossy()}), path.display().to_string())
             }
+            Command::Note { id, kind, text } => {
+                let request = client.request(Method::POST, &["v1", "sessions", id, "notes"]);
+                let step = client.json(request.json(&json!({"kind": kind, "text": text}))).await?;
+                let added = format!("Added step {}.", as_text(&step["id"]));
+                (step, added)
+            }
+            Command::Import { export } => {
+                let file = tokio::fs::File::open(export).await.with_context(|| export.display().to_string())?;
+                let request = client.request(Method::POST, &["v1", "sessions", "import"]).timeout(TRANSFER_TIMEOUT);
+                let body = Body::wrap_stream(ReaderStream::new(file));
+                let session = client.json(request.header(CONTENT_TYPE, "application/zip").body(body)).await?;
+                let id = as_text(&session["id"]);
+                (session, id)
+            }
+            Command::Script(script) => return script.run(client, as_json).await,
             Command::Replay(replay) => return replay.run(client, as_json).await,
             Command::Delete { id } => {
                 (client.json(client.request(Method::DELETE, &["v1", "sessions", id])).await?, format!("Deleted {id}."))
@@ -148,7 +210,7 @@ async fn pages(
     client: &Client,
     path: &[&str],
     cursor: &str,
-    filter: &[(&str, bool)],
+    filter: &impl Serialize,
     max_items: usize,
 ) -> anyhow::Result<Vec<Value>> {
     let mut all = Vec::new();

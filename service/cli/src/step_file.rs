@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, anyhow, bail, ensure};
 use protocol::resources::{Exec, NewSession};
 use protocol::{Request, parse_body};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::document::Document;
 use crate::secrets::Secrets;
@@ -24,6 +24,10 @@ pub(crate) struct Step {
     pub action: String,
     pub route: &'static str,
     pub body: Value,
+    /// What fields of its result must be.
+    expected: Map<String, Value>,
+    /// The place among the open tabs, from 1, of the one that it is for.
+    pub nth_tab: Option<usize>,
 }
 
 /// A file's bytes, or with `-` those of standard input.
@@ -67,6 +71,16 @@ impl StepFile {
 impl Step {
     fn of(mut body: Value, secrets: &mut Secrets) -> anyhow::Result<Self> {
         ensure!(body.is_object(), "it must have fields, such as action: click");
+        let expected = match body.as_object_mut().and_then(|fields| fields.shift_remove("expect")) {
+            None => Map::new(),
+            Some(Value::Object(expected)) => expected,
+            Some(_) => bail!("expect: it must have fields of the result, such as text or stdout"),
+        };
+        let nth_tab = body["tab"]["nth"].as_u64().map(|nth| nth as usize);
+        if nth_tab.is_some() {
+            // Its id is known only when the step runs.
+            body["tab"] = "t1".into();
+        }
         secrets.fill(&mut body)?;
         let action = crate::output::as_text(&body["action"]);
         let (route, checked) = if action == "exec" {
@@ -76,7 +90,16 @@ impl Step {
             ("actions", Request::parse(body.clone(), u64::MAX).map(drop))
         };
         checked.map_err(|error| anyhow!(secrets.masked(&error.message)))?;
-        Ok(Self { action, route, body })
+        Ok(Self { action, route, body, expected, nth_tab })
+    }
+
+    /// A sentence on the first field of `result` that is not as expected.
+    pub fn unmet_expectation(&self, result: &Value) -> Option<String> {
+        // YAML reads a bare 10 as a number, where the result may have a text.
+        let is_met =
+            |expected: &Value, actual: &Value| expected == actual || actual.as_str() == Some(&expected.to_string());
+        let (field, expected) = self.expected.iter().find(|(field, expected)| !is_met(expected, &result[field]))?;
+        Some(format!("Expected {field} to be {expected}, but it is {}.", result[field]))
     }
 }
 

@@ -59,6 +59,17 @@ impl Screen {
         self.sync_with_manager(call).await.map(drop)
     }
 
+    /// Cuts the window's application off from the X server, which takes all its windows away.
+    pub async fn disconnect(&self, call: &Call, window: &Window) -> Result<()> {
+        let xid = window.xid;
+        let kill = move |x: &mut X| {
+            // It may have closed meanwhile.
+            x.conn.kill_client(xid)?.ignore_error();
+            x.sync()
+        };
+        self.0.queries.run(call, kill).await
+    }
+
     /// Moves the keyboard's focus and nothing else.
     pub(crate) async fn focus_without_raising(&self, call: &Call, window: &Window) -> Result<()> {
         let xid = window.xid;

@@ -26,7 +26,8 @@ pub struct Image {
     pub(crate) is_journalled: bool,
     pub(crate) frame: Option<AddedFrame>,
     /// What a JPEG of our own choosing was made from, so that it can be made smaller still.
-    pixels: Option<Pixels>,
+    pub(crate) pixels: Option<Pixels>,
+    pub(crate) has_photographs: bool,
 }
 
 impl Image {
@@ -37,7 +38,7 @@ impl Image {
             Some(quality) => ("image/jpeg", picture::jpeg(&pixels, quality)?),
             None => ("image/png", picture::png(&pixels)?),
         };
-        Ok(Self::new(mime_type, bytes))
+        Ok(Self { has_photographs: picture::has_photographs(&pixels), ..Self::new(mime_type, bytes) })
     }
 
     /// A PNG, or a JPEG if the picture is like a photograph. It blocks.
@@ -52,7 +53,7 @@ impl Image {
     }
 
     pub fn new(mime_type: &'static str, bytes: Vec<u8>) -> Self {
-        Self { mime_type, bytes: bytes.into(), is_journalled: false, frame: None, pixels: None }
+        Self { mime_type, bytes: bytes.into(), is_journalled: false, frame: None, pixels: None, has_photographs: false }
     }
 
     /// Each made to fit its share of `bytes`. Where that can't be, later ones take the room of earlier ones. It blocks.

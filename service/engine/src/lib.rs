@@ -45,7 +45,7 @@ pub use journal::{Entry, JournalStore, JournalWriter};
 pub use lifecycle::Lifecycle;
 pub use people::{Access, Control, RunningCall, RunningCalls, StopReason};
 pub use pictures::PictureBudget;
-pub use pipeline::Engine;
+pub use pipeline::{Engine, OpenThought, add_note};
 pub use policy::rules::Rules;
 pub use policy::secret::Secret;
 pub use quota::{Permit, Quota};

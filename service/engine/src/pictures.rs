@@ -78,6 +78,11 @@ impl PictureBudget {
         Ok(())
     }
 
+    /// An empty one, under the same caps.
+    pub(crate) fn another(&self) -> Arc<Self> {
+        self.memory.budget()
+    }
+
     pub fn is_unused(&self) -> bool {
         self.bytes.load(Relaxed) == 0
     }

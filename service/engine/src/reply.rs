@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use model::text::{comparable, quote};
-use model::{Error, MASK, Pixels, Point, Receiver, Secrets};
-use protocol::history::{Hit, HitWindow};
+use model::{Error, LogEntry, MASK, Pixels, Point, Receiver, Secrets};
+use protocol::history::{Attachment, Hit, HitWindow};
 use protocol::report::Content;
 use protocol::{Envelope, Report, texts_of_error};
 use serde_json::Value;
@@ -33,6 +33,10 @@ pub(crate) struct Evidence {
     pub window: Option<HitWindow>,
     pub before: Option<Still>,
     pub after: Option<Still>,
+    pub tree: Option<String>,
+    /// The requests that were open when it failed.
+    pub unanswered: Vec<LogEntry>,
+    pub attachment: Option<Attachment>,
     pub receiver: Receiver,
     /// What the step found to be secret, besides what its request says is.
     pub secrets: Vec<String>,

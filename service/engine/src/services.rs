@@ -1,13 +1,13 @@
 //! The parts that outlast a call. Each keeps its own state, and this only brings them together.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use model::text::quote;
-use model::{Call, Code, Error, Result, Target};
+use model::{ActivityPause, Call, Code, Error, LogEntry, Result, Target};
 use policy::rules::{App, BROWSER_CLASS, Verdict};
 use protocol::args::VideoFormat;
 use protocol::history::{Door, StepKind};
@@ -22,7 +22,7 @@ use crate::blocked::{BLOCKED_STEP, BlockedRequests};
 use crate::config::{Config, Drivers};
 use crate::context::Context;
 use crate::held::HeldInput;
-use crate::journal::{JournalStore, JournalWriter};
+use crate::journal::{JournalStore, JournalWriter, MayRead};
 use crate::lifecycle::Lifecycle;
 use crate::people::{Access, Control, Question, RunningCalls, StopReason};
 use crate::pictures::PictureMemory;
@@ -87,26 +87,32 @@ impl Services {
     ) -> Arc<Self> {
         let lifecycle = Arc::new(Lifecycle::default());
         let vault = Vault::new(drivers.browser.clone());
-        let journal = JournalWriter::start(store, &config.tokens, vault.clone());
+        let activity = drivers.system.activity();
         let pictures = PictureMemory::new(&config.limits);
-        Arc::new(Self {
-            access: Access::new(config.rules.clone(), drivers.clone(), journal.clone()),
-            control: Control::default(),
-            running: RunningCalls::default(),
-            held: HeldInput::new(drivers.clone(), Duration::from_millis(config.limits.max_hold_ms)),
-            restarts: Restarts::new(drivers.clone(), lifecycle.clone(), journal.clone(), pictures.clone()),
-            blocked: BlockedRequests::new(drivers.system.clone()),
-            vault,
-            notes: broadcast::Sender::new(MAX_UNREAD_NOTES),
-            refs: RefTable::new(refs),
-            ocr: scene::Reader::new(config.ocr_languages.clone()),
-            frames_made: AtomicU64::new(Timestamp::now().as_millisecond().unsigned_abs() % 1_000_000_000),
-            config,
-            lifecycle,
-            journal,
-            drivers,
-            recorder,
-            pictures,
+        Arc::new_cyclic(|services: &Weak<Self>| {
+            let services = services.clone();
+            let may_read: MayRead =
+                Box::new(move |context, entry| services.upgrade().is_some_and(|it| it.may_read(context, entry)));
+            let journal = JournalWriter::start(store, &config.tokens, vault.clone(), activity.clone(), may_read);
+            Self {
+                access: Access::new(config.rules.clone(), drivers.clone(), journal.clone()),
+                control: Control::new(activity),
+                running: RunningCalls::default(),
+                held: HeldInput::new(drivers.clone(), Duration::from_millis(config.limits.max_hold_ms)),
+                restarts: Restarts::new(drivers.clone(), lifecycle.clone(), journal.clone(), pictures.clone()),
+                blocked: BlockedRequests::new(drivers.system.clone()),
+                vault,
+                notes: broadcast::Sender::new(MAX_UNREAD_NOTES),
+                refs: RefTable::new(refs),
+                ocr: scene::Reader::new(config.ocr_languages.clone()),
+                frames_made: AtomicU64::new(Timestamp::now().as_millisecond().unsigned_abs() % 1_000_000_000),
+                config,
+                lifecycle,
+                journal,
+                drivers,
+                recorder,
+                pictures,
+            }
         })
     }
 
@@ -137,6 +143,25 @@ impl Services {
             || context.session.target_of_last_picture().filter(|_| context.door == Door::Mcp && request.has_pixels());
         let implied = request.common.target.or_else(of_ref).or_else(of_frame).or_else(of_pixels);
         implied.or(context.session.defaults().target).unwrap_or(default)
+    }
+
+    /// Whether the rules let the session read the application that `entry` is from.
+    pub(crate) fn may_read(&self, context: &Context, entry: &LogEntry) -> bool {
+        let app = if entry.classes.is_empty() {
+            App::browser()
+        } else {
+            App { classes: entry.classes.clone(), ..App::default() }
+        };
+        self.access.verdict(context, ApprovalKind::Read, &app) == Verdict::Free
+    }
+
+    /// For windows and tabs that are about to be closed on purpose. Until the pause is dropped, no step hears of that.
+    pub async fn expect_closing(&self) -> ActivityPause {
+        self.journal.catch_up_logs().await;
+        let pause = self.drivers.system.activity().pause();
+        self.journal.finish_logs(None).await;
+        self.restarts.reset();
+        pause
     }
 
     /// Adds to a failure the causes that lie outside its call: a shutdown, or a lack of memory.
@@ -190,6 +215,11 @@ impl Services {
         self.permit_shell(context, action, "Reach the browser's logins and pages directly.").await
     }
 
+    /// Cleaning reaches into every application, so it passes the gates of a shell.
+    pub async fn permit_cleaning(&self, context: &Context) -> Result<()> {
+        self.permit_shell(context, "clean", "Close all windows, and empty the browser and the Downloads folder.").await
+    }
+
     async fn permit_without_window(
         &self,
         context: &Context,
@@ -211,6 +241,7 @@ impl Services {
 
     /// For a session that has ended. Its pending approvals are withdrawn.
     pub async fn forget_session(&self, id: &str) {
+        self.journal.finish_logs(Some(id)).await;
         self.access.forget_session(id).await;
         self.restarts.forget_session(id);
     }

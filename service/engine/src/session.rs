@@ -22,7 +22,8 @@ pub struct Session {
     /// A default session is stored with its first step.
     stored: OnceCell<()>,
     desktop: Mutex<DesktopMemory>,
-    target_of_last_act: Mutex<Option<Target>>,
+    /// When its latest act began, and its target.
+    last_act: Mutex<Option<(Instant, Target)>>,
     last_call: Mutex<Option<Instant>>,
     told_of_blocked_at: Mutex<Instant>,
     surveying: tokio::sync::Mutex<()>,
@@ -45,8 +46,8 @@ struct DesktopMemory {
 pub(crate) struct Survey {
     pub at: Instant,
     pub rows: Vec<Row>,
-    /// Where the rows' top left corner is on the screen.
-    pub origin: Point,
+    /// Where the rows' top left corner is on the screen, if that is known.
+    pub origin: Option<Point>,
     pub window: u32,
 }
 
@@ -59,7 +60,7 @@ impl Session {
             info,
             stored: OnceCell::new_with(is_stored.then_some(())),
             desktop: Mutex::default(),
-            target_of_last_act: Mutex::default(),
+            last_act: Mutex::default(),
             last_call: Mutex::default(),
             told_of_blocked_at: Mutex::new(Instant::now()),
             surveying: tokio::sync::Mutex::default(),
@@ -119,11 +120,15 @@ impl Session {
     }
 
     pub(crate) fn target_of_last_act(&self) -> Option<Target> {
-        *self.target_of_last_act.lock()
+        self.last_act.lock().map(|(_, target)| target)
+    }
+
+    pub(crate) fn start_of_last_act(&self) -> Option<Instant> {
+        self.last_act.lock().map(|(start, _)| start)
     }
 
     pub(crate) fn note_act(&self, target: Target) {
-        *self.target_of_last_act.lock() = Some(target);
+        *self.last_act.lock() = Some((Instant::now(), target));
     }
 
     pub(crate) fn current_frame(&self, target: Target) -> Option<Frame> {

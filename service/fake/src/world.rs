@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use model::{AllowedHosts, Blocked, BrowserEnding, Control, KeyDenylist};
+use model::{ActivityLog, AllowedHosts, Blocked, BrowserEnding, Control, KeyDenylist};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -21,6 +21,8 @@ pub struct World {
     state: Arc<Mutex<State>>,
     /// How many changes there have been.
     changes: watch::Sender<u64>,
+    /// A test adds what pages and applications would report.
+    pub activity: Arc<ActivityLog>,
 }
 
 impl Default for World {
@@ -33,7 +35,11 @@ impl Default for World {
 impl World {
     /// An empty desktop, on which the browser has not started.
     pub fn new(denylist: Arc<KeyDenylist>) -> Self {
-        Self { state: Arc::new(Mutex::new(State::new(denylist))), changes: watch::Sender::new(0) }
+        Self {
+            state: Arc::new(Mutex::new(State::new(denylist))),
+            changes: watch::Sender::new(0),
+            activity: Arc::default(),
+        }
     }
 
     /// Starts an application, whose window comes to the front. `name` is both its class and its window's title.

@@ -9,10 +9,11 @@ use http::answer::plain;
 use http::body::parameters;
 use http::tokens::hash;
 use model::{Code, Error, Result};
-use protocol::history::NewestFirst;
-use protocol::{parse_body, query_as_body};
+use protocol::history::{NewestFirst, SessionsQuery};
+use protocol::{Route, parse_body, query_as_body};
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use url::form_urlencoded::Serializer;
 
 use crate::incoming::Incoming;
 use crate::machine::{Machine, read_json};
@@ -23,12 +24,12 @@ const DEFAULT_PAGE_SIZE: u32 = 100;
 const MAX_PAGE_SIZE: usize = 1000;
 const PAGING_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// When an item started, and its id. Times are all in one format, so their texts sort.
+/// When an item started or was imported, and its id. Times are all in one format, so their texts sort.
 type Position = (String, String);
 
 fn position(item: &Value, id: &str) -> Position {
-    let text = |field| item[field].as_str().unwrap_or_default().to_owned();
-    (text("startedAt"), text(id))
+    let time = item["importedAt"].as_str().or(item["startedAt"].as_str());
+    (time.unwrap_or_default().into(), item[id].as_str().unwrap_or_default().into())
 }
 
 fn items_of(machine: &Machine, list: &mut Value, field: &str) -> Vec<Value> {
@@ -72,7 +73,11 @@ pub(crate) async fn merge_lists(state: &State, incoming: &Incoming, field: &str)
 
 /// Newest first. The cursor is the last item's position, so any gateway can go on from it.
 pub(crate) async fn merge_pages(state: &State, incoming: &Incoming, field: &str, id: &str) -> Result<Response> {
-    let page: NewestFirst = parse_body(query_as_body::<NewestFirst>(parameters(&incoming.parts.uri)?)?)?;
+    let query = parameters(&incoming.parts.uri)?;
+    let page: NewestFirst = match incoming.route {
+        Route::ListSessions => parse_body::<SessionsQuery>(query_as_body::<SessionsQuery>(query)?)?.page,
+        _ => parse_body(query_as_body::<NewestFirst>(query)?)?,
+    };
     let cursor = |text: String| text.split_once('~').map(|(time, id)| (time.to_owned(), id.to_owned()));
     let not_ours = || Error::invalid("before", "is not an id that this route gave");
     let before = &page.before.map(|text| cursor(text).ok_or_else(not_ours)).transpose()?;
@@ -108,15 +113,19 @@ async fn items_before(
     limit: usize,
 ) -> Result<Vec<Value>> {
     let mut items = Vec::new();
+    let mut filters = parameters(&incoming.parts.uri)?;
+    filters.retain(|(name, _)| name != "limit" && name != "before");
+    let filters = Serializer::for_suffix(String::from("&"), 1).extend_pairs(filters).finish();
     let mut cursor = String::new();
     let mut size = limit + 1;
     loop {
-        let path = format!("{}?limit={}{cursor}", incoming.route.path(), size.min(MAX_PAGE_SIZE));
+        let path = format!("{}?limit={}{cursor}{filters}", incoming.route.path(), size.min(MAX_PAGE_SIZE));
         let mut page: Value = read_json(machine.send(incoming.get_as_caller(&path)?).await?).await?;
         let is_older = |item: &Value| before.as_ref().is_none_or(|before| position(item, id) < *before);
         items.extend(items_of(machine, &mut page, field).into_iter().filter(is_older));
         // Items of one millisecond may come in any order, so a page doesn't end among them.
-        let is_enough = items.len() > limit && items[items.len() - 1]["startedAt"] != items[limit - 1]["startedAt"];
+        let is_enough =
+            items.len() > limit && position(&items[items.len() - 1], id).0 != position(&items[limit - 1], id).0;
         match page["next"].as_str() {
             Some(next) if !is_enough => {
                 cursor = format!("&before={next}");

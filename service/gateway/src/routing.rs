@@ -46,7 +46,7 @@ pub(crate) async fn implied_machine(state: &State, incoming: &Incoming) -> Resul
     if let Some(session) = incoming.session()? {
         return locate(state, incoming, "/v1/sessions", &session).await;
     }
-    if matches!(incoming.route, Route::ResetMachine | Route::SaveSnapshot | Route::CreateToken) {
+    if matches!(incoming.route, Route::ResetMachine | Route::CleanMachine | Route::SaveSnapshot | Route::CreateToken) {
         let problem = "is required, since a gateway doesn't pick the machine for this";
         return Err(Error::invalid("X-Deskhand-Machine", problem).remedy("Send a name that /v1/machines lists."));
     }

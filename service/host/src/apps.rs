@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ini::{Ini, ParseOption};
-use model::{Code, Error, Result};
+use model::{ActivityLog, Code, Error, Result};
 
+use crate::app_log::{AppLog, stderr_pipe};
 use crate::environment::Environment;
 use crate::process::Process;
 use crate::programs;
@@ -89,12 +91,25 @@ pub(crate) async fn installed_apps(env: &Environment) -> Result<Vec<DesktopEntry
 }
 
 /// `open` holds URLs and absolute paths, so none can pass for an option.
-pub(crate) fn launch(env: &Environment, app: &DesktopEntry, open: &[String]) -> Result<Process> {
+pub(crate) fn launch(
+    env: &Environment,
+    activity: Arc<ActivityLog>,
+    app: &DesktopEntry,
+    open: &[String],
+) -> Result<Process> {
     let line = app.command_line(open)?;
+    let failure = |error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0]));
     let mut command = env.command(&line[0]);
     command.args(&line[1..]);
-    Process::spawn(command)
-        .map_err(|error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0])))
+    // An attached desktop's applications outlast the service, and a broken pipe would then kill them.
+    let stderr = (!env.is_attached()).then(stderr_pipe).transpose().map_err(failure)?.map(|(ours, theirs)| {
+        command.stderr(theirs);
+        ours
+    });
+    let process = Process::spawn(command).map_err(failure)?;
+    let log = AppLog { activity, name: app.name.clone(), classes: app.classes().map(Into::into).collect() };
+    tokio::spawn(log.follow(process.clone(), stderr));
+    Ok(process)
 }
 
 /// Entries such as "File Manager" open whichever program XFCE's settings name, so their windows have its class.

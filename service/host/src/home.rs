@@ -49,6 +49,14 @@ pub(crate) fn seed(home: &Path, template: Option<&Path>) -> anyhow::Result<PathB
     Ok(home.canonicalize()?)
 }
 
+/// Gives one folder of the home its first contents again.
+pub(crate) fn seed_folder(home: &Path, template: Option<&Path>, folder: &str) -> io::Result<()> {
+    if let Some(source) = template.map(|template| template.join(folder)).filter(|source| source.is_dir()) {
+        copy_missing(&source, &home.join(folder))?;
+    }
+    BUILT_IN.get_dir(folder).map_or(Ok(()), |built_in| write_missing(built_in, home))
+}
+
 fn copy_missing(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from)? {

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
 use futures::Stream;
-use model::Result;
+use model::{ActivityLog, Result};
 use tempfile::NamedTempFile;
 use tokio::sync::watch;
 
@@ -18,6 +18,7 @@ use crate::files::{Files, Opened, Upload};
 use crate::memory::Memory;
 use crate::network::Network;
 use crate::process::{self, Process};
+use crate::reset::HomeFolder;
 use crate::shell::{self, Job, ShellCommand};
 use crate::snapshots::{OpenSnapshot, Snapshots};
 use crate::supervisor::{ComponentStatus, SetScreenSize, Supervisor};
@@ -31,6 +32,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 pub struct Host {
     pub user: User,
     pub memory: Memory,
+    pub activity: Arc<ActivityLog>,
     env: Arc<Environment>,
     supervisor: Supervisor,
     files: Files,
@@ -50,6 +52,7 @@ impl Host {
         Ok(Arc::new(Self {
             user: env.user.clone(),
             memory: Memory::under("/".as_ref()),
+            activity: Arc::default(),
             snapshots: Snapshots::new(&env.config.data),
             browser_is_sandboxed: env.browser.is_some() && browser::can_sandbox(&env).await,
             env,
@@ -124,7 +127,7 @@ impl Host {
 
     /// `open` holds URLs and absolute paths, so none can pass for an option.
     pub fn launch(&self, app: &DesktopEntry, open: &[String]) -> Result<Process> {
-        apps::launch(&self.env, app, open)
+        apps::launch(&self.env, self.activity.clone(), app, open)
     }
 
     pub fn start_vnc(&self) -> Result<VncServer> {
@@ -228,6 +231,15 @@ impl Host {
 
     pub fn schedule_reset(&self) -> std::io::Result<()> {
         reset::schedule_reset(&self.env)
+    }
+
+    pub async fn renew_folder(&self, folder: HomeFolder) -> Result<bool> {
+        reset::renew_folder(&self.env, folder).await
+    }
+
+    /// Whether the user's template brings a profile for the browser.
+    pub fn has_profile_template(&self) -> bool {
+        self.env.config.template.as_ref().is_some_and(|template| template.join(profile::PROFILE).exists())
     }
 
     pub async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {

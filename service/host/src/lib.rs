@@ -1,5 +1,6 @@
 //! The machine under the desktop: its user, processes, shell and files.
 
+mod app_log;
 mod apps;
 mod archive;
 mod browser;
@@ -38,6 +39,7 @@ pub use memory::{Memory, MemoryUse};
 pub use network::{LOG_GROUP, Network, PacketLog};
 pub use proc_files::{ancestors, started_before};
 pub use process::Process;
+pub use reset::HomeFolder;
 pub use shell::{Ending, Job, JobReport, ShellCommand};
 pub use snapshots::{OpenSnapshot, StoredSnapshot};
 pub use supervisor::{ComponentStatus, SetScreenSize};

@@ -11,12 +11,13 @@ use rustix::fs::{CWD, OFlags, RenameFlags, renameat_with};
 use crate::environment::Environment;
 
 pub(crate) const PROFILE: &str = ".config/deskhand-chromium";
+pub(crate) const DOWNLOADS: &str = "Downloads";
 const ORIGINS: &str = "deskhand-origins";
 const MAX_ORIGINS_BYTES: u64 = 1 << 20;
 const MAX_DOWNLOADS_OF_ONE_NAME: u32 = 10_000;
 
 pub(crate) fn downloads_folder(env: &Environment) -> PathBuf {
-    env.home.join("Downloads")
+    env.home.join(DOWNLOADS)
 }
 
 /// Gives the finished download `id` its name, with a number if that is taken.

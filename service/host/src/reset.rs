@@ -12,7 +12,7 @@ use crate::process::{self, Process};
 use crate::snapshots::OpenSnapshot;
 use crate::supervisor::Supervisor;
 use crate::wipe::{Wipe, mount_points};
-use crate::{archive, home, programs, runtime};
+use crate::{archive, home, profile, programs, runtime};
 
 /// Long enough for programs to free what they hold outside their own memory.
 const GRACE: Duration = Duration::from_millis(100);
@@ -97,6 +97,35 @@ pub(crate) async fn reset(env: &Environment, supervisor: &Supervisor, snapshot: 
         let message = format!("The snapshot could not be restored, so the home is the template: {error:#}.");
         Code::Conflict.error(message).remedy("Make room, or upload the snapshot again.").detail("sent", true)
     })
+}
+
+#[derive(Clone, Copy)]
+pub enum HomeFolder {
+    BrowserProfile,
+    Downloads,
+}
+
+/// Makes it as the template has it. False if it is a mount or a link: what is in it is then someone's own, and stays.
+pub(crate) async fn renew_folder(env: &Environment, folder: HomeFolder) -> Result<bool> {
+    check_resettable(env)?;
+    let name = match folder {
+        HomeFolder::BrowserProfile => profile::PROFILE,
+        HomeFolder::Downloads => profile::DOWNLOADS,
+    };
+    let wipe = Wipe { uid: env.user.uid, kept: mount_points().map_err(Error::internal)? };
+    let home = env.home.clone();
+    let template = env.config.template.clone();
+    let renew = move || {
+        let path = home.join(name);
+        fs::create_dir_all(&path)?;
+        let is_in_a_mount = path.ancestors().take_while(|it| *it != home).any(|it| wipe.kept.contains(it));
+        if is_in_a_mount || path.canonicalize()? != path {
+            return Ok(false);
+        }
+        wipe.empty(&path, true)?;
+        home::seed_folder(&home, template.as_deref(), name).map(|()| true)
+    };
+    env.user.run(renew).await?.map_err(|error| Error::internal(format!("{name} could not be emptied: {error}.")))
 }
 
 struct Cleaning {

@@ -87,7 +87,8 @@ impl Journal {
     pub async fn picture(&self, session: &str, name: &str) -> Result<PathBuf> {
         let select = query("SELECT 1 FROM files WHERE name = ? AND session = ? AND kind IN ('picture', 'passing')");
         if self.read(select.bind(name).bind(session)).await?.is_empty() {
-            return Err(Code::NotFound.error(format!("There is no picture {}, or it is no longer kept.", quote(name))));
+            return Err(Code::NotFound
+                .error(format!("There is no picture or attachment {}, or it is no longer kept.", quote(name))));
         }
         Ok(self.path_of(name))
     }

@@ -5,6 +5,7 @@
 
 mod events;
 mod files;
+mod imports;
 mod keys;
 mod sessions;
 mod steps;
@@ -34,12 +35,14 @@ use tokio::time::timeout;
 
 pub use events::Event;
 pub use files::FileKind;
+pub use imports::Import;
 pub use keys::Claim;
 pub use sessions::{OpenSession, SessionInUse};
 pub use sweep::Retention;
 
 /// A released one is never edited: a change is a further file.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/1-first.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../migrations/1-first.sql"), include_str!("../migrations/2-scores-and-imports.sql")];
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 
 const DEFAULT_PAGE_SIZE: u32 = 100;
@@ -96,6 +99,7 @@ impl Journal {
             pending_answers: Mutex::default(),
         };
         journal.mark_interrupted_steps().await?;
+        Import::abandon_all(&journal).await?;
         Ok(journal)
     }
 

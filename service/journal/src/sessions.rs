@@ -2,15 +2,32 @@
 
 use model::text::quote;
 use model::{Code, Result, Target};
-use protocol::history::{NewestFirst, SessionInfo, SessionList};
+use protocol::history::{SessionInfo, SessionList, SessionsQuery};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, query};
 
 use crate::{DEFAULT_PAGE_SIZE, FileKind, Journal, cursor, from_json, next_page, now_ms, time_of, to_json};
 
-pub(crate) const PAGE: &str = "SELECT * FROM sessions WHERE rank < ?2 AND NOT is_deleted ORDER BY rank DESC LIMIT ?3";
-pub(crate) const OWN_PAGE: &str =
-    "SELECT * FROM sessions WHERE owner = ?1 AND rank < ?2 AND NOT is_deleted ORDER BY rank DESC LIMIT ?3";
+macro_rules! page_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT * FROM sessions WHERE ",
+            $condition,
+            " AND rank < ?2 AND NOT is_deleted
+             AND (?4 IS NULL OR body ->> 'run' = ?4) AND (?5 IS NULL OR body ->> 'task' = ?5) AND (?6 IS NULL OR outcome = ?6)
+             AND (?7 IS NULL
+                 OR concat_ws(char(10), id, outcome, body ->> 'importedFrom', body ->> 'label', body ->> 'run', body ->> 'task',
+                     body ->> 'metadata') GLOB ?7
+                 OR EXISTS (SELECT 1 FROM steps INDEXED BY steps_not_ok WHERE session = sessions.id AND status != 'ok'
+                     AND coalesce(steps.body ->> '$.error.message', steps.body ->> 'text') GLOB ?7))
+             AND (?8 OR NOT is_default OR EXISTS (SELECT 1 FROM steps WHERE session = sessions.id AND status != 'refused'
+                     AND steps.body ->> 'kind' IN ('action', 'command')))
+             ORDER BY rank DESC LIMIT ?3"
+        )
+    };
+}
+pub(crate) const PAGE: &str = page_where!("true");
+pub(crate) const OWN_PAGE: &str = page_where!("owner = ?1");
 
 /// One that has not ended.
 pub struct OpenSession {
@@ -36,9 +53,15 @@ impl Journal {
     }
 
     /// Ending it again changes nothing.
-    pub async fn end_session(&self, id: &str, outcome: Option<&str>) -> Result<()> {
-        let update = query("UPDATE sessions SET ended_ms = ?, outcome = ? WHERE id = ? AND ended_ms IS NULL");
-        self.write(update.bind(now_ms()).bind(outcome).bind(id)).await.map(drop)
+    pub async fn end_session(&self, id: &str, outcome: Option<&str>, score: Option<f64>) -> Result<()> {
+        let update = query(
+            "UPDATE sessions SET ended_ms = ?, outcome = ?, score = coalesce(?, score) WHERE id = ? AND ended_ms IS NULL",
+        );
+        self.write(update.bind(now_ms()).bind(outcome).bind(score).bind(id)).await.map(drop)
+    }
+
+    pub async fn set_score(&self, id: &str, score: f64) -> Result<()> {
+        self.write(query("UPDATE sessions SET score = ? WHERE id = ?").bind(score).bind(id)).await.map(drop)
     }
 
     pub async fn open_sessions(&self) -> Result<Vec<OpenSession>> {
@@ -82,11 +105,14 @@ impl Journal {
         }
     }
 
-    pub async fn sessions(&self, owner: Option<&str>, page: &NewestFirst) -> Result<SessionList> {
-        let limit = page.limit.unwrap_or(DEFAULT_PAGE_SIZE);
-        let before = cursor("before", page.before.as_deref())?;
-        let select = if owner.is_some() { OWN_PAGE } else { PAGE };
-        let mut rows = self.read(query(select).bind(owner).bind(before.unwrap_or(i64::MAX)).bind(limit + 1)).await?;
+    pub async fn sessions(&self, owner: Option<&str>, wanted: &SessionsQuery) -> Result<SessionList> {
+        let limit = wanted.page.limit.unwrap_or(DEFAULT_PAGE_SIZE);
+        let before = cursor("before", wanted.page.before.as_deref())?;
+        let select = query(if owner.is_some() { OWN_PAGE } else { PAGE });
+        let select = select.bind(owner).bind(before.unwrap_or(i64::MAX)).bind(limit + 1);
+        let select = select.bind(&wanted.run).bind(&wanted.task).bind(&wanted.outcome);
+        let select = select.bind(wanted.text.as_deref().map(containing)).bind(wanted.empty != Some(false));
+        let mut rows = self.read(select).await?;
         let mut list = SessionList { next: next_page(&mut rows, limit), sessions: Vec::new() };
         for row in &rows {
             list.sessions.push(self.with_videos(row).await?);
@@ -101,11 +127,26 @@ impl Journal {
     }
 }
 
+/// A pattern for GLOB that finds `text` in any case. LIKE knows only the cases of ASCII.
+fn containing(text: &str) -> String {
+    let in_any_case = |character: char| match character {
+        '*' | '?' | '[' => format!("[{character}]"),
+        _ if character.is_alphabetic() => {
+            format!("[{character}{}{}]", character.to_lowercase(), character.to_uppercase())
+        }
+        _ => character.into(),
+    };
+    format!("*{}*", text.chars().map(in_any_case).collect::<String>())
+}
+
 fn info(row: &SqliteRow) -> Result<SessionInfo> {
     let time = |column| row.get::<Option<i64>, _>(column).map(time_of);
     Ok(SessionInfo {
         ended_at: time("ended_ms"),
+        is_default: row.get("is_default"),
         outcome: row.get("outcome"),
+        score: row.get("score"),
+        imported_at: time("imported_ms"),
         last_step_at: time("last_step_ms"),
         step_count: row.get("step_count"),
         failure_count: row.get("failure_count"),

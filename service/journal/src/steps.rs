@@ -35,6 +35,14 @@ impl Journal {
         self.write_or_defer(Box::new(move || query(update).bind(status.name()).bind(body.clone()).bind(id))).await
     }
 
+    /// Stores a step that has ended once more.
+    pub async fn amend_step(&self, step: &Step) -> Result<()> {
+        let body = to_json(step);
+        self.count_new_bytes(body.len());
+        let update = query("UPDATE steps SET body = ? WHERE id = ? AND status != 'running'");
+        self.write(update.bind(body).bind(cursor("id", Some(&step.id))?)).await.map(drop)
+    }
+
     pub(crate) async fn mark_interrupted_steps(&self) -> Result<()> {
         // The first condition lets it use the small index.
         let select =

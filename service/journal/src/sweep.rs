@@ -28,7 +28,8 @@ impl Journal {
         self.new_bytes.store(0, Relaxed);
         let cutoff = now_ms() - retention.sessions_ms as i64;
         let clip_cutoff = now_ms() - retention.clips_ms as i64;
-        for id in self.texts(query("SELECT id FROM sessions WHERE is_deleted OR ended_ms < ?").bind(cutoff)).await? {
+        let old_sessions = query("SELECT id FROM sessions WHERE is_deleted = 1 OR coalesce(imported_ms, ended_ms) < ?");
+        for id in self.texts(old_sessions.bind(cutoff)).await? {
             self.delete_session(&id).await?;
         }
         // A session that stays open loses its old steps. One that has ended is kept whole.
@@ -97,8 +98,8 @@ impl Journal {
         let candidates = query(
             "SELECT kind, id, CASE kind WHEN 'session' THEN (SELECT coalesce(sum(bytes), 0) FROM files WHERE session = oldest.id)
                                         ELSE bytes END FROM (
-                 SELECT * FROM (SELECT 'session' AS kind, id, ended_ms AS at, 0 AS bytes FROM sessions
-                     WHERE ended_ms IS NOT NULL ORDER BY at LIMIT ?1)
+                 SELECT * FROM (SELECT 'session' AS kind, id, coalesce(imported_ms, ended_ms) AS at, 0 AS bytes FROM sessions
+                     WHERE ended_ms IS NOT NULL AND is_deleted != 2 ORDER BY at LIMIT ?1)
                  UNION ALL SELECT * FROM (SELECT 'step', session, steps.started_ms, 0 FROM steps
                      CROSS JOIN sessions ON sessions.id = session WHERE ended_ms IS NULL AND status != 'running' ORDER BY steps.id LIMIT ?1)
                  UNION ALL SELECT * FROM (SELECT 'file', name, files.started_ms, bytes FROM files

@@ -83,7 +83,7 @@ async fn a_full_store_drops_the_oldest_first() {
     let folder = tempfile::tempdir().unwrap();
     let journal = with_sessions(folder.path(), &["ended", "open"]).await;
     journal.add_picture("p.png", FileKind::Picture, "ended", vec![0; 500_000]).await.unwrap();
-    journal.end_session("ended", None).await.unwrap();
+    journal.end_session("ended", None, None).await.unwrap();
     let mut ids = Vec::new();
     for _ in 0..200 {
         ids.push(add_step(&journal, "open", Status::Ok, 10_000).await);

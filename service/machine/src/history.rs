@@ -8,7 +8,7 @@ use futures::{Stream, StreamExt, stream};
 use journal::{Event, Journal};
 use model::Result;
 use protocol::Caller;
-use protocol::history::{NewestFirst, SessionInfo, SessionList, StepList, StepsQuery};
+use protocol::history::{SessionInfo, SessionList, SessionsQuery, StepList, StepsQuery};
 
 pub struct History {
     journal: Arc<Journal>,
@@ -20,8 +20,8 @@ impl History {
         Arc::new(Self { journal, writer })
     }
 
-    pub async fn sessions(&self, caller: &Caller, page: &NewestFirst) -> Result<SessionList> {
-        self.journal.sessions(caller.confined_to(), page).await
+    pub async fn sessions(&self, caller: &Caller, wanted: &SessionsQuery) -> Result<SessionList> {
+        self.journal.sessions(caller.confined_to(), wanted).await
     }
 
     pub async fn session(&self, caller: &Caller, id: &str) -> Result<SessionInfo> {

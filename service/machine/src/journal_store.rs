@@ -44,6 +44,10 @@ impl JournalStore for SqliteStore {
         self.journal.end_step(step).await
     }
 
+    async fn amend_step(&self, step: &Step) -> Result<()> {
+        self.journal.amend_step(step).await
+    }
+
     fn count_step(&self, step: &Step, error: Option<Code>) {
         self.metrics.count(step, error);
     }

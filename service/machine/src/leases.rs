@@ -89,8 +89,8 @@ impl Leases {
         if route.method() != "GET" || route.is_socket() || route.step().is_some() {
             self.resets.note_possible_change();
         }
-        let is_work =
-            matches!(route, Mcp | RunReplay) || route.step().is_some_and(|(kind, _)| kind != StepKind::Machine);
+        let is_work = matches!(route, Mcp | RunReplay | CleanMachine)
+            || route.step().is_some_and(|(kind, _)| kind != StepKind::Machine);
         Ok(is_work.then(|| self.sessions.begin_work(context)))
     }
 

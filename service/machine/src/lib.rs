@@ -2,6 +2,7 @@
 //!
 //! A module uses only those in the groups above its own.
 
+mod export_reader;
 mod platform;
 mod step_metrics;
 mod storage;
@@ -10,6 +11,7 @@ mod files;
 mod health;
 mod history;
 mod idempotency;
+mod imports;
 mod inspector;
 mod jobs;
 mod journal_store;
@@ -28,6 +30,7 @@ mod upkeep;
 mod human_input;
 mod resets;
 
+mod cleaning;
 mod leases;
 mod snapshots;
 mod viewers;
@@ -40,6 +43,7 @@ pub use chromium::Relay;
 pub use host::{ComponentStatus, Entry as FolderEntry, OpenSnapshot, Opened, VncServer};
 pub use human_input::HumanInput;
 pub use idempotency::LockedKey;
+pub use imports::ExportFiles;
 pub use journal::Claim;
 pub use machine::{Config, Machine};
 pub use platform::{Description, Platform, Video, VideoOptions, VideoOutcome};

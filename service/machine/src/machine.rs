@@ -8,10 +8,12 @@ use engine::{Drivers, Engine, Services};
 use model::Result;
 use protocol::Limits;
 
+use crate::cleaning::Cleaning;
 use crate::files::Files;
 use crate::health::Health;
 use crate::history::History;
 use crate::idempotency::IdempotencyKeys;
+use crate::imports::Imports;
 use crate::inspector::Inspector;
 use crate::jobs::Jobs;
 use crate::journal_store::SqliteStore;
@@ -49,10 +51,12 @@ pub struct Machine {
     pub engine: Arc<Engine>,
     /// Those that the engine shares: the journal's writer, approvals, control and the rest.
     pub services: Arc<Services>,
+    pub cleaning: Arc<Cleaning>,
     pub files: Files,
     pub health: Arc<Health>,
     pub history: Arc<History>,
     pub idempotency_keys: IdempotencyKeys,
+    pub imports: Imports,
     pub inspector: Inspector,
     pub jobs: Arc<Jobs>,
     pub leases: Arc<Leases>,
@@ -111,6 +115,8 @@ impl Machine {
         }
 
         Ok(Arc::new(Self {
+            cleaning: Cleaning::new(services.clone(), engine.clone(), platform.clone(), resets.clone()),
+            imports: Imports::new(journal.clone(), limits.max_store_bytes),
             files: Files::new(services.clone(), platform.clone()),
             idempotency_keys: IdempotencyKeys::new(journal.clone()),
             inspector: Inspector::new(services.lifecycle.clone(), drivers.clone()),
@@ -173,6 +179,7 @@ impl Machine {
         self.jobs.cancel_running(None);
         services.lifecycle.await_last_calls(LAST_CALLS_LIMIT).await;
         services.held.release_all().await;
+        services.journal.finish_logs(None).await;
         self.recordings.stop(None).await;
         services.journal.await_pictures().await;
         self.storage.journal().flush().await.ok();

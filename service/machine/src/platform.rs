@@ -10,6 +10,7 @@ use host::{ComponentStatus, Host, OpenSnapshot};
 use jiff::Timestamp;
 use model::{AllowedHosts, Call, Error, Input, Result};
 use protocol::args::VideoFormat;
+use protocol::cluster::Cleaned;
 use protocol::resources::{Enforcement, Memory};
 
 #[async_trait]
@@ -36,6 +37,9 @@ pub trait Platform: Send + Sync {
 
     /// Ends all that runs, gives the desktop a new home, and lets it start again.
     async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()>;
+
+    /// Closes all windows, and empties the browser, the downloads and the clipboard.
+    async fn clean(&self, call: &Call, has_had_desktop_input: bool) -> Result<Cleaned>;
 
     async fn shut_down(&self);
 

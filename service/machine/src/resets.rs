@@ -127,6 +127,7 @@ impl Resets {
         let _turn = timeout(MAX_WAIT, self.take_turn()).await.map_err(busy)?;
         self.services.lifecycle.set_open(false);
         self.services.stop(caller, StopReason::Takeover).await;
+        let _pause = self.services.expect_closing().await;
         let restored = self.platform.reset(snapshot).await;
 
         self.jobs.forget();

@@ -1,5 +1,6 @@
 //! Values and pure logic that every part of deskhand shares.
 
+mod activity;
 pub mod address;
 mod arrival;
 mod call;
@@ -15,6 +16,7 @@ mod hosts;
 mod ids;
 mod input;
 mod key;
+mod log_entry;
 mod node;
 mod notice;
 mod observed;
@@ -30,6 +32,7 @@ mod traffic;
 mod viewport;
 mod window;
 
+pub use activity::{ActivityLog, ActivityPause};
 pub use arrival::{Arrival, Expected, Miss};
 pub use call::{CANCELLED, Call};
 pub use cells::{Cell, CellRange};
@@ -45,6 +48,7 @@ pub use hosts::{AllowedHosts, Blocked, HostPattern, OriginPattern, SiteLogin};
 pub use ids::{random, random_id, time_text};
 pub use input::{Button, Control, Direction, Held, Input};
 pub use key::{Chord, Key, Modifier, keystrokes};
+pub use log_entry::{LogEntry, LogKind, LogList};
 pub use node::{Clue, Details, MASK, Node, Reach, RowFilter, State, Tree};
 pub use notice::Notice;
 pub use observed::{Finding, Gap, GapKind, Observed};

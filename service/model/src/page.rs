@@ -97,7 +97,7 @@ pub struct ConsoleEntry {
     pub line: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NetworkEntry {
     /// What `read_network` takes as `request`.

@@ -1,13 +1,13 @@
 //! One request of a page with its answer, and the credentials in them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::address::{self, is_credential};
 use crate::{MASK, NetworkEntry};
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exchange {
     #[serde(flatten)]
     pub entry: NetworkEntry,
@@ -16,7 +16,7 @@ pub struct Exchange {
     pub response: Option<Message>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     pub headers: Vec<Header>,
     /// Absent if it has none, or if `omitted` says why not.
@@ -27,10 +27,33 @@ pub struct Message {
     pub truncated: bool,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Header {
     pub name: String,
     pub value: String,
+}
+
+impl Exchange {
+    /// Each that may hold a secret.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let messages = [&mut self.request].into_iter().chain(&mut self.response);
+        [&mut self.entry.url].into_iter().chain(messages.flat_map(Message::texts_mut))
+    }
+
+    /// Of its headers and bodies.
+    pub fn bytes(&self) -> usize {
+        let of_message = |message: &Message| {
+            let of_headers: usize = message.headers.iter().map(|header| header.name.len() + header.value.len()).sum();
+            of_headers + message.body.as_ref().map_or(0, String::len)
+        };
+        [&self.request].into_iter().chain(&self.response).map(of_message).sum()
+    }
+
+    pub fn leave_out_messages(&mut self, why: &str) {
+        for message in [&mut self.request].into_iter().chain(&mut self.response) {
+            *message = Message { omitted: Some(why.into()), ..Message::default() };
+        }
+    }
 }
 
 impl Header {
@@ -73,6 +96,15 @@ impl Message {
             masked_json(body).unwrap_or_else(|| body.split_inclusive('\n').map(masked_line).collect())
         };
         self.body = Some(address::masked(&masked));
+    }
+
+    /// It ends between words, since half of a secret would not be masked.
+    pub fn cut_body(&mut self, max_bytes: usize) {
+        if let Some(body) = self.body.as_mut().filter(|body| body.len() > max_bytes) {
+            let start = &body[..body.floor_char_boundary(max_bytes)];
+            body.truncate(start.rfind([' ', '\n', '"', '&']).filter(|end| *end > max_bytes / 2).unwrap_or(start.len()));
+            self.truncated = true;
+        }
     }
 
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {

@@ -1,6 +1,7 @@
 //! Scaling, encoding and comparing pixels. All of it blocks.
 
 mod labels;
+mod photos;
 mod png_file;
 
 use fast_image_resize::images::{Image, ImageRef};
@@ -8,6 +9,7 @@ use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer
 use model::{Error, Pixels, Point, Rect, Result, Size};
 
 pub use labels::{Label, with_labels};
+pub use photos::{has_photographs, small_jpeg};
 pub use png_file::png;
 
 pub fn resize(pixels: Pixels, size: Size) -> Result<Pixels> {

@@ -46,6 +46,15 @@ shapes! { (Serialize, Deserialize)
         pub duration_ms: u64,
     }
 
+    #[derive(Default)]
+    struct Cleaned {
+        pub duration_ms: u64,
+        /// Their titles.
+        pub closed_windows: Vec<String>,
+        /// What was left alone, and why.
+        pub notes: Vec<String>,
+    }
+
     struct Snapshot {
         pub name: String,
         /// Of the archive.

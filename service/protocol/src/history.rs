@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{Error, Point, Rect, Target};
+use model::{Error, LogEntry, Point, Rect, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -18,7 +18,7 @@ pub const EXPORT_VERSION: u64 = 1;
 pub const STEP_REVISION: u32 = 2;
 
 sparse! {
-    /// An action, a batch's step, a command or a transfer, or the refusal of one.
+    /// An action, a batch's step, a command or a transfer, the refusal of one, or a note.
     #[derive(Deserialize)]
     struct Step {
         id: String,
@@ -58,6 +58,13 @@ sparse! {
         after: String,
         /// The names of the pictures that it returned.
         pictures: Vec<String>,
+        /// What pages and applications reported until the next step began, oldest first.
+        logs: Vec<LogEntry>,
+        /// How many more there were.
+        dropped_logs: u64,
+        /// The outline of the page or window when it failed, in a recorded session.
+        tree: String,
+        attachment: Attachment,
     }
 }
 
@@ -88,6 +95,14 @@ shapes! { (Serialize, Deserialize)
         pub bounds: Rect,
     }
 
+    struct Attachment {
+        /// As the caller gave it.
+        pub name: String,
+        /// What its route and an export call it.
+        pub file: String,
+        pub bytes: u64,
+    }
+
     /// The way that a call came in.
     #[derive(Copy, Default, PartialEq, Eq)]
     enum Door {
@@ -114,6 +129,12 @@ shapes! { (Serialize, Deserialize)
         Person,
         /// Reset, snapshots and restarts.
         Machine,
+        /// A note with a model's reasoning.
+        Thought,
+        /// A note of a check that failed.
+        Failure,
+        /// Any other note.
+        Info,
     }
 
     #[derive(Copy, Default, PartialEq, Eq)]
@@ -133,7 +154,12 @@ shapes! { (Serialize, Deserialize)
         pub id: String,
         /// The name of the token that it belongs to.
         pub token: String,
+        /// Whether it is the one that its token has without asking.
+        #[serde(default)]
+        pub is_default: bool,
         pub label: Option<String>,
+        pub run: Option<String>,
+        pub task: Option<String>,
         pub metadata: Map<String, Value>,
         pub defaults: Defaults,
         pub record: bool,
@@ -141,6 +167,10 @@ shapes! { (Serialize, Deserialize)
         pub started_at: String,
         pub ended_at: Option<String>,
         pub outcome: Option<String>,
+        pub score: Option<f64>,
+        pub imported_at: Option<String>,
+        /// The id that it had in its export.
+        pub imported_from: Option<String>,
         pub last_step_at: Option<String>,
         pub step_count: u64,
         /// A batch and its failed step count as one.
@@ -168,6 +198,26 @@ shapes! { (Serialize, Deserialize)
         pub format: String,
         pub version: u64,
         pub session: SessionInfo,
+        /// The pictures, attachments and videos that it names, and that were no longer kept.
+        #[serde(default)]
+        pub missing: Vec<String>,
+    }
+
+    /// A session as the steps of a test.
+    struct Script {
+        pub label: String,
+        pub defaults: Defaults,
+        /// As in a step file of `deskhand run`.
+        pub steps: Vec<Value>,
+        /// The environment variables that stand for values which were never stored.
+        pub variables: Vec<String>,
+        pub skipped: Vec<Skipped>,
+    }
+
+    struct Skipped {
+        pub step: String,
+        pub action: String,
+        pub reason: String,
     }
 }
 
@@ -178,6 +228,19 @@ shapes! { (Deserialize)
         pub limit: Option<u32>,
         /// An earlier page's `next`.
         pub before: Option<String>,
+    }
+
+    struct SessionsQuery {
+        #[serde(flatten)]
+        pub page: NewestFirst,
+        pub run: Option<String>,
+        pub task: Option<String>,
+        pub outcome: Option<String>,
+        /// A part, in any case, of the id, label, run, task, outcome or metadata, or of a failure's message.
+        #[schemars(length(max = 1000))]
+        pub text: Option<String>,
+        /// False leaves out the default sessions that have no action or command.
+        pub empty: Option<bool>,
     }
 
     #[derive(Default)]
@@ -216,6 +279,8 @@ shapes! { (Deserialize)
         /// The most that is kept of the pause before a step that names no element (1,000).
         #[schemars(range(max = 60_000))]
         pub max_pause_ms: Option<u64>,
+        /// Fails at the first read, script or command that returns something else.
+        pub strict: Option<bool>,
     }
 }
 
@@ -266,26 +331,46 @@ shapes! { (Serialize)
         pub total: usize,
         /// The acts and transfers that can't be run again.
         pub skipped: Vec<Skipped>,
+        /// Where it stopped.
         pub difference: Option<Difference>,
+        /// The reads, scripts and commands that returned something else.
+        pub differences: Vec<Difference>,
     }
 
-    struct Skipped {
-        pub step: String,
-        pub action: String,
-        pub reason: String,
-    }
-
-    /// Where a replay stopped.
+    /// What a step gave when it was recorded, and what it gives now.
     struct Difference {
         /// The recorded step's id.
         pub step: String,
         pub action: String,
-        /// What differs, such as `outcome`, `httpStatus` or `title`.
+        /// What differs, such as `outcome`, `httpStatus`, `title` or `stdout`. Of a text, only the lines that differ are given.
         pub field: String,
         pub expected: Value,
         pub actual: Value,
         /// The reply's text this time.
         pub text: String,
+    }
+}
+
+impl Step {
+    /// The names of its pictures and of its attachment, each with its folder in an export.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut String)> {
+        let pictures = self.before.iter_mut().chain(&mut self.after).chain(self.pictures.iter_mut().flatten());
+        let attachment = self.attachment.as_mut().map(|attachment| ("attachments", &mut attachment.file));
+        pictures.map(|name| ("pictures", name)).chain(attachment)
+    }
+
+    /// The name of the video that `record` made.
+    pub fn clip(&self) -> Option<&str> {
+        self.result.as_ref().filter(|_| self.action == "record")?["url"].as_str()?.rsplit('/').next()
+    }
+}
+
+impl Script {
+    /// `None` if its session had none.
+    pub fn given_defaults(&self) -> Option<Value> {
+        let Value::Object(mut defaults) = serde_json::json!(self.defaults) else { return None };
+        defaults.retain(|_, value| !value.is_null());
+        (!defaults.is_empty()).then(|| defaults.into())
     }
 }
 

@@ -7,6 +7,7 @@ mod feature;
 pub mod history;
 mod limits;
 pub mod live;
+pub mod notes;
 pub mod openapi;
 pub mod people;
 pub mod report;

@@ -1,6 +1,6 @@
 //! The texts of a report that come from the request, a page, an application or a command, and so may hold a secret.
 
-use model::{Download, Error, TabInfo};
+use model::{Download, Error, Exchange, TabInfo};
 use serde_json::Value;
 
 use crate::report::{After, Entries, NodeInfo, Report};
@@ -59,11 +59,7 @@ impl Report {
             Some(Entries::Network(all)) => texts.extend(all.iter_mut().map(|entry| &mut entry.url)),
             None => {}
         }
-        if let Some(exchange) = exchange {
-            texts.push(&mut exchange.entry.url);
-            texts
-                .extend(exchange.request.texts_mut().chain(exchange.response.iter_mut().flat_map(|it| it.texts_mut())));
-        }
+        texts.extend(exchange.iter_mut().flat_map(Exchange::texts_mut));
         texts.extend(blocked.iter_mut().flatten().map(|blocked| &mut blocked.host));
         texts.extend(steps.iter_mut().flatten().flat_map(Self::texts_mut));
         texts.extend(error.iter_mut().flat_map(texts_of_error));

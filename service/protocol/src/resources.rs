@@ -52,6 +52,12 @@ shapes! { (Deserialize)
     struct NewSession {
         #[schemars(length(max = 1000))]
         pub label: Option<String>,
+        /// Groups the sessions of one test run or evaluation.
+        #[schemars(length(max = 1000))]
+        pub run: Option<String>,
+        /// What it sets out to do. Runs are compared task by task.
+        #[schemars(length(max = 1000))]
+        pub task: Option<String>,
         /// Films it, and keeps a picture of each act with what the act hit.
         pub record: Option<bool>,
         /// Anything, up to 64 kB.
@@ -64,6 +70,7 @@ shapes! { (Deserialize)
         /// Free text, such as `passed` or `failed`.
         #[schemars(length(max = 1000))]
         pub outcome: Option<String>,
+        pub score: Option<f64>,
     }
 
     struct FileQuery {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::cluster::*;
 use crate::history::*;
 use crate::live::*;
+use crate::notes::*;
 use crate::people::*;
 use crate::resources::*;
 use crate::secrets::*;
@@ -138,11 +139,18 @@ routes! {
     /// Starts a session, which owns its frames.
     CreateSession: POST "/v1/sessions", Needs(Read), |it| it.takes::<NewSession>().gives::<SessionInfo>();
     /// Lists the token's sessions, or with machine.review everyone's.
-    ListSessions: GET "/v1/sessions", Needs(Read), |it| it.query::<NewestFirst>().gives::<SessionList>();
+    ListSessions: GET "/v1/sessions", Needs(Read), |it| it.query::<SessionsQuery>().gives::<SessionList>();
     /// Describes a session.
     GetSession: GET "/v1/sessions/{id}", Needs(Read), |it| it.gives::<SessionInfo>();
     /// Ends a session.
     FinishSession: POST "/v1/sessions/{id}/end", Needs(Read), |it| it.takes::<EndSession>().gives::<SessionInfo>();
+    /// Gives a session its score, before or after its end.
+    SetScore: POST "/v1/sessions/{id}/score", Needs(Read), |it| it.takes::<NewScore>().gives::<SessionInfo>();
+    /// Adds a thought, a failure or other information to a session, as a step.
+    AddNote: POST "/v1/sessions/{id}/notes", Needs(Read), |it| it.takes::<NewNote>().gives::<Step>();
+    /// Stores an export as a session with a new id.
+    ImportSession: POST "/v1/sessions/import", Needs(Admin),
+        |it| it.takes_media("application/zip", json!({})).gives::<SessionInfo>();
     /// Deletes a session, with its steps, pictures and recordings.
     DeleteSession: DELETE "/v1/sessions/{id}", Needs(Admin), |it| it.gives::<Removed>();
     /// A page of a session's steps.
@@ -150,6 +158,10 @@ routes! {
     /// A picture that a step names.
     GetPicture: GET "/v1/sessions/{id}/pictures/{name}", Needs(Read),
         |it| it.gives_media("image/png").gives_media("image/jpeg");
+    /// A note's attachment, by its `file`.
+    GetAttachment: GET "/v1/sessions/{id}/attachments/{name}", Needs(Read), |it| it.gives_media("*/*");
+    /// The session as steps that point by name, and that check what it read.
+    GetScript: GET "/v1/sessions/{id}/script", Needs(Read), |it| it.gives::<Script>();
     /// A zip of the session that opens offline in a browser, and that replay takes.
     ExportSession: GET "/v1/sessions/{id}/export", Needs(Read), |it| it.gives_media("application/zip");
     /// Runs a session's acts again, and stops at the first whose outcome differs.
@@ -161,7 +173,7 @@ routes! {
             "options": {"$ref": "#/components/schemas/Replay"},
         }}))
         .gives::<Replayed>();
-    /// Server-sent events: step, session, approval, help and control. Takes Last-Event-ID.
+    /// Server-sent events: step, logs, session, approval, help and control. Takes Last-Event-ID.
     StreamEvents: GET "/v1/events", Needs(Read), |it| it.query::<EventsQuery>().gives_media("text/event-stream");
     /// Lists the token's recordings, or with machine.review everyone's.
     ListRecordings: GET "/v1/recordings", Needs(Read), |it| it.query::<NewestFirst>().gives::<RecordingList>();
@@ -210,6 +222,8 @@ routes! {
     GetOwnToken: GET "/v1/token", ByAction, |it| it.gives::<OwnToken>();
     /// Ends all that the desktop's user runs, restores its home, and answers when the desktop is ready.
     ResetMachine: POST "/v1/reset", Needs(Admin), |it| it.takes::<Reset>().gives::<WasReset>();
+    /// Closes all windows, and empties the browser, the Downloads folder and the clipboard.
+    CleanMachine: POST "/v1/clean", Needs(Drive), |it| it.gives::<Cleaned>();
     /// Closes the browser, and saves the home under a name.
     SaveSnapshot: POST "/v1/snapshots", Needs(Admin), |it| it.takes::<NewSnapshot>().gives::<Snapshot>();
     /// Lists the snapshots.
@@ -260,7 +274,7 @@ impl Route {
 
     /// Whether its body is a stream of bytes, which may be far larger than any JSON.
     pub fn takes_a_file(self) -> bool {
-        matches!(self, Self::PutFile | Self::PutSnapshot)
+        matches!(self, Self::PutFile | Self::PutSnapshot | Self::ImportSession)
     }
 
     pub fn door(self) -> Door {
@@ -290,6 +304,7 @@ impl Route {
             Self::GetStorageState => (StepKind::Browser, "get_storage_state"),
             Self::PutStorageState => (StepKind::Browser, "put_storage_state"),
             Self::ResetMachine => (StepKind::Machine, "reset"),
+            Self::CleanMachine => (StepKind::Machine, "clean"),
             Self::SaveSnapshot => (StepKind::Machine, "save_snapshot"),
             Self::GetSnapshot => (StepKind::Machine, "get_snapshot"),
             Self::PutSnapshot => (StepKind::Machine, "put_snapshot"),

@@ -10,6 +10,7 @@ pub mod gemini;
 #[path = "../../../tests/fuzzing/json.rs"]
 mod json;
 pub mod openai;
+mod reasoning;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -17,6 +18,7 @@ mod view;
 
 use model::{Download, Error, Rect, Result, Size};
 use protocol::Envelope;
+pub use reasoning::reasoning;
 use serde_json::Value;
 
 /// Where a turn's calls are carried out.

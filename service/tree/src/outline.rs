@@ -57,7 +57,11 @@ pub fn info(row: &Row, reference: u64, depth: usize) -> NodeInfo {
 
 /// Such as `[7] textbox "Name" = "notes.txt" (focused)`.
 pub fn line(node: &NodeInfo) -> String {
-    let mut line = format!("[{}] {}", node.reference, node.role);
+    format!("[{}] {}", node.reference, line_without_ref(node))
+}
+
+pub fn line_without_ref(node: &NodeInfo) -> String {
+    let mut line = node.role.clone();
     line.extend(node.scene.shape.filter(|_| node.role.is_empty()).map(|shape| format!("<{shape}>")));
     let details = &node.details;
     if !node.name.is_empty() {

@@ -73,6 +73,11 @@ impl Platform for FakePlatform {
         Ok(())
     }
 
+    async fn clean(&self, _: &Call, _: bool) -> Result<protocol::cluster::Cleaned> {
+        self.world.reset();
+        Ok(Default::default())
+    }
+
     async fn shut_down(&self) {}
 
     fn components(&self) -> Vec<ComponentStatus> {

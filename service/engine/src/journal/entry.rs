@@ -4,25 +4,37 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use model::{Code, Error, MASK, Receiver, Result, Secrets, random_id, time_text};
-use policy::mask::Mask;
+use model::{Code, Error, MASK, Receiver, Result, Secrets, time_text};
 use policy::stored;
 use protocol::Request;
-use protocol::history::{STEP_REVISION, Status, Step};
+use protocol::history::{STEP_REVISION, Status, Step, StepKind};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::logs::{Listener, StepLogs};
 use super::masking::StepSecrets;
 use super::pictures::{Picture, PictureQueue};
 use super::store::JournalStore;
+use super::thoughts::Thoughts;
 use crate::context::Context;
 use crate::reply::{Evidence, Reply, milliseconds};
 
+/// Where a step and its parts go.
+pub(super) struct Outlets {
+    pub store: Arc<dyn JournalStore>,
+    pub pictures: PictureQueue,
+    pub logs: Arc<StepLogs>,
+    pub thoughts: Thoughts,
+}
+
 /// A step that is running. Dropping it closes it as aborted.
 pub struct Entry {
-    store: Arc<dyn JournalStore>,
-    pictures: PictureQueue,
+    outlets: Arc<Outlets>,
     step: Step,
+    /// The id of its token.
+    owner: String,
+    /// `None` if it is of a kind that has no logs.
+    listener: Option<Listener>,
     is_recorded: bool,
     /// Why it is not in the journal.
     failure: Option<Error>,
@@ -38,8 +50,8 @@ pub(crate) struct Journalled(());
 
 impl Entry {
     pub(super) async fn begin(
-        store: Arc<dyn JournalStore>,
-        pictures: PictureQueue,
+        outlets: Arc<Outlets>,
+        listener: Option<Listener>,
         context: &Context,
         mut step: Step,
         secrets: StepSecrets,
@@ -55,16 +67,32 @@ impl Entry {
         stored::cut_if_deep(&mut step.request);
         let id = async {
             stored_session.await?;
-            store.begin_step(&step).await
+            outlets.store.begin_step(&step).await
         };
         let failure = id.await.map(|id| step.id = id).err();
         let is_recorded = context.session.is_recorded();
-        Self { store, pictures, step, is_recorded, failure, typed: None, secrets, started, writing: started.elapsed() }
+        let owner = context.caller.id.clone();
+        Self {
+            outlets,
+            step,
+            owner,
+            listener,
+            is_recorded,
+            failure,
+            typed: None,
+            secrets,
+            started,
+            writing: started.elapsed(),
+        }
     }
 
     /// `None` if it is not in the journal.
     pub(super) fn id(&self) -> Option<&str> {
         self.failure.is_none().then_some(&self.step.id)
+    }
+
+    pub(super) fn is_act(&self) -> bool {
+        self.listener.as_ref().is_some_and(|listener| listener.is_act)
     }
 
     pub(super) fn withhold_for_now(&mut self, field: &'static str, value: Value) {
@@ -102,6 +130,19 @@ impl Entry {
         self.close_as(&mut reply, result).await;
     }
 
+    /// Returns the step as it is stored.
+    pub(crate) async fn close_note(self, mut reply: Reply, result: Value) -> Result<Step> {
+        self.check()?;
+        reply.report.ok = self.step.kind != StepKind::Failure;
+        let outlets = self.outlets.clone();
+        let owner = self.owner.clone();
+        let step = self.close_as(&mut reply, Some(result)).await;
+        if step.kind == StepKind::Thought {
+            outlets.thoughts.add(&owner, step.clone());
+        }
+        Ok(step)
+    }
+
     /// Masks the named secrets in `reply` too. Returns the request as it is stored.
     pub async fn close(self, reply: &mut Reply) -> Value {
         self.secrets.vault.masks().reply(reply);
@@ -113,31 +154,41 @@ impl Entry {
         let result = json!(reply.report);
         reply.report.nodes = nodes;
         reply.report.steps = steps;
-        self.close_as(reply, Some(result)).await
+        self.close_as(reply, Some(result)).await.request
     }
 
-    async fn close_as(mut self, reply: &mut Reply, result: Option<Value>) -> Value {
+    async fn close_as(mut self, reply: &mut Reply, result: Option<Value>) -> Step {
         let closing = Instant::now();
-        let evidence = std::mem::take(&mut reply.evidence);
+        let mut evidence = std::mem::take(&mut reply.evidence);
         let mut step = std::mem::take(&mut self.step);
         step.status = status_of(reply);
         step.duration_ms = Some(milliseconds(self.started.elapsed()));
-        self.store.count_step(&step, reply.error.as_ref().map(|error| error.code));
+        self.outlets.store.count_step(&step, reply.error.as_ref().map(|error| error.code));
+        let may_have_a_secret = self.typed.is_some() || !evidence.secrets.is_empty() || !self.secrets.own.is_empty();
         self.settle_typed_text(&mut step, evidence.receiver);
         if let Some(error) = &self.failure {
             if reply.error.is_none() {
                 reply.note(format!("This is not in the journal. {error}"));
             }
-            return step.request;
+            return step;
         }
         self.add_masked_outcome(&mut step, reply, result, &evidence);
+        if let Some(listener) = &mut self.listener {
+            listener.fill(&mut step, &self.secrets, std::mem::take(&mut evidence.unanswered)).await;
+        }
+        if may_have_a_secret {
+            self.outlets.thoughts.mask_again(&self.owner, &self.secrets, &*self.outlets.store).await;
+        }
         self.add_pictures(&mut step, reply, evidence).await;
-        if let Err(error) = self.store.end_step(&step).await {
+        if let Err(error) = self.outlets.store.end_step(&step).await {
             reply.note(format!("The journal has only the start of this step so far. {error}"));
+        }
+        if let Some(listener) = self.listener.take() {
+            listener.linger(step.clone(), self.secrets.take()).await;
         }
         let writing = self.writing + closing.elapsed();
         reply.report.timings.journal_ms = Some(writing.as_micros() as f64 / 1000.0);
-        step.request
+        step
     }
 
     /// Stores the withheld text if it went to ordinary fields, and masks it otherwise.
@@ -156,11 +207,7 @@ impl Entry {
     fn add_masked_outcome(&self, step: &mut Step, reply: &Reply, mut result: Option<Value>, evidence: &Evidence) {
         let hits = Some(&evidence.hits).filter(|hits| !hits.is_empty());
         let mut text = Some(reply.account().join("\n")).filter(|text| !text.is_empty());
-        let outcome = {
-            let remembered = self.secrets.remembered.read();
-            let named = self.secrets.vault.masks();
-            let all = named.with(&[&self.secrets.tokens, &self.secrets.own, &remembered]);
-            let mask = Mask(&all);
+        let outcome = self.secrets.with_all(|mask| {
             if let Some(value) = result.as_mut().and_then(|result| result.get_mut("value")) {
                 if reads_cookies(&step.request) {
                     *value = stored::withheld(value);
@@ -169,29 +216,34 @@ impl Entry {
                     mask.whole(value);
                 }
             }
-            let mut outcome = json!([text, result, reply.error, hits, evidence.window]);
+            let mut outcome =
+                json!([text, result, reply.error, hits, evidence.window, evidence.tree, evidence.attachment]);
             mask.each(&mut outcome, &|_, masked| masked.into());
             outcome
-        };
+        });
         self.secrets.mask_request(step, &Secrets::default());
-        (step.text, step.result, step.error, step.hits, step.window) =
+        (step.text, step.result, step.error, step.hits, step.window, step.tree, step.attachment) =
             serde_json::from_value(outcome).unwrap_or_default();
         step.text = step.text.as_deref().map(stored::cut_text);
+        step.tree = step.tree.as_deref().map(stored::cut_text);
         step.result.iter_mut().for_each(stored::cut_result);
         step.origin = evidence.origin;
     }
 
     async fn add_pictures(&self, step: &mut Step, reply: &mut Reply, evidence: Evidence) {
         for image in reply.images.iter_mut().filter(|image| !image.is_journalled) {
-            let name = random_id("p_") + if image.mime_type == "image/png" { ".png" } else { ".jpg" };
-            self.pictures.add(&name, &step.session, self.is_recorded, Picture::Encoded(image.bytes.clone())).await;
+            let (picture, name) = Picture::of_reply(image, self.is_recorded);
+            self.outlets.pictures.add(&name, &step.session, self.is_recorded, picture).await;
             step.pictures.get_or_insert_default().push(name);
             image.is_journalled = true;
         }
         for (still, slot) in [(evidence.before, &mut step.before), (evidence.after, &mut step.after)] {
             let Some(still) = still else { continue };
             if let Some(pixels) = still.pixels {
-                self.pictures.add(&still.name, &step.session, self.is_recorded, Picture::Raw(pixels)).await;
+                self.outlets
+                    .pictures
+                    .add(&still.name, &step.session, self.is_recorded, Picture::of_screen(pixels, &still.name))
+                    .await;
             }
             *slot = Some(still.name);
         }
@@ -204,11 +256,12 @@ impl Drop for Entry {
         if step.id.is_empty() {
             return;
         }
-        step.status = Status::Failed;
+        // A thought that was cut off with its turn is no failure of its own.
+        step.status = if step.kind == StepKind::Thought { Status::Ok } else { Status::Failed };
         step.duration_ms = Some(milliseconds(self.started.elapsed()));
         step.error = Some(Code::Aborted.error("The client left before the answer."));
-        self.store.count_step(&step, Some(Code::Aborted));
-        let store = self.store.clone();
+        self.outlets.store.count_step(&step, Some(Code::Aborted));
+        let store = self.outlets.store.clone();
         tokio::spawn(async move { store.end_step(&step).await });
     }
 }

@@ -21,6 +21,20 @@ pub(super) struct StepSecrets {
 }
 
 impl StepSecrets {
+    /// Leaves this one without `own`.
+    pub fn take(&mut self) -> Self {
+        let own = std::mem::take(&mut self.own);
+        Self { tokens: self.tokens.clone(), vault: self.vault.clone(), own, remembered: self.remembered.clone() }
+    }
+
+    pub fn with_all<T>(&self, use_mask: impl FnOnce(Mask) -> T) -> T {
+        use_mask(Mask(&self.vault.masks().with(&[&self.tokens, &self.own, &self.remembered.read()])))
+    }
+
+    pub fn mask_texts<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        self.with_all(|mask| texts.into_iter().for_each(|text| *text = mask.text(text)));
+    }
+
     /// `own` is passed apart, since text that is merely withheld must not blot out the rest of its request.
     pub fn mask_request(&self, step: &mut Step, own: &Secrets) {
         let remembered = self.remembered.read();

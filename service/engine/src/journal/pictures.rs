@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use model::{Error, Pixels, Result};
+use model::{Error, Pixels, Result, random_id};
 use tokio::sync::{mpsc, oneshot};
 
 use super::store::JournalStore;
+use crate::image::Image;
 
 /// Each may hold a screen's raw pixels.
 const QUEUE_LENGTH: usize = 4;
@@ -15,7 +16,44 @@ const DISK_LIMIT: Duration = Duration::from_secs(5);
 
 pub(super) enum Picture {
     Encoded(Bytes),
-    Raw(Pixels),
+    /// Stored as a PNG.
+    Drawing(Pixels),
+    /// Stored as a small JPEG.
+    Photo(Pixels),
+    /// The same, from a PNG.
+    PhotoAsPng(Bytes),
+}
+
+impl Picture {
+    pub fn of_screen(pixels: Pixels, name: &str) -> Self {
+        if name.ends_with(".jpg") { Self::Photo(pixels) } else { Self::Drawing(pixels) }
+    }
+
+    /// A recorded session keeps all its pictures, so there a photograph is made smaller. Also returns a name for it.
+    pub fn of_reply(image: &Image, is_recorded: bool) -> (Self, String) {
+        let is_png = image.mime_type == "image/png";
+        let picture = match &image.pixels {
+            Some(pixels) if is_recorded => Self::Photo(pixels.clone()),
+            None if is_recorded && is_png && image.has_photographs => Self::PhotoAsPng(image.bytes.clone()),
+            _ => Self::Encoded(image.bytes.clone()),
+        };
+        let name = picture_name(!is_png || !matches!(picture, Self::Encoded(_)));
+        (picture, name)
+    }
+
+    /// It blocks.
+    fn encoded(self) -> Result<Bytes> {
+        Ok(match self {
+            Self::Encoded(bytes) => bytes,
+            Self::Drawing(pixels) => picture::png(&pixels)?.into(),
+            Self::Photo(pixels) => picture::small_jpeg(&pixels)?.into(),
+            Self::PhotoAsPng(png) => picture::small_jpeg(&picture::from_png(&png)?)?.into(),
+        })
+    }
+}
+
+pub(crate) fn picture_name(is_jpeg: bool) -> String {
+    random_id("p_") + if is_jpeg { ".jpg" } else { ".png" }
 }
 
 enum Job {
@@ -34,8 +72,11 @@ impl PictureQueue {
                 match job {
                     Job::Tell(done) => drop(done.send(())),
                     Job::Store { name, session, is_recorded, picture } => {
-                        let stored =
-                            async { store.add_picture(&name, &session, is_recorded, encoded(picture).await?).await };
+                        let stored = async {
+                            let bytes =
+                                tokio::task::spawn_blocking(|| picture.encoded()).await.map_err(Error::internal)?;
+                            store.add_picture(&name, &session, is_recorded, bytes?).await
+                        };
                         if let Err(error) = stored.await {
                             tracing::warn!(%error, "could not keep a picture");
                         }
@@ -60,15 +101,6 @@ impl PictureQueue {
     async fn queue(&self, job: Job) {
         if self.0.send_timeout(job, DISK_LIMIT).await.is_err() {
             tracing::warn!("the disk is too slow for the pictures");
-        }
-    }
-}
-
-async fn encoded(picture: Picture) -> Result<Bytes> {
-    match picture {
-        Picture::Encoded(bytes) => Ok(bytes),
-        Picture::Raw(pixels) => {
-            tokio::task::spawn_blocking(move || picture::png(&pixels)).await.map_err(Error::internal)?.map(Into::into)
         }
     }
 }

@@ -16,6 +16,9 @@ pub trait JournalStore: Send + Sync {
 
     async fn end_step(&self, step: &Step) -> Result<()>;
 
+    /// Stores a step that has ended once more.
+    async fn amend_step(&self, step: &Step) -> Result<()>;
+
     /// For the metrics. A step that is over is counted even if it could not be stored.
     fn count_step(&self, step: &Step, error: Option<Code>);
 

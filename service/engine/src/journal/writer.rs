@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use model::secrets::texts_in;
-use model::{Error, Secrets, Target, address};
+use model::{ActivityLog, Error, Secrets, Target, address};
 use parking_lot::{Mutex, RwLock};
 use policy::mask::Mask;
 use policy::stored;
 use protocol::history::{Step, StepKind};
-use protocol::{Caller, Feature, Request};
+use protocol::{Access, Caller, Feature, Request};
 use serde_json::{Value, json};
+use tokio_util::task::AbortOnDropHandle;
 
-use super::entry::Entry;
+use super::entry::{Entry, Outlets};
+use super::logs::{Listener, MayRead, StepLogs};
 use super::masking::StepSecrets;
 use super::pictures::PictureQueue;
 use super::store::JournalStore;
@@ -22,13 +25,13 @@ use crate::session::Session;
 use crate::vault::Vault;
 
 pub struct JournalWriter {
-    store: Arc<dyn JournalStore>,
-    pictures: PictureQueue,
+    outlets: Arc<Outlets>,
     /// The tokens of the settings.
     tokens: Arc<Secrets>,
     vault: Arc<Vault>,
     /// What each token has entered since the last reset, by the token's id.
     remembered: Mutex<HashMap<String, Arc<RwLock<Secrets>>>>,
+    _amender: AbortOnDropHandle<()>,
 }
 
 /// How an action comes to be a step.
@@ -40,26 +43,56 @@ pub(crate) enum Arrival<'a> {
 }
 
 impl JournalWriter {
-    pub(crate) fn start(store: Arc<dyn JournalStore>, tokens: &[String], vault: Arc<Vault>) -> Arc<Self> {
+    pub(crate) fn start(
+        store: Arc<dyn JournalStore>,
+        tokens: &[String],
+        vault: Arc<Vault>,
+        activity: Arc<ActivityLog>,
+        may_read: MayRead,
+    ) -> Arc<Self> {
         let mut known = Secrets::matching_inside_words();
         tokens.iter().for_each(|token| known.add(token));
         let pictures = PictureQueue::start(store.clone());
-        Arc::new(Self { store, pictures, tokens: known.into(), vault, remembered: Mutex::default() })
+        let logs = StepLogs::new(activity, store.clone(), may_read);
+        Arc::new(Self {
+            _amender: AbortOnDropHandle::new(tokio::spawn(logs.clone().amend_between_steps())),
+            outlets: Arc::new(Outlets { store, pictures, logs, thoughts: Default::default() }),
+            tokens: known.into(),
+            vault,
+            remembered: Mutex::default(),
+        })
     }
 
     /// Waits until the pictures of the steps so far are on the disk.
     pub async fn await_pictures(&self) {
-        self.pictures.catch_up().await;
+        self.outlets.pictures.catch_up().await;
+    }
+
+    /// Adds to the latest step what pages and applications have reported since its end.
+    pub async fn catch_up_logs(&self) {
+        self.outlets.logs.catch_up().await;
+    }
+
+    /// The same for the last time: for a session that ends, or with `None` for a desktop that does.
+    pub async fn finish_logs(&self, session: Option<&str>) {
+        self.catch_up_logs().await;
+        self.outlets.logs.forget(session).await;
+    }
+
+    /// It is kept for as long as its session.
+    pub(crate) async fn store_attachment(&self, session: &Session, file: &str, bytes: Bytes) -> model::Result<()> {
+        self.store_session(session).await?;
+        self.outlets.store.add_picture(file, session.id(), true, bytes).await
     }
 
     /// Stores it, unless it is stored already.
     pub async fn store_session(&self, session: &Session) -> model::Result<()> {
-        session.store_once(async { self.store.add_session(session).await }).await
+        session.store_once(async { self.outlets.store.add_session(session).await }).await
     }
 
     /// A failure is only logged.
     pub async fn announce(&self, kind: &str, session: Option<&str>, body: Value) {
-        if let Err(error) = self.store.announce(kind, session, body).await {
+        if let Err(error) = self.outlets.store.announce(kind, session, body).await {
             tracing::warn!(%error, kind, "could not announce an event");
         }
     }
@@ -83,6 +116,16 @@ impl JournalWriter {
         Mask(&self.vault.masks().with(&[&self.tokens, &self.secrets_of(caller).read()])).text(text)
     }
 
+    /// The same for a whole result.
+    pub fn mask_result(&self, caller: &Caller, result: &mut Value) {
+        let remembered = self.secrets_of(caller);
+        let remembered = remembered.read();
+        let named = self.vault.masks();
+        let mask = Mask(&named.with(&[&self.tokens, &remembered]));
+        result.get_mut("value").into_iter().for_each(|value| mask.whole(value));
+        mask.each(result, &|_, masked| masked.into());
+    }
+
     /// For a label or an outcome. They are the caller's own words, so only tokens and addresses are masked.
     pub fn masked_label(&self, text: &str) -> String {
         Mask(&[&self.tokens]).text(text)
@@ -96,7 +139,9 @@ impl JournalWriter {
     /// `request` must hold nothing that is never stored.
     pub async fn open(&self, context: &Context, kind: StepKind, action: &str, request: Value) -> Entry {
         let step = Step { kind, action: action.into(), request, ..Step::default() };
-        self.open_step(context, step, Secrets::default()).await
+        let has_logs = matches!(kind, StepKind::Command | StepKind::Browser);
+        let listener = if has_logs { Some(self.outlets.logs.listen(context, false).await) } else { None };
+        self.open_step(context, step, Secrets::default(), listener).await
     }
 
     pub(crate) async fn open_action(
@@ -120,7 +165,12 @@ impl JournalWriter {
             target: Some(target),
             ..Step::default()
         };
-        let mut entry = self.open_step(context, step, own_secrets).await;
+        let listener = match arrival {
+            Arrival::Alone => Some(self.outlets.logs.listen(context, request.access() == Access::Drive).await),
+            Arrival::InBatch(batch) => Some(self.outlets.logs.listen(context, batch.is_act()).await),
+            Arrival::TurnedAway => None,
+        };
+        let mut entry = self.open_step(context, step, own_secrets, listener).await;
         if let Some(field) = stored::typed_field(&request.body).filter(|_| request.secret().is_none()) {
             entry.withhold_for_now(field, request.body[field].clone());
         }
@@ -148,11 +198,11 @@ impl JournalWriter {
         own_secrets.add_all(&stored::left_out_of(request));
         let step = Step { kind, action: action.into(), request: stored::malformed(request), ..Step::default() };
         let mut reply = Reply::from(error);
-        self.open_step(context, step, own_secrets).await.close(&mut reply).await;
+        self.open_step(context, step, own_secrets, None).await.close(&mut reply).await;
         reply
     }
 
-    async fn open_step(&self, context: &Context, step: Step, own: Secrets) -> Entry {
+    async fn open_step(&self, context: &Context, step: Step, own: Secrets, listener: Option<Listener>) -> Entry {
         let secrets = StepSecrets {
             tokens: self.tokens.clone(),
             vault: self.vault.clone(),
@@ -160,7 +210,7 @@ impl JournalWriter {
             remembered: self.secrets_of(&context.caller),
         };
         let stored_session = self.store_session(&context.session);
-        Entry::begin(self.store.clone(), self.pictures.clone(), context, step, secrets, stored_session).await
+        Entry::begin(self.outlets.clone(), listener, context, step, secrets, stored_session).await
     }
 }
 

@@ -1,8 +1,11 @@
 //! Who holds the machine, and giving way to a person who types or moves the pointer without having taken control.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use model::{Call, Code, Error, Point, Result};
+use model::{ActivityLog, ActivityPause, Call, Code, Error, Point, Result};
 use parking_lot::Mutex;
 use policy::presence::Presence;
 use protocol::people::{self, Holder};
@@ -14,10 +17,13 @@ use crate::waiter::give_up_at;
 /// How long an act waits for a person to stop typing.
 const MAX_WAIT: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
 pub struct Control {
     state: watch::Sender<people::Control>,
     presence: Mutex<Presence>,
+    activity: Arc<ActivityLog>,
+    /// What a person does is not stored, so neither is what pages report of it.
+    activity_pause: Mutex<Option<ActivityPause>>,
+    has_had_desktop_input: AtomicBool,
 }
 
 fn is_typing() -> Error {
@@ -28,6 +34,25 @@ fn is_typing() -> Error {
 }
 
 impl Control {
+    pub(crate) fn new(activity: Arc<ActivityLog>) -> Self {
+        Self {
+            state: watch::Sender::default(),
+            presence: Mutex::default(),
+            activity,
+            activity_pause: Mutex::default(),
+            has_had_desktop_input: false.into(),
+        }
+    }
+
+    pub(crate) fn note_desktop_input(&self) {
+        self.has_had_desktop_input.store(true, Relaxed);
+    }
+
+    /// Whether an agent or a person may have worked on the desktop since this was last asked.
+    pub fn take_desktop_input(&self) -> bool {
+        self.has_had_desktop_input.swap(false, Relaxed)
+    }
+
     pub fn subscribe(&self) -> watch::Receiver<people::Control> {
         self.state.subscribe()
     }
@@ -49,6 +74,9 @@ impl Control {
     pub fn replace(&self, mut control: people::Control, store: impl FnOnce(&people::Control)) -> people::Control {
         self.state.send_modify(|current| {
             store(&control);
+            let is_taken = control.holder == Holder::Human;
+            *self.activity_pause.lock() = is_taken.then(|| self.activity.pause());
+            self.has_had_desktop_input.fetch_or(is_taken, Relaxed);
             std::mem::swap(current, &mut control);
         });
         control

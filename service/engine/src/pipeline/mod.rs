@@ -2,7 +2,10 @@
 
 mod batch;
 mod engine;
+mod failure;
+mod notes;
 mod side_reads;
 mod step;
 
 pub use self::engine::Engine;
+pub use self::notes::{OpenThought, add_note};

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::{Call, Code, Presence, Reach, Result, Target};
+use policy::rules::{App, Verdict};
 use protocol::Request;
+use protocol::people::ApprovalKind;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -19,6 +21,7 @@ use crate::services::Services;
 use crate::session::Survey;
 
 const SURVEY_LIMIT: Duration = Duration::from_secs(2);
+const MAX_NODES: usize = 5000;
 
 /// Runs the OCR that an act points by, and returns how long that took. In its turn the act reads again, and then finds
 /// each unchanged line remembered.
@@ -53,19 +56,36 @@ pub(super) async fn survey(services: Arc<Services>, context: Context) {
 }
 
 async fn read_survey(services: &Services, context: &Context) -> Option<Survey> {
-    let at = Instant::now();
     let call = Call::new(SURVEY_LIMIT, services.lifecycle.cancellation());
-    let stack = services.drivers.desktop.current_screen()?.stack(&call).await.ok()?;
-    let window = stack.owner_of(stack.front()?);
-    // Asking for the browser's tree on the desktop would slow all its pages.
-    let target = if services.drivers.browser_of(window).is_some() { Target::Chromium } else { Target::Desktop };
-    let request = Request::parse(json!({"action": "read_a11y", "target": target}), 0).ok()?;
-    let mut read = ReadContext::new(services, context, &request, &call).into_aside();
-    read.gate().check_window(&stack, window).await.ok()?;
-    let mut rows = view(&mut read, &ViewOptions::reaching(Reach::InView)).await.ok()?.rows;
-    for row in &mut rows {
+    let mut survey = view_in_front(services, context, &call, None, Reach::InView).await?;
+    for row in &mut survey.rows {
         row.is_blocked |= row.node.presence != Presence::InView;
         row.node.value = None;
     }
-    Some(Survey { at, rows, origin: origin(&mut read).await?, window: window.xid })
+    Some(survey)
+}
+
+/// The tree of the page or window in front, if the rules let the session read it.
+pub(super) async fn view_in_front(
+    services: &Services,
+    context: &Context,
+    call: &Call,
+    target: Option<Target>,
+    reach: Reach,
+) -> Option<Survey> {
+    let at = Instant::now();
+    let stack = services.drivers.desktop.current_screen()?.stack(call).await.ok()?;
+    let window = stack.owner_of(stack.front()?);
+    // Asking for the browser's tree on the desktop would slow all its pages.
+    let is_a_page = target == Some(Target::Chromium) || services.drivers.browser_of(window).is_some();
+    let target = if is_a_page { Target::Chromium } else { Target::Desktop };
+    let request = Request::parse(json!({"action": "read_a11y", "target": target}), 0).ok()?;
+    let mut read = ReadContext::new(services, context, &request, call).into_aside();
+    read.gate().check_window(&stack, window).await.ok()?;
+    if is_a_page && services.access.verdict(context, ApprovalKind::Read, &App::browser()) != Verdict::Free {
+        return None;
+    }
+    let options = ViewOptions { max_nodes: MAX_NODES, ..ViewOptions::reaching(reach) };
+    let rows = view(&mut read, &options).await.ok()?.rows;
+    Some(Survey { at, rows, origin: origin(&mut read).await, window: window.xid })
 }

@@ -1,10 +1,12 @@
 //! Running one action, alone or as a step of a batch.
 
-use model::{Result, Target};
+use model::{Code, Result, Target};
 use policy::rules::App;
 use protocol::live::Note;
 use protocol::{Access, Action};
+use tokio::time::Instant;
 
+use super::failure::{note_failure, with_errors_since};
 use crate::act::ActContext;
 use crate::actions;
 use crate::gate::hosts::Navigations;
@@ -23,7 +25,11 @@ pub(super) async fn run_step(
     let action = request.spec.name;
     let reads = request.access() == Access::Read;
     services.tell_viewers(Note::Act { action, reads });
+    let last_act = context.session.start_of_last_act().unwrap_or_else(Instant::now);
     warn_of_the_default_target(&mut read);
+    if !reads && read.target() == Target::Desktop {
+        services.control.note_desktop_input();
+    }
 
     let checked = preflight::check(&mut read, front_on_arrival.as_ref()).await;
     let (mut read, outcome) = match checked {
@@ -35,11 +41,14 @@ pub(super) async fn run_step(
         checked => run_act(ActContext::new(read, journalled), checked).await,
     };
 
-    let error = outcome.err().map(|error| services.with_cause(error));
+    let error = outcome.err().map(|error| with_errors_since(&read, last_act, services.with_cause(error)));
     for loss in services.restarts.note_step(&context.session, request, read.target(), &read.call).await {
         read.note(loss);
     }
     note_end(&mut read).await;
+    if error.as_ref().is_some_and(|error| !error.code.is_refusal() && error.code != Code::Aborted) {
+        note_failure(&mut read).await;
+    }
     let mut reply = read.into_reply();
     let code = error.as_ref().map(|error| error.code);
     reply.error = error;

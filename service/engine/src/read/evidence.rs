@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use model::{Call, Point, Presence, Rect, Target, random_id, role};
+use model::{Call, Point, Presence, Rect, Target, role};
 use protocol::args::{Aim, AtElement, Locator};
 use protocol::history::{Hit, HitWindow};
 use protocol::live::Note;
@@ -14,7 +14,10 @@ use super::context::ReadContext;
 use super::lookup::Found;
 use super::view::View;
 use super::windows::window_named;
+use crate::journal::picture_name;
 use crate::reply::Still;
+use crate::services::Services;
+use crate::session::Session;
 use crate::surface::AnySurface;
 
 const LOOK_LIMIT: Duration = Duration::from_millis(500);
@@ -116,7 +119,7 @@ pub(crate) async fn note_start(read: &mut ReadContext<'_>, window: Option<u32>, 
         if !read.evidence().hits.is_empty() {
             origin(read).await;
         }
-        read.evidence().before = still(read).await;
+        read.evidence().before = still(read.services, &read.context.session).await;
     }
 }
 
@@ -127,13 +130,12 @@ pub(crate) async fn note_end(read: &mut ReadContext<'_>) {
         if read.evidence().before.is_none() && !read.evidence().hits.is_empty() {
             origin(read).await;
         }
-        read.evidence().after = still(read).await;
+        read.evidence().after = still(read.services, &read.context.session).await;
     }
 }
 
-async fn still(read: &ReadContext<'_>) -> Option<Still> {
-    let session = &read.context.session;
-    let screen = read.services.drivers.desktop.current_screen()?;
+pub(crate) async fn still(services: &Services, session: &Session) -> Option<Still> {
+    let screen = services.drivers.desktop.current_screen()?;
     let call = Call::detached(LOOK_LIMIT);
     let now = Instant::now();
     let whole = Rect::from(screen.size(&call).await.ok()?);
@@ -141,7 +143,7 @@ async fn still(read: &ReadContext<'_>) -> Option<Still> {
         return Some(Still { name, pixels: None });
     }
     let pixels = screen.capture(&call, whole, false).await.ok()?;
-    let name = random_id("p_") + ".png";
+    let name = picture_name(picture::has_photographs(&pixels));
     session.set_last_still(now, name.clone());
     Some(Still { name, pixels: Some(pixels) })
 }
@@ -162,12 +164,13 @@ async fn surveyed(read: &mut ReadContext<'_>, point: Point) -> Option<Hit> {
     let screen = read.services.drivers.desktop.current_screen()?;
     let origin = origin(read).await?;
     let rows = &survey.rows;
-    let at = Point::new(point.x + origin.x - survey.origin.x, point.y + origin.y - survey.origin.y);
+    let surveyed_origin = survey.origin?;
+    let at = Point::new(point.x + origin.x - surveyed_origin.x, point.y + origin.y - surveyed_origin.y);
     let is_there = |row: &Row| role::is_control(&row.node.role) && !row.is_blocked && row.node.bounds.contains(at);
     let there = (0..rows.len()).filter(|index| is_there(&rows[*index]));
     // A menu lies over the rest, wherever the tree has it.
     let index = there.max_by_key(|index| rows[*index].node.role.starts_with("menuitem"))?;
-    let on_screen = rows[index].node.bounds.moved(survey.origin.x, survey.origin.y);
+    let on_screen = rows[index].node.bounds.moved(surveyed_origin.x, surveyed_origin.y);
     let stack = screen.stack(&read.call.within(LOOK_LIMIT)).await.ok()?;
     let is_uncovered = read.target() == Target::Chromium
         || stack.at(point).is_some_and(|under| stack.belongs_to(under, survey.window))

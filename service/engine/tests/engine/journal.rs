@@ -99,6 +99,12 @@ impl JournalStore for MemoryJournal {
         state.check()
     }
 
+    async fn amend_step(&self, step: &Step) -> Result<()> {
+        let mut state = self.state.lock();
+        state.keep_text(step);
+        state.check()
+    }
+
     fn count_step(&self, _: &Step, _: Option<Code>) {}
 
     async fn add_picture(&self, _name: &str, _session: &str, _is_recorded: bool, _: Bytes) -> Result<()> {

@@ -93,6 +93,10 @@ impl Browser for FakeBrowser {
     }
 
     /// No page offers any.
+    fn unanswered_requests(&self) -> Vec<model::LogEntry> {
+        Vec::new()
+    }
+
     fn downloads(&self) -> Vec<Download> {
         Vec::new()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
 use model::text::quote;
-use model::{AllowedHosts, Blocked, Call, Code, Result, Target};
+use model::{ActivityLog, AllowedHosts, Blocked, Call, Code, Result, Target};
 
 use crate::events::EventKind;
 use crate::state::Template;
@@ -37,6 +37,10 @@ impl System for World {
 
     fn blocked_since(&self, moment: tokio::time::Instant) -> Vec<Blocked> {
         self.read(|state| state.blocked.iter().filter(|(time, _)| *time > moment).map(|(_, it)| it.clone()).collect())
+    }
+
+    fn activity(&self) -> Arc<ActivityLog> {
+        self.activity.clone()
     }
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>> {

@@ -1,5 +1,6 @@
 //! A machine on a real X11 desktop, with Chromium.
 
+mod leftovers;
 mod monitors;
 mod platform;
 mod system;

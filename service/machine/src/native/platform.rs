@@ -6,12 +6,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use chromium::Chromium;
 use desktop::Desktop;
-use host::{ComponentStatus, Host, OpenSnapshot};
-use model::driver::Surface;
+use host::{ComponentStatus, HomeFolder, Host, OpenSnapshot};
+use model::driver::{Authorized, Screen, Surface};
 use model::{AllowedHosts, Call, Error, Input, Result};
+use protocol::cluster::Cleaned;
 use protocol::resources::{Enforcement, Memory};
 use tokio::time::{Instant, sleep};
 
+use super::leftovers::close_windows;
 use super::video::ScreenVideo;
 use crate::platform::{Description, Platform, Video, VideoOptions};
 
@@ -124,6 +126,23 @@ impl Platform for NativePlatform {
         let restored = self.host.reset(snapshot).await;
         self.chromium.forget();
         restored
+    }
+
+    async fn clean(&self, call: &Call, has_had_desktop_input: bool) -> Result<Cleaned> {
+        let call = Authorized::assume(call.clone());
+        let screen = self.desktop.screen(&call).await?;
+        let browser = self.chromium.running().ok().map(|browser| browser.pid());
+        let mut cleaned =
+            Cleaned { closed_windows: close_windows(&call, &screen, browser).await?, ..Cleaned::default() };
+        Screen::resize(&screen, &call, None).await?;
+        Screen::write_clipboard(&screen, &call, "").await?;
+        if self.has_browser {
+            self.chromium.clean(&call, !has_had_desktop_input).await?;
+        }
+        if !self.host.renew_folder(HomeFolder::Downloads).await? {
+            cleaned.notes.push("The Downloads folder is a mount or a link, so its files were left.".into());
+        }
+        Ok(cleaned)
     }
 
     async fn shut_down(&self) {

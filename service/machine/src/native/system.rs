@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use host::{DesktopEntry, Host, Process};
 use model::driver::{Authorized, InstalledApp, LaunchedApp, System};
-use model::{AllowedHosts, Blocked, Call, Result};
+use model::{ActivityLog, AllowedHosts, Blocked, Call, Result};
 
 pub(super) struct HostSystem {
     host: Arc<Host>,
@@ -57,6 +57,10 @@ impl System for HostSystem {
 
     fn blocked_since(&self, moment: tokio::time::Instant) -> Vec<Blocked> {
         self.host.network().blocked_since(moment)
+    }
+
+    fn activity(&self) -> Arc<ActivityLog> {
+        self.host.activity.clone()
     }
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>> {

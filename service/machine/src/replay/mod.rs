@@ -1,7 +1,9 @@
 //! Running a session's acts again, through the same pipeline as any other.
 
 mod plan;
+mod results;
 mod run;
+mod script;
 mod source;
 
 use std::sync::Arc;
@@ -9,7 +11,7 @@ use std::sync::Arc;
 use engine::{Context, Drivers, Engine, RunningCall, Services, Session, StopReason};
 use model::text::shorten;
 use model::{CANCELLED, Code, Error, Result};
-use protocol::history::{Door, Replay, Replayed, SessionInfo, StepKind, StepsQuery};
+use protocol::history::{Door, Replay, Replayed, Script, SessionInfo, StepKind, StepsQuery};
 use protocol::resources::NewSession;
 use protocol::{Caller, Feature};
 use tokio_util::sync::CancellationToken;
@@ -69,11 +71,15 @@ impl Replays {
         }
     }
 
+    pub async fn script_of(&self, caller: &Caller, session_id: &str) -> Result<Script> {
+        Ok(script::script(self.source_of(caller, session_id).await?))
+    }
+
     /// Runs in the caller's session if it named one, else in a new one. Dropping the future stops it.
     pub async fn replay(self: &Arc<Self>, context: &Context, source: Source, options: Replay) -> Result<Replayed> {
         context.caller.require(Feature::Drive)?;
         let secrets = options.secrets.clone().unwrap_or_default();
-        let plan = plan::plan(source.steps, &secrets)?;
+        let plan = plan::plan(source.steps, &secrets).complete()?;
         if plan.steps.iter().any(|step| step.recorded.kind == StepKind::Command) {
             context.caller.require(Feature::Exec).map_err(|error| error.also("The session has shell commands."))?;
         }

@@ -10,6 +10,8 @@ use protocol::action::SPECS;
 use protocol::history::{Hit, Skipped, Status, Step, StepKind};
 use serde_json::{Value, json};
 
+use super::results::READS;
+
 /// Failures that say something about the application, and not about that moment's pictures, refs or people.
 const REPEATABLE_FAILURES: [Code; 7] = [
     Code::NoMatch,
@@ -27,6 +29,8 @@ const MAX_ONE_LINE_FIELD_HEIGHT: i32 = 60;
 pub(super) struct Plan {
     pub steps: Vec<PlannedStep>,
     pub skipped: Vec<Skipped>,
+    /// The values that were never stored, and were not given either.
+    needed: Vec<Value>,
 }
 
 pub(super) struct PlannedStep {
@@ -38,17 +42,35 @@ pub(super) struct PlannedStep {
     pub pause: Duration,
 }
 
+impl Plan {
+    /// Fails if a step lacks a value.
+    pub fn complete(self) -> Result<Self> {
+        if self.needed.is_empty() {
+            return Ok(self);
+        }
+        let names: Vec<_> = self.needed.iter().map(|each| each["name"].to_string()).collect();
+        let problem = format!("must give {}, which the journal never stored. Nothing was done.", names.join(", "));
+        Err(model::Error::invalid("secrets", problem)
+            .remedy("Send each value in secrets, under the name that details.needed gives.")
+            .detail("needed", self.needed))
+    }
+}
+
 /// Whether a replay has any use for it.
 pub(super) fn is_relevant(step: &Step) -> bool {
     let acts = SPECS.iter().any(|spec| spec.name == step.action && spec.access != Access::Read);
-    let is_transfer =
-        ["put_file", "delete_file", "put_storage_state", "take_control", "reset"].contains(&step.action.as_str());
-    step.status != Status::Refused && (acts || is_transfer || step.action == "exec" || step.action.starts_with("wait"))
+    let is_transfer = ["put_file", "delete_file", "put_storage_state", "take_control", "reset", "clean"]
+        .contains(&step.action.as_str());
+    let is_run_again = acts || step.action == "exec" || step.action.starts_with("wait");
+    (step.status != Status::Refused && (is_run_again || is_transfer)) || (step.status == Status::Ok && is_a_read(step))
 }
 
-pub(super) fn plan(steps: Vec<Step>, secrets: &BTreeMap<String, String>) -> Result<Plan> {
+pub(super) fn is_a_read(step: &Step) -> bool {
+    READS.contains(&step.action.as_str())
+}
+
+pub(super) fn plan(steps: Vec<Step>, secrets: &BTreeMap<String, String>) -> Plan {
     let mut plan = Plan::default();
-    let mut needed = Vec::new();
     let mut last_end = None;
     let holds_keys: HashSet<String> =
         steps.iter().filter(|step| step.action == "key_down").filter_map(|step| step.parent.clone()).collect();
@@ -72,17 +94,20 @@ pub(super) fn plan(steps: Vec<Step>, secrets: &BTreeMap<String, String>) -> Resu
         };
         let mut missing = Vec::new();
         supply(&mut request, &step.id, "", secrets, &mut missing);
-        if !missing.is_empty() && step.error.is_some() {
-            plan.skipped.push(Skipped {
-                step: step.id,
-                action: step.action,
-                reason: "it failed, and its text is not stored".into(),
-            });
+        let is_in_a_whole_batch = step.parent.as_ref().is_some_and(|batch| holds_keys.contains(batch));
+        let reason = match (missing.is_empty(), is_a_read(&step)) {
+            (false, _) if step.error.is_some() => Some("it failed, and its text is not stored"),
+            (false, true) => Some("what it looked for is not stored"),
+            (true, true) if is_in_a_whole_batch => Some("a read is not compared while keys are held"),
+            _ => None,
+        };
+        if let Some(reason) = reason {
+            plan.skipped.push(Skipped { step: step.id, action: step.action, reason: reason.into() });
             continue;
         }
         let element =
             step.hits.iter().flatten().next().and_then(|hit| Some(tree::label(hit.role.as_ref()?, hit.name.as_ref()?)));
-        needed.extend(
+        plan.needed.extend(
             missing
                 .into_iter()
                 .map(|name| json!({"name": name, "action": step.action, "element": element, "label": step.label})),
@@ -104,16 +129,7 @@ pub(super) fn plan(steps: Vec<Step>, secrets: &BTreeMap<String, String>) -> Resu
             None => plan.steps.push(PlannedStep { recorded: step, request, parts: Vec::new(), pause }),
         }
     }
-    if needed.is_empty() {
-        return Ok(plan);
-    }
-    let names: Vec<_> = needed.iter().map(|each| each["name"].to_string()).collect();
-    Err(model::Error::invalid(
-        "secrets",
-        format!("must give {}, which the journal never stored. Nothing was done.", names.join(", ")),
-    )
-    .remedy("Send each value in secrets, under the name that details.needed gives.")
-    .detail("needed", needed))
+    plan
 }
 
 /// Or why it can't be run again.
@@ -286,7 +302,7 @@ mod tests {
     }
 
     fn requests(steps: Vec<Step>, secrets: Value) -> Result<Vec<Value>> {
-        let mut planned = plan(steps, &serde_json::from_value(secrets).unwrap())?.steps;
+        let mut planned = plan(steps, &serde_json::from_value(secrets).unwrap()).complete()?.steps;
         planned.iter_mut().for_each(|each| remove(&mut each.request, &["target"]));
         Ok(planned.into_iter().map(|each| each.request).collect())
     }

@@ -5,18 +5,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::{Context, Drivers, Engine, JournalWriter, Reply};
+use model::text::shorten;
 use model::{Call, Error, MASK, Stack, Target};
+use policy::stored;
 use protocol::history::{Difference, Replay, Replayed, Step, StepKind};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::plan::{self, Plan, PlannedStep};
+use super::results::{self, Mismatch};
 use crate::jobs::Jobs;
 
 const DEFAULT_MAX_PAUSE_MS: u64 = 1000;
 const TITLE_LIMIT: Duration = Duration::from_secs(3);
 const TITLE_RECHECK: Duration = Duration::from_millis(25);
 const LOOK_LIMIT: Duration = Duration::from_secs(2);
+/// A page may be slower than it was, so a read that differs is repeated after each of these pauses.
+const READ_PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(800)];
+const MAX_DIFFERENCES: usize = 1000;
+const MAX_DIFFERENCE_TEXT_CHARS: usize = 2000;
 /// The fields of a result that have to come out the same, if the recorded one has them.
 const COMPARED: [&str; 5] = ["/exitCode", "/httpStatus", "/closed", "/dialog/type", "/download/name"];
 
@@ -31,12 +38,6 @@ pub(super) struct Run<'a> {
     tabs: HashMap<String, String>,
 }
 
-struct Mismatch {
-    field: String,
-    expected: Value,
-    actual: Value,
-}
-
 impl<'a> Run<'a> {
     pub fn new(
         journal: &'a JournalWriter,
@@ -49,24 +50,24 @@ impl<'a> Run<'a> {
         Self { journal, engine, jobs, drivers, context, options, tabs: HashMap::new() }
     }
 
-    /// Stops at the first step that comes out differently.
-    pub async fn through(mut self, Plan { steps, skipped }: Plan) -> Replayed {
+    /// Stops at the first step that comes out differently, or if it is strict, that returns something else.
+    pub async fn through(mut self, plan: Plan) -> Replayed {
+        let Plan { steps, skipped, .. } = plan;
         let session = self.context.session.id().into();
         let mut replayed = Replayed { session, total: steps.len(), skipped, ..Replayed::default() };
         for (index, step) in steps.iter().enumerate() {
-            let reply = self.run(step).await;
-            let next = steps.get(index + 1).map(|next| &next.recorded);
-            if let Some(Mismatch { field, expected, actual }) = self.compare(&step.recorded, next, &reply).await {
-                let mut lines = reply.account();
-                lines.extend(reply.error.map(|error| error.message));
-                replayed.difference = Some(Difference {
-                    step: step.recorded.id.clone(),
-                    action: step.recorded.action.clone(),
-                    field,
-                    expected,
-                    actual,
-                    text: self.masked(&lines.join("\n")),
-                });
+            let recorded = &step.recorded;
+            let (reply, returned) = self.run_and_compare(step).await;
+            let differences: Vec<_> = returned.into_iter().map(|it| self.difference(recorded, &reply, it)).collect();
+            let next_act = steps[index + 1..].iter().map(|next| &next.recorded).find(|next| !plan::is_a_read(next));
+            let outcome = if plan::is_a_read(recorded) { None } else { self.compare(recorded, next_act, &reply).await };
+            replayed.difference = outcome.map(|mismatch| self.difference(recorded, &reply, mismatch));
+            if self.options.strict == Some(true) {
+                replayed.difference = replayed.difference.or(differences.first().cloned());
+            }
+            replayed.differences.extend(differences);
+            replayed.differences.truncate(MAX_DIFFERENCES);
+            if replayed.difference.is_some() {
                 return replayed;
             }
             replayed.completed += 1;
@@ -74,18 +75,51 @@ impl<'a> Run<'a> {
         Replayed { ok: true, ..replayed }
     }
 
+    /// Also returns how what the step returned differs.
+    async fn run_and_compare(&mut self, step: &PlannedStep) -> (Reply, Vec<Mismatch>) {
+        let is_a_read = plan::is_a_read(&step.recorded);
+        let mut pauses = READ_PAUSES.into_iter().filter(|_| is_a_read);
+        self.keep_pause(step).await;
+        loop {
+            let reply = self.run(step).await;
+            if reply.error.is_some() {
+                let failed = compare_outcomes(&step.recorded, &reply).filter(|_| is_a_read);
+                return (reply, failed.into_iter().collect());
+            }
+            let mut result = json!(reply.report);
+            self.journal.mask_result(&self.context.caller, &mut result);
+            stored::cut_result(&mut result);
+            let text = stored::cut_text(&self.masked(&reply.account().join("\n")));
+            let mismatches = results::compare(&step.recorded, &text, &result);
+            match pauses.next().filter(|_| !mismatches.is_empty()) {
+                Some(pause) => sleep(pause).await,
+                None => return (reply, mismatches),
+            }
+        }
+    }
+
+    fn difference(&self, recorded: &Step, reply: &Reply, Mismatch { field, expected, actual }: Mismatch) -> Difference {
+        let mut lines = reply.account();
+        lines.extend(reply.error.as_ref().map(|error| error.message.clone()));
+        let text = shorten(&self.masked(&lines.join("\n")), MAX_DIFFERENCE_TEXT_CHARS);
+        Difference { step: recorded.id.clone(), action: recorded.action.clone(), field, expected, actual, text }
+    }
+
     /// As the journal would store it.
     fn masked(&self, text: &str) -> String {
         self.journal.masked(&self.context.caller, text)
     }
 
-    async fn run(&mut self, PlannedStep { recorded, request, parts, pause }: &PlannedStep) -> Reply {
-        let mut request = request.clone();
-        // An element is awaited. Anything else relies on the time that the agent took.
+    /// An element is awaited. Anything else relies on the time that the agent took.
+    async fn keep_pause(&self, PlannedStep { recorded, request, pause, .. }: &PlannedStep) {
         if request["element"].is_null() && request["selector"].is_null() && !recorded.action.starts_with("wait") {
             let max_pause = Duration::from_millis(self.options.max_pause_ms.unwrap_or(DEFAULT_MAX_PAUSE_MS));
             sleep(max_pause.min(*pause)).await;
         }
+    }
+
+    async fn run(&mut self, PlannedStep { recorded, request, parts, .. }: &PlannedStep) -> Reply {
+        let mut request = request.clone();
         if recorded.kind == StepKind::Command {
             return self.jobs.exec(self.context, request).await;
         }
@@ -154,11 +188,8 @@ impl<'a> Run<'a> {
     }
 
     async fn compare(&self, recorded: &Step, next: Option<&Step>, reply: &Reply) -> Option<Mismatch> {
-        let outcome = |error: &Option<Error>| json!(error.as_ref().map_or("ok".into(), |error| error.code.name()));
-        let expected = outcome(&recorded.error);
-        let actual = outcome(&reply.error);
-        if expected != actual {
-            return Some(Mismatch { field: "outcome".into(), expected, actual });
+        if let Some(mismatch) = compare_outcomes(recorded, reply) {
+            return Some(mismatch);
         }
         let then = recorded.result.as_ref()?;
         let now = json!(reply.report);
@@ -214,4 +245,11 @@ impl<'a> Run<'a> {
     async fn stack(&self) -> Option<Stack> {
         self.drivers.desktop.current_screen()?.stack(&Call::detached(LOOK_LIMIT)).await.ok()
     }
+}
+
+fn compare_outcomes(recorded: &Step, reply: &Reply) -> Option<Mismatch> {
+    let outcome = |error: &Option<Error>| json!(error.as_ref().map_or("ok".into(), |error| error.code.name()));
+    let expected = outcome(&recorded.error);
+    let actual = outcome(&reply.error);
+    (expected != actual).then(|| Mismatch { field: "outcome".into(), expected, actual })
 }

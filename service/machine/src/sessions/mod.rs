@@ -12,8 +12,9 @@ use model::{Code, Error, Result, random_id, time_text};
 use parking_lot::Mutex;
 use policy::stored::{MAX_DEPTH, depth_of};
 use protocol::Caller;
-use protocol::history::{Door, SessionInfo};
-use protocol::resources::NewSession;
+use protocol::history::{Door, SessionInfo, Step};
+use protocol::notes::NewNote;
+use protocol::resources::{EndSession, NewSession};
 
 use self::usage::Usage;
 pub use self::usage::Work;
@@ -130,7 +131,9 @@ impl Sessions {
             }
             self.services.journal.mask_metadata(value);
         }
-        request.label = request.label.map(|label| self.services.journal.masked_label(&label));
+        for text in [&mut request.label, &mut request.run, &mut request.task].into_iter().flatten() {
+            *text = self.services.journal.masked_label(text);
+        }
         Ok(request)
     }
 
@@ -156,21 +159,41 @@ impl Sessions {
     }
 
     /// Ending it again changes nothing.
-    pub async fn end(&self, caller: &Caller, id: &str, outcome: Option<&str>) -> Result<SessionInfo> {
+    pub async fn end(&self, caller: &Caller, id: &str, end: EndSession) -> Result<SessionInfo> {
         self.journal.session(Some(&caller.id), id).await?;
         if self.find(id).is_some_and(|session| session.is_default()) {
             return Err(Code::Conflict.error("A token's default session never ends."));
         }
-        let outcome = outcome.map(|text| self.services.journal.masked_label(text));
-        self.close(id, outcome.as_deref()).await?;
+        let outcome = end.outcome.map(|text| self.services.journal.masked_label(&text));
+        self.close_with_score(id, outcome.as_deref(), end.score).await?;
         self.journal.session(None, id).await
+    }
+
+    pub async fn set_score(&self, caller: &Caller, id: &str, score: f64) -> Result<SessionInfo> {
+        self.journal.session(Some(&caller.id), id).await?;
+        self.journal.set_score(id, score).await?;
+        self.journal.session(None, id).await
+    }
+
+    /// A session that has ended takes one too, since a grader may come later.
+    pub async fn add_note(&self, caller: &Caller, id: &str, note: NewNote) -> Result<Step> {
+        let info = self.journal.session(Some(&caller.id), id).await?;
+        let open = self.find(id);
+        let is_open = open.is_some();
+        let session = open.unwrap_or_else(|| Session::new(caller.id.clone(), false, info, true));
+        engine::add_note(&self.services, &self.services.context(session, caller.clone(), Door::Rest), note, is_open)
+            .await
     }
 
     /// Ends any token's session.
     pub(crate) async fn close(&self, id: &str, outcome: Option<&str>) -> Result<()> {
+        self.close_with_score(id, outcome, None).await
+    }
+
+    async fn close_with_score(&self, id: &str, outcome: Option<&str>, score: Option<f64>) -> Result<()> {
         self.recordings.stop(Some(id)).await;
         self.services.forget_session(id).await;
-        self.journal.end_session(id, outcome).await?;
+        self.journal.end_session(id, outcome, score).await?;
         self.open.lock().remove(id);
         Ok(())
     }
@@ -224,7 +247,10 @@ fn new_session(caller: &Caller, request: NewSession, is_default: bool) -> Arc<Se
     let info = SessionInfo {
         id: random_id("s_"),
         token: caller.name.clone(),
+        is_default,
         label: request.label,
+        run: request.run,
+        task: request.task,
         metadata: request.metadata.unwrap_or_default(),
         defaults: request.defaults.unwrap_or_default(),
         record: request.record == Some(true),

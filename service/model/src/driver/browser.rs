@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use super::{ArrivalCheck, Authorized, Element, Surface};
 use crate::{
     BrowserEnding, Call, ConsoleEntry, Destination, DeviceMetrics, Dialog, Direction, Download, Evaluated, Exchange,
-    NetworkEntry, Observed, PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect, Result,
-    RowFilter, SiteLogin, TabInfo, Tree, Viewport, WaitUntil,
+    LogEntry, NetworkEntry, Observed, PageEffects, PageMark, Pixels, Point, Presence, Reach, Reading, Receiver, Rect,
+    Result, RowFilter, SiteLogin, TabInfo, Tree, Viewport, WaitUntil,
 };
 
 /// Starts the one browser on demand.
@@ -45,6 +45,9 @@ pub trait Browser: Send + Sync {
     async fn tabs(&self, call: &Call) -> Result<Vec<TabInfo>>;
 
     fn downloads(&self) -> Vec<Download>;
+
+    /// The documents, scripts and calls that its pages still wait for.
+    fn unanswered_requests(&self) -> Vec<LogEntry>;
 
     /// Has all pages report where the next `expected` characters go, until the log is dropped.
     fn log_keystrokes(&self, expected: usize) -> Box<dyn KeystrokeLog>;

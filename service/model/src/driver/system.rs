@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use tokio::time::Instant;
 
 use super::Authorized;
-use crate::{AllowedHosts, Blocked, Call, Result};
+use crate::{ActivityLog, AllowedHosts, Blocked, Call, Result};
 
 #[async_trait]
 pub trait System: Send + Sync {
@@ -27,6 +27,9 @@ pub trait System: Send + Sync {
 
     /// Each that was last tried after `moment`, once.
     fn blocked_since(&self, moment: Instant) -> Vec<Blocked>;
+
+    /// What pages and launched applications report.
+    fn activity(&self) -> Arc<ActivityLog>;
 
     async fn installed_apps(&self) -> Result<Vec<Arc<dyn InstalledApp>>>;
 

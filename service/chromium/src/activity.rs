@@ -1,0 +1,101 @@
+//! Passing what a tab reports on to the machine's log of activity.
+
+use std::time::Duration;
+
+use model::{Call, ConsoleEntry, Exchange, LogEntry, LogKind, Message, NetworkEntry, time_text};
+
+use crate::logs::{News, Request, WORKING_REQUESTS, failure_of};
+use crate::state::TabState;
+use crate::{Browser, Tab, traffic};
+
+const MAX_BODY_BYTES: usize = 16 << 10;
+/// How long a failed request's answer may take to end, and then how long its page may take to give it.
+const BODY_LIMIT: Duration = Duration::from_millis(500);
+
+pub(crate) fn publish_news(browser: &Browser, tab: &mut TabState) {
+    let activity = &browser.0.shared.host.activity;
+    for news in std::mem::take(&mut tab.logs.news) {
+        match news {
+            News::Message(said) => activity
+                .add(LogEntry { level: Some(said.level.clone()), ..of_console(LogKind::Console, &tab.id, said) }),
+            News::Exception(said) => activity.add(of_console(LogKind::Exception, &tab.id, said)),
+            News::Request(request) if !is_sent(&request.entry) => {}
+            News::Request(request) if !is_working(&request.entry) => {
+                let response = request.entry.status.map(|_| Message::default());
+                let exchange = Exchange { entry: request.entry.clone(), request: Message::default(), response };
+                activity.add(of_request(&tab.id, &request, exchange));
+            }
+            News::Request(request) => {
+                let request = traffic::with_wire_headers(&tab.logs, *request);
+                let Some(expected) = failure_of(&request.entry).and_then(|_| activity.expect()) else {
+                    activity.add(of_request(&tab.id, &request, traffic::without_bodies(&request)));
+                    continue;
+                };
+                let tab = Tab::new(browser.clone(), tab);
+                tokio::spawn(async move {
+                    tab.browser.0.shared.host.activity.add(with_bodies(&tab, request).await);
+                    drop(expected);
+                });
+            }
+        }
+    }
+}
+
+pub(crate) fn publish_crash(browser: &Browser, tab: &TabState) {
+    let cause = tab.lack_of_memory.map(|cause| format!(", because {cause}")).unwrap_or_default();
+    let crash = LogEntry::new(LogKind::Exit, &tab.id, format!("The tab crashed{cause}."));
+    browser.0.shared.host.activity.add(LogEntry { is_error: true, ..crash });
+}
+
+pub(crate) fn unanswered_requests(browser: &Browser) -> Vec<LogEntry> {
+    let is_unanswered = |entry: &NetworkEntry| entry.status.is_none() && entry.duration_ms.is_none();
+    let mut entries = Vec::new();
+    for tab in &browser.0.state.borrow().tabs {
+        let open = tab.logs.requests.iter().filter(|it| is_unanswered(&it.entry) && is_working(&it.entry));
+        entries.extend(open.map(|request| of_request(&tab.id, request, traffic::without_bodies(request))));
+    }
+    entries
+}
+
+/// Unlike a `data:` address, or a part of one of Chromium's own pages.
+fn is_sent(entry: &NetworkEntry) -> bool {
+    ["http:", "https:", "file:"].iter().any(|scheme| entry.url.starts_with(scheme))
+}
+
+fn is_working(entry: &NetworkEntry) -> bool {
+    entry.kind == "document" || WORKING_REQUESTS.contains(&entry.kind.as_str())
+}
+
+/// Chromium forgets bodies when their page is left, so they are fetched at once.
+async fn with_bodies(tab: &Tab, failed: Request) -> LogEntry {
+    let id = &failed.entry.id;
+    let has_ended =
+        |tab: &TabState| tab.logs.requests.iter().rfind(|request| request.entry.id == *id)?.entry.duration_ms.map(drop);
+    tab.wait_for(&Call::detached(BODY_LIMIT), "the answer's end", has_ended).await.ok();
+    let request = traffic::find(tab, id).unwrap_or(failed);
+    let mut exchange = traffic::without_bodies(&request);
+    let added = traffic::add_bodies(tab, &Call::detached(BODY_LIMIT), request.clone(), &mut exchange).await;
+    if let (Err(error), Some(response)) = (added, &mut exchange.response) {
+        response.omitted = Some(error.message);
+    }
+    for message in [&mut exchange.request].into_iter().chain(&mut exchange.response) {
+        message.cut_body(MAX_BODY_BYTES);
+    }
+    of_request(&tab.id, &request, exchange)
+}
+
+fn of_console(kind: LogKind, tab: &str, said: ConsoleEntry) -> LogEntry {
+    LogEntry { is_error: said.level == "error", url: said.url, line: said.line, ..LogEntry::new(kind, tab, said.text) }
+}
+
+fn of_request(tab: &str, request: &Request, exchange: Exchange) -> LogEntry {
+    let entry = &request.entry;
+    let outcome = entry.status.map(|status| format!("HTTP {status}")).or(entry.error.clone());
+    let outcome = failure_of(entry).or(outcome).unwrap_or("no answer yet".into());
+    LogEntry {
+        at: time_text(request.started_at),
+        is_error: is_working(entry) && failure_of(entry).is_some(),
+        exchange: Some(exchange.into()),
+        ..LogEntry::new(LogKind::Request, tab, format!("{} {}: {outcome}", entry.method, entry.url))
+    }
+}

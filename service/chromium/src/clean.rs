@@ -1,0 +1,53 @@
+//! Emptying a running browser, which is several times as fast as starting one with a new profile.
+
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, network, storage, target};
+use model::{Call, DownloadState, Result};
+use serde_json::Value;
+
+use crate::Browser;
+use crate::events::text;
+use crate::state::State;
+
+/// Whether the event shows a change that DevTools can't undo: an HTTP login, or a visit to Chromium's settings.
+pub(crate) fn leaves_a_lasting_change(method: &str, event: &Value) -> bool {
+    match method {
+        "Network.requestWillBeSentExtraInfo" => {
+            let login = event["headers"].get("Authorization").or(event["headers"].get("authorization"));
+            login.is_some_and(|login| !text(login).starts_with("Bearer "))
+        }
+        "Page.frameNavigated" => text(&event["frame"]["url"]).starts_with("chrome://"),
+        _ => false,
+    }
+}
+
+pub(crate) fn note_lasting_change(browser: &Browser) {
+    browser.0.state.send_modify(|state| state.has_lasting_changes = true);
+}
+
+fn can_be_emptied(state: &State) -> bool {
+    !state.has_lasting_changes
+        && state.inspectors.is_empty()
+        && state.downloads.iter().all(|(_, download)| download.state != DownloadState::InProgress)
+        && state.tabs.iter().all(|tab| tab.picker_opened.is_none() && tab.dialog.is_none())
+}
+
+/// Leaves one new tab, and nothing that a site has stored. False if that would not make the browser as new.
+pub(crate) async fn empty(browser: &Browser, call: &Call) -> Result<bool> {
+    if !can_be_emptied(&browser.0.state.borrow()) {
+        return Ok(false);
+    }
+    let tab = browser.new_tab(call).await?;
+    // Pages go first, since one may store something as it closes.
+    for other in browser.open_tabs().into_iter().filter(|other| other.id != tab.id) {
+        browser.0.connection.tell(None, target::CloseTargetParams::new(other.target));
+    }
+    browser.wait_for(call, "the tabs to close", |state| (state.tabs.len() == 1).then_some(())).await?;
+    // Chromium takes an origin that it can't parse for all of them.
+    let site_data = tab.ask(call, storage::ClearDataForOriginParams::new("*", "all"));
+    let cache = tab.ask(call, network::ClearBrowserCacheParams {});
+    tokio::try_join!(site_data, cache, browser.ask(call, storage::ClearCookiesParams::default()))?;
+    browser.0.state.send_modify(|state| state.downloads.clear());
+    tab.take_focus();
+    let window = browser.ask(call, browser::GetWindowForTargetParams { target_id: Some(tab.target.into()) }).await?;
+    Ok(window["bounds"]["windowState"] == "maximized")
+}
