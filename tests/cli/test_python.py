@@ -70,10 +70,35 @@ def test_an_error_has_its_codes_class_and_fails_the_session(client, web):
     assert (error.status, error.code, error.result["completed"]) == (422, "no_match", 1)
     assert error.details["nearest"] and error.remedy in str(error)
     assert session.info()["outcome"] == "failed"
+    note = list(session.steps())[-1]
+    assert (note["kind"], note["result"]["source"]["code"]) == ("failure", "session.batch(steps)")
+    assert note["text"].startswith("NoMatch: no_match") and "_sync.py" not in note["result"]["traceback"]
     with pytest.raises(deskhand.NotFound):
         client.attach("../health").info()
     with pytest.raises(deskhand.Unauthorized):
         Client(client.url, "wrong").health()
+
+
+def test_notes_scores_filters_and_imports(client, tmp_path):
+    (tmp_path / "log.txt").write_text("Grüße")
+    (tmp_path / "dump").write_bytes(b"\xff\x00")
+    session = client.start_session(run="notes", task="attach")
+    for attachment, name, stored in [
+        ("a text", None, ("attachment", b"a text")),
+        (b"\x00\x01", "raw", ("raw", b"\x00\x01")),
+        (tmp_path / "log.txt", None, ("log.txt", "Grüße".encode())),
+        (tmp_path / "dump", "core", ("core", b"\xff\x00")),
+    ]:
+        kept = session.note("info", "Look", attachment=attachment, name=name)["attachment"]
+        content = client.request("GET", f"/v1/sessions/{session.id}/attachments/{kept['file']}").content
+        assert (kept["name"], content) == stored
+    session.end("half done", score=0.5)
+    assert session.info()["score"] == 0.5 and session.score(0)["score"] == 0
+
+    imported = client.import_session(session.export(tmp_path / "notes.zip"))
+    assert imported["importedFrom"] == session.id
+    for wanted in [{"run": "notes"}, {"task": "attach"}, {"outcome": "half done"}, {"text": "HALF D"}]:
+        assert [it["id"] for it in client.sessions(**wanted)] == [imported["id"], session.id]
 
 
 def test_the_shell_and_files(client):
@@ -109,6 +134,7 @@ def test_the_async_client_runs_calls_side_by_side(service, tmp_path):
             assert [step["action"] async for step in session.steps(failed=True)] == ["key"]
             assert zipfile.is_zipfile(await session.export(tmp_path / "async.zip"))
             assert (await session.info())["outcome"] == "passed"
+            assert (await client.import_session(tmp_path / "async.zip"))["importedFrom"] == session.id
 
     asyncio.run(work())
 

@@ -84,7 +84,8 @@ def test_the_generated_files_and_the_version_are_current():
 
 def test_a_wheel_and_a_git_address_install_the_whole_package(installed):
     def files(folder):
-        return {path.name: path.read_bytes() for path in (folder / "deskhand").iterdir() if path.is_file()}
+        paths = [path for path in (folder / "deskhand").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+        return {path.relative_to(folder): path.read_bytes() for path in paths}
 
     assert files(installed[from_a_wheel]) == files(installed[from_git]) == files(SOURCE / "src")
 
@@ -94,14 +95,14 @@ def test_the_plugin_keeps_the_exports_of_failed_tests(installed, environment, ap
     environment["PYTHONPATH"] = str(installed[from_a_wheel])
     printed = python("-m", "pytest", "--junit-xml=junit.xml", code=1, cwd=tmp_path, env=environment)
 
-    sessions = api.json("GET", "/v1/sessions", params={"limit": 4})["sessions"]
+    sessions = api.json("GET", "/v1/sessions", params={"limit": 4, "text": "test_it.py"})["sessions"]
     assert [session["outcome"] for session in reversed(sessions)] == ["passed", "failed", "failed", "skipped"]
     kept = {}
     for export in (tmp_path / "deskhand-exports").iterdir():
         assert str(export) in printed and str(export) in (tmp_path / "junit.xml").read_text()
         session = json.loads(zipfile.ZipFile(export).read("steps.jsonl").splitlines()[0])["session"]
         kept[session["label"].partition("[")[0]] = (session["stepCount"], len(session["videos"]))
-    assert kept == {"test_it.py::test_fails": (1, 1), "test_it.py::test_cannot_start": (0, 1)}
+    assert kept == {"test_it.py::test_fails": (2, 1), "test_it.py::test_cannot_start": (1, 1)}
 
 
 def test_the_ci_workflow_runs_the_step_file_and_the_pytest_example(installed, service, tmp_path):
@@ -118,6 +119,6 @@ def test_the_ci_workflow_runs_the_step_file_and_the_pytest_example(installed, se
         "NOTE": "Grüße, 世界",
     }
     printed = run("bash", "-e", "-c", "\n".join([docker, *after_start]), cwd=tmp_path, env=environment)
-    assert "3 passed" in printed and (service.home / "note.txt").read_text() == "Grüße, 世界"
+    assert "6 passed" in printed and (service.home / "note.txt").read_text() == "Grüße, 世界"
     journal = zipfile.ZipFile(tmp_path / "deskhand-exports/steps.zip").read("steps.jsonl").decode()
     assert '"outcome":"passed"' in journal and "世界" not in journal

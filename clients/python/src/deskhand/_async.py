@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from json import dumps
 from pathlib import Path
-from typing import Any, Self, Unpack, cast
+from typing import Any, Literal, Self, Unpack, cast
 
 import httpx2
 from anyio import sleep
 
-from deskhand import _wire
+from deskhand import _failure, _wire
 from deskhand import types as t
 from deskhand._actions import Actions
 from deskhand._errors import CommandFailed, DeskhandError, Unreachable
@@ -173,9 +173,13 @@ class AsyncClient(Actions[Coroutine[Any, Any, Result]]):
     async def add_storage_state(self, state: t.StorageState) -> t.Imported:
         return cast(t.Imported, await self._json("PUT", route("storage-state"), json=state))
 
+    async def clean(self) -> t.Cleaned:
+        """Closes all windows, and empties the browser, the Downloads folder and the clipboard. Other files stay."""
+        return cast(t.Cleaned, await self._json("POST", route("clean"), json={}))
+
     @asynccontextmanager
     async def session(self, **options: Unpack[t.NewSession]) -> AsyncIterator["AsyncSession"]:
-        """A session that ends with the block: as `passed`, or as `failed` if the block raises."""
+        """A session that ends with the block: as `passed`, or as `failed` with a note if the block raises."""
         async with await self.start_session(**options) as session:
             yield session
 
@@ -186,9 +190,16 @@ class AsyncClient(Actions[Coroutine[Any, Any, Result]]):
         """A session that exists already."""
         return AsyncSession(self, id)
 
-    def sessions(self) -> AsyncIterator[t.SessionInfo]:
-        """Newest first."""
-        return self._pages(route("sessions"), "before")
+    def sessions(
+        self, *, run: str | None = None, task: str | None = None, outcome: str | None = None, text: str | None = None
+    ) -> AsyncIterator[t.SessionInfo]:
+        """Newest first. `text` is a part of what describes a session or its failures; the others match exactly."""
+        return self._pages(route("sessions"), "before", run=run, task=task, outcome=outcome, text=text)
+
+    async def import_session(self, export: str | os.PathLike[str]) -> t.SessionInfo:
+        """Adds an export's file to the journal, as an ended session with a new id."""
+        path, headers = route("sessions", "import"), {"Content-Type": "application/zip"}
+        return cast(t.SessionInfo, await self._json("POST", path, headers=headers, content=Path(export).read_bytes()))
 
     async def replay(self, export: str | os.PathLike[str] | None = None, **options: Unpack[t.Replay]) -> t.Replayed:
         """Runs the acts of an export's file again, or those of the session with the id `session`."""
@@ -209,22 +220,45 @@ class AsyncSession(AsyncClient):
         self.id, self._has_ended = id, False
         self._headers = client._headers | {"X-Deskhand-Session": id}
 
-    async def __aexit__(self, kind: object = None, *_: object) -> None:
+    async def __aexit__(self, kind: object = None, error: object = None, *_: object) -> None:
         if kind is None:
             await self.end("passed")
-        else:
-            # The block's own exception matters more.
-            with suppress(DeskhandError):
-                await self.end("failed")
+            return
+        # The block's own exception matters more than any from here.
+        if isinstance(error, Exception) and not self._has_ended:
+            with suppress(Exception):
+                await self.note("failure", **_failure.describe(error))
+        with suppress(DeskhandError):
+            await self.end("failed")
 
     async def aclose(self) -> None:
         await self.end()
 
-    async def end(self, outcome: str | None = None) -> None:
+    async def end(self, outcome: str | None = None, *, score: float | None = None) -> None:
         """Only the first call counts."""
         if not self._has_ended:
-            await self.request("POST", route("sessions", self.id, "end"), json={"outcome": outcome})
+            await self.request("POST", route("sessions", self.id, "end"), json={"outcome": outcome, "score": score})
             self._has_ended = True
+
+    async def score(self, value: float) -> t.SessionInfo:
+        """Sets or replaces the score, also after the end."""
+        return cast(t.SessionInfo, await self._json("POST", route("sessions", self.id, "score"), json={"score": value}))
+
+    async def note(
+        self,
+        kind: Literal["thought", "failure", "info"],
+        text: str,
+        *,
+        traceback: str | None = None,
+        source: t.SourceLine | None = None,
+        attachment: str | bytes | os.PathLike[str] | None = None,
+        name: str | None = None,
+    ) -> t.Step:
+        """Adds a step, also after the end. `attachment` is a text, bytes or a file's Path, and `name` is its name."""
+        note: dict[str, Any] = {"kind": kind, "text": text, "traceback": traceback, "source": source}
+        if attachment is not None:
+            note["attachment"] = _wire.attachment_of(attachment, name)
+        return cast(t.Step, await self._json("POST", route("sessions", self.id, "notes"), json=note))
 
     async def info(self) -> t.SessionInfo:
         return cast(t.SessionInfo, await self._json("GET", route("sessions", self.id)))

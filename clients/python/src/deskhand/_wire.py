@@ -1,12 +1,13 @@
 """What the blocking and the async client share: settings, requests, and when to try again."""
 
+import base64
 import enum
 import ipaddress
 import os
 import re
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote
@@ -83,6 +84,18 @@ def route(*parts: str) -> str:
 def wire_names(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Keywords may also be spelt as Python would: from_, timeout_ms."""
     return {re.sub(r"_(.?)", lambda found: found[1].upper(), name): value for name, value in fields.items()}
+
+
+def attachment_of(content: str | bytes | os.PathLike[str], name: str | None) -> dict[str, str]:
+    if isinstance(content, os.PathLike):
+        name, content = name or Path(content).name, Path(content).read_bytes()
+        # The service masks secrets in a text, and not in data.
+        if b"\0" not in content:
+            with suppress(UnicodeDecodeError):
+                content = content.decode()
+    if isinstance(content, str):
+        return {"name": name or "attachment", "text": content}
+    return {"name": name or "attachment", "data": base64.b64encode(content).decode()}
 
 
 def only_reads(method: str, path: str, body: Any) -> bool:

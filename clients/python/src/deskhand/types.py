@@ -94,6 +94,12 @@ class AskAboutJob(TypedDict):
     label: NotRequired[str | None]
 
 
+class Attachment(TypedDict):
+    name: str
+    file: str
+    bytes: int
+
+
 class Bearer(TypedDict):
     name: str
     features: list[Feature]
@@ -109,6 +115,12 @@ class Change(TypedDict):
     change: ChangeKind
     node: NodeInfo
     after: NotRequired[int | None]
+
+
+class Cleaned(TypedDict):
+    durationMs: int
+    closedWindows: list[str]
+    notes: list[str]
 
 
 class Component(TypedDict):
@@ -187,7 +199,7 @@ class Dialog(TypedDict):
 
 
 class Difference(TypedDict):
-    """Where a replay stopped."""
+    """What a step gave when it was recorded, and what it gives now."""
     step: str
     action: str
     field: str
@@ -208,6 +220,7 @@ class Download(TypedDict):
 
 class EndSession(TypedDict):
     outcome: NotRequired[str | None]
+    score: NotRequired[float | None]
 
 
 class Envelope(TypedDict):
@@ -461,6 +474,19 @@ class Locator(TypedDict):
     ref: NotRequired[int | None]
 
 
+class LogEntry(TypedDict):
+    kind: LogKind
+    at: str
+    source: str
+    text: str
+    isError: bool
+    level: NotRequired[str | None]
+    url: NotRequired[str | None]
+    line: NotRequired[int | None]
+    exitCode: NotRequired[int | None]
+    exchange: NotRequired[Exchange | None]
+
+
 class Machine(TypedDict):
     name: str
     ok: bool
@@ -525,6 +551,13 @@ class NetworkEntry(TypedDict):
     durationMs: NotRequired[float | None]
 
 
+class NewAttachment(TypedDict):
+    """It has either `text` or `data`."""
+    name: str
+    text: NotRequired[str | None]
+    data: NotRequired[str | None]
+
+
 class NewLease(TypedDict):
     ttlSeconds: NotRequired[int | None]
     snapshot: NotRequired[str | None]
@@ -536,8 +569,20 @@ class NewLiveTicket(TypedDict):
     ttlSeconds: NotRequired[int | None]
 
 
+class NewNote(TypedDict):
+    kind: NoteKind
+    text: str
+    traceback: NotRequired[str | None]
+    source: NotRequired[SourceLine | None]
+    attachment: NotRequired[NewAttachment | None]
+
+
 class NewRecordingTicket(TypedDict):
     ttlSeconds: NotRequired[int | None]
+
+
+class NewScore(TypedDict):
+    score: float
 
 
 class NewSecret(TypedDict):
@@ -552,6 +597,8 @@ class NewSecret(TypedDict):
 
 class NewSession(TypedDict):
     label: NotRequired[str | None]
+    run: NotRequired[str | None]
+    task: NotRequired[str | None]
     record: NotRequired[bool | None]
     metadata: NotRequired[dict[str, Any] | None]
     defaults: NotRequired[Defaults | None]
@@ -684,6 +731,7 @@ class Replay(TypedDict):
     secrets: NotRequired[dict[str, str] | None]
     ignoreTitles: NotRequired[bool | None]
     maxPauseMs: NotRequired[int | None]
+    strict: NotRequired[bool | None]
 
 
 class Replayed(TypedDict):
@@ -693,6 +741,7 @@ class Replayed(TypedDict):
     total: int
     skipped: list[Skipped]
     difference: NotRequired[Difference | None]
+    differences: list[Difference]
 
 
 class Report(TypedDict):
@@ -783,6 +832,15 @@ class ScreenshotQuery(TypedDict):
     timeoutMs: NotRequired[int | None]
 
 
+class Script(TypedDict):
+    """A session as the steps of a test."""
+    label: str
+    defaults: Defaults
+    steps: list[Any]
+    variables: list[str]
+    skipped: list[Skipped]
+
+
 class SecretInfo(TypedDict):
     """A secret, without its value."""
     name: str
@@ -800,13 +858,19 @@ class SecretList(TypedDict):
 class SessionInfo(TypedDict):
     id: str
     token: str
+    isDefault: NotRequired[bool]
     label: NotRequired[str | None]
+    run: NotRequired[str | None]
+    task: NotRequired[str | None]
     metadata: dict[str, Any]
     defaults: Defaults
     record: bool
     startedAt: str
     endedAt: NotRequired[str | None]
     outcome: NotRequired[str | None]
+    score: NotRequired[float | None]
+    importedAt: NotRequired[str | None]
+    importedFrom: NotRequired[str | None]
     lastStepAt: NotRequired[str | None]
     stepCount: int
     failureCount: int
@@ -816,6 +880,16 @@ class SessionInfo(TypedDict):
 class SessionList(TypedDict):
     sessions: list[SessionInfo]
     next: NotRequired[str | None]
+
+
+class SessionsQuery(TypedDict):
+    limit: NotRequired[int | None]
+    before: NotRequired[str | None]
+    run: NotRequired[str | None]
+    task: NotRequired[str | None]
+    outcome: NotRequired[str | None]
+    text: NotRequired[str | None]
+    empty: NotRequired[bool | None]
 
 
 class Shot(TypedDict):
@@ -860,8 +934,15 @@ class SnapshotList(TypedDict):
     snapshots: list[Snapshot]
 
 
+class SourceLine(TypedDict):
+    """The statement of a test that failed."""
+    file: str
+    line: int
+    code: NotRequired[str | None]
+
+
 class Step(TypedDict):
-    """An action, a batch's step, a command or a transfer, or the refusal of one."""
+    """An action, a batch's step, a command or a transfer, the refusal of one, or a note."""
     id: str
     session: str
     token: str
@@ -885,6 +966,10 @@ class Step(TypedDict):
     before: NotRequired[str | None]
     after: NotRequired[str | None]
     pictures: NotRequired[list[str] | None]
+    logs: NotRequired[list[LogEntry] | None]
+    droppedLogs: NotRequired[int | None]
+    tree: NotRequired[str | None]
+    attachment: NotRequired[Attachment | None]
 
 
 class StepList(TypedDict):
@@ -2192,7 +2277,9 @@ GeminiEnvironment: TypeAlias = Literal['desktop', 'browser']
 Holder: TypeAlias = Literal['agent', 'human']
 Isolation: TypeAlias = Literal['separate-user', 'shared-user']
 LiveMode: TypeAlias = Literal['view'] | Literal['control']
+LogKind: TypeAlias = Literal['console', 'request', 'stderr'] | Literal['exception'] | Literal['exit']
 NodeSource: TypeAlias = Literal['a11y', 'ocr', 'visual']
+NoteKind: TypeAlias = Literal['info'] | Literal['thought'] | Literal['failure']
 OpenaiTool: TypeAlias = Literal['computer', 'computer_use_preview']
 Opposite: TypeAlias = Literal['enabled', 'unchecked', 'unselected', 'onscreen']
 SameSite: TypeAlias = Literal['Strict', 'Lax', 'None']
@@ -2203,7 +2290,7 @@ Shape: TypeAlias = Literal['toolbar', 'sidebar', 'body', 'footer', 'panel', 'ico
 Side: TypeAlias = Literal['before', 'after']
 State: TypeAlias = Literal['focused', 'checked', 'mixed', 'pressed', 'selected', 'expanded', 'collapsed', 'disabled', 'readonly', 'required', 'invalid', 'modal', 'password', 'hidden'] | Literal['guessed'] | Literal['offscreen']
 Status: TypeAlias = Literal['running', 'ok', 'failed'] | Literal['refused'] | Literal['interrupted']
-StepKind: TypeAlias = Literal['action', 'command', 'file'] | Literal['browser'] | Literal['person'] | Literal['machine']
+StepKind: TypeAlias = Literal['action', 'command', 'file'] | Literal['browser'] | Literal['person'] | Literal['machine'] | Literal['thought'] | Literal['failure'] | Literal['info']
 Target: TypeAlias = Literal['desktop', 'chromium']
 Verdict: TypeAlias = Literal['changed', 'unchanged'] | Literal['unknown']
 Via: TypeAlias = Literal['pointer', 'keyboard', 'href', 'a11y'] | Literal['dom']
