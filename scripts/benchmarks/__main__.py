@@ -6,7 +6,21 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import abort, browser, cluster, desktop, filming, fleet, image, journal, ocr, report, scaling, trees
+from benchmarks import (
+    abort,
+    browser,
+    cluster,
+    desktop,
+    filming,
+    fleet,
+    image,
+    journal,
+    ocr,
+    recording,
+    report,
+    scaling,
+    trees,
+)
 from benchmarks.machine import Machine, serving
 from benchmarks.report import Row
 
@@ -22,6 +36,8 @@ BENCHMARKS: dict[str, Callable[[Machine, int], list[Row]]] = {
     "page-tree": trees.page_tree,
     "abort": abort.latency,
     "filming": filming.still_desktop,
+    "recording": recording.cost,
+    "clean": recording.cleaning,
     "journal": journal.added_to_a_click,
     "stalled-clients": journal.stalled_clients,
     "ocr": ocr.reporting,

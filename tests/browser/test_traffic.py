@@ -1,5 +1,6 @@
 """One request's headers and bodies."""
 
+import gzip
 import json
 
 from harness.pages import logged
@@ -44,7 +45,7 @@ def test_a_form_outlasts_its_page_and_each_redirect_has_its_own_headers(api, web
 
 
 def test_bodies_are_bounded_and_what_is_missing_is_said(api, web, show):
-    bodies = {"/long": "0123456789" * 9000, "/binary": b"\0\1", "/huge": "x" * 6_000_000}
+    bodies = {"/huge": "x" * 25_000_000, "/long": "0123456789" * 9000, "/binary": b"\0\1"}
     for path, body in bodies.items():
         web.route(lambda request, body=body: request.answer(body, headers={"Content-Type": "text/plain"}), path)
     show(f"<iframe src={web.page('Framed', '/framed', 'far.test')}></iframe>")
@@ -59,3 +60,14 @@ def test_bodies_are_bounded_and_what_is_missing_is_said(api, web, show):
     assert "not UTF-8" in exchange(api, "/binary").text and "too large" in exchange(api, "/huge").text
     assert exchange(api, "/framed")["exchange"]["response"]["body"].endswith("Framed")
     assert api.refused("no_match", "read_network", request="r0").error["details"]["field"] == "request"
+
+
+def test_a_body_is_given_as_the_page_would_read_it(api, web, show):
+    packed = {"Content-Type": "text/plain; charset=utf-8", "Content-Encoding": "gzip"}
+    web.route(lambda request: request.answer(gzip.compress("Größe".encode()), headers=packed), "/packed")
+    latin = {"Content-Type": "text/html; charset=iso-8859-1"}
+    web.route(lambda request: request.answer("Größe".encode("latin-1"), headers=latin), "/latin")
+    show("")
+    for path in ["/packed", "/latin"]:
+        api.evaluate(f"fetch('{path}').then(it => it.text())")
+        assert exchange(api, path)["exchange"]["response"]["body"] == "Größe"

@@ -9,7 +9,9 @@ use crate::state::TabState;
 use crate::{Browser, Tab, traffic};
 
 const MAX_BODY_BYTES: usize = 16 << 10;
-/// How long a failed request's answer may take to end, and then how long its page may take to give it.
+/// How long the end of a failed request's answer is awaited before each try to get it. A page that never reads the
+/// answer never reports its end.
+const END_WAITS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
 const BODY_LIMIT: Duration = Duration::from_millis(500);
 
 pub(crate) fn publish_news(browser: &Browser, tab: &mut TabState) {
@@ -66,17 +68,22 @@ fn is_working(entry: &NetworkEntry) -> bool {
     entry.kind == "document" || WORKING_REQUESTS.contains(&entry.kind.as_str())
 }
 
-/// Chromium forgets bodies when their page is left, so they are fetched at once.
-async fn with_bodies(tab: &Tab, failed: Request) -> LogEntry {
-    let id = &failed.entry.id;
+/// Chromium forgets bodies when their tab closes or others need the room, so they are fetched at once.
+async fn with_bodies(tab: &Tab, mut request: Request) -> LogEntry {
+    let id = request.entry.id.clone();
     let has_ended =
-        |tab: &TabState| tab.logs.requests.iter().rfind(|request| request.entry.id == *id)?.entry.duration_ms.map(drop);
-    tab.wait_for(&Call::detached(BODY_LIMIT), "the answer's end", has_ended).await.ok();
-    let request = traffic::find(tab, id).unwrap_or(failed);
+        |tab: &TabState| tab.logs.requests.iter().rfind(|request| request.entry.id == id)?.entry.duration_ms.map(drop);
     let mut exchange = traffic::without_bodies(&request);
-    let added = traffic::add_bodies(tab, &Call::detached(BODY_LIMIT), request.clone(), &mut exchange).await;
-    if let (Err(error), Some(response)) = (added, &mut exchange.response) {
-        response.omitted = Some(error.message);
+    for wait in END_WAITS {
+        tab.wait_for(&Call::detached(wait), "the answer's end", has_ended).await.ok();
+        request = traffic::find(tab, &id).unwrap_or(request);
+        exchange = traffic::without_bodies(&request);
+        let added = traffic::add_bodies(tab, &Call::detached(BODY_LIMIT), request.clone(), &mut exchange).await;
+        let Some(response) = exchange.response.as_mut().filter(|response| response.body.is_none()) else { break };
+        response.omitted = response.omitted.take().or(added.err().map(|error| error.message));
+        if request.entry.duration_ms.is_some() {
+            break;
+        }
     }
     for message in [&mut exchange.request].into_iter().chain(&mut exchange.response) {
         message.cut_body(MAX_BODY_BYTES);

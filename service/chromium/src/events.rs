@@ -97,6 +97,7 @@ fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Va
 
 fn follow_requests_and_children(browser: &Browser, session: &str) {
     browser.0.connection.tell(Some(session), traffic::follow_requests());
+    browser.0.connection.tell(Some(session), traffic::KEEP_RESPONSES);
     browser.0.connection.tell(Some(session), attach_to_children());
 }
 

@@ -1,11 +1,16 @@
 //! The headers and bodies of a tab's requests.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use base64::prelude::*;
 use chromiumoxide_cdp::cdp::browser_protocol::network::{self, GetRequestPostDataParams, GetResponseBodyParams};
+use chromiumoxide_types::{Command, Method, MethodId};
+use encoding_rs::Encoding;
+use mime::Mime;
 use model::text::shorten;
 use model::{Call, Exchange, Header, Message, Result};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::Tab;
@@ -23,6 +28,28 @@ const MAX_HEADER_CHARS: usize = 2000;
 pub(crate) fn follow_requests() -> network::EnableParams {
     let buffers = network::EnableParams::builder().max_total_buffer_size(MAX_KEPT_BYTES);
     buffers.max_resource_buffer_size(MAX_RESPONSE_BYTES).max_post_data_size(MAX_OWN_BODY_BYTES).build()
+}
+
+/// Has the network service keep responses too. A page's own process lacks those that the page never read, and can't
+/// give any while a dialog is open. The generated commands don't have this one yet.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct KeepResponses {
+    max_total_buffer_size: i64,
+    max_resource_buffer_size: i64,
+}
+
+pub(crate) const KEEP_RESPONSES: KeepResponses =
+    KeepResponses { max_total_buffer_size: MAX_KEPT_BYTES, max_resource_buffer_size: MAX_RESPONSE_BYTES };
+
+impl Method for KeepResponses {
+    fn identifier(&self) -> MethodId {
+        "Network.configureDurableMessages".into()
+    }
+}
+
+impl Command for KeepResponses {
+    type Response = Value;
 }
 
 /// What is kept of one request besides its entry. A redirect is a request of its own under the same DevTools id.
@@ -119,22 +146,22 @@ pub(crate) fn without_bodies(Request { entry, details, .. }: &Request) -> Exchan
 /// What a failure leaves out stays as it was.
 pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchange: &mut Exchange) -> Result<()> {
     let Request { id, entry, details, .. } = request;
-    let session = &details.session;
-    if details.has_body {
-        let body = match details.body {
-            Some(body) => Some(body),
-            None => {
-                body_in(tab.try_in(call, session, GetRequestPostDataParams::new(id.clone())).await?.ok(), "postData")
-            }
-        };
-        add_body(&mut exchange.request, body);
+    let connection = &tab.browser.0.connection;
+    let session = Some(details.session.as_str());
+    if let Some(body) = &details.body {
+        add_body(&mut exchange.request, Some(body.clone()));
     }
-    match &mut exchange.response {
-        Some(response) if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
-        Some(response) if !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204) => {
-            add_body(response, body_in(tab.try_in(call, session, GetResponseBodyParams::new(id)).await?.ok(), "body"));
+    let has_a_body = !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204);
+    if let Some(response) = exchange.response.as_mut().filter(|_| has_a_body) {
+        let answer = call.bound("the page to answer", connection.ask(session, GetResponseBodyParams::new(id.clone())));
+        match body_in(answer.await?.ok(), "body") {
+            None if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
+            body => add_body(response, body),
         }
-        _ => {}
+    }
+    if details.has_body && details.body.is_none() {
+        let answer = call.bound("the page to answer", connection.ask(session, GetRequestPostDataParams::new(id)));
+        add_body(&mut exchange.request, body_in(answer.await?.ok(), "postData"));
     }
     Ok(())
 }
@@ -142,10 +169,11 @@ pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchang
 pub(crate) async fn exchange(tab: &Tab, call: &Call, id: &str) -> Result<Option<Exchange>> {
     let Some(request) = find(tab, id) else { return Ok(None) };
     let mut exchange = without_bodies(&request);
-    add_bodies(tab, call, request, &mut exchange).await?;
+    tab.guard(call, add_bodies(tab, call, request, &mut exchange)).await??;
     Ok(Some(exchange))
 }
 
+/// Chromium gives a text as it is if it has decoded it, and else its bytes.
 fn body_in(answer: Option<Value>, field: &str) -> Option<Vec<u8>> {
     let answer = answer?;
     let body = answer[field].as_str()?;
@@ -153,10 +181,17 @@ fn body_in(answer: Option<Value>, field: &str) -> Option<Vec<u8>> {
 }
 
 fn add_body(message: &mut Message, body: Option<Vec<u8>>) {
-    let gone = "Chromium does not have it: it is too large, the page never read it, or its page has been left.";
-    match body.as_deref().map(|bytes| (bytes.len(), str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))) {
-        Some((_, Some(text))) => message.set_body(text),
-        Some((length, None)) => message.omitted = Some(format!("It has {length} bytes, and is not UTF-8 text.")),
-        None => message.omitted = Some(gone.into()),
+    let Some(bytes) = body else {
+        message.omitted = Some("Chromium does not have it: it is too large, or later ones have taken its room.".into());
+        return;
+    };
+    let in_its_charset = || {
+        let kind = message.headers.iter().find(|header| header.name == "content-type")?;
+        let charset = kind.value.parse::<Mime>().ok()?.get_param(mime::CHARSET)?.to_string();
+        Encoding::for_label(charset.as_bytes())?.decode_without_bom_handling_and_without_replacement(&bytes)
+    };
+    match str::from_utf8(&bytes).ok().map(Cow::from).or_else(in_its_charset).filter(|text| !text.contains('\0')) {
+        Some(text) => message.set_body(&text),
+        None => message.omitted = Some(format!("It has {} bytes, and is not UTF-8 text.", bytes.len())),
     }
 }

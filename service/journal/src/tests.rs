@@ -97,6 +97,23 @@ async fn a_full_store_drops_the_oldest_first() {
 }
 
 #[tokio::test]
+async fn an_import_is_kept_from_its_arrival_and_an_unfinished_one_goes_at_the_next_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let retention = Retention { sessions_ms: 86_400_000, clips_ms: 0, max_bytes: u64::MAX };
+    let old = SessionInfo { started_at: "2001-01-01T00:00:00.000Z".into(), ..SessionInfo::default() };
+    let journal = Journal::open(folder.path()).await.unwrap();
+    let finished = Import::begin(&journal, "a", &old).await.unwrap();
+    journal.sweep(retention).await.unwrap();
+    let kept = finished.finish().await.unwrap().id;
+    Import::begin(&journal, "a", &old).await.unwrap();
+
+    let journal = Journal::open(folder.path()).await.unwrap();
+    journal.sweep(retention).await.unwrap();
+    let left = journal.read(sqlx::query("SELECT id FROM sessions")).await.unwrap();
+    assert_eq!(Vec::from_iter(left.iter().map(|row| sqlx::Row::get::<String, _>(row, 0))), [kept]);
+}
+
+#[tokio::test]
 async fn a_newer_journal_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let later = sqlx::query("INSERT INTO _sqlx_migrations VALUES (99, '', CURRENT_TIMESTAMP, 1, x'00', 0)");

@@ -22,7 +22,7 @@ const OPEN: [&str; 9] = [
     "GET /novnc/{*id}",
 ];
 /// A new route counts as closed to the read and drive tokens until it is listed here.
-const FOR_READERS: [&str; 26] = [
+const FOR_READERS: [&str; 30] = [
     "GET /v1/health",
     "GET /v1/screenshot",
     "POST /v1/actions",
@@ -30,7 +30,11 @@ const FOR_READERS: [&str; 26] = [
     "POST /v1/sessions",
     "GET /v1/sessions/{id}",
     "POST /v1/sessions/{id}/end",
+    "POST /v1/sessions/{id}/score",
+    "POST /v1/sessions/{id}/notes",
     "GET /v1/sessions/{id}/steps",
+    "GET /v1/sessions/{id}/script",
+    "GET /v1/sessions/{id}/attachments/{name}",
     "GET /v1/sessions/{id}/pictures/{name}",
     "GET /v1/sessions/{id}/export",
     "GET /v1/events",
@@ -50,7 +54,7 @@ const FOR_READERS: [&str; 26] = [
     "GET /v1/providers/gemini",
     "POST /v1/providers/gemini",
 ];
-const ALSO_FOR_DRIVERS: [&str; 3] = ["POST /v1/replay", "POST /v1/abort", "GET /v1/secrets"];
+const ALSO_FOR_DRIVERS: [&str; 4] = ["POST /v1/replay", "POST /v1/clean", "POST /v1/abort", "GET /v1/secrets"];
 
 fn anyone(rig: &Rig) -> Client {
     rig.admin().without_header("authorization")

@@ -47,7 +47,7 @@ pub(super) async fn run_step(
     }
     note_end(&mut read).await;
     if error.as_ref().is_some_and(|error| !error.code.is_refusal() && error.code != Code::Aborted) {
-        note_failure(&mut read).await;
+        Box::pin(note_failure(&mut read)).await;
     }
     let mut reply = read.into_reply();
     let code = error.as_ref().map(|error| error.code);

@@ -22,6 +22,8 @@ use checks::Checker;
 use scene::Scene;
 use troubles::Trouble;
 
+/// As the service's threads have.
+const STACK_BYTES: usize = 64 << 20;
 const SEQUENCES: usize = 10_000;
 const CALLS_IN_A_SEQUENCE: RangeInclusive<usize> = 2..=3;
 /// Longer than any call here can take.
@@ -144,8 +146,14 @@ fn random_sequences_keep_the_five_rules() {
     let has_failed = AtomicBool::new(false);
     let mut tally = Tally::new();
     thread::scope(|scope| {
-        let threads: Vec<_> =
-            seeds.chunks(share).map(|seeds| scope.spawn(|| run_sequences(seeds, &has_failed))).collect();
+        let has_failed = &has_failed;
+        let start = |seeds| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, move || run_sequences(seeds, has_failed))
+                .unwrap()
+        };
+        let threads: Vec<_> = seeds.chunks(share).map(start).collect();
         for thread in threads {
             for (outcome, count) in thread.join().unwrap().unwrap_or_else(|failure| panic!("{failure}")) {
                 *tally.entry(outcome).or_default() += count;
