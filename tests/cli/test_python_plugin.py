@@ -142,6 +142,7 @@ def test_a_machine_that_cannot_be_cleaned_runs_no_test_without_the_option(suite,
         def test_needs_no_machine():
             assert WORKER is None
     """)
+    assert "ERROR" not in suite.run("--setup-plan", DESKHAND_TOKEN=None, expect="no tests ran")
     attached = attach(make_service, display).start()
     for cause, variables in [
         ("attached", {"DESKHAND_URL": attached.url}),

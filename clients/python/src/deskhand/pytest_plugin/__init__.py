@@ -71,7 +71,8 @@ def pytest_fixture_setup(
     """A hook, and no part of `deskhand_client`, so that it also holds for a fixture that overrides that one."""
     __tracebackhide__ = True
     value = yield
-    if fixturedef.argname == "deskhand_client":
+    # With --setup-plan, no fixture really runs.
+    if fixturedef.argname == "deskhand_client" and not request.config.getoption("setupplan", False):
         isolation = request.config.stash[ISOLATION]
         # It runs after the fixtures that use the client have ended, and before the client is closed.
         request.addfinalizer(lambda: isolation.close_for(value))
