@@ -51,8 +51,9 @@ def test_half_of_an_answer_is_not_given_for_the_whole(recorded, web):
 
 def test_a_wait_names_the_errors_and_the_export_has_them(recorded, web):
     web.route(lambda request: web.closing.wait(), "/slow")
+    web.page("", "/unread")
     script = (
-        "console.log('adding'); fetch('/slow'); fetch('/missing?q=1').then(it => it.text()).then(() => total.add())"
+        "console.log('adding'); fetch('/slow'); fetch('/unread'); fetch('/missing?q=1').then(it => it.text()).then(() => total.add())"
     )
     recorded.act("navigate", url=web.page(f'<img src=/none.png><button onclick="{script}">Add</button>'))
     recorded.act("click", selector="button")
@@ -69,7 +70,7 @@ def test_a_wait_names_the_errors_and_the_export_has_them(recorded, web):
     assert [entry["text"] for entry in logs(recorded, "console")] == ["adding"]
     entries = json.loads(files["network.har"])["log"]["entries"]
     statuses = {it["request"]["url"].removeprefix(web.url("")): it["response"]["status"] for it in entries}
-    assert statuses.items() >= {"/page0": 200, "/none.png": 404, "/missing?q=1": 404, "/slow": 0}.items()
+    assert statuses.items() >= {"/page0": 200, "/unread": 200, "/none.png": 404, "/missing?q=1": 404, "/slow": 0}.items()
 
 
 def test_an_application_s_output_and_crash_are_kept(recorded):

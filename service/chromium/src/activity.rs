@@ -95,8 +95,9 @@ fn of_console(kind: LogKind, tab: &str, said: ConsoleEntry) -> LogEntry {
     LogEntry { is_error: said.level == "error", url: said.url, line: said.line, ..LogEntry::new(kind, tab, said.text) }
 }
 
-fn of_request(tab: &str, request: &Request, exchange: Exchange) -> LogEntry {
+fn of_request(tab: &str, request: &Request, mut exchange: Exchange) -> LogEntry {
     let entry = &request.entry;
+    exchange.entry.duration_ms = entry.duration_ms.or(request.answered_ms);
     let outcome = entry.status.map(|status| format!("HTTP {status}")).or(entry.error.clone());
     let outcome = failure_of(entry).or(outcome).unwrap_or("no answer yet".into());
     LogEntry {

@@ -31,6 +31,8 @@ pub(crate) struct Request {
     pub id: String,
     pub started: Instant,
     pub started_at: Timestamp,
+    /// How long its headers took, if it was news from then on.
+    pub answered_ms: Option<f64>,
     pub entry: NetworkEntry,
     pub details: Details,
 }
@@ -39,7 +41,7 @@ pub(crate) struct Request {
 pub(crate) enum News {
     Message(ConsoleEntry),
     Exception(ConsoleEntry),
-    /// One that has ended, or whose status says that it has failed.
+    /// One that has ended, or that has its status and may never end.
     Request(Box<Request>),
 }
 
@@ -130,6 +132,7 @@ impl Logs {
                     id: text(&event["requestId"]).into(),
                     started: Instant::now(),
                     started_at: Timestamp::now(),
+                    answered_ms: None,
                     entry,
                     details,
                 };
@@ -143,9 +146,13 @@ impl Logs {
                 if let Some(request) = self.open_request(event) {
                     request.entry.status = status(&event["response"]);
                     request.details.note_response(&event["response"]);
-                    // It never ends if the page doesn't read its body.
-                    let failed = failure_of(&request.entry).map(|_| News::Request(request.clone().into()));
-                    self.news.extend(failed);
+                    // A fetch never ends if the page doesn't read its body.
+                    if failure_of(&request.entry).is_some() || ["fetch", "eventsource"].contains(&&*request.entry.kind)
+                    {
+                        request.answered_ms = Some(request.started.elapsed().as_millis() as f64);
+                        let answered = News::Request(request.clone().into());
+                        self.news.push(answered);
+                    }
                 }
                 if let Some(status) =
                     status(&event["response"]).filter(|_| text(&event["response"]["url"]).starts_with("http"))
@@ -180,10 +187,12 @@ impl Logs {
     fn finish(&mut self, event: &Value, complete: impl FnOnce(&mut Request)) {
         if let Some(request) = self.open_request(event) {
             request.entry.duration_ms = Some(request.started.elapsed().as_millis() as f64);
-            let is_told = failure_of(&request.entry).is_some();
+            let known_failure = failure_of(&request.entry);
             complete(request);
-            let ended = (!is_told).then(|| News::Request(request.clone().into()));
-            self.news.extend(ended);
+            if request.answered_ms.is_none() || failure_of(&request.entry) != known_failure {
+                let ended = News::Request(request.clone().into());
+                self.news.push(ended);
+            }
         }
     }
 
