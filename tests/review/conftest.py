@@ -1,4 +1,4 @@
-"""One machine, one reader's browser and one recorded run for the whole folder."""
+"""One machine, one reader's browser and the recorded runs for the whole folder."""
 
 from urllib.parse import urlsplit
 
@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from harness.outside_browser import outside_browser
 from harness.service import Service
 from harness.web import Web
+from review import bugs
 from review.relay import Relay
 from review.run import record_run
 
@@ -31,6 +32,16 @@ def service(site):
 @pytest.fixture(scope="package")
 def run(service, site):
     return record_run(service, site)
+
+
+@pytest.fixture(scope="package")
+def server_error(service, site):
+    return bugs.server_error(service, site)
+
+
+@pytest.fixture(scope="package")
+def wrong_click(service, site):
+    return bugs.wrong_click(service, site)
 
 
 @pytest.fixture(scope="package")

@@ -1,10 +1,13 @@
 """What a person does and sees on the page."""
 
 import io
+import re
+import zipfile
 
 from PIL import Image
 from playwright.sync_api import expect
 
+from harness.client import Client
 from harness.service import TOKENS
 from harness.waiting import eventually
 
@@ -20,8 +23,40 @@ def sign_in(page, server, address="", token=TOKENS["TOKEN"]):
     expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
+def newcomer(service, name):
+    """A client whose token has no sessions yet, and sees no others."""
+    made = service.client().json("POST", "/v1/tokens", json={"name": name, "features": ["machine.read"]})
+    return Client(service.url, made["token"])
+
+
 def detail(page):
     return page.get_by_role("region", name="Step", exact=True)
+
+
+def failure(page):
+    return page.get_by_role("region", name="Failure", exact=True)
+
+
+def panels(page):
+    return page.get_by_role("region", name="Panels", exact=True)
+
+
+def open_panel(page, name):
+    panels(page).get_by_role("button", name=re.compile(f"^{name}")).first.click()
+
+
+def unfold(page, title):
+    page.locator("summary").get_by_text(title, exact=True).click()
+
+
+def export_of(api):
+    return api.request("GET", f"/v1/sessions/{api.session}/export").content
+
+
+def unpack(export, folder):
+    """Returns the address of its page."""
+    zipfile.ZipFile(io.BytesIO(export)).extractall(folder)
+    return (folder / "index.html").as_uri()
 
 
 def row(page, step):

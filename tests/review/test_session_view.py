@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from harness.pictures import BLUE, GREEN, RED, box_of
 from harness.waiting import eventually
-from review.reader import detail, expect_colour, expect_live, expect_selected, press, row, sign_in
+from review.reader import detail, expect_colour, expect_live, expect_selected, failure, press, row, sign_in, unfold
 from review.run import HOSTILE, PASSWORD
 
 
@@ -24,18 +24,23 @@ def seconds(time):
 
 def test_it_opens_on_the_failure_and_says_why(page, service, run):
     sign_in(page, service, run.address())
-    failure = run.step("pay")
-    expect_selected(page, failure)
-    expect(row(page, failure)).to_have_class(re.compile("in-batch"))
+    failed = run.step("pay")
+    expect_selected(page, failed)
+    expect(row(page, failed)).to_have_class(re.compile("in-batch"))
     expect(page.locator(".fault")).to_be_in_viewport(ratio=1)
-    for text in (failure["error"]["code"], failure["error"]["message"], '"name": "Pay"', "Took"):
-        expect(detail(page)).to_contain_text(text)
+    for text in (failed["error"]["code"], failed["error"]["message"], "1 other failure"):
+        expect(failure(page)).to_contain_text(text)
+    row(page, failed).click()
+    expect(detail(page)).not_to_contain_text('"name": "Pay"')
+    unfold(page, "Request")
+    expect(detail(page)).to_contain_text('"name": "Pay"')
     expect(page.get_by_role("button", name="Failures 2")).to_be_visible()
     expect(page).to_have_url(f"{service.url}/{run.address('pay')}")
 
 
 def test_steps_and_video_move_each_other(page, service, run):
     sign_in(page, service, run.address("while red"))
+    press(page, "Video")
     video = page.locator("video")
     expect_colour(video, RED)
     row(page, run.step("while blue")).click()
@@ -60,6 +65,7 @@ def test_steps_and_video_move_each_other(page, service, run):
 
 def test_a_seek_shows_its_frame_although_the_compositor_was_behind(page, browser, service, run):
     sign_in(page, service, run.address("while blue"))
+    press(page, "Video")
     video = page.locator("video")
     expect_colour(video, BLUE)
     processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
@@ -90,19 +96,32 @@ def test_the_outline_lies_on_what_was_clicked(page, service, run):
     image.paste(0, (0, 0, image.width, step["origin"]["y"]))
     green = box_of(image.point(lambda value: 255 * (value > 127)).crop((0, 0, 500, 500)), GREEN)
     sign_in(page, service, run.address("paint"))
-    expect_colour(page.get_by_alt_text("Before"), RED)
-    expect_colour(page.get_by_alt_text("After"), BLUE)
+    expect(page.locator(".stage .outline")).to_be_in_viewport(ratio=1)
     page.keyboard.press("e")
-    for place in (page.locator(".pictures figure").first, page.get_by_role("dialog")):
-        frame, outline = place.locator("img").bounding_box(), place.locator(".outline").bounding_box()
+    for place in (page.locator(".stage"), page.get_by_role("dialog")):
+        frame, outline = place.get_by_alt_text("Before").bounding_box(), place.locator(".outline").bounding_box()
         left, top = outline["x"] - frame["x"], outline["y"] - frame["y"]
         edges = (left, top, left + outline["width"], top + outline["height"])
         assert [edge * image.width / frame["width"] for edge in edges] == pytest.approx(green, abs=3)
 
 
+def test_the_picture_is_zoomed_to_the_target_until_the_whole_screen_is_asked_for(page, service, run):
+    sign_in(page, service, run.address("paint"))
+    before, stage = page.get_by_alt_text("Before"), page.locator(".stage")
+    eventually(lambda: before.bounding_box()["width"] > 1.3 * stage.bounding_box()["width"])
+    page.keyboard.press("z")
+    expect(before).to_be_in_viewport(ratio=0.99)
+    expect_colour(before, RED)
+    page.keyboard.press("b")
+    expect_colour(page.get_by_alt_text("After"), BLUE)
+    page.keyboard.press("v")
+    expect_colour(page.locator("video"), RED)
+
+
 def test_a_read_shows_what_it_returned(page, service, run):
     sign_in(page, service, run.address("while red"))
-    expect(page.locator("figcaption")).to_have_text(["The screen", "Returned"])
+    expect(page.locator(".stage .tabs button")).to_have_text(["The screen", "Returned", "Video"])
+    press(page, "Returned")
     expect_colour(page.get_by_alt_text("Returned"), RED)
 
 
@@ -142,6 +161,7 @@ def test_refused_requests_of_any_shape_are_shown(page, service, api):
     for fields in odd:
         api.refused("invalid_request", "click", **fields)
     sign_in(page, service, f"#/sessions/{api.session}")
+    expect(page.get_by_role("option")).to_have_count(len(odd))
     for number in range(len(odd)):
         expect(detail(page)).to_contain_text(f"Step {number + 1}")
         page.keyboard.press("j")
@@ -179,6 +199,7 @@ def test_an_open_session_is_followed(page, service, site):
         expect_colour(expect_live(page), seen)
 
     page.get_by_role("option").filter(has_text="looking at #f00").click()
+    press(page, "Video")
     expect_colour(page.locator("video"), RED)
     api.act("navigate", url=site.page('<body style="background: #0f0">'))
     await_on_film(api, GREEN)
@@ -204,4 +225,5 @@ def test_a_long_session_loads_in_pages(page, service, desktop):
     expect(page.get_by_role("option", selected=True)).to_be_in_viewport()
     assert page.get_by_role("option").count() < 40
     press(page, "Previous step")
+    unfold(page, "Result")
     expect(detail(page)).to_contain_text('"stdout": "the-42nd')

@@ -50,8 +50,9 @@ def test_the_theme_follows_the_system_until_it_is_chosen(page, service):
 
 def test_everything_works_under_a_path_prefix(page, relay, run):
     sign_in(page, relay, run.address())
+    expect(page.locator(".stage .framed img")).to_be_visible()
+    press(page, "Video")
     expect_colour(page.locator("video"), BLUE)
-    expect(page.locator(".pictures img").first).to_be_visible()
     page.get_by_role("link", name="Live").click()
     expect_live(page)
     assert relay.strays == []

@@ -23,13 +23,14 @@ class Api extends Emitter {
 
   async fetch(address, { query = {}, body, headers, ...options } = {}) {
     const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)).toString();
+    const isZip = body instanceof Blob;
     const response = await fetch(search ? `${address}?${search}` : address, {
       method: body ? "POST" : "GET",
-      body: body && JSON.stringify(body),
+      body: isZip ? body : body && JSON.stringify(body),
       headers: {
         "X-Deskhand-Token": this.token,
         ...(this.machine && { "X-Deskhand-Machine": this.machine }),
-        ...(body && { "Content-Type": "application/json" }),
+        ...(body && { "Content-Type": isZip ? "application/zip" : "application/json" }),
         ...headers,
       },
       ...options,

@@ -2,6 +2,15 @@
 
 const FAILED = new Set(["failed", "refused", "interrupted"]);
 const isFailure = (step) => FAILED.has(step.status);
+const isNote = (step) => step.action === "note" && ["thought", "failure", "info"].includes(step.kind);
+const isVerdict = (step) => isNote(step) && step.kind === "failure";
+const isBatch = (step) => /^(batch|sequence)$/.test(step.action);
+const READS = /^(screenshot|read_|find|windows|screens|apps|tabs|downloads|cursor_|secrets)/;
+const isWait = (step) => /^(wait|record)/.test(step.action);
+const isScript = (step) => step.action === "evaluate";
+// What sends input or changes the screen, as opposed to looking and waiting. Most scripts only look.
+const isAct = (step) =>
+  step.kind === "action" && !READS.test(step.action) && ![isWait, isBatch, isScript].some((test) => test(step));
 // Such a refusal is routine, and seldom why a run failed.
 const awaitsPerson = (step) => ["approval_required", "human_active", "captcha"].includes(step.error?.code);
 const isWithheld = (value) => Number.isInteger(value?.withheld);
@@ -18,6 +27,7 @@ function placeText(place, hit) {
 }
 
 function subjectOf(step) {
+  if (isNote(step)) return step.attachment?.name ?? "";
   const request = step.request ?? {};
   const hit = (field) => step.hits?.find((each) => (each.field ?? "") === field);
   const place = placeText(request, hit(""));
@@ -36,24 +46,45 @@ function subjectOf(step) {
   return joined([request.direction, place || request.window || waited]);
 }
 
+const stepTitle = (step, length = 200) => [
+  el("b", {}, isNote(step) ? step.kind : step.action),
+  " ",
+  subjectOf(step).slice(0, length),
+];
+
+// Where in the caller's code a failure note was raised.
+function sourceText({ result }) {
+  return joined([result?.source?.file, result?.source?.line], ":");
+}
+
 // One line on why a step failed.
 function faultOf(step) {
+  if (isNote(step)) return step.text || "The caller reported a failure.";
   if (step.error) return step.error.message;
   if (step.status === "interrupted") return "The service stopped before this step was over.";
   if (step.result?.timedOut) return "The command ran out of time.";
-  return step.result?.exitCode ? `The command exited with code ${step.result.exitCode}.` : "The step failed.";
+  return step.result?.exitCode
+    ? `The command exited with code ${plainText(step.result.exitCode)}.`
+    : "The step failed.";
 }
 
 const ICON_OF_ACTION = [
   [/^(batch|sequence)$/, "batch"],
   [/^wait/, "clock"],
   [/^(type|fill|key)/, "keyboard"],
-  [/^(screenshot|read_|find|windows|screens|apps|tabs|downloads|cursor_)/, "eye"],
+  [READS, "eye"],
   [/^(navigate|evaluate)|_tab$/, "globe"],
   [/_(app|window)$/, "screen"],
   [/^record/, "film"],
 ];
-const ICON_OF_KIND = { command: "command", file: "file", browser: "globe", person: "person" };
+const ICON_OF_KIND = {
+  command: "command",
+  file: "file",
+  browser: "globe",
+  person: "person",
+  thought: "thought",
+  info: "note",
+};
 
 function stepIcon(step) {
   if (isFailure(step)) return icon("failure");
@@ -67,22 +98,36 @@ function gistOf({ text, result }) {
   return result?.after ? text?.slice(text.lastIndexOf("\n") + 1) : text?.split("\n", 1)[0];
 }
 
-// Two lines for a list: what was done, then why it failed, or else what the caller or the reply said.
-function stepSummary(step) {
-  const note = isFailure(step) ? faultOf(step) : step.label || step.gist || gistOf(step) || `by ${step.token}`;
-  const title = el("span.summary-title", {}, el("b", {}, step.action), " ", subjectOf(step).slice(0, 200));
-  return [stepIcon(step), el("span.summary", {}, title, el("span.summary-note", {}, note?.slice(0, 200)))];
+// Why it failed, or else what was logged, or what the caller or the reply said.
+function noteOn(step) {
+  return isFailure(step) ? faultOf(step) : step.tally?.firstError || step.label || step.gist || gistOf(step);
 }
 
-const sessionName = (session) => session.label || `Session of ${session.token}`;
-const sessionLength = (session) =>
-  Date.parse(session.endedAt ?? session.lastStepAt ?? session.startedAt) - Date.parse(session.startedAt);
+// Two lines for a list.
+function stepSummary(step, note = noteOn(step)) {
+  const lines =
+    isNote(step) && !isFailure(step) && !step.attachment
+      ? el("span.summary-words", {}, step.text?.slice(0, 300))
+      : [
+          el("span.summary-title", {}, stepTitle(step)),
+          el("span.summary-note", {}, (note || `by ${step.token}`).slice(0, 200)),
+        ];
+  return [stepIcon(step), el("span.summary", {}, lines)];
+}
 
-// An outcome is the caller's own word, so only the usual ones get a colour.
+const sessionName = (session) => session.label || session.task || `Session of ${session.token}`;
+const sessionLength = (session) =>
+  Math.max(0, timeOf(session.endedAt ?? session.lastStepAt ?? session.startedAt) - timeOf(session.startedAt));
+
+// An outcome is the caller's own word, so only the usual ones are understood.
+const hasPassed = ({ outcome }) => /^(pass|succe|ok$|done$|complete)/i.test(outcome ?? "");
+const hasFailed = ({ outcome }) => /^(fail|error|crash|abort|interrupt|time)/i.test(outcome ?? "");
+
 function outcomeBadge(session) {
   if (!session.endedAt) return el("span.badge.open", {}, "open");
-  const outcome = plainText(session.outcome || "ended");
-  const isGood = /^(pass|succe|ok$|done$|complete)/i.test(outcome);
-  const isBad = /^(fail|error|crash|abort|interrupt|time)/i.test(outcome);
-  return el(`span.badge.${isGood ? "good" : isBad ? "bad" : "plain"}`, { title: outcome }, outcome);
+  const outcome = session.outcome || "ended";
+  const tone = hasPassed(session) ? "good" : hasFailed(session) ? "bad" : "plain";
+  return el(`span.badge.${tone}`, { title: outcome }, outcome);
 }
+
+const scoreBadge = ({ score }) => score != null && el("span.badge.score", {}, `score ${scoreText(score)}`);

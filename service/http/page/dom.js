@@ -19,6 +19,18 @@ function fill(node, ...children) {
   return node;
 }
 
+// Like fill, but children that stay are not moved, so they keep their focus, and a click that is under way.
+function arrange(node, children) {
+  const wanted = new Set(children);
+  for (const child of [...node.children]) if (!wanted.has(child)) child.remove();
+  let next = node.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else node.insertBefore(child, next);
+  }
+  return node;
+}
+
 // The page's policy forbids style attributes, but not this.
 function styled(node, styles) {
   for (const [name, value] of Object.entries(styles)) node.style.setProperty(name, value);

@@ -24,9 +24,6 @@ class Film extends Emitter {
       this.#hasRetried = false;
       this.#showStill();
     });
-    video.addEventListener("loadedmetadata", () =>
-      styled(this.element.parentNode, { "--shape": video.videoWidth / video.videoHeight }),
-    );
     for (const type of ["play", "pause", "emptied"])
       video.addEventListener(type, () => {
         this.#showStill();
@@ -49,7 +46,7 @@ class Film extends Emitter {
   }
 
   get #videos() {
-    return this.journal.session.videos ?? [];
+    return this.journal.videos;
   }
 
   seek(time) {
@@ -103,7 +100,7 @@ class Film extends Emitter {
   async #load(video) {
     const until = video.durationMs == null ? this.journal.end : Infinity;
     this.#video.src = await this.journal.source.video(video);
-    this.#loaded = { name: video.name, start: Date.parse(video.startedAt), until };
+    this.#loaded = { name: video.name, start: timeOf(video.startedAt), until };
     this.#message.hidden = true;
   }
 

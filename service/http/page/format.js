@@ -23,7 +23,18 @@ function clockText(ms) {
 
 const DATE_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+// An imported session may have any text for a time.
+const timeOf = (time) => Date.parse(time) || 0;
 const timeElement = (time, format = DATE_FORMAT) =>
-  el("time", { datetime: time, title: time }, format.format(new Date(time)));
+  el("time", { datetime: time, title: time }, format.format(timeOf(time)));
 
-const plainText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const plainText = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
+const firstLine = (text) => text.trim().split("\n", 1)[0];
+const lastLines = (text, count) => text.trimEnd().split("\n").slice(-count).join("\n");
+const endOf = (text, length) => (text.length > length ? `… ${text.slice(-length).replace(/^\S{0,20}\s/, "")}` : text);
+// A slice keeps the whole of its text in memory, and a copy does not.
+const copied = (piece) => piece?.split("").join("");
+
+const scoreText = (score) => score.toLocaleString("en", { maximumFractionDigits: 3 });
+const bytesText = (bytes) =>
+  bytes < 1024 ? counted(bytes, "byte") : `${Math.round(bytes / 1024).toLocaleString("en")} KiB`;

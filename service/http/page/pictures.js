@@ -40,72 +40,41 @@ function enlarge(pictures, first) {
   show(first);
 }
 
-class StepPictures {
-  element = el("section.pictures", { "aria-label": "Pictures" });
-  #step = null;
-  #shown = [];
+// Those to show for a step, each as {kind, caption, name}. `aimedBy` is the step whose hits are outlined.
+function picturesOf(journal, step) {
+  const returned = (step.pictures ?? []).map((name, index, all) => ({
+    kind: "returned",
+    caption: all.length > 1 ? `Returned ${index + 1}` : "Returned",
+    name,
+  }));
+  // A batch began where its first step did.
+  const next = journal.steps[journal.placeOf(step) + 1];
+  const before = step.before ?? (next?.parent === step.id ? next.before : null);
+  const own = [
+    { kind: "before", caption: "Before", name: before, aimedBy: step },
+    {
+      kind: "after",
+      caption: before ? "After" : "The screen",
+      name: step.after,
+      aimedBy: step,
+      isPast: Boolean(before),
+    },
+  ].filter((picture) => picture.name);
+  if (own.length || !journal.session.record) return [...own, ...returned];
+  const earlier = journal.before(step, (each) => each.after && each.id !== step.parent);
+  return earlier ? [{ kind: "after", caption: "The screen, earlier", name: earlier.after }, ...returned] : returned;
+}
 
-  constructor(journal) {
-    this.journal = journal;
-  }
-
-  show(step) {
-    this.#step = step;
-    this.element.ariaBusy = "true";
-    this.#load();
-  }
-
-  enlarge(picture = this.#shown[0]) {
-    if (picture) enlarge(this.#shown, this.#shown.indexOf(picture));
-  }
-
-  // The old pictures stay until the new ones are decoded, so that stepping doesn't flicker.
-  #load = coalesced(async () => {
-    const step = this.#step;
-    const pictures = await Promise.all(this.#listed(step).map((picture) => this.#decoded(picture)));
-    if (step !== this.#step) return;
-    this.#shown = pictures.filter((picture) => picture.image);
-    fill(
-      this.element,
-      pictures.map((picture) => this.#figure(picture)),
-    ).ariaBusy = null;
-  });
-
-  #listed(step) {
-    const returned = (step.pictures ?? []).map((name, index, all) => ({
-      caption: all.length > 1 ? `Returned ${index + 1}` : "Returned",
-      name,
-    }));
-    const place = this.journal.placeOf(step);
-    // A batch began where its first step did.
-    const next = this.journal.steps[place + 1];
-    const before = step.before ?? (next?.parent === step.id ? next.before : null);
-    const own = [
-      { caption: "Before", name: before, aimedBy: step },
-      { caption: before ? "After" : "The screen", name: step.after, aimedBy: step, isPast: Boolean(before) },
-    ].filter((picture) => picture.name);
-    if (own.length || !this.journal.session.record) return [...own, ...returned];
-    const earlier = this.journal.steps.findLast(
-      (each, index) => index < place && each.after && each.id !== step.parent,
-    );
-    return earlier ? [{ caption: "The screen, earlier", name: earlier.after }, ...returned] : returned;
-  }
-
-  async #decoded(picture) {
-    try {
-      const image = el("img", { src: await this.journal.source.picture(picture.name) });
-      await image.decode();
-      return { ...picture, image };
-    } catch (error) {
-      const isGone = error.status === 404 || error.name === "EncodingError";
-      return { ...picture, problem: isGone ? "This picture is no longer kept." : error.message };
-    }
-  }
-
-  #figure(picture) {
-    const body = picture.image
-      ? button("picture", () => this.enlarge(picture), framed(picture))
-      : el("p.missing", {}, picture.problem);
-    return el("figure", {}, el("figcaption", {}, picture.caption), body);
+// Adds its decoded `image`, or else the `problem`.
+async function loadPicture(source, picture) {
+  if (source.missing?.has(picture.name))
+    return { ...picture, problem: "This picture had been swept when the session was exported." };
+  try {
+    const image = el("img", { src: await source.picture(picture.name) });
+    await image.decode();
+    return { ...picture, image };
+  } catch (error) {
+    const isGone = error.status === 404 || error.name === "EncodingError";
+    return { ...picture, problem: isGone ? "This picture is no longer kept." : error.message };
   }
 }

@@ -1,4 +1,4 @@
-// The film, the timeline and their buttons. Emits "time" when it moves by itself or is scrubbed.
+// The stage, the timeline and their buttons. Emits "time" when it moves by itself or is scrubbed.
 
 const SPEEDS = [1, 2, 4, 8, 0.5];
 
@@ -7,12 +7,14 @@ class Player extends Emitter {
   #step = null;
   #speed = 0;
   #clock = el("span.clock");
-  #live = el("div.stage-live", { hidden: true });
 
   constructor(journal, { onChoose, buttons }, signal) {
     super();
     this.journal = journal;
     this.film = new Film(journal, signal);
+    this.stage = new Stage(journal, this.film.element);
+    this.stage.on("video", () => this.film.seek(this.#time));
+    this.stage.on("pictures", () => this.film.pause());
     this.timeline = new Timeline(journal, { onChoose, onScrub: (time) => this.scrub(time) });
     const play = button("primary.square.play.needs-film", () => this.toggle());
     const showState = () => {
@@ -33,8 +35,13 @@ class Player extends Emitter {
       iconButton("expand", "Full screen", () => this.#toggleFullScreen()),
     );
     const controls = el("div.controls", {}, play, this.#clock, this.speedButton, el("span.spacer"), buttons, enlarge);
-    const stage = el("div.stage.needs-film", {}, this.film.element, this.#live);
-    this.element = el("section.player.card", { "aria-label": "Player" }, stage, this.timeline.element, controls);
+    this.element = el(
+      "section.player.card",
+      { "aria-label": "Player" },
+      this.stage.element,
+      this.timeline.element,
+      controls,
+    );
   }
 
   draw() {
@@ -44,29 +51,26 @@ class Player extends Emitter {
 
   mark(step) {
     this.#step = step;
+    this.stage.show(step);
     this.#showPlace();
   }
 
   goTo(time) {
     this.#time = time;
     this.film.pause();
-    if (this.#live.hidden) this.film.seek(time);
+    this.stage.rest();
+    if (this.stage.showsVideo) this.film.seek(time);
     this.#showPlace();
   }
 
-  // Shows the desktop itself in the film's place, or with null the film again.
-  showLive(element) {
-    fill(this.#live, element).hidden = !element;
-    this.film.element.hidden = Boolean(element);
-  }
-
   toggle() {
-    if (!this.journal.session.videos?.length) return;
-    if (!this.#live.hidden) this.scrub(this.#time);
+    if (!this.journal.videos.length) return;
+    if (!this.stage.showsVideo) this.scrub(this.#time);
     this.film.toggle();
   }
 
   scrub(time) {
+    this.stage.roll();
     this.#moved(clamp(time, this.journal.start, this.journal.end));
     this.film.seek(this.#time);
   }

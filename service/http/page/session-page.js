@@ -1,33 +1,4 @@
-// A session on the running service: where its data comes from, its events, and exporting and deleting it.
-
-const KEPT_PICTURES = 64;
-const VIDEO_TICKET_SECONDS = 3600;
-
-function serviceSource(api, id, signal) {
-  const base = path`v1/sessions/${id}`;
-  const pictures = new Map();
-  const forget = (name) => {
-    URL.revokeObjectURL(pictures.get(name));
-    pictures.delete(name);
-  };
-  signal.addEventListener("abort", () => [...pictures.keys()].forEach(forget));
-  return {
-    session: () => api.json(base, { signal }),
-    steps: (query) => api.json(`${base}/steps`, { query, signal }),
-    async picture(name) {
-      const address = pictures.get(name) ?? (await api.blobAddress(base + path`/pictures/${name}`, { signal }));
-      // A map keeps its order of insertion, so the first is the one used longest ago.
-      pictures.delete(name);
-      pictures.set(name, address);
-      if (pictures.size > KEPT_PICTURES) forget(pictures.keys().next().value);
-      return address;
-    },
-    async video({ name }) {
-      const body = { ttlSeconds: VIDEO_TICKET_SECONDS };
-      return (await api.json(path`v1/recordings/${name}/tickets`, { body, signal })).path;
-    },
-  };
-}
+// A session on the running service: its events, and exporting and deleting it.
 
 class SessionPage {
   title = "Session";
@@ -48,11 +19,8 @@ class SessionPage {
       journal,
       {
         addressOf: (step) => sessionAddress(id, step?.id),
-        back: el(
-          "a.button.quiet.square",
-          { href: "#/", title: "All sessions", "aria-label": "All sessions" },
-          icon("back"),
-        ),
+        back: backToList(),
+        runAddress: (run) => listAddress({ run }),
         tools: [
           button(
             "plain",
@@ -76,7 +44,8 @@ class SessionPage {
     machine.showTitle();
     fill(this.element, view.element);
     const refresh = () => journal.refresh().catch(showError);
-    machine.events.on("step", (step) => step.session === id && journal.receive(step).catch(showError), signal);
+    for (const type of ["step", "logs"])
+      machine.events.on(type, (step) => step.session === id && journal.receive(step).catch(showError), signal);
     machine.events.on("session", (session) => session.id === id && refresh(), signal);
     machine.events.on("connected", refresh, signal);
     await view.open(this.stepId);

@@ -1,20 +1,23 @@
-// One session, on the page and in an export: it keeps the list, the player, the pictures and the detail on one step.
+// One session, on the page and in an export: it keeps the list, the player and the panels on one step.
 
 const SKIP_MS = 5000;
 
 class SessionView {
   #selected = null;
   #wantedId = null;
+  #verdict = null;
+  // Until the reader or the address picks a step, the view goes to whichever tells most.
+  #hasChosen = false;
   #showsOnlyFailures = false;
   // Set while the view follows an open session; aborting it closes the live desktop.
   #following = null;
   #head = el("div.session-title");
   #progress = el("p.steps-foot");
 
-  // `addressOf(step)` is the hash that opens a step. The rest is for the page: `back` and `tools` go in the head, and
-  // `liveView(signal)` makes the live desktop.
-  constructor(journal, { addressOf, back, tools, liveView }, signal) {
-    Object.assign(this, { journal, addressOf, liveView, signal });
+  // `addressOf(step)` is the hash that opens a step. The rest is for the page: `back` and `tools` go in the head,
+  // `runAddress(run)` lists a run, and `liveView(signal)` makes the live desktop.
+  constructor(journal, { addressOf, back, tools, runAddress, liveView }, signal) {
+    Object.assign(this, { journal, addressOf, runAddress, liveView, signal });
     const onChoose = (step) => this.#choose(step);
     this.followButton = button("plain.follow", () => this.#toggleFollowing(), "Follow");
     this.failureButton = button(
@@ -31,31 +34,37 @@ class SessionView {
     ];
     this.list = new StepList(journal, onChoose, signal);
     this.player = new Player(journal, { onChoose, buttons }, signal);
-    this.pictures = new StepPictures(journal);
-    this.detail = new StepDetail(journal);
+    this.stage = this.player.stage;
+    this.panels = new Panels(journal, onChoose);
+    this.failure = new FailureView(journal, {
+      onChoose,
+      onOpen: (name) => this.panels.open(name, true),
+      onEvidence: (name) => this.#hasChosen || this.panels.suggest(name),
+    });
     this.tabs = [false, true].map((onlyFailures) => button("tab", () => this.#filter(onlyFailures)));
     this.element = el(
       "div.session",
       {},
       el("header.session-head", {}, back, this.#head, el("div.tools", {}, tools)),
+      this.failure.element,
       el("section.steps.card", {}, el("div.tabs", {}, this.tabs), this.list.element, this.#progress),
       this.player.element,
-      this.detail.element,
-      this.pictures.element,
+      this.panels.element,
     );
     this.player.on("time", (time) => {
-      this.#stopFollowing();
-      this.#wantedId = null;
-      this.#select(journal.stepAt(time));
+      this.#takeOver();
+      const step = journal.stepAt(time);
+      if (step !== this.#selected) this.#select(step);
     });
     journal.on("change", () => this.#update(), signal);
     signal.addEventListener("abort", () => this.#stopFollowing());
     this.#bindKeys();
   }
 
-  // Opens on the step that was asked for, else on the first failure, else on what is newest in an open session.
+  // Opens on the step that was asked for, else on the failure, else on what is newest in an open session.
   async open(stepId) {
     this.#wantedId = stepId;
+    this.#hasChosen = Boolean(stepId);
     await this.journal.loadFailures();
     if (!stepId && !this.journal.failures.length && this.#canFollow) this.#follow();
     this.#update();
@@ -86,25 +95,39 @@ class SessionView {
         ({ key }) => this.player.skip(key === "ArrowLeft" ? -SKIP_MS : SKIP_MS),
       ],
       [["x"], "Change the speed", () => this.player.changeSpeed()],
-      [["e"], "Enlarge the pictures", () => this.pictures.enlarge()],
+      [["b"], "Before or after", () => this.stage.flip()],
+      [["z"], "The target or the whole screen", () => this.stage.toggleZoom()],
+      [["v"], "The video or the pictures", () => this.stage.toggleVideo()],
+      [["e"], "Enlarge the pictures", () => this.stage.enlarge()],
+      [["[", "]"], "Previous or next panel", ({ key }) => this.panels.move(key === "[" ? -1 : 1)],
     );
   }
 
   #update() {
     const { journal } = this;
+    const hasJustEnded = this.#following && !this.#canFollow;
+    if (hasJustEnded) this.#stopFollowing();
+    // An agent that is being followed may yet recover.
+    this.#verdict = this.#following ? null : verdictOf(journal);
+    this.failure.show(this.#verdict);
     this.#drawHead();
     this.#drawList();
     this.player.draw();
     const wanted = journal.find(this.#wantedId);
     if (wanted || journal.isLoaded) this.#wantedId = null;
-    if (this.#following) this.#goTo(journal.steps.at(-1));
-    else if (wanted) this.#goTo(wanted);
+    const focus = !this.#hasChosen && this.#verdict?.focus;
+    if (wanted) this.#goTo(wanted);
+    else if (focus) this.#goTo(focus);
+    else if (this.#following || hasJustEnded) this.#goTo(journal.steps.at(-1));
     // The selected step may have finished, or have got its place in the list.
     else if (this.#selected) this.#select(journal.find(this.#selected.id));
-    else if (!this.#wantedId)
-      this.#goTo(journal.failures.find((step) => !awaitsPerson(step)) ?? journal.failures[0] ?? journal.steps[0]);
-    if (this.#following && !this.#canFollow) this.#toggleFollowing();
+    else if (!this.#wantedId) this.#goTo(this.#verdict ? this.#verdict.focus : this.#usualStart);
     if (!this.#selected) this.#drawEmpty();
+  }
+
+  get #usualStart() {
+    const { failures, steps } = this.journal;
+    return failures.find((step) => !awaitsPerson(step)) ?? failures[0] ?? steps[0];
   }
 
   #drawEmpty() {
@@ -112,40 +135,13 @@ class SessionView {
     const empty = session.endedAt
       ? ["No steps", "Nothing was done in this session."]
       : ["No steps yet", "Each action, command and file transfer will show here."];
-    fill(this.detail.element, isLoaded ? notice("list", ...empty) : loadingNotice("Loading the steps…"));
+    this.panels.showNotice(isLoaded ? notice("list", ...empty) : loadingNotice("Loading the steps…"));
     if (isLoaded) this.player.goTo(this.journal.start);
   }
 
   #drawHead() {
-    const { session } = this.journal;
-    const metadata = Object.entries(session.metadata ?? {}).map(([key, value]) =>
-      el("span.chip", { title: plainText(value) }, el("span", {}, key), " ", plainText(value)),
-    );
-    const length = session.endedAt ? sessionLength(session) : this.journal.end - Date.parse(session.startedAt);
-    const cutShort = session.videos?.find((video) => video.cutShort)?.cutShort;
-    const facts = [
-      timeElement(session.startedAt),
-      spanText(length),
-      `token ${session.token}`,
-      !session.record && "not recorded",
-      cutShort && `filming stopped early: ${cutShort}`,
-    ];
-    fill(
-      this.#head,
-      el(
-        "div.session-name",
-        {},
-        el("h1", { title: sessionName(session) }, sessionName(session)),
-        outcomeBadge(session),
-      ),
-      el(
-        "p.session-facts",
-        {},
-        facts.map((fact) => fact && el("span.fact", {}, fact)),
-        metadata,
-      ),
-    );
-    this.element.classList.toggle("unfilmed", !session.videos?.length);
+    fill(this.#head, sessionTitle(this.journal, this.runAddress));
+    this.element.classList.toggle("unfilmed", !this.journal.videos.length);
     this.followButton.hidden = !this.#canFollow;
   }
 
@@ -197,9 +193,15 @@ class SessionView {
 
   #choose(step) {
     if (!step) return;
+    this.#takeOver();
+    this.#goTo(step);
+  }
+
+  #takeOver() {
     this.#stopFollowing();
     this.#wantedId = null;
-    this.#goTo(step);
+    this.#hasChosen = true;
+    this.panels.suggest(null);
   }
 
   #goTo(step) {
@@ -209,12 +211,14 @@ class SessionView {
   }
 
   #select(step) {
-    if (!step || step === this.#selected) return;
+    if (!step) return;
+    const { failure, note } = this.#verdict ?? {};
+    this.panels.show(step, [failure?.id, note?.id].includes(step.id));
+    if (step === this.#selected) return;
+    const isOther = step.id !== this.#selected?.id;
     this.#selected = step;
-    this.list.select(step);
+    if (isOther) this.list.select(step);
     this.player.mark(step);
-    this.detail.show(step);
-    this.pictures.show(step);
     this.#writeAddress();
   }
 
@@ -226,15 +230,17 @@ class SessionView {
   });
 
   #toggleFollowing() {
-    if (this.#following) this.#stopFollowing();
+    if (this.#following) this.#takeOver();
     else this.#follow();
     this.#goTo(this.journal.steps.at(-1));
+    this.#update();
   }
 
   #follow() {
     this.#following = new AbortController();
+    this.#hasChosen = false;
     this.followButton.ariaPressed = "true";
-    if (this.journal.session.videos?.length) this.player.showLive(this.liveView(this.#following.signal));
+    if (this.journal.session.videos?.length) this.stage.showLive(this.liveView(this.#following.signal));
     this.#writeAddress();
   }
 
@@ -243,7 +249,7 @@ class SessionView {
     this.#following.abort();
     this.#following = null;
     this.followButton.ariaPressed = "false";
-    this.player.showLive(null);
+    this.stage.showLive(null);
     this.#writeAddress();
   }
 }

@@ -1,16 +1,18 @@
 // Starts an export, whose data.js has set DESKHAND_EXPORT.
 
-function exportSource({ session, steps }) {
+function exportSource({ session, steps, missing }) {
   const places = new Map(steps.map((step, index) => [step.id, index]));
   return {
+    missing: new Set(missing),
     session: async () => session,
     picture: async (name) => `pictures/${encodeURIComponent(name)}`,
     video: async ({ name }) => `videos/${encodeURIComponent(name)}`,
+    attachment: async (file) => `attachments/${encodeURIComponent(file)}`,
     async steps({ after, limit, failed }) {
       if (failed) return { steps: steps.filter(isFailure) };
       const first = after ? places.get(after) + 1 : 0;
-      // They are all in memory, so pages would only add redrawing.
-      return { steps: limit === 1 ? [steps[first]] : steps.slice(first) };
+      // They are all in memory, so loading them in pages would only add redrawing.
+      return { steps: steps.slice(first, after ? first + limit : undefined) };
     },
   };
 }

@@ -1,11 +1,13 @@
 // Starts the review page: signs in, then shows the page that the address's hash names.
 
 function pageFor(machine, signal) {
-  const [, section, id, , stepId] = location.hash.split("/").map(unescaped);
+  const [route, ...query] = location.hash.split("?");
+  const [, section, ...parts] = route.split("/").map(unescaped);
   if (section === "live") return new LivePage(machine, signal);
-  return section === "sessions" && id
-    ? new SessionPage(machine, signal, id, stepId)
-    : new SessionsPage(machine, signal);
+  if (section === "sessions" && parts[0]) return new SessionPage(machine, signal, parts[0], parts[2]);
+  const Comparison = section === "compare" && parts[2] && (parts[0] === "runs" ? RunComparison : SessionComparison);
+  if (Comparison) return new Comparison(machine, signal, parts.slice(1, 3));
+  return new SessionsPage(machine, signal, new URLSearchParams(query.join("?")));
 }
 
 function unescaped(part) {
@@ -62,6 +64,7 @@ async function startPage(main) {
   };
   machine.approvals.on("change", machine.showTitle);
   const links = showFrame(machine);
+  if (machine.can("machine.admin")) importDroppedFiles(api);
 
   const route = () => {
     visit?.abort();

@@ -1,98 +1,57 @@
-// The list of steps. Only the rows in sight exist, so its length costs nothing.
+// The list of a session's steps, or of its failures.
 
-const ROW_HEIGHT = 50;
-const SPARE_ROWS = 6;
+function errorCount({ tally }) {
+  return tally.errors > 0 && el("span.error-count", { title: tally.firstError }, counted(tally.errors, "error"));
+}
 
 class StepList {
   #steps = [];
-  #rows = new Map();
   #selected = null;
-  #sizer = el("div.step-rows", { role: "presentation" });
+  #index = -1;
 
   constructor(journal, onChoose, signal) {
-    this.journal = journal;
-    this.onChoose = onChoose;
-    const attributes = { role: "listbox", tabindex: 0, "aria-label": "Steps", onscroll: () => this.#draw() };
-    this.element = styled(el("div.step-list", attributes, this.#sizer), { "--row-height": `${ROW_HEIGHT}px` });
-    const observer = new ResizeObserver(() => this.#reveal());
-    observer.observe(this.element);
-    signal.addEventListener("abort", () => observer.disconnect());
+    Object.assign(this, { journal, onChoose });
+    this.rows = new VirtualList("Steps", (step) => this.#row(step), signal);
+    this.element = this.rows.element;
   }
 
   show(steps) {
-    const isOtherList = steps !== this.#steps;
     this.#steps = steps;
-    this.#sizer.style.height = `${steps.length * ROW_HEIGHT}px`;
-    if (isOtherList) {
-      this.#rows.clear();
-      fill(this.#sizer);
-    }
-    this.#draw();
+    this.rows.show(steps);
+    // Otherwise each new step would scroll the reader back to the selected one.
+    if (this.#indexOf(this.#selected) !== this.#index) this.select(this.#selected);
   }
 
   select(step) {
     this.#selected = step;
-    this.#reveal();
+    this.#index = this.#indexOf(step);
+    this.rows.select(this.#index);
   }
 
-  #reveal() {
-    const isWholeList = this.#steps === this.journal.steps;
-    const index = isWholeList
-      ? this.journal.placeOf(this.#selected)
-      : this.#steps.findIndex((step) => step.id === this.#selected?.id);
-    if (index >= 0) {
-      const { scrollTop, clientHeight } = this.element;
-      const top = index * ROW_HEIGHT;
-      // A neighbour stays in sight. After a jump, the steps that led here matter as much as those that follow.
-      const near = clamp(scrollTop, top + 2 * ROW_HEIGHT - clientHeight, top - ROW_HEIGHT);
-      const isJump = Math.abs(near - scrollTop) > 3 * ROW_HEIGHT;
-      this.element.scrollTop = isJump ? top - (clientHeight - ROW_HEIGHT) / 2 : near;
-    }
-    this.#draw();
+  #indexOf(step) {
+    if (this.#steps === this.journal.steps) return this.journal.placeOf(step) ?? -1;
+    return this.#steps.findIndex(({ id }) => id === step?.id);
   }
 
-  #draw() {
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const inSight = this.#steps.slice(first, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + SPARE_ROWS);
-    // Rows that stay are left in place: one that is replaced between press and release loses its click.
-    const rows = new Map(
-      inSight.map((step, offset) => [step, this.#rows.get(step) ?? this.#row(step, first + offset)]),
-    );
-    for (const [step, row] of this.#rows) if (!rows.has(step)) row.remove();
-    this.#rows = rows;
-    this.element.removeAttribute("aria-activedescendant");
-    let next = this.#sizer.firstChild;
-    for (const [step, row] of rows) {
-      if (row === next) next = next.nextSibling;
-      else this.#sizer.insertBefore(row, next);
-      const isSelected = step.id === this.#selected?.id;
-      row.ariaSelected = String(isSelected);
-      row.ariaSetSize = this.#steps.length;
-      if (isSelected) this.element.setAttribute("aria-activedescendant", row.id);
-    }
-  }
-
-  #row(step, index) {
+  #row(step) {
+    const { journal } = this;
+    const repeated = journal.repeatedBy(step);
+    const note =
+      repeated && joined([`The error of ${journal.nameOf(repeated).toLowerCase()}`, sourceText(step)], " at ");
     const row = el(
       "div.step",
-      {
-        id: `step-${step.id}`,
-        role: "option",
-        "aria-posinset": index + 1,
-        "data-status": step.status,
-        onclick: () => this.onChoose(step),
-      },
-      stepSummary(step),
+      { id: `step-${step.id}`, "data-status": step.status, onclick: () => this.onChoose(step) },
+      stepSummary(step, note),
       el(
         "span.step-times",
         {},
-        el("span", {}, clockText(step.start - this.journal.start)),
-        el("span", {}, step.durationMs == null ? step.status : spanText(step.durationMs)),
+        el("span", {}, clockText(step.start - journal.start)),
+        errorCount(step) ||
+          (!isNote(step) && el("span", {}, step.durationMs == null ? step.status : spanText(step.durationMs))),
       ),
     );
-    row.classList.toggle("failure", isFailure(step));
-    row.classList.toggle("in-batch", Boolean(step.parent) && this.#steps === this.journal.steps);
-    return styled(row, { top: `${index * ROW_HEIGHT}px` });
+    row.classList.toggle("failure", isFailure(step) && !repeated);
+    row.classList.toggle("in-batch", Boolean(step.parent) && this.#steps === journal.steps);
+    return row;
   }
 }

@@ -1,4 +1,4 @@
-// The session from start to end: a bar for each step, a mark for each failure, and the playhead.
+// The session from start to end: a bar for each step, a mark for each failure and logged error, and the playhead.
 
 // Steps that share one of these columns are drawn once.
 const COLUMNS = 1000;
@@ -39,20 +39,26 @@ class Timeline {
     const { steps, failures } = this.journal;
     this.#bars.setAttribute("d", this.#path(steps));
     this.#failedBars.setAttribute("d", this.#path(failures));
-    const firstAtPlace = new Map(
-      failures.toReversed().map((step) => [Math.round(this.#share(step.start) * MARK_PLACES), step]),
+    const withErrors = steps.filter((step) => step.tally.errors);
+    fill(
+      this.#marks,
+      this.#marksOf("timeline-error", withErrors, ({ tally }) => [tally.firstErrorAt, tally.firstError]),
+      this.#marksOf("timeline-mark", failures, (step) => [step.start, `${step.action}: ${faultOf(step)}`]),
     );
-    const mark = (step) => {
-      const title = `${step.action}: ${faultOf(step)}`;
-      const node = el("button.timeline-mark", {
-        type: "button",
-        tabindex: -1,
-        title,
-        onclick: () => this.onChoose(step),
-      });
-      return styled(node, { left: percent(this.#share(step.start), 1) });
-    };
-    fill(this.#marks, [...firstAtPlace.values()].reverse().map(mark));
+  }
+
+  // `describe(step)` gives a mark's time and title. Of those that would overlap, the first is drawn.
+  #marksOf(kind, steps, describe) {
+    const marks = new Map();
+    for (const step of steps) {
+      const [time, title] = describe(step);
+      const place = Math.round(this.#share(time) * MARK_PLACES);
+      if (marks.has(place)) continue;
+      const onclick = () => this.onChoose(step);
+      const mark = el(`button.${kind}`, { type: "button", tabindex: -1, title: title.slice(0, 300), onclick });
+      marks.set(place, styled(mark, { left: percent(this.#share(time), 1) }));
+    }
+    return [...marks.values()];
   }
 
   showPlace(time, step) {
@@ -62,7 +68,7 @@ class Timeline {
     if (step)
       styled(this.#span, {
         left: percent(this.#share(step.start), 1),
-        width: percent(step.end - step.start, end - start),
+        width: percent(this.#share(step.end) - this.#share(step.start), 1),
       });
     this.track.ariaValueMax = Math.round((end - start) / 1000);
     this.track.ariaValueNow = Math.round((time - start) / 1000);
@@ -96,11 +102,7 @@ class Timeline {
 
   #showTip(time) {
     const step = this.journal.stepAt(time);
-    fill(
-      this.#tip,
-      el("b", {}, clockText(time - this.journal.start)),
-      step && ` ${step.action} ${subjectOf(step).slice(0, 80)}`,
-    );
+    fill(this.#tip, el("b", {}, clockText(time - this.journal.start)), step && [" ", stepTitle(step, 80)]);
     styled(this.#tip, { "--at": percent(this.#share(time), 1) });
   }
 }

@@ -6,6 +6,33 @@ function iconButton(name, label, onclick) {
   return el("button.quiet.square", { type: "button", onclick, title: label, "aria-label": label }, icon(name));
 }
 
+// A button that shows whether it is the chosen one of several, or is switched on.
+function tabButton(isPressed, onclick, ...content) {
+  return el("button.tab", { type: "button", "aria-pressed": String(isPressed), onclick }, content);
+}
+
+// A part that opens. Its content is made only then, since it may be large.
+function fold(title, makeContent, { isOpen = false, onToggle } = {}) {
+  const part = el("details.fold", { open: isOpen }, el("summary", {}, icon("down"), title));
+  const complete = () => part.open && part.children.length === 1 && part.append(el("div", {}, makeContent()));
+  part.addEventListener("toggle", () => {
+    complete();
+    onToggle?.(part.open);
+  });
+  complete();
+  return part;
+}
+
+// Values that are missing are left out.
+function factList(pairs) {
+  const given = pairs.filter(([, value]) => value);
+  return el(
+    "dl.facts",
+    {},
+    given.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
+  );
+}
+
 // What fills a place that is empty, or whose content could not be had.
 function notice(iconName, title, ...rest) {
   const parts = rest.map((part) => (typeof part === "string" && part ? el("p", {}, part) : part));
