@@ -32,9 +32,7 @@ function redeem() {
 async function order() {
   const headers = { "Content-Type": "application/json", "X-Basket": "b-71" };
   const body = JSON.stringify({ postcode: postcode.value });
-  const response = await fetch("/api/orders", { method: "POST", headers, body });
-  await response.text();
-  if (response.ok) news.textContent = "Thank you";
+  if ((await fetch("/api/orders", { method: "POST", headers, body })).ok) news.textContent = "Thank you";
 }"""
 SERVER_ERROR = json.dumps({"error": "no delivery zone for ZE2 9AU", "trace": "zones.py:88"})
 
