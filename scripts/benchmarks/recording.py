@@ -11,9 +11,11 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from benchmarks import pages
+from benchmarks.desktop import our_click
 from benchmarks.machine import Machine, give_to_desktop
 from benchmarks.measure import Run, Samples, interleave, require, take_turns
 from benchmarks.report import Row
+from benchmarks.scene import busy_screen
 
 GOAL_SHARE_OF_TIME = 0.2
 GOAL_STEP_BYTES = 250_000
@@ -51,7 +53,7 @@ def open_gallery(machine: Machine) -> None:
     machine.act("navigate", url=machine.write("gallery.html", GALLERY.format(figures=figures)).as_uri())
 
 
-def added_time(machine: Machine, runs: int, job: str, selectors: list[str]) -> Row:
+def in_a_page(machine: Machine, *selectors: str) -> Run:
     order = itertools.cycle(selectors)
 
     def click(samples: Samples) -> None:
@@ -59,6 +61,23 @@ def added_time(machine: Machine, runs: int, job: str, selectors: list[str]) -> R
             reply = machine.act("click", selector=next(order))
         require(reply["confirmed"] and reply["after"]["changed"], f"the click did nothing: {reply.text}")
 
+    return click
+
+
+def on_the_desktop(machine: Machine, runs: int) -> Row:
+    order = itertools.cycle(range(4))
+
+    def click(samples: Samples) -> None:
+        button = next(order)
+        with samples.timing():
+            our_click(machine, buttons.points[button])
+        buttons.confirm_click(button)
+
+    with busy_screen(machine) as buttons:
+        return added_time(machine, runs, "A recorded click on the desktop", click)
+
+
+def added_time(machine: Machine, runs: int, job: str, click: Run) -> Row:
     @contextmanager
     def while_recorded() -> Iterator[Run]:
         with recorded(machine):
@@ -89,11 +108,13 @@ def step_size(machine: Machine, runs: int, job: str, goal: int | None, **fields:
 
 def cost(machine: Machine, runs: int) -> list[Row]:
     with pages.showing(machine, pages.CATALOGUE):
-        rows = [added_time(machine, runs, "A recorded click, in a page of text", ["#order0", "#order1"])]
+        click = in_a_page(machine, "#order0", "#order1")
+        rows = [added_time(machine, runs, "A recorded click in a page of text", click)]
+    rows.append(on_the_desktop(machine, runs))
     open_gallery(machine)
     return [
         *rows,
-        added_time(machine, runs, "A recorded click that changes a page of photographs", ["#next"]),
+        added_time(machine, runs, "A recorded click that changes a page of photographs", in_a_page(machine, "#next")),
         step_size(machine, runs, "That step on the disk", GOAL_STEP_BYTES),
         step_size(machine, runs, "The same, with a screenshot in its reply", None, capture=True),
     ]

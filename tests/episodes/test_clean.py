@@ -1,5 +1,7 @@
 """Cleaning between two tests: what a site, a window or a download left is gone, and the rest stays."""
 
+import threading
+
 import pytest
 
 from harness.processes import is_alive
@@ -68,6 +70,24 @@ def test_an_http_login_and_a_permission_are_forgotten(api, web):
     clean(api)
     api.act("navigate", url=web.page(""))
     assert api.evaluate(state) == "prompt"
+
+
+@pytest.mark.parametrize("when", ["onload", "onpagehide"])
+def test_a_late_answer_sets_no_cookie(api, web, when):
+    is_clean = threading.Event()
+
+    def answer_late(request):
+        is_clean.wait(60)
+        request.answer("", headers={"Set-Cookie": "late=1"})
+
+    late = web.route(answer_late, "/late")
+    clean(api)
+    api.act("navigate", url=web.page(f"<script>{when} = () => fetch('{late}', {{keepalive: true}})</script>"))
+    eventually(lambda: when == "onpagehide" or web.requests_to("/late"))
+    clean(api)
+    is_clean.set()
+    api.act("navigate", url=web.page(""))
+    assert api.evaluate("document.cookie") == "" and len(web.requests_to("/late")) == (when == "onload")
 
 
 def test_a_window_with_unsaved_work_goes_and_a_server_stays(api):

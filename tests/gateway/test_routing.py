@@ -27,7 +27,7 @@ def test_a_header_a_uri_or_neither(gateway, homes):
     gateway.client(machine="alpha").refused("unknown_machine", "windows", uri="beta://")
 
 
-@pytest.mark.parametrize("path", ["/v1/reset", "/v1/snapshots", "/v1/tokens"])
+@pytest.mark.parametrize("path", ["/v1/reset", "/v1/clean", "/v1/snapshots", "/v1/tokens"])
 def test_some_calls_must_name_their_machine(gateway, path):
     assert gateway.client().error("POST", path, json={})["details"] == {"field": "X-Deskhand-Machine"}
 
@@ -210,3 +210,19 @@ def test_a_host_name_is_looked_up_and_a_public_url_makes_the_links(machines):
 def test_a_bad_setting_stops_the_start_with_its_name(machines, settings, message):
     with pytest.raises(AssertionError, match=message), Gateway(machines.values(), **settings).running():
         pass
+
+
+def test_a_run_is_found_on_all_machines_with_its_imports(gateway):
+    admin, run, ids = gateway.client(), f"night & {uuid.uuid4().hex}", []
+    for name in ["alpha", "beta", "alpha"]:
+        ids.append(gateway.client(machine=name).json("POST", "/v1/sessions", json={"run": run})["id"])
+        gateway.client(machine=name).json("POST", "/v1/sessions", json={"run": "another"})
+    admin.json("POST", f"/v1/sessions/{ids[1]}/notes", json={"kind": "failure", "text": "no"})
+    export = admin.request("GET", f"/v1/sessions/{ids[1]}/export").content
+    ids.append(admin.json("POST", "/v1/sessions/import", data=export)["id"])
+
+    listed, page = [], {"next": None}
+    while not listed or page["next"]:
+        page = admin.json("GET", "/v1/sessions", params={"run": run, "limit": 1, "before": page["next"]})
+        listed += page["sessions"]
+    assert [(it["id"], it["failureCount"]) for it in listed] == list(zip(ids, [0, 1, 0, 1], strict=True))[::-1]

@@ -52,5 +52,8 @@ def test_a_data_folder_and_an_export(make_service, folder):
     assert replayed["ok"], replayed
     assert admin.evaluate("[...document.querySelectorAll('input')].map(it => it.value)") == ["Zoë", WORD]
 
+    imported = Client(service.url, admin.token, admin.json("POST", "/v1/sessions/import", data=export)["id"])
+    assert outcomes(imported) == [(step["action"], step["status"]) for step in steps]
+
     admin.json("POST", "/v1/reset", json={"snapshot": "fixture"})
     assert admin.get(KEPT_FILE) == KEPT_FILE.encode()

@@ -111,3 +111,28 @@ def test_an_export_names_the_pictures_that_were_swept(service, api):
     (service.data / "pictures" / swept).unlink()
     files = unzipped(export(api))
     assert lines_of(files)[0]["missing"] == [swept] and f"pictures/{kept}" in files
+
+
+def test_an_error_page_that_repeats_a_cookie_or_a_token_is_masked(recorded, web):
+    cookie, token = unique() + unique(), unique() + unique()
+
+    def debug_page(request):
+        request.answer(f"COOKIES: {request.headers['Cookie']}\nPOST: csrftoken is '{token}'", status=500)
+
+    web.route(debug_page, "/new")
+    web.page("", "/old", status=307, headers={"Location": "/new"})
+    form = f"<form method=post action=/old><input type=hidden name=csrftoken value={token}><button>Go</button></form>"
+    recorded.act("navigate", url=web.page(form, host="debug.test", headers={"Set-Cookie": f"login={cookie}"}))
+    recorded.act("click", selector="button")
+    (failed,) = eventually(lambda: [entry for entry in logs(recorded, "request") if entry["isError"]])
+
+    assert failed["exchange"]["response"]["body"] == "COOKIES: login=••••••••\nPOST: csrftoken is '••••••••'"
+    (moved,) = (entry["exchange"] for entry in logs(recorded, "request") if entry["exchange"]["status"] == 307)
+    assert "cookie" in [header["name"] for header in moved["request"]["headers"]]
+
+
+def test_what_chromium_blocks_is_an_error_and_its_advice_is_not(recorded, web):
+    headers = {"Cross-Origin-Opener-Policy": "same-origin", "Content-Security-Policy": "script-src 'none'"}
+    recorded.act("navigate", url=web.page("<script>0</script>", host="shop.test", headers=headers))
+    eventually(lambda: len(logs(recorded, "console")) == 2)
+    assert {"Opener" in entry["text"]: entry["isError"] for entry in logs(recorded, "console")} == {True: False, False: True}

@@ -66,6 +66,7 @@ def password():
     return os.environ["PASSWORD"]
 
 def test_fill(deskhand_session, password):
+    deskhand_session.navigate("about:blank")
     deskhand_session.fill(password, selector="#missing", secret=True, waitMs=0)
 
 def test_batch(deskhand_session, password):

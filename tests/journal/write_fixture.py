@@ -13,7 +13,7 @@ from harness.calls import OpenCall
 from harness.client import Client
 from harness.service import Service
 from harness.waiting import eventually
-from journal.tools import database, end, export, unzipped
+from journal.tools import database, end, export, path_of, unzipped
 
 FIXTURES = Path(__file__).with_name("fixtures")
 PAGE = (
@@ -33,7 +33,10 @@ def take_steps(client):
     client.refused("key_denied", "key", key="alt+f4")
     client.put("note.txt", "note")
     client.act("record", durationMs=200, format="mp4")
-    end(client, outcome="passed")
+    client.evaluate("console.error('fixture')")
+    note = {"kind": "failure", "text": "fixture", "attachment": {"name": "log", "text": "fixture"}}
+    client.json("POST", path_of(client, "/notes"), json=note)
+    end(client, outcome="passed", score=0.5)
 
 
 def write(folder):
@@ -43,7 +46,7 @@ def write(folder):
         admin.put(KEPT_FILE, KEPT_FILE)
         admin.json("POST", "/v1/snapshots", json={"name": "fixture"})
         admin.act("navigate", url="about:blank")
-        ended = admin.in_new_session(record=True, label="fixture", metadata={"run": [1, None]})
+        ended = admin.in_new_session(record=True, label="fixture", run="1", metadata={"run": [1, None]})
         take_steps(ended)
         files = unzipped(export(ended))
         answer = admin.request("POST", "/v1/exec", **KEYED).json()

@@ -262,3 +262,12 @@ def test_impress_takes_keys_in_selected_text_and_a_drop_on_a_slide_that_is_cut_o
         )
         == topics
     )
+
+
+def test_after_a_clean_no_recovery_is_offered(desktop):
+    for _ in range(2):
+        desktop.act("batch", steps=[launch("Writer")])
+        desktop.front_window("Untitled 1")
+        desktop.act("type", text="unsaved")
+        desktop.json("POST", "/v1/clean")
+        assert desktop.windows() == []

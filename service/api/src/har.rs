@@ -54,6 +54,12 @@ fn header<'a>(message: &'a Message, name: &str) -> Option<&'a str> {
     Some(&message.headers.iter().find(|header| header.name == name)?.value)
 }
 
+fn size_of(message: &Message) -> i64 {
+    let announced = header(message, "content-length").filter(|_| header(message, "content-encoding").is_none());
+    let kept = message.body.as_ref().filter(|_| !message.truncated).map(|body| body.len() as i64);
+    announced.and_then(|length| length.parse().ok()).or(kept).unwrap_or(-1)
+}
+
 /// What is not known is -1 or empty, as the format asks. Fields with an underscore are as Chromium writes them.
 fn entry_of(step: &Step, log: &LogEntry, Exchange { entry, request, response }: &Exchange) -> Value {
     let no_response = Message::default();
@@ -74,7 +80,7 @@ fn entry_of(step: &Step, log: &LogEntry, Exchange { entry, request, response }: 
             "statusText": StatusCode::from_u16(status).ok().and_then(|it| it.canonical_reason()).unwrap_or_default(),
             "httpVersion": "", "cookies": [], "headers": response.headers,
             "content": {
-                "size": response.body.as_ref().map_or(0, String::len),
+                "size": size_of(response),
                 "mimeType": header(response, "content-type").unwrap_or("x-unknown"),
             },
             "redirectURL": header(response, "location").unwrap_or_default(), "headersSize": -1, "bodySize": -1,

@@ -26,8 +26,10 @@ pub(crate) struct Zip {
 
 impl Zip {
     pub fn open(file: File) -> Result<Self> {
-        let archive =
-            ZipArchive::new(file).map_err(|error| Error::invalid("export", format!("is not a zip: {error}")))?;
+        let archive = ZipArchive::new(file).map_err(|error| {
+            Error::invalid("export", format!("is not a zip, or is cut short: {error}"))
+                .remedy("Send the whole file that the export gave.")
+        })?;
         let folders = archive.file_names().filter_map(|name| Some(name.ok()?.strip_suffix(STEPS_FILE)?.to_owned()));
         let folder =
             folders.filter(|it| it.is_empty() || it.ends_with('/')).min_by_key(String::len).unwrap_or_default();

@@ -18,8 +18,10 @@ pub(crate) fn publish_news(browser: &Browser, tab: &mut TabState) {
     let activity = &browser.0.shared.host.activity;
     for news in std::mem::take(&mut tab.logs.news) {
         match news {
-            News::Message(said) => activity
-                .add(LogEntry { level: Some(said.level.clone()), ..of_console(LogKind::Console, &tab.id, said) }),
+            News::Message(said) => activity.add(of_console(LogKind::Console, &tab.id, said)),
+            News::Advice(said) => {
+                activity.add(LogEntry { is_error: false, ..of_console(LogKind::Console, &tab.id, said) })
+            }
             News::Exception(said) => activity.add(of_console(LogKind::Exception, &tab.id, said)),
             News::Request(request) if !is_sent(&request.entry) => {}
             News::Request(request) if !is_working(&request.entry) => {
@@ -50,10 +52,10 @@ pub(crate) fn publish_crash(browser: &Browser, tab: &TabState) {
 }
 
 pub(crate) fn unanswered_requests(browser: &Browser) -> Vec<LogEntry> {
-    let is_unanswered = |entry: &NetworkEntry| entry.status.is_none() && entry.duration_ms.is_none();
     let mut entries = Vec::new();
     for tab in &browser.0.state.borrow().tabs {
-        let open = tab.logs.requests.iter().filter(|it| is_unanswered(&it.entry) && is_working(&it.entry));
+        // Nothing reports the end of a request whose page has been left.
+        let open = tab.logs.unanswered().filter(|it| is_working(&it.entry) && Some(it.started) > tab.loading.committed);
         entries.extend(open.map(|request| of_request(&tab.id, request, traffic::without_bodies(request))));
     }
     entries
@@ -92,7 +94,10 @@ async fn with_bodies(tab: &Tab, mut request: Request) -> LogEntry {
 }
 
 fn of_console(kind: LogKind, tab: &str, said: ConsoleEntry) -> LogEntry {
-    LogEntry { is_error: said.level == "error", url: said.url, line: said.line, ..LogEntry::new(kind, tab, said.text) }
+    let is_error = said.level == "error";
+    let level = Some(said.level).filter(|_| kind == LogKind::Console);
+    let line = said.line.filter(|_| said.url.is_some());
+    LogEntry { is_error, level, url: said.url, line, ..LogEntry::new(kind, tab, said.text) }
 }
 
 fn of_request(tab: &str, request: &Request, mut exchange: Exchange) -> LogEntry {

@@ -127,6 +127,8 @@ fn set_up(browser: &Browser, session: &str) {
 
 fn detach(browser: &Browser, state: &mut State, session: &str) {
     state.inspectors.retain(|inspector| inspector != session);
+    state.has_lasting_changes |=
+        state.tabs.iter().any(|tab| tab.session == session && clean::may_get_late_answers(tab));
     state.tabs.retain(|tab| tab.session != session);
     if let Some(tab) = state.tab_of_session(session) {
         tab.child_sessions.retain(|child| child != session);
@@ -223,6 +225,7 @@ fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event:
             loading.reached = Some(WaitUntil::Commit);
             loading.loader = text(&frame["loaderId"]).into();
             loading.documents += 1;
+            loading.committed = Some(Instant::now());
             loading.has_painted = false;
             tab.has_crashed = false;
             tab.asked_for_popup = None;

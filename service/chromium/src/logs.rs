@@ -40,6 +40,8 @@ pub(crate) struct Request {
 /// What an event has added, for the machine's log of activity.
 pub(crate) enum News {
     Message(ConsoleEntry),
+    /// A message in which Chromium only advises, as on a header that it ignores.
+    Advice(ConsoleEntry),
     Exception(ConsoleEntry),
     /// One that has ended, or that has its status and may never end.
     Request(Box<Request>),
@@ -77,6 +79,10 @@ impl Logs {
         self.documents.iter().find(|(id, _)| id == loader).map(|(_, outcome)| outcome)
     }
 
+    pub fn unanswered(&self) -> impl Iterator<Item = &Request> {
+        self.requests.iter().filter(|request| request.entry.status.is_none() && request.entry.duration_ms.is_none())
+    }
+
     pub fn faults_since(&self, moment: Instant) -> Vec<Notice> {
         let thrown = self.exceptions.iter().filter(|(time, _)| *time > moment);
         let requests = self.requests.iter().filter(|request| request.started > moment).map(|request| &request.entry);
@@ -106,9 +112,11 @@ impl Logs {
             }
             "Log.entryAdded" => {
                 let said = self.say(text(&event["entry"]["level"]), text(&event["entry"]["text"]), &event["entry"]);
-                // The request's own entry says more.
-                if !said.text.starts_with("Failed to load resource") {
-                    self.news.push(News::Message(said));
+                match text(&event["entry"]["source"]) {
+                    // The request's own entry says more.
+                    _ if said.text.starts_with("Failed to load resource") => {}
+                    "javascript" | "network" | "security" | "worker" => self.news.push(News::Message(said)),
+                    _ => self.news.push(News::Advice(said)),
                 }
             }
             "Network.requestWillBeSent" => {

@@ -85,6 +85,8 @@ pub(crate) struct Loading {
     pub pending: Option<Instant>,
     /// How many documents it has had.
     pub documents: u64,
+    /// When the latest of them came.
+    pub committed: Option<Instant>,
     /// How many times its address changed within a document.
     pub moves: u64,
     /// How many times any of its frames went somewhere, even to the address that it had.

@@ -9,7 +9,7 @@ use chromiumoxide_types::{Command, Method, MethodId};
 use encoding_rs::Encoding;
 use mime::Mime;
 use model::text::shorten;
-use model::{Call, Exchange, Header, Message, Result};
+use model::{Call, Exchange, Header, Message, Result, Secrets, masked_words};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -24,6 +24,7 @@ const MAX_RESPONSE_BYTES: i64 = 5 << 20;
 const MAX_OWN_BODY_BYTES: i64 = 16 << 10;
 const MAX_HEADERS_BYTES: usize = 16 << 10;
 const MAX_HEADER_CHARS: usize = 2000;
+const MAX_CREDENTIALS: usize = 30;
 
 pub(crate) fn follow_requests() -> network::EnableParams {
     let buffers = network::EnableParams::builder().max_total_buffer_size(MAX_KEPT_BYTES);
@@ -59,6 +60,8 @@ pub(crate) struct Details {
     session: String,
     request_headers: Vec<Header>,
     response_headers: Option<Vec<Header>>,
+    /// What was masked in its headers.
+    credentials: Vec<String>,
     has_body: bool,
     body: Option<Vec<u8>>,
     pub was_redirected: bool,
@@ -71,6 +74,7 @@ impl Details {
         Self {
             session: session.into(),
             request_headers: headers_in(request),
+            credentials: credentials_in(request),
             has_body: request["hasPostData"] == true,
             body: parts.map(|parts: Vec<_>| parts.concat()).filter(|body| body.len() as i64 <= MAX_OWN_BODY_BYTES),
             ..Self::default()
@@ -89,26 +93,47 @@ impl Details {
 
 /// Headers as they went over the wire, with cookies. They come in events of their own, in no fixed order with the rest.
 #[derive(Default)]
-pub(crate) struct WireHeaders(VecDeque<(String, Vec<Header>)>);
+pub(crate) struct WireHeaders(VecDeque<Hop>);
+
+struct Hop {
+    id: String,
+    headers: Vec<Header>,
+    credentials: Vec<String>,
+}
 
 impl WireHeaders {
     pub fn record(&mut self, limit: usize, event: &Value) {
-        push_bounded(&mut self.0, limit, (text(&event["requestId"]).into(), headers_in(event)));
+        let id = text(&event["requestId"]).into();
+        push_bounded(&mut self.0, limit, Hop { id, headers: headers_in(event), credentials: credentials_in(event) });
+    }
+
+    fn all_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Hop> {
+        self.0.iter().filter(move |hop| hop.id == id)
     }
 
     /// Those of one of the `hops` that share an id. A hop from the cache has none, and then none can be matched up.
-    fn of(&self, id: &str, hop: usize, hops: usize) -> Option<Vec<Header>> {
-        let all: Vec<_> = self.0.iter().filter(|(of, _)| of == id).collect();
-        (all.len() == hops).then(|| all[hop].1.clone())
+    fn of(&self, id: &str, hop: usize, hops: &[&Request]) -> Option<Vec<Header>> {
+        let all: Vec<_> = self.all_of(id).collect();
+        let answered = hops.iter().filter(|hop| hop.entry.status.is_some()).count();
+        all.get(hop).filter(|_| [hops.len(), answered].contains(&all.len())).map(|hop| hop.headers.clone())
     }
 }
 
-fn headers_in(message: &Value) -> Vec<Header> {
+fn fields_in(message: &Value) -> impl Iterator<Item = (&str, &str)> {
     let fields = message["headers"].as_object().into_iter().flatten();
     // DevTools joins the values of a repeated header with line breaks.
-    let headers = fields.flat_map(|(name, values)| text(values).split('\n').map(|value| Header::masked(name, value)));
+    fields.flat_map(|(name, values)| text(values).split('\n').map(|value| (name.as_str(), value)))
+}
+
+fn credentials_in(message: &Value) -> Vec<String> {
+    let words = fields_in(message).flat_map(|(name, value)| masked_words(value, &Header::masked(name, value).value));
+    words.filter(|word| word.len() <= MAX_HEADER_CHARS).take(MAX_CREDENTIALS).map(Into::into).collect()
+}
+
+fn headers_in(message: &Value) -> Vec<Header> {
     let mut bytes = 0;
-    headers
+    fields_in(message)
+        .map(|(name, value)| Header::masked(name, value))
         .map(|header| Header { value: shorten(&header.value, MAX_HEADER_CHARS), ..header })
         .take_while(|header| {
             bytes += header.name.len() + header.value.len();
@@ -122,10 +147,12 @@ pub(crate) fn with_wire_headers(logs: &Logs, mut found: Request) -> Request {
     let hops: Vec<_> = logs.requests.iter().filter(|request| request.id == found.id).collect();
     let Some(hop) = hops.iter().position(|request| request.entry.id == found.entry.id) else { return found };
     let details = &mut found.details;
-    if let Some(sent) = logs.sent_headers.of(&found.id, hop, hops.len()) {
+    let on_the_wire = logs.sent_headers.all_of(&found.id).chain(logs.received_headers.all_of(&found.id));
+    details.credentials.extend(on_the_wire.flat_map(|hop| hop.credentials.clone()));
+    if let Some(sent) = logs.sent_headers.of(&found.id, hop, &hops) {
         details.request_headers = sent;
     }
-    details.response_headers = logs.received_headers.of(&found.id, hop, hops.len()).or(details.response_headers.take());
+    details.response_headers = logs.received_headers.of(&found.id, hop, &hops).or(details.response_headers.take());
     found
 }
 
@@ -148,20 +175,25 @@ pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchang
     let Request { id, entry, details, .. } = request;
     let connection = &tab.browser.0.connection;
     let session = Some(details.session.as_str());
-    if let Some(body) = &details.body {
-        add_body(&mut exchange.request, Some(body.clone()));
+    let mut credentials = Secrets::matching_inside_words();
+    details.credentials.iter().for_each(|word| credentials.add(word));
+    if details.has_body {
+        let body = match details.body {
+            Some(body) => Some(body),
+            None => {
+                let answer = connection.ask(session, GetRequestPostDataParams::new(id.clone()));
+                body_in(call.bound("the page to answer", answer).await?.ok(), "postData")
+            }
+        };
+        add_body(&mut exchange.request, body, &mut credentials);
     }
     let has_a_body = !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204);
     if let Some(response) = exchange.response.as_mut().filter(|_| has_a_body) {
-        let answer = call.bound("the page to answer", connection.ask(session, GetResponseBodyParams::new(id.clone())));
+        let answer = call.bound("the page to answer", connection.ask(session, GetResponseBodyParams::new(id)));
         match body_in(answer.await?.ok(), "body") {
             None if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
-            body => add_body(response, body),
+            body => add_body(response, body, &mut credentials),
         }
-    }
-    if details.has_body && details.body.is_none() {
-        let answer = call.bound("the page to answer", connection.ask(session, GetRequestPostDataParams::new(id)));
-        add_body(&mut exchange.request, body_in(answer.await?.ok(), "postData"));
     }
     Ok(())
 }
@@ -180,7 +212,8 @@ fn body_in(answer: Option<Value>, field: &str) -> Option<Vec<u8>> {
     if answer["base64Encoded"] == true { BASE64_STANDARD.decode(body).ok() } else { Some(body.into()) }
 }
 
-fn add_body(message: &mut Message, body: Option<Vec<u8>>) {
+/// Masks `credentials` in it, and adds those that it has.
+fn add_body(message: &mut Message, body: Option<Vec<u8>>, credentials: &mut Secrets) {
     let Some(bytes) = body else {
         message.omitted = Some("Chromium does not have it: it is too large, or later ones have taken its room.".into());
         return;
@@ -191,7 +224,12 @@ fn add_body(message: &mut Message, body: Option<Vec<u8>>) {
         Encoding::for_label(charset.as_bytes())?.decode_without_bom_handling_and_without_replacement(&bytes)
     };
     match str::from_utf8(&bytes).ok().map(Cow::from).or_else(in_its_charset).filter(|text| !text.contains('\0')) {
-        Some(text) => message.set_body(&text),
+        Some(text) => {
+            message.set_body(&text);
+            let masked = message.body.take().unwrap_or_default();
+            message.body = Some(credentials.masked(&masked));
+            masked_words(&text, &masked).into_iter().for_each(|word| credentials.add(word));
+        }
         None => message.omitted = Some(format!("It has {} bytes, and is not UTF-8 text.", bytes.len())),
     }
 }

@@ -42,7 +42,7 @@ struct DesktopMemory {
     survey: Option<Arc<Survey>>,
 }
 
-/// The tree behind a recorded session's last picture.
+/// The tree as it was after a recorded session's last picture, or its last act on pixels.
 pub(crate) struct Survey {
     pub at: Instant,
     pub rows: Vec<Row>,

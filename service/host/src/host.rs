@@ -237,6 +237,10 @@ impl Host {
         reset::renew_folder(&self.env, folder).await
     }
 
+    pub async fn forget_recovery(&self, closed: &[u32]) -> Result<()> {
+        crate::office::forget_recovery(&self.env, closed).await
+    }
+
     /// Whether the user's template brings a profile for the browser.
     pub fn has_profile_template(&self) -> bool {
         self.env.config.template.as_ref().is_some_and(|template| template.join(profile::PROFILE).exists())

@@ -13,6 +13,7 @@ mod hooks;
 mod host;
 mod memory;
 mod network;
+mod office;
 mod output;
 mod pdf;
 mod proc_files;

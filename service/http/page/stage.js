@@ -113,12 +113,14 @@ class Stage extends Emitter {
     if (this.showsVideo && !showedVideo) this.emit("video");
   });
 
-  // A link leads to another page, where the place that it was in means nothing.
+  // On another page, the place that the last act hit means nothing. A click on the desktop doesn't say that it
+  // navigated, but a link is known to.
   get #aim() {
     if (this.#picture?.kind === "returned") return null;
     if (targetOf(this.#step)) return { step: this.#step, view: TARGET_VIEW };
     const act = isAct(this.#step) ? null : this.journal.before(this.#step, isAct);
-    return targetOf(act) && act.hits[0].role !== "link" ? { step: act, view: SURROUNDINGS_VIEW } : null;
+    const hasLeft = act?.result?.navigated || act?.result?.newTab || act?.hits?.[0]?.role === "link";
+    return targetOf(act) && !hasLeft ? { step: act, view: SURROUNDINGS_VIEW } : null;
   }
 
   #draw() {

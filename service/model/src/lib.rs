@@ -58,7 +58,7 @@ pub use secrets::Secrets;
 pub use stack::{ManagedWindow, Stack, WindowKind};
 pub use storage_state::{Cookie, OriginStorage, SameSite, StorageState};
 pub use target::Target;
-pub use traffic::{Exchange, Header, Message};
+pub use traffic::{Exchange, Header, Message, masked_words};
 pub use viewport::{DeviceMetrics, Viewport};
 pub use window::{Accessibility, App, Monitor, Window};
 pub use xkeysym::Keysym;

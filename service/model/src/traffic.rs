@@ -7,6 +7,10 @@ use serde_json::Value;
 use crate::address::{self, is_credential};
 use crate::{MASK, NetworkEntry};
 
+/// A shorter value, such as a cookie's `dark`, is no credential and would be masked all over a body.
+const MIN_REPEATED_BYTES: usize = 12;
+const MAX_WORDS: usize = 500;
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exchange {
     #[serde(flatten)]
@@ -110,6 +114,16 @@ impl Message {
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         self.headers.iter_mut().map(|header| &mut header.value).chain(&mut self.body)
     }
+}
+
+/// The long words that masking took out of `whole`. A server's error page often repeats them.
+pub fn masked_words<'a>(whole: &'a str, masked: &str) -> Vec<&'a str> {
+    if !masked.contains(MASK) {
+        return Vec::new();
+    }
+    let words = whole.split(|it: char| it.is_whitespace() || ";=&\",:{}[]".contains(it));
+    let long_words = words.filter(|word| word.len() >= MIN_REPEATED_BYTES).take(MAX_WORDS);
+    long_words.filter(|word| !masked.contains(word)).collect()
 }
 
 /// One part of `multipart/form-data`.

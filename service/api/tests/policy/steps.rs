@@ -211,3 +211,16 @@ fn a_call_that_outlasts_its_deleted_session_leaves_nothing_behind() {
     rig.block_on(rig.machine().services.journal.await_pictures());
     assert_eq!(rows_of_session(&rig, &desktop), [0, 0]);
 }
+
+#[test]
+fn a_click_on_pixels_is_named_without_a_picture_before_it() {
+    let rig = Rig::new();
+    let window = crate::people::open_app(&rig, "Notes");
+    let session = rig.admin().in_new_session(json!({"record": true, "defaults": {"target": "desktop"}}));
+    eventually(|| {
+        session.act(crate::people::clicking(&window, "button"));
+        // The tree is read only while the agent is silent.
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        last_step(&session)["hits"][0]["name"] == "button"
+    });
+}

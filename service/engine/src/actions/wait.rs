@@ -90,8 +90,10 @@ async fn wait_until(
     let before = front_window(read).await;
     // Why the latest look could not tell.
     let mut doubt: Option<Error> = None;
+    let mut has_looked = false;
     'waiting: loop {
         let earlier_doubt = doubt.take();
+        let is_last_moment = has_looked && read.call.remaining() < LOOK_LIMIT;
         for condition in conditions {
             match condition.evaluate(read).await {
                 Ok(finding) if finding == Finding::from(!gone) => {
@@ -108,14 +110,15 @@ async fn wait_until(
                 Ok(_) => {}
                 // An application that is busy with what is being waited for doesn't answer meanwhile.
                 Err(error) if error.is_of_a_busy_app() => doubt = Some(error),
-                // The call's time ran out during a look, which the same thing may have held up as the last one.
-                Err(error) if error.code == Code::Timeout && earlier_doubt.is_some() => {
+                // The call's time ran out during a look, which began too late, or which the same thing held up as the last.
+                Err(error) if error.code == Code::Timeout && (earlier_doubt.is_some() || is_last_moment) => {
                     doubt = earlier_doubt;
                     break 'waiting;
                 }
                 Err(error) => return Err(error),
             }
         }
+        has_looked = true;
         if !waiter.again().await? {
             break;
         }

@@ -122,9 +122,11 @@ impl Engine {
                 listed.report(&reply);
             }
             entry.close(&mut reply).await;
-            if context.session.is_recorded() && !reply.images.is_empty() {
+            let has_pictures = !reply.images.is_empty();
+            if context.session.is_recorded() && (has_pictures || request.has_pixels()) {
                 // A context of its own, so that the survey doesn't keep the reply's pictures counted.
-                tokio::spawn(survey(services.clone(), services.context(context.session, context.caller, context.door)));
+                let context = services.context(context.session, context.caller, context.door);
+                tokio::spawn(survey(services.clone(), context, has_pictures));
             }
             reply
         });

@@ -8,7 +8,7 @@ use policy::rules::{App, Verdict};
 use protocol::Request;
 use protocol::people::ApprovalKind;
 use serde_json::json;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use crate::context::Context;
 use crate::read::ReadContext;
@@ -21,6 +21,7 @@ use crate::services::Services;
 use crate::session::Survey;
 
 const SURVEY_LIMIT: Duration = Duration::from_secs(2);
+const THINKING_TIME: Duration = Duration::from_millis(100);
 const MAX_NODES: usize = 5000;
 
 /// Runs the OCR that an act points by, and returns how long that took. In its turn the act reads again, and then finds
@@ -49,9 +50,15 @@ pub(super) async fn read_ahead(
     }
 }
 
-/// Reads the tree behind a recorded session's last picture while the agent thinks, so that a click on those pixels can
-/// be named without being delayed.
-pub(super) async fn survey(services: Arc<Services>, context: Context) {
+/// Reads the tree while a recorded session's agent thinks, so that its next click on pixels can be named without being
+/// delayed. After an act without a picture, it first waits to see whether the agent thinks at all.
+pub(super) async fn survey(services: Arc<Services>, context: Context, follows_a_picture: bool) {
+    if !follows_a_picture {
+        sleep(THINKING_TIME).await;
+        if context.session.has_called_within(THINKING_TIME) {
+            return;
+        }
+    }
     context.session.renew_survey(read_survey(&services, &context)).await;
 }
 

@@ -158,7 +158,7 @@ pub(crate) async fn show_pointer(read: &mut ReadContext<'_>, point: Point, click
     }
 }
 
-/// What the tree had at `point` when the session's last picture was taken, if that still holds.
+/// What the tree had at `point` in the session's last survey, if that still holds.
 async fn surveyed(read: &mut ReadContext<'_>, point: Point) -> Option<Hit> {
     let survey = read.context.session.survey()?;
     let screen = read.services.drivers.desktop.current_screen()?;

@@ -10,12 +10,12 @@ use tokio::time::Instant;
 const GRACE: Duration = Duration::from_millis(500);
 const RECHECK: Duration = Duration::from_millis(20);
 
-/// Returns their titles. The process `spared` keeps its windows.
+/// Returns them. The process `spared` keeps its windows.
 pub(super) async fn close_windows(
     call: &Authorized,
     screen: &desktop::Screen,
     spared: Option<u32>,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Window>> {
     let leftovers = async || -> Result<Vec<Window>> {
         let stack = screen.stack(call).await?;
         Ok(stack.windows().filter(|window| spared.is_none() || window.pid != spared).cloned().collect())
@@ -34,5 +34,5 @@ pub(super) async fn close_windows(
         }
         screen.next_change(RECHECK).await;
     }
-    Ok(asked.into_iter().map(|window| window.title).collect())
+    Ok(asked)
 }

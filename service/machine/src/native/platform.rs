@@ -132,8 +132,10 @@ impl Platform for NativePlatform {
         let call = Authorized::assume(call.clone());
         let screen = self.desktop.screen(&call).await?;
         let browser = self.chromium.running().ok().map(|browser| browser.pid());
-        let mut cleaned =
-            Cleaned { closed_windows: close_windows(&call, &screen, browser).await?, ..Cleaned::default() };
+        let closed = close_windows(&call, &screen, browser).await?;
+        self.host.forget_recovery(&Vec::from_iter(closed.iter().filter_map(|window| window.pid))).await?;
+        let closed_windows = closed.into_iter().map(|window| window.title).collect();
+        let mut cleaned = Cleaned { closed_windows, ..Cleaned::default() };
         Screen::resize(&screen, &call, None).await?;
         Screen::write_clipboard(&screen, &call, "").await?;
         if self.has_browser {
