@@ -23,8 +23,8 @@ GOAL_CLEAN_MS = 1000
 # From Debian's mate-backgrounds.
 PHOTOGRAPHS = Path("/usr/share/backgrounds/mate/nature")
 GALLERY = """<!doctype html><title>Gallery</title>
-<style>body {{ margin: 24px 160px; font: 14px sans-serif }} main {{ display: grid; grid: auto / 1fr 1fr 1fr; gap: 24px }}
-img {{ display: block; width: 100% }}</style>
+<style>body {{ margin: 24px 160px; font: 14px sans-serif }}
+main {{ display: grid; grid: auto / 1fr 1fr 1fr; gap: 24px }} img {{ display: block; width: 100% }}</style>
 <h1>Gallery</h1><button id=next>Next</button> <span id=page>0</span><p><main>{figures}</main>
 <script>next.onclick = () => {{
   page.textContent++;

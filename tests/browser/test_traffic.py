@@ -49,6 +49,7 @@ def test_bodies_are_bounded_and_what_is_missing_is_said(api, web, show):
     for path, body in bodies.items():
         web.route(lambda request, body=body: request.answer(body, headers={"Content-Type": "text/plain"}), path)
     show(f"<iframe src={web.page('Framed', '/framed', 'far.test')}></iframe>")
+    assert exchange(api, "/framed")["exchange"]["response"]["body"].endswith("Framed")
     for path in bodies:
         api.evaluate(
             f"fetch('{path}', {{method: 'POST', body: 'y'.repeat(50000)}}).then(it => it.text()).then(() => 0)"
@@ -58,7 +59,6 @@ def test_bodies_are_bounded_and_what_is_missing_is_said(api, web, show):
         assert (len(message["body"]), message["truncated"]) == (20_000, True)
     assert exchange(api, "/long", offset=89_995)["exchange"]["response"]["body"] == "56789"
     assert "not UTF-8" in exchange(api, "/binary").text and "too large" in exchange(api, "/huge").text
-    assert exchange(api, "/framed")["exchange"]["response"]["body"].endswith("Framed")
     assert api.refused("no_match", "read_network", request="r0").error["details"]["field"] == "request"
 
 

@@ -56,6 +56,8 @@ class Suite:
         command += [f"--deskhand-run={self.name}"] * is_named
         environment = {name: value for name, value in (self.variables | variables).items() if value is not None}
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+        # A run that was started in the background passes on that Ctrl+C is ignored.
+        command = ["env", "--default-signal=INT", *command]
         with subprocess.Popen(command, cwd=self.folder, env=environment, process_group=0, **output) as process:
             try:
                 yield process

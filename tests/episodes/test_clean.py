@@ -12,9 +12,9 @@ document.cookie = 'login=1; SameSite=None; Secure; Partitioned; Max-Age=999'; do
 localStorage.a = sessionStorage.a = 1; onpagehide = () => localStorage.late = 1;
 stored = Promise.all([caches.open('a'), navigator.serviceWorker.register('/worker.js'),
   new Promise(done => indexedDB.open('a').onsuccess = done)]).then(() => top.postMessage('', '*'))</script>"""
-TELL = """<script>(async () => top.postMessage([document.cookie, ...Object.keys(localStorage), ...Object.keys(sessionStorage),
-  ...await caches.keys(), ...await indexedDB.databases(), ...await navigator.serviceWorker.getRegistrations()].join(''), '*'))()
-</script>"""
+TELL = """<script>(async () => top.postMessage([
+  document.cookie, ...Object.keys(localStorage), ...Object.keys(sessionStorage), ...await caches.keys(),
+  ...await indexedDB.databases(), ...await navigator.serviceWorker.getRegistrations()].join(''), '*'))()</script>"""
 LISTEN = "<script>told = []; onmessage = e => told.push(e.data)</script>"
 
 

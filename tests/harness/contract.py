@@ -23,7 +23,7 @@ def check(method, path, response):
     known = (
         item for pattern, item in OPENAPI["paths"].items() if re.fullmatch(re.sub(r"{\w+}", "[^/]+", pattern), path)
     )
-    operation = next(known, {}).get(method.lower())
+    operation = (OPENAPI["paths"].get(path) or next(known, {})).get(method.lower())
     reference = "#/components/schemas/Failure"
     if operation:
         answer = operation["responses"]["200" if response.ok else "default"]

@@ -68,15 +68,16 @@ def test_each_route_hides_what_is_another_tokens(service):
     owner.act("screenshot", target="desktop", scale=0.1)
     video, (shot,) = info(owner)["videos"][0]["name"], owner.steps()[0]["pictures"]
     calls = [("GET", f"/v1/events?session={owner.session}", None), ("POST", "/v1/replay", {"session": owner.session})]
+    bodies = {"/v1/sessions/{id}/score": {"score": 1}, "/v1/sessions/{id}/notes": {"kind": "info", "text": "a"}}
     for pattern, item in OPENAPI["paths"].items():
-        if pattern.startswith(("/v1/sessions/", "/v1/recordings/")):
+        if pattern.startswith(("/v1/sessions/{", "/v1/recordings/")):
             path = pattern.format(id=owner.session if "sessions" in pattern else video, name=shot)
-            calls += [(method.upper(), path, None) for method in item if method != "delete"]
+            calls += [(method.upper(), path, bodies.get(pattern)) for method in item if method != "delete"]
     assert len(calls) >= 10
     other = service.client("DRIVE_TOKEN").in_new_session()
     for method, path, body in calls:
         assert refusal(other.request(method, path, json=body)) == (404, "not_found"), path
-        if not path.endswith("/end"):
+        if not path.endswith(("/end", "/score", "/notes")):
             with service.client().request(method, path, json=body, stream=True) as response:
                 assert response.ok, path
     assert refusal(other.request("GET", path_of(other, f"/pictures/{shot}"))) == (404, "not_found")

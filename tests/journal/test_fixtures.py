@@ -50,7 +50,8 @@ def test_a_data_folder_and_an_export(make_service, folder):
     secrets = {step["id"]: WORD for step in steps if step["action"] == "type"}
     replayed = admin.json("POST", "/v1/replay", files={"export": export, "options": json.dumps({"secrets": secrets})})
     assert replayed["ok"], replayed
-    assert admin.evaluate("[...document.querySelectorAll('input')].map(it => it.value)") == ["Zoë", WORD]
+    values = admin.in_new_session().evaluate("[...document.querySelectorAll('input')].map(it => it.value)")
+    assert values == ["Zoë", WORD]
 
     imported = Client(service.url, admin.token, admin.json("POST", "/v1/sessions/import", data=export)["id"])
     assert outcomes(imported) == [(step["action"], step["status"]) for step in steps]

@@ -38,6 +38,19 @@ def test_a_failed_request_keeps_its_bodies_without_the_password(recorded, web, t
     assert not any(password.encode() in content for content in unzipped(export(recorded)).values())
 
 
+def test_no_part_of_a_password_is_kept_from_a_page_that_reports_each_key(recorded, web):
+    password = unique()
+    report = "console.error(value); fetch('/got/' + value); fetch('/check', {method: 'POST', body: value})"
+    recorded.act("navigate", url=web.page(f'<input type=password oninput="{report}">'))
+    recorded.act("type", selector="input", text=password)
+    eventually(lambda: len(web.requests_to("/check")) == len(password))
+    recorded.refused("timeout", "wait", until={"text": "Welcome"}, durationMs=100)
+    end(recorded)
+
+    assert any("/check: HTTP 404" in entry["text"] for entry in logs(recorded, "request"))
+    assert password[:5] not in json.dumps(recorded.steps())
+
+
 def test_half_of_an_answer_is_not_given_for_the_whole(recorded, web):
     def stall(request):
         request.answer("Half", status=502, headers={"Content-Length": 100})
@@ -52,9 +65,8 @@ def test_half_of_an_answer_is_not_given_for_the_whole(recorded, web):
 def test_a_wait_names_the_errors_and_the_export_has_them(recorded, web):
     web.route(lambda request: web.closing.wait(), "/slow")
     web.page("", "/unread")
-    script = (
-        "console.log('adding'); fetch('/slow'); fetch('/unread'); fetch('/missing?q=1').then(it => it.text()).then(() => total.add())"
-    )
+    script = "console.log('adding'); fetch('/slow'); fetch('/unread');"
+    script += "fetch('/missing?q=1').then(it => it.text()).then(() => total.add())"
     recorded.act("navigate", url=web.page(f'<img src=/none.png><button onclick="{script}">Add</button>'))
     recorded.act("click", selector="button")
     eventually(lambda: logs(recorded, "exception"))
@@ -70,7 +82,9 @@ def test_a_wait_names_the_errors_and_the_export_has_them(recorded, web):
     assert [entry["text"] for entry in logs(recorded, "console")] == ["adding"]
     entries = json.loads(files["network.har"])["log"]["entries"]
     statuses = {it["request"]["url"].removeprefix(web.url("")): it["response"]["status"] for it in entries}
-    assert statuses.items() >= {"/page0": 200, "/unread": 200, "/none.png": 404, "/missing?q=1": 404, "/slow": 0}.items()
+    assert (
+        statuses.items() >= {"/page0": 200, "/unread": 200, "/none.png": 404, "/missing?q=1": 404, "/slow": 0}.items()
+    )
 
 
 def test_an_application_s_output_and_crash_are_kept(recorded):
@@ -135,4 +149,7 @@ def test_what_chromium_blocks_is_an_error_and_its_advice_is_not(recorded, web):
     headers = {"Cross-Origin-Opener-Policy": "same-origin", "Content-Security-Policy": "script-src 'none'"}
     recorded.act("navigate", url=web.page("<script>0</script>", host="shop.test", headers=headers))
     eventually(lambda: len(logs(recorded, "console")) == 2)
-    assert {"Opener" in entry["text"]: entry["isError"] for entry in logs(recorded, "console")} == {True: False, False: True}
+    assert {"Opener" in entry["text"]: entry["isError"] for entry in logs(recorded, "console")} == {
+        True: False,
+        False: True,
+    }

@@ -146,7 +146,7 @@ impl Services {
     }
 
     /// Whether the rules let the session read the application that `entry` is from.
-    pub(crate) fn may_read(&self, context: &Context, entry: &LogEntry) -> bool {
+    fn may_read(&self, context: &Context, entry: &LogEntry) -> bool {
         let app = if entry.classes.is_empty() {
             App::browser()
         } else {

@@ -47,7 +47,7 @@ impl ActivityLog {
             if state.recent_errors.len() == MAX_RECENT_ERRORS {
                 state.recent_errors.pop_front();
             }
-            state.recent_errors.push_back((Instant::now(), LogEntry { exchange: None, ..entry.clone() }));
+            state.recent_errors.push_back((Instant::now(), entry.clone()));
         }
         state.unread.add(entry);
         self.added.notify_one();

@@ -52,10 +52,6 @@ impl Secrets {
         self.add(&texts_in(value).join("\n"));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.spellings.is_empty()
-    }
-
     pub fn masked(&self, text: &str) -> String {
         mask_spans(text, self.places_in(text))
     }

@@ -149,6 +149,10 @@ impl Observation {
         {
             notices.retain(|notice| !matches!(notice, Notice::Text(_)));
         }
+        if read.request.enters_a_secret() || read.evidence().receiver == Receiver::Password {
+            // The address may have a part of the secret, which no mask would match.
+            faults.retain(|fault| !matches!(fault, Notice::FailedRequest { method, .. } if method == "GET"));
+        }
         notices.extend(faults);
         let noticed: Vec<_> = opened.into_iter().chain(notices::sentences(read, notices).await).collect();
         let after = After {

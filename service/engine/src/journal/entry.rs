@@ -164,8 +164,16 @@ impl Entry {
         step.status = status_of(reply);
         step.duration_ms = Some(milliseconds(self.started.elapsed()));
         self.outlets.store.count_step(&step, reply.error.as_ref().map(|error| error.code));
-        let may_have_a_secret = self.typed.is_some() || !evidence.secrets.is_empty() || !self.secrets.own.is_empty();
-        self.settle_typed_text(&mut step, evidence.receiver);
+        let is_withheld = self.settle_typed_text(&mut step, evidence.receiver);
+        let has_entered_a_secret = is_withheld
+            || !evidence.secrets.is_empty()
+            || step.request["secretName"].is_string()
+            || step.request["secret"] == true;
+        if let Some(listener) = self.listener.as_ref().filter(|_| has_entered_a_secret) {
+            listener.note_secret_entered(&step);
+            // A field may hold a part of it, which no mask would match.
+            evidence.tree.take_if(|_| reply.has_acted() || step.request["secret"] == true);
+        }
         if let Some(error) = &self.failure {
             if reply.error.is_none() {
                 reply.note(format!("This is not in the journal. {error}"));
@@ -176,7 +184,7 @@ impl Entry {
         if let Some(listener) = &mut self.listener {
             listener.fill(&mut step, &self.secrets, std::mem::take(&mut evidence.unanswered)).await;
         }
-        if may_have_a_secret {
+        if has_entered_a_secret {
             self.outlets.thoughts.mask_again(&self.owner, &self.secrets, &*self.outlets.store).await;
         }
         self.add_pictures(&mut step, reply, evidence).await;
@@ -191,17 +199,20 @@ impl Entry {
         step
     }
 
-    /// Stores the withheld text if it went to ordinary fields, and masks it otherwise.
-    fn settle_typed_text(&mut self, step: &mut Step, receiver: Receiver) {
+    /// Stores the withheld text if it went to ordinary fields, and masks it otherwise. Returns whether it stays withheld.
+    fn settle_typed_text(&mut self, step: &mut Step, receiver: Receiver) -> bool {
         match (self.typed.take(), receiver) {
+            (None, _) => return false,
             // A single key is a shortcut or a move in a game, unless `key` found that it may be in a password.
             (Some((field, value)), Receiver::Plain) | (Some((field @ "key", value)), Receiver::Unknown) => {
                 step.request[field] = value;
+                return false;
             }
-            (Some(("key", _)) | None, _) => {}
+            (Some(("key", _)), _) => {}
             (Some((_, value)), Receiver::Password) => self.secrets.remembered.write().add_all(&value),
             (Some((_, value)), Receiver::Unknown) => self.secrets.own.add_all(&value),
         }
+        true
     }
 
     fn add_masked_outcome(&self, step: &mut Step, reply: &Reply, mut result: Option<Value>, evidence: &Evidence) {

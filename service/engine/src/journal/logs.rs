@@ -11,9 +11,10 @@ use std::time::Duration;
 use model::{ActivityLog, LogEntry, LogList};
 use protocol::history::{Status, Step, StepKind};
 use tokio::sync::Mutex;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::masking::StepSecrets;
+use super::secret_times::SecretTimes;
 use super::store::JournalStore;
 use crate::context::Context;
 
@@ -30,6 +31,7 @@ pub(super) struct StepLogs {
     open_steps: AtomicUsize,
     open_acts: AtomicUsize,
     latest: Mutex<Option<Latest>>,
+    secret_times: parking_lot::Mutex<SecretTimes>,
 }
 
 /// The step that gets what comes between steps.
@@ -50,8 +52,15 @@ pub(super) struct Listener {
 
 impl StepLogs {
     pub fn new(activity: Arc<ActivityLog>, store: Arc<dyn JournalStore>, may_read: MayRead) -> Arc<Self> {
-        let latest = Mutex::default();
-        Arc::new(Self { activity, store, may_read, open_steps: 0.into(), open_acts: 0.into(), latest })
+        Arc::new(Self {
+            activity,
+            store,
+            may_read,
+            open_steps: 0.into(),
+            open_acts: 0.into(),
+            latest: Mutex::default(),
+            secret_times: Default::default(),
+        })
     }
 
     /// Never returns.
@@ -70,11 +79,18 @@ impl StepLogs {
         if self.open_steps.load(SeqCst) == 0 {
             self.amend_latest().await;
         }
+        self.secret_times.lock().end();
         self.open_steps.fetch_add(1, SeqCst);
         self.open_acts.fetch_add(is_act.into(), SeqCst);
         // The step outlives its reply here, and must not keep that reply's pictures counted.
         let context = Context { pictures: context.pictures.another(), ..context.clone() };
         Listener { logs: self.clone(), context, is_act, has_taken: false }
+    }
+
+    /// Those that the session's steps could keep.
+    pub fn errors_since(&self, context: &Context, moment: Instant) -> Vec<LogEntry> {
+        let readable = self.activity.errors_since(moment).into_iter().filter(|entry| (self.may_read)(context, entry));
+        readable.filter_map(|entry| self.secret_times.lock().screen(entry)).collect()
     }
 
     /// Stores all that has happened so far.
@@ -108,7 +124,11 @@ impl StepLogs {
         let dropped = step.dropped_logs.unwrap_or(0) + news.dropped;
         let mut list = LogList { entries: step.logs.take().unwrap_or_default(), dropped };
         let mut has_gained = false;
-        for mut entry in news.entries.into_iter().filter(|entry| (self.may_read)(context, entry)) {
+        for entry in news.entries.into_iter().filter(|entry| (self.may_read)(context, entry)) {
+            let Some(mut entry) = self.secret_times.lock().screen(entry) else {
+                list.dropped += 1;
+                continue;
+            };
             secrets.mask_texts(entry.texts_mut());
             has_gained |= list.add(entry);
         }
@@ -119,6 +139,10 @@ impl StepLogs {
 }
 
 impl Listener {
+    pub fn note_secret_entered(&self, step: &Step) {
+        self.logs.secret_times.lock().begin(&step.started_at);
+    }
+
     /// For a step that is over. `own` are entries that only it has.
     pub async fn fill(&mut self, step: &mut Step, secrets: &StepSecrets, own: Vec<LogEntry>) {
         let logs = &self.logs;

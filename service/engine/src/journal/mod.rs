@@ -4,6 +4,7 @@ mod entry;
 mod logs;
 mod masking;
 mod pictures;
+mod secret_times;
 mod store;
 mod thoughts;
 mod writer;

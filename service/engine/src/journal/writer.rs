@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use model::secrets::texts_in;
-use model::{ActivityLog, Error, Secrets, Target, address};
+use model::{ActivityLog, Error, LogEntry, Secrets, Target, address};
 use parking_lot::{Mutex, RwLock};
 use policy::mask::Mask;
 use policy::stored;
 use protocol::history::{Step, StepKind};
 use protocol::{Access, Caller, Feature, Request};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::entry::{Entry, Outlets};
@@ -66,6 +67,11 @@ impl JournalWriter {
     /// Waits until the pictures of the steps so far are on the disk.
     pub async fn await_pictures(&self) {
         self.outlets.pictures.catch_up().await;
+    }
+
+    /// The errors of pages and applications that the session may be told of.
+    pub(crate) fn errors_since(&self, context: &Context, moment: Instant) -> Vec<LogEntry> {
+        self.outlets.logs.errors_since(context, moment)
     }
 
     /// Adds to the latest step what pages and applications have reported since its end.

@@ -24,9 +24,9 @@ pub(super) fn with_errors_since(read: &ReadContext, moment: Instant, error: Erro
         return error;
     }
     let mut lines = Vec::new();
-    for entry in read.services.drivers.system.activity().errors_since(moment) {
+    for entry in read.services.journal.errors_since(read.context, moment) {
         let line = shorten(entry.text.lines().next().unwrap_or_default(), MAX_ERROR_CHARS);
-        if read.services.may_read(read.context, &entry) && !lines.contains(&line) {
+        if !lines.contains(&line) {
             lines.push(line);
         }
     }
