@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pytest
 from PIL import Image, ImageFilter
@@ -48,7 +49,7 @@ def test_no_part_of_a_password_is_kept_from_a_page_that_reports_each_key(recorde
     end(recorded)
 
     assert any("/check: HTTP 404" in entry["text"] for entry in logs(recorded, "request"))
-    assert password[:5] not in json.dumps(recorded.steps())
+    assert re.findall(f".{{0,150}}{password[:5]}", json.dumps(recorded.steps())) == []
 
 
 def test_half_of_an_answer_is_not_given_for_the_whole(recorded, web):

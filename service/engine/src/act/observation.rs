@@ -149,7 +149,9 @@ impl Observation {
         {
             notices.retain(|notice| !matches!(notice, Notice::Text(_)));
         }
-        if read.request.enters_a_secret() || read.evidence().receiver == Receiver::Password {
+        let has_typed_a_password =
+            read.evidence().receiver == Receiver::Password || !read.evidence().secrets.is_empty();
+        if read.request.enters_a_secret() || has_typed_a_password {
             // The address may have a part of the secret, which no mask would match.
             faults.retain(|fault| !matches!(fault, Notice::FailedRequest { method, .. } if method == "GET"));
         }
