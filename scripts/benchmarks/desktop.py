@@ -3,7 +3,7 @@
 import base64
 import io
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PIL import Image
 
@@ -12,13 +12,26 @@ from benchmarks.machine import Machine, Reply
 from benchmarks.measure import Run, Samples, interleave, require, wait_until
 from benchmarks.peers import cua_driver
 from benchmarks.report import Row, size, speed
-from benchmarks.scene import busy_screen, red_at
+from benchmarks.scene import Buttons, busy_screen, red_at
 
 MAIM = ("maim", "--hidecursor", "--format=png")
 
 
 def our_click(machine: Machine, point: list[int], **options: object) -> Reply:
     return machine.act("click", target="desktop", frame="screen", x=point[0], y=point[1], **options)
+
+
+def timed_clicks(machine: Machine, buttons: Buttons, order: Iterable[int], **options: object) -> Run:
+    """Each run clicks the next button of `order`, which repeats."""
+    turns = itertools.cycle(order)
+
+    def run(samples: Samples) -> None:
+        button = next(turns)
+        with samples.timing():
+            our_click(machine, buttons.points[button], **options)
+        buttons.confirm_click(button)
+
+    return run
 
 
 def xdotool_click(machine: Machine, point: list[int]) -> None:
@@ -71,13 +84,7 @@ def screenshot(machine: Machine, runs: int) -> list[Row]:
 
 def click(machine: Machine, runs: int) -> list[Row]:
     # Two buttons each: a second click on one point would wait out the double-click time.
-    our_buttons, peer_buttons = itertools.cycle([0, 2]), itertools.cycle([1, 3])
-
-    def ours(samples: Samples) -> None:
-        button = next(our_buttons)
-        with samples.timing():
-            our_click(machine, buttons.points[button], settleMs=0)
-        buttons.confirm_click(button)
+    our_buttons, peer_buttons = [0, 2], itertools.cycle([1, 3])
 
     def peer(samples: Samples) -> None:
         button = next(peer_buttons)
@@ -86,7 +93,7 @@ def click(machine: Machine, runs: int) -> list[Row]:
         buttons.confirm_click(button)
 
     with busy_screen(machine) as buttons:
-        our_times, peer_times = interleave(runs, ours, peer)
+        our_times, peer_times = interleave(runs, timed_clicks(machine, buttons, our_buttons, settleMs=0), peer)
     return [speed("Click, `settleMs: 0`", our_times, "xdotool, no delay", peer_times, goal=2)]
 
 

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 
 import websocket
 
-from benchmarks.desktop import our_click
+from benchmarks.desktop import our_click, timed_clicks
 from benchmarks.machine import Machine
 from benchmarks.measure import Run, Samples, interleave, require, take_turns
 from benchmarks.report import Row, speed
@@ -86,20 +86,13 @@ def stalled_viewer(machine: Machine) -> Iterator[None]:
 
 
 def stalled_clients(machine: Machine, runs: int) -> list[Row]:
-    order = itertools.cycle(range(4))
-
-    def click(samples: Samples) -> None:
-        button = next(order)
-        with samples.timing():
-            our_click(machine, buttons.points[button], settleMs=0)
-        buttons.confirm_click(button)
-
     @contextmanager
     def beside_stalled() -> Iterator[Run]:
         with stalled_events(machine), stalled_viewer(machine):
             yield click
 
     with busy_screen(machine) as buttons:
+        click = timed_clicks(machine, buttons, range(4), settleMs=0)
         alone, beside = take_turns(runs, click, beside_stalled)
     job = "Click, while clients of the events and the live view have stopped reading"
     return [speed(job, beside, "deskhand without them", alone, goal=GOAL_BESIDE_STALLED)]

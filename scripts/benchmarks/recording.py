@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from benchmarks import pages
-from benchmarks.desktop import our_click
+from benchmarks.desktop import timed_clicks
 from benchmarks.machine import Machine, give_to_desktop
 from benchmarks.measure import Run, Samples, interleave, require, take_turns
 from benchmarks.report import Row
@@ -64,19 +64,6 @@ def in_a_page(machine: Machine, *selectors: str) -> Run:
     return click
 
 
-def on_the_desktop(machine: Machine, runs: int) -> Row:
-    order = itertools.cycle(range(4))
-
-    def click(samples: Samples) -> None:
-        button = next(order)
-        with samples.timing():
-            our_click(machine, buttons.points[button])
-        buttons.confirm_click(button)
-
-    with busy_screen(machine) as buttons:
-        return added_time(machine, runs, "A recorded click on the desktop", click)
-
-
 def added_time(machine: Machine, runs: int, job: str, click: Run) -> Row:
     @contextmanager
     def while_recorded() -> Iterator[Run]:
@@ -110,7 +97,9 @@ def cost(machine: Machine, runs: int) -> list[Row]:
     with pages.showing(machine, pages.CATALOGUE):
         click = in_a_page(machine, "#order0", "#order1")
         rows = [added_time(machine, runs, "A recorded click in a page of text", click)]
-    rows.append(on_the_desktop(machine, runs))
+    with busy_screen(machine) as buttons:
+        click = timed_clicks(machine, buttons, range(4))
+        rows.append(added_time(machine, runs, "A recorded click on the desktop", click))
     open_gallery(machine)
     return [
         *rows,

@@ -71,10 +71,11 @@ impl Details {
     pub fn of_request(session: &str, request: &Value) -> Self {
         let decoded = |part: &Value| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok();
         let parts = request["postDataEntries"].as_array().and_then(|parts| parts.iter().map(decoded).collect());
+        let (request_headers, credentials) = headers_in(request);
         Self {
             session: session.into(),
-            request_headers: headers_in(request),
-            credentials: credentials_in(request),
+            request_headers,
+            credentials,
             has_body: request["hasPostData"] == true,
             body: parts.map(|parts: Vec<_>| parts.concat()).filter(|body| body.len() as i64 <= MAX_OWN_BODY_BYTES),
             ..Self::default()
@@ -82,7 +83,7 @@ impl Details {
     }
 
     pub fn note_response(&mut self, response: &Value) {
-        self.response_headers = Some(headers_in(response));
+        self.response_headers = Some(headers_in(response).0);
     }
 
     /// The document of a frame in another process ends in that frame's own session.
@@ -104,7 +105,8 @@ struct Hop {
 impl WireHeaders {
     pub fn record(&mut self, limit: usize, event: &Value) {
         let id = text(&event["requestId"]).into();
-        push_bounded(&mut self.0, limit, Hop { id, headers: headers_in(event), credentials: credentials_in(event) });
+        let (headers, credentials) = headers_in(event);
+        push_bounded(&mut self.0, limit, Hop { id, headers, credentials });
     }
 
     fn all_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Hop> {
@@ -119,27 +121,23 @@ impl WireHeaders {
     }
 }
 
-fn fields_in(message: &Value) -> impl Iterator<Item = (&str, &str)> {
-    let fields = message["headers"].as_object().into_iter().flatten();
-    // DevTools joins the values of a repeated header with line breaks.
-    fields.flat_map(|(name, values)| text(values).split('\n').map(|value| (name.as_str(), value)))
-}
-
-fn credentials_in(message: &Value) -> Vec<String> {
-    let words = fields_in(message).flat_map(|(name, value)| masked_words(value, &Header::masked(name, value).value));
-    words.filter(|word| word.len() <= MAX_HEADER_CHARS).take(MAX_CREDENTIALS).map(Into::into).collect()
-}
-
-fn headers_in(message: &Value) -> Vec<Header> {
+/// Its masked headers, and the credentials that masking took out.
+fn headers_in(message: &Value) -> (Vec<Header>, Vec<String>) {
+    let mut headers = Vec::new();
+    let mut credentials = Vec::new();
     let mut bytes = 0;
-    fields_in(message)
-        .map(|(name, value)| Header::masked(name, value))
-        .map(|header| Header { value: shorten(&header.value, MAX_HEADER_CHARS), ..header })
-        .take_while(|header| {
+    for (name, values) in message["headers"].as_object().into_iter().flatten() {
+        // DevTools joins the values of a repeated header with line breaks.
+        for value in text(values).split('\n') {
+            let header = Header::masked(name, value);
+            let words = masked_words(value, &header.value).into_iter().filter(|word| word.len() <= MAX_HEADER_CHARS);
+            credentials.extend(words.take(MAX_CREDENTIALS - credentials.len()).map(String::from));
+            let header = Header { value: shorten(&header.value, MAX_HEADER_CHARS), ..header };
             bytes += header.name.len() + header.value.len();
-            bytes <= MAX_HEADERS_BYTES
-        })
-        .collect()
+            headers.extend((bytes <= MAX_HEADERS_BYTES).then_some(header));
+        }
+    }
+    (headers, credentials)
 }
 
 /// The request with the headers that went over the wire, as far as those are known.

@@ -1,6 +1,6 @@
 //! A session's script as the source of a pytest test. Whatever came from the session is written as a literal.
 
-use protocol::action::SPECS;
+use protocol::action::{SPECS, can_be_secret};
 use protocol::history::Script;
 use serde_json::Value;
 
@@ -34,10 +34,7 @@ fn statements(step: &Value) -> Vec<String> {
         step.as_object().into_iter().flatten().filter(|(name, _)| !["action", "expect"].contains(&name.as_str()));
     let mut arguments: Vec<_> = fields.map(|(name, value)| argument(name, value)).collect();
     let enters_a_variable = ["text", "value"].iter().any(|field| variable_in(&step[field]).is_some());
-    if enters_a_variable
-        && step["secret"].is_null()
-        && ["type", "fill", "write_clipboard", "dialog"].contains(&&*action)
-    {
+    if enters_a_variable && step["secret"].is_null() && can_be_secret(&action) {
         arguments.push("secret=True".into());
     }
     let method = match action.as_str() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use engine::{Context, Engine, Services};
-use model::{Call, Code, Error, Result};
+use model::{Call, Error, Result};
 use protocol::cluster::Cleaned;
 use tokio::time::Instant;
 
@@ -41,10 +41,7 @@ impl Cleaning {
     async fn clean_in_turn(self: Arc<Self>) -> Result<Cleaned> {
         let started = Instant::now();
         let services = &self.services;
-        let queue = Call::detached(Duration::from_millis(services.config.limits.max_queue_wait_ms));
-        let busy = |_| Code::Busy.error("Acts or a reset kept the machine.");
-        let _reset_turn = queue.bound("its turn", self.resets.take_turn()).await.map_err(busy)?;
-        let _input_lock = queue.bound("its turn", self.engine.lock_input()).await.map_err(busy)?;
+        let (_reset_turn, _input_lock) = self.resets.take_machine(&self.engine).await?;
         services.control.check_holder()?;
 
         // Only the watchdog ends a browser that has frozen.

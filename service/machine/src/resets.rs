@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::{Context, Services, StopReason};
+use engine::{Context, Engine, Services, StopReason};
 use host::OpenSnapshot;
-use model::{Code, Error, Result};
+use model::{Call, Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::{Caller, Route};
 use serde_json::json;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{MutexGuard, Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use crate::jobs::Jobs;
@@ -107,6 +107,18 @@ impl Resets {
     /// No reset begins while it is held.
     pub(crate) async fn take_turn(&self) -> SemaphorePermit<'_> {
         self.turn.acquire().await.expect("the semaphore is never closed")
+    }
+
+    /// Neither a reset nor an act begins while both are held.
+    pub(crate) async fn take_machine<'a>(
+        &'a self,
+        engine: &'a Engine,
+    ) -> Result<(SemaphorePermit<'a>, MutexGuard<'a, ()>)> {
+        let call = Call::detached(Duration::from_millis(self.services.config.limits.max_queue_wait_ms));
+        let busy = |_| Code::Busy.error("Acts or a reset kept the machine.");
+        let reset_turn = call.bound("its turn", self.take_turn()).await.map_err(busy)?;
+        let input_lock = call.bound("its turn", engine.lock_input()).await.map_err(busy)?;
+        Ok((reset_turn, input_lock))
     }
 
     /// A client that leaves doesn't cut it short.

@@ -70,10 +70,7 @@ impl Snapshots {
         services.control.check_holder()?;
         let draft = self.new_draft(name)?;
 
-        let call = Call::detached(Duration::from_millis(limits.max_queue_wait_ms));
-        let busy = |_| Code::Busy.error("Acts or a reset kept the machine.");
-        let reset_turn = call.bound("its turn", self.resets.take_turn()).await.map_err(busy)?;
-        let input_lock = call.bound("its turn", self.engine.lock_input()).await.map_err(busy)?;
+        let (reset_turn, input_lock) = self.resets.take_machine(&self.engine).await?;
 
         let chromium = self.platform.chromium()?;
         if let Ok(browser) = chromium.running() {

@@ -6,6 +6,7 @@ mod png_file;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use jpeg_encoder::{ColorType, Encoder};
 use model::{Error, Pixels, Point, Rect, Result, Size};
 
 pub use labels::{Label, with_labels};
@@ -26,10 +27,16 @@ pub fn resize(pixels: Pixels, size: Size) -> Result<Pixels> {
 }
 
 pub fn jpeg(pixels: &Pixels, quality: u8) -> Result<Vec<u8>> {
+    jpeg_with(pixels, quality, |_| {})
+}
+
+fn jpeg_with(pixels: &Pixels, quality: u8, set_up: impl FnOnce(&mut Encoder<&mut Vec<u8>>)) -> Result<Vec<u8>> {
     let side = |length| u16::try_from(length).map_err(|_| Error::invalid("quality", "a JPEG's side is at most 65,535"));
     let mut file = Vec::new();
-    jpeg_encoder::Encoder::new(&mut file, quality)
-        .encode(&pixels.data, side(pixels.size.width)?, side(pixels.size.height)?, jpeg_encoder::ColorType::Bgra)
+    let mut encoder = Encoder::new(&mut file, quality);
+    set_up(&mut encoder);
+    encoder
+        .encode(&pixels.data, side(pixels.size.width)?, side(pixels.size.height)?, ColorType::Bgra)
         .map_err(Error::internal)?;
     Ok(file)
 }

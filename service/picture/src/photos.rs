@@ -1,7 +1,9 @@
 //! Pictures with photographs, which PNG can't make small.
 
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
-use model::{Error, Pixels, Result};
+use jpeg_encoder::SamplingFactor;
+use model::{Pixels, Result};
+
+use crate::jpeg_with;
 
 /// Small text stays legible at this.
 const QUALITY: u8 = 50;
@@ -9,7 +11,7 @@ const SAMPLED_ROW_STEP: usize = 16;
 /// In text and drawings, fewer pixels than this differ only slightly from the one before them.
 const MIN_SHADED_SHARE: f64 = 0.05;
 
-/// It looks at a sample, and takes about a tenth of a millisecond.
+/// It looks only at a sample of the rows, since a reply waits for it.
 pub fn has_photographs(pixels: &Pixels) -> bool {
     let mut sampled = 0;
     let mut shaded = 0;
@@ -23,13 +25,8 @@ pub fn has_photographs(pixels: &Pixels) -> bool {
 
 /// A JPEG for keeping, where size matters more than speed and fidelity.
 pub fn small_jpeg(pixels: &Pixels) -> Result<Vec<u8>> {
-    let side = |length: i32| u16::try_from(length).map_err(Error::internal);
-    let mut file = Vec::new();
-    let mut encoder = Encoder::new(&mut file, QUALITY);
-    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
-    encoder.set_optimized_huffman_tables(true);
-    encoder
-        .encode(&pixels.data, side(pixels.size.width)?, side(pixels.size.height)?, ColorType::Bgra)
-        .map_err(Error::internal)?;
-    Ok(file)
+    jpeg_with(pixels, QUALITY, |encoder| {
+        encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+        encoder.set_optimized_huffman_tables(true);
+    })
 }

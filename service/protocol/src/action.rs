@@ -175,3 +175,8 @@ actions! {
     /// Another name for `batch`.
     "sequence" => Sequence(BatchSteps), Drive, BOTH, [InWindow, InTab, Effect];
 }
+
+/// Whether the action with this name takes `secret: true`.
+pub fn can_be_secret(name: &str) -> bool {
+    ["type", "fill", "write_clipboard", "dialog"].contains(&name)
+}

@@ -117,19 +117,21 @@ impl JournalWriter {
         self.remembered.lock().retain(|id, _| owner.is_some_and(|owner| owner != id));
     }
 
+    fn with_mask_of<T>(&self, caller: &Caller, use_mask: impl FnOnce(Mask) -> T) -> T {
+        use_mask(Mask(&self.vault.masks().with(&[&self.tokens, &self.secrets_of(caller).read()])))
+    }
+
     /// For text from the screen or from a request.
     pub fn masked(&self, caller: &Caller, text: &str) -> String {
-        Mask(&self.vault.masks().with(&[&self.tokens, &self.secrets_of(caller).read()])).text(text)
+        self.with_mask_of(caller, |mask| mask.text(text))
     }
 
     /// The same for a whole result.
     pub fn mask_result(&self, caller: &Caller, result: &mut Value) {
-        let remembered = self.secrets_of(caller);
-        let remembered = remembered.read();
-        let named = self.vault.masks();
-        let mask = Mask(&named.with(&[&self.tokens, &remembered]));
-        result.get_mut("value").into_iter().for_each(|value| mask.whole(value));
-        mask.each(result, &|_, masked| masked.into());
+        self.with_mask_of(caller, |mask| {
+            result.get_mut("value").into_iter().for_each(|value| mask.whole(value));
+            mask.each(result, &|_, masked| masked.into());
+        });
     }
 
     /// For a label or an outcome. They are the caller's own words, so only tokens and addresses are masked.

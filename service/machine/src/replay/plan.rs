@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use model::{Code, MASK, Result, role};
 use protocol::Access;
-use protocol::action::SPECS;
+use protocol::action::{SPECS, can_be_secret};
 use protocol::history::{Hit, Skipped, Status, Step, StepKind};
 use serde_json::{Value, json};
 
@@ -270,7 +270,7 @@ fn supply(request: &mut Value, step: &str, path: &str, secrets: &BTreeMap<String
             None => missing.push(name),
         }
     }
-    if is_secret && can_be_secret(request) {
+    if is_secret && request["action"].as_str().is_some_and(can_be_secret) {
         request["secret"] = true.into();
     }
 }
@@ -284,10 +284,6 @@ fn unmasked(masked: &str, length: u64, secrets: &BTreeMap<String, String>) -> Op
     let texts = given.flat_map(|(_, secret)| secret.split(['\n', '\t'])).map(|part| masked.replace(MASK, part));
     let mut fitting = texts.filter(|text| text.chars().count() as u64 == length);
     fitting.next().filter(|first| fitting.all(|other| other == *first))
-}
-
-fn can_be_secret(request: &Value) -> bool {
-    ["type", "fill", "write_clipboard", "dialog"].iter().any(|action| request["action"] == *action)
 }
 
 #[cfg(test)]
