@@ -228,6 +228,36 @@ def test_a_failure_is_recorded_with_its_own_line_and_without_secrets(suite):
     assert "hunter2" not in exported
 
 
+def test_a_failure_in_a_teardown_fails_the_session(suite):
+    suite.write("""
+        @pytest.fixture
+        def checked(deskhand_session):
+            yield
+            assert deskhand_session.exec("echo 1")["stdout"] == ""
+
+        @pytest.fixture
+        def finalized(deskhand_session, request):
+            request.addfinalizer(lambda: pytest.fail("an order is left"))
+
+        @pytest.mark.xfail
+        def test_known(checked):
+            assert False
+
+        def test_finalizer(finalized):
+            pass
+
+        def test_yield(checked):
+            pass
+    """)
+    suite.run(expect="2 passed, 2 xfailed, 2 errors")
+    sessions = suite.sessions()
+    assert sessions.pop("test_known")["outcome"] == "skipped"
+    assert [(it["outcome"], it["score"]) for it in sessions.values()] == [("failed", 0)] * 2
+    assert suite.steps(sessions["test_finalizer"])[-1]["text"] == "Failed: an order is left"
+    assert suite.steps(sessions["test_yield"])[-1]["result"]["source"]["code"].startswith("assert deskhand_session")
+    assert len(list((suite.folder / "deskhand-exports").iterdir())) == 2
+
+
 def test_failing_to_record_changes_no_verdict(suite):
     suite.write("""
         @pytest.mark.parametrize("passes", [True, False])

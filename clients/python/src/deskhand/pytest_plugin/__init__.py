@@ -70,6 +70,8 @@ def pytest_fixture_setup(
 ) -> Generator[None, object, object]:
     """A hook, and no part of `deskhand_client`, so that it also holds for a fixture that overrides that one."""
     __tracebackhide__ = True
+    if RECORDING in request.node.stash:
+        request.node.stash[RECORDING].watch_teardown(request)
     value = yield
     # With --setup-plan, no fixture really runs.
     if fixturedef.argname == "deskhand_client" and not request.config.getoption("setupplan", False):
