@@ -27,6 +27,11 @@ def program(pid):
         return Path(f"/proc/{pid}/comm").read_text().strip()
 
 
+def thread_named(pid, name):
+    (thread,) = [int(path.name) for path in Path(f"/proc/{pid}/task").iterdir() if program(path.name) == name]
+    return thread
+
+
 def command_line(pid):
     with contextlib.suppress(OSError):
         return Path(f"/proc/{pid}/cmdline").read_text()
@@ -55,7 +60,7 @@ def peak_memory(pid):
 
 @contextlib.contextmanager
 def held(pid, meanwhile):
-    """Holds the main thread as a debugger would, and calls `meanwhile(ptrace, is_over)` on the tracer's thread."""
+    """Holds the thread `pid` as a debugger would, and calls `meanwhile(ptrace, is_over)` on the tracer's thread."""
     is_over = threading.Event()
 
     def trace():
@@ -89,14 +94,14 @@ def deadlocked(pid):
     return held(pid, reap)
 
 
-def crawling(pid):
-    """It answers nothing, but wakes now and then, as on a machine that is overloaded."""
+def crawling(pid, seconds_per_call=1):
+    """It wakes now and then for one system call, as on a machine that is overloaded."""
 
-    def allow_one_system_call_a_second(ptrace, is_over):
+    def allow_calls(ptrace, is_over):
         os.waitpid(pid, 0)
-        while not is_over.wait(1):
+        while not is_over.wait(seconds_per_call):
             ptrace(PTRACE_SYSCALL)
             ptrace(PTRACE_INTERRUPT)
             os.waitpid(pid, 0)
 
-    return held(pid, allow_one_system_call_a_second)
+    return held(pid, allow_calls)

@@ -7,8 +7,10 @@ from urllib.parse import quote_plus
 import pytest
 
 from harness.pages import posted, screen_point
-from harness.trees import Form
-from harness.waiting import eventually
+from harness.processes import crawling, descendants, program, thread_named
+from harness.samples import running
+from harness.trees import Form, named
+from harness.waiting import eventually, eventually_equal
 from journal.tools import export, unique, unzipped
 
 LOGIN = """<title>Log in</title><form action=/sent method=%s><input id=user name=user aria-label=User autofocus>
@@ -132,6 +134,42 @@ def test_a_password_among_many_fields_of_an_application(service, recorded, store
     finally:
         form.close()
     assert stored(name, word) == [name]
+
+
+def test_a_password_whose_keys_qt_is_still_relaying(service, recorded, stored):
+    """Qt answers a ping at once, and handles each key only after the accessibility registry has seen it."""
+    form, words = Form(service.client(), "qt"), [unique() for _ in range(3)]
+    (registry,) = [pid for pid in descendants(service.process.pid) if program(pid) == "at-spi2-registr"]
+    try:
+        for word in words:
+            recorded.act("click", target="desktop", element={"name": "Name"}, waitMs=20_000)
+            with crawling(form.window()["pid"], 0.0002), crawling(registry, 0.0002):
+                recorded.act("type", target="desktop", text="a" + "\n" * 20 + f"\t\t{word}\t", timeoutMs=60_000)
+            form.got("Password:", word)
+    finally:
+        form.close()
+    assert stored(*words) == []
+
+
+SWING_LOGIN = """import javax.swing.*;
+class Login { public static void main(String[] arguments) { SwingUtilities.invokeLater(() -> {
+    var word = new JPasswordField(12); var panel = new JPanel(); var frame = new JFrame("Login");
+    word.addActionListener(event -> System.out.println("sent"));
+    panel.add(new JLabel("Name")); panel.add(new JTextField(12)); panel.add(word);
+    frame.add(panel); frame.pack(); frame.setVisible(true);
+}); } }"""
+
+
+def test_a_password_that_java_has_yet_to_read(service, recorded, stored):
+    desktop, word, name, field = service.client(), unique(), unique(), named("textbox", "Name")
+    with running(desktop, "java " + desktop.put("Login.java", SWING_LOGIN), field) as printed:
+        recorded.act("click", target="desktop", element=field, waitMs=20_000)
+        # On a busy machine Java may show even ordinary text too late for it to be stored.
+        eventually(lambda: recorded.act("type", target="desktop", text=name) and stored(name))
+        with crawling(thread_named(desktop.windows()[0]["pid"], "AWT-XAWT"), 0.005):
+            recorded.act("type", target="desktop", text=f"a\t{word}\n", timeoutMs=60_000)
+        eventually_equal(printed, ["sent"])
+    assert stored(word) == []
 
 
 def test_a_secret_that_is_too_short_to_be_searched_for_is_not_in_its_reply(api, web):

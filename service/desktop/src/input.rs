@@ -1,5 +1,6 @@
 //! The desktop as a place for input.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use model::driver::{Authorized, Checkpoint};
@@ -69,6 +70,9 @@ impl Screen {
                 break;
             }
             self.catch_up(call).await?;
+        }
+        if inputs.iter().any(is_key) {
+            self.0.key_sends.fetch_add(1, Relaxed);
         }
         if let presses @ 1.. = inputs.iter().filter(|input| is_press(input)).count() {
             self.follow_presses(presses);
@@ -161,6 +165,7 @@ impl Screen {
             let some = text[..text.len().min(MAX_BURST_CHARS)].to_vec();
             let burst = self.0.input.run(call, move |input| input.type_some(&own_call, &some)).await?;
             text = &text[burst.characters..];
+            self.0.key_sends.fetch_add(1, Relaxed);
             self.note_edit();
             // A borrowed keycode may be bound anew only once the application has read it.
             if burst.borrowed_keycodes {

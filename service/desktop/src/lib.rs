@@ -65,7 +65,8 @@ impl Desktop {
         let desktop = self.clone();
         let (done, connected) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
-            let screen = desktop.current().map_or_else(|| Screen::connect(&display, desktop.denylist.clone()), Ok);
+            let connect = || Screen::connect(&display, desktop.denylist.clone(), desktop.accessibles.clone());
+            let screen = desktop.current().map_or_else(connect, Ok);
             *desktop.connected.lock() = screen.as_ref().ok().cloned();
             drop(turn);
             done.send(screen).ok();

@@ -147,10 +147,16 @@ impl Screen {
 
     /// Waits until the window's application has read all events sent before. False if the window takes no pings.
     pub(crate) async fn ping(&self, call: &Call, window: &Window) -> Result<bool> {
-        match self.send_ping(call, window).await? {
-            Some(mark) => self.await_pong(call, window, mark).await.map(|()| true),
-            None => Ok(false),
+        let key_sends = self.0.key_sends.load(Relaxed);
+        let Some(mark) = self.send_ping(call, window).await? else { return Ok(false) };
+        self.await_pong(call, window, mark).await?;
+        if key_sends > self.0.key_sends_handled.load(Relaxed) {
+            self.0.accessibles.await_relayed_keys(call, window).await?;
+            if window.focused {
+                self.0.key_sends_handled.fetch_max(key_sends, Relaxed);
+            }
         }
+        Ok(true)
     }
 
     /// Returns the ping's mark, if the window takes pings.

@@ -1,7 +1,7 @@
 //! The connections to one run of the X server, and the reads that they serve.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use host::Display;
@@ -18,7 +18,7 @@ use crate::inject::Injector;
 use crate::input::LastClick;
 use crate::monitors;
 use crate::worker::Worker;
-use crate::{resize, stack};
+use crate::{Accessibles, resize, stack};
 
 /// A title or state can change with no event on the root and nothing drawn.
 const MAX_RECHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -52,10 +52,18 @@ pub(crate) struct Connections {
     pub presses_in_transit: watch::Sender<usize>,
     pub last_edit: Mutex<Option<Instant>>,
     pub pings: AtomicU32,
+    /// How often keys were sent, and how many of those times an application is known to have handled.
+    pub key_sends: AtomicU64,
+    pub key_sends_handled: AtomicU64,
+    pub accessibles: Arc<Accessibles>,
 }
 
 impl Screen {
-    pub(crate) fn connect(display: &Display, denylist: Arc<KeyDenylist>) -> Result<Self> {
+    pub(crate) fn connect(
+        display: &Display,
+        denylist: Arc<KeyDenylist>,
+        accessibles: Arc<Accessibles>,
+    ) -> Result<Self> {
         let held = Arc::new(Held::new(denylist));
         let connect = || -> XResult<_> {
             let (activity, probe) = activity::observe(X::connect(display)?)?;
@@ -73,6 +81,9 @@ impl Screen {
                 presses_in_transit: watch::Sender::default(),
                 last_edit: Mutex::default(),
                 pings: AtomicU32::default(),
+                key_sends: AtomicU64::default(),
+                key_sends_handled: AtomicU64::default(),
+                accessibles,
             })
         };
         connect().map(|connections| Self(Arc::new(connections))).map_err(|fault| fault.0)

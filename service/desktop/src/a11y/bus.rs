@@ -84,6 +84,11 @@ impl Peer {
         }
     }
 
+    /// Returns once it has read what was sent to it before, or has gone. The caller sets the deadline.
+    pub async fn round_trip(&self) {
+        self.call::<u32>(ROOT, "org.a11y.atspi.Accessible.GetRole", &()).await.ok();
+    }
+
     async fn has_left_the_bus(&self) -> bool {
         let bus = Self::on_bus(&self.connection, DBUS);
         bus.call(DBUS_PATH, "org.freedesktop.DBus.NameHasOwner", &self.name).await == Ok(false)

@@ -12,14 +12,14 @@ use tokio::sync::{mpsc, oneshot};
 use zbus::Connection;
 use zbus::zvariant::Structure;
 
-use super::bus::{Peer, ROOT, Reference, object_events, subscribe};
+use super::bus::{Peer, Reference, object_events, subscribe};
 use super::native::Native;
-use super::object::{App, GTK3, Object, States};
+use super::object::{App, GECKO, GTK3, JAVA, Object, States};
 use crate::Accessibles;
 
 const MAX_RECENT_EVENTS: usize = 1024;
-/// Browsers' toolkits, which answer a ping before the page, in another process, has read the keys.
-const RELAYING_TOOLKITS: [&str; 2] = ["Gecko", "Chromium"];
+/// No ping proves that these have read the keys. A browser's page is in another process, and Java takes no pings.
+const TOOLKITS_WITHOUT_PROOF: [&str; 3] = [GECKO, "Chromium", JAVA];
 
 pub(crate) type Announced = Arc<Mutex<Announcements>>;
 
@@ -101,10 +101,10 @@ impl Focus {
         self.object.text(call, usize::MAX, false).await.ok()?
     }
 
-    /// Whether an application that has answered a ping has also handled the keys up to the text `typed`.
+    /// Whether an application that has been pinged has also handled the keys up to the text `typed`.
     pub async fn has_read(&self, call: &Call, typed: &str) -> bool {
         let Ok(toolkit) = self.object.toolkit(call).await else { return false };
-        !RELAYING_TOOLKITS.contains(&toolkit.as_str())
+        !TOOLKITS_WITHOUT_PROOF.contains(&toolkit.as_str())
             || self.text(call).await.is_some_and(|text| text.contains(typed.trim()))
     }
 }
@@ -215,7 +215,7 @@ impl Accessibles {
     async fn await_announcements(&self, call: &Call, peers: &[Peer]) -> Result<()> {
         let flush = async {
             for on_bus in peers {
-                on_bus.call::<u32>(ROOT, "org.a11y.atspi.Accessible.GetRole", &()).await.ok();
+                on_bus.round_trip().await;
             }
             let flushes = self.announced.lock().flushes.clone();
             let (done, flushed) = oneshot::channel();
@@ -254,6 +254,7 @@ impl Accessibles {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::a11y::bus::ROOT;
 
     #[test]
     fn a_control_holds_the_focus_until_its_application_announces_a_loss_or_another() {

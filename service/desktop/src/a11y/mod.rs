@@ -9,6 +9,7 @@ mod drop_down;
 mod focus;
 mod grid;
 mod java;
+mod key_relay;
 mod long_list;
 mod native;
 mod neighbours;

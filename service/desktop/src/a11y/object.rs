@@ -19,8 +19,8 @@ use super::reply::Reply;
 /// What these toolkits call themselves.
 pub(super) const GTK3: &str = "gtk";
 const GTK4: &str = "GTK";
-const GECKO: &str = "Gecko";
-const JAVA: &str = "J2SE-access-bridge";
+pub(super) const GECKO: &str = "Gecko";
+pub(super) const JAVA: &str = "J2SE-access-bridge";
 
 /// An application that is silent for this long is taken to be frozen.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);

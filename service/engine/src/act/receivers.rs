@@ -12,7 +12,7 @@ use crate::surface::AnySurface;
 
 /// For an application to say what has the focus. Text for one that doesn't is still typed.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
-/// For a browser's field to show the text.
+/// For a browser's or Java's field to show the text.
 const SHOW_LIMIT: Duration = Duration::from_millis(500);
 /// For one that has just answered to read the keys that followed.
 const READ_LIMIT: Duration = Duration::from_secs(5);
