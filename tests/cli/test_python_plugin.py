@@ -236,26 +236,32 @@ def test_a_failure_in_a_teardown_fails_the_session(suite):
             assert deskhand_session.exec("echo 1")["stdout"] == ""
 
         @pytest.fixture
-        def finalized(deskhand_session, request):
+        def unrelated(request):
             request.addfinalizer(lambda: pytest.fail("an order is left"))
 
         @pytest.mark.xfail
         def test_known(checked):
-            assert False
-
-        def test_finalizer(finalized):
             pass
+
+        def test_earlier_fixture(unrelated, deskhand_session):
+            pass
+
+        def test_own_finalizer(deskhand_session, request):
+            request.addfinalizer(lambda: 1 / 0)
+
+        def test_skipped(checked):
+            pytest.skip()
 
         def test_yield(checked):
             pass
     """)
-    suite.run(expect="2 passed, 2 xfailed, 2 errors")
+    suite.run(expect="3 passed, 1 skipped, 1 xfailed, 1 xpassed, 4 errors")
     sessions = suite.sessions()
     assert sessions.pop("test_known")["outcome"] == "skipped"
-    assert [(it["outcome"], it["score"]) for it in sessions.values()] == [("failed", 0)] * 2
-    assert suite.steps(sessions["test_finalizer"])[-1]["text"] == "Failed: an order is left"
+    assert [(it["outcome"], it["score"]) for it in sessions.values()] == [("failed", 0)] * 4
+    assert suite.steps(sessions["test_earlier_fixture"])[-1]["text"] == "Failed: an order is left"
     assert suite.steps(sessions["test_yield"])[-1]["result"]["source"]["code"].startswith("assert deskhand_session")
-    assert len(list((suite.folder / "deskhand-exports").iterdir())) == 2
+    assert len(list((suite.folder / "deskhand-exports").iterdir())) == 4
 
 
 def test_failing_to_record_changes_no_verdict(suite):

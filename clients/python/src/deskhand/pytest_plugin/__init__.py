@@ -11,7 +11,7 @@ import pytest
 
 from deskhand import Client, Session
 from deskhand._secrets import SENT
-from deskhand.pytest_plugin import _markers, _reports
+from deskhand.pytest_plugin import _markers, _reports, _teardown
 from deskhand.pytest_plugin._isolation import Isolation
 from deskhand.pytest_plugin._recording import Recording
 from deskhand.pytest_plugin._waiting import Waiting
@@ -70,14 +70,13 @@ def pytest_fixture_setup(
 ) -> Generator[None, object, object]:
     """A hook, and no part of `deskhand_client`, so that it also holds for a fixture that overrides that one."""
     __tracebackhide__ = True
-    if RECORDING in request.node.stash:
-        request.node.stash[RECORDING].watch_teardown(request)
     value = yield
     # With --setup-plan, no fixture really runs.
     if fixturedef.argname == "deskhand_client" and not request.config.getoption("setupplan", False):
         isolation = request.config.stash[ISOLATION]
         # It runs after the fixtures that use the client have ended, and before the client is closed.
         request.addfinalizer(lambda: isolation.close_for(value))
+        request.addfinalizer(lambda: _finish_recording(request.node))
         isolation.take_machine(value)
     return value
 
@@ -120,9 +119,13 @@ def _deskhand_class_start(request: pytest.FixtureRequest) -> None:
 
 
 @pytest.fixture(autouse=True)
-def _deskhand_test_start(request: pytest.FixtureRequest) -> None:
+def _deskhand_test_start(request: pytest.FixtureRequest) -> Iterator[None]:
     if "deskhand_client" in request.fixturenames:
         request.config.stash[ISOLATION].start(request)
+    with _teardown.reported_at_once(request.node, lambda: RECORDING in request.node.stash):
+        yield
+    # The first fixture to start is the last to end, so the session sees the others' teardowns.
+    _finish_recording(request.node)
 
 
 @pytest.fixture(scope="session")
@@ -133,12 +136,16 @@ def deskhand_client() -> Iterator[Client]:
 
 
 @pytest.fixture
-def deskhand_session(deskhand_client: Client, request: pytest.FixtureRequest) -> Iterator[Session]:
+def deskhand_session(deskhand_client: Client, request: pytest.FixtureRequest) -> Session:
     """A recorded session on a clean machine. It is named after the test, and ends with its outcome."""
     test, stash = request.node, request.config.stash
     # A test that asks for this fixture by `getfixturevalue` has not been started yet.
     stash[ISOLATION].start(request)
     recording = test.stash[RECORDING] = Recording(deskhand_client, test, stash[RUN])
-    yield recording.session
-    del test.stash[RECORDING]
-    recording.finish()
+    return recording.session
+
+
+def _finish_recording(node: pytest.Item) -> None:
+    if recording := node.stash.get(RECORDING, None):
+        del node.stash[RECORDING]
+        recording.finish()

@@ -1,9 +1,8 @@
 """A test's session: its name, its failure, its outcome and its export."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,27 +29,12 @@ class Recording:
         if self._outcome != "failed" and (report.when == "call" or not report.passed):
             self._outcome = report.outcome
         if report.failed:
-            # A strict xfail that passed has no exception.
-            self._fail(call.excinfo.value if call.excinfo else report.longreprtext)
-
-    def watch_teardown(self, fixture: pytest.FixtureRequest) -> None:
-        """pytest reports a teardown's failure only once all fixtures have ended, and the session with them."""
-        add_finalizer = fixture.addfinalizer
-
-        def run(finalizer: Callable[[], object]) -> None:
-            __tracebackhide__ = True
-            try:
-                finalizer()
-            except pytest.xfail.Exception:
-                raise
-            except (Exception, pytest.fail.Exception) as error:
-                # For an expected failure, pytest overlooks this one too.
-                if self._outcome != "skipped":
-                    self._fail(error)
-                raise
-
-        # The code after a fixture's `yield` is added in this way too.
-        vars(fixture)["addfinalizer"] = lambda finalizer: add_finalizer(partial(run, finalizer))
+            with self._keeping_the_verdict("given the test's failure"):
+                if call.excinfo:
+                    self.session.note("failure", **_failure.describe(call.excinfo.value, self._test.config.rootpath))
+                else:
+                    # A strict xfail that passed has no exception.
+                    self.session.note("failure", _failure.fit_to_store(report.longreprtext))
 
     def finish(self) -> None:
         config = self._test.config
@@ -65,14 +49,6 @@ class Recording:
             folder: Path = config.invocation_params.dir / config.getoption("deskhand_exports")
             with self._keeping_the_verdict("exported"):
                 _reports.add_export(self._test, self.session.export(folder / f"{name}-{self.session.id}.zip"))
-
-    def _fail(self, cause: BaseException | str) -> None:
-        self._outcome = "failed"
-        with self._keeping_the_verdict("given the test's failure"):
-            if isinstance(cause, str):
-                self.session.note("failure", _failure.fit_to_store(cause))
-            else:
-                self.session.note("failure", **_failure.describe(cause, self._test.config.rootpath))
 
     @contextmanager
     def _keeping_the_verdict(self, done: str) -> Iterator[None]:
