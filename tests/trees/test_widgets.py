@@ -120,6 +120,39 @@ def test_a_java_form_is_filled_and_sent(desktop):
         assert "ocr: true" in desktop.refused("tree_incomplete", "click", element={"role": "cell"}, waitMs=0).text
 
 
+SWING_FIELDS = """import javax.swing.*; import java.util.stream.*;
+class Fields { public static void main(String[] arguments) { SwingUtilities.invokeLater(() -> {
+    var fields = Stream.generate(() -> new JTextField(20)).limit(20).toList();
+    var box = Box.createVerticalBox(); var frame = new JFrame("Fields"); var send = new JButton("Send");
+    send.addActionListener(event -> fields.forEach(field -> System.out.println(field.getText())));
+    fields.forEach(box::add); box.add(send); frame.add(box); frame.pack(); frame.setVisible(true);
+}); } }"""
+
+
+def test_text_after_a_tab_goes_to_java_s_next_field(desktop):
+    values = [f"value {number}" for number in range(20)]
+    with running(desktop, "java " + desktop.put("Fields.java", SWING_FIELDS), named("button", "Send")) as printed:
+        desktop.act("click", element={"role": "textbox", "nth": 1})
+        desktop.act("type", text="\t".join(values), timeoutMs=60_000)
+        desktop.act("click", element=named("button", "Send"))
+        eventually_equal(printed, values)
+
+
+SWING_ONE_FIELD = """import javax.swing.*;
+class Lone { public static void main(String[] arguments) { SwingUtilities.invokeLater(() -> {
+    var field = new JTextField(40); var frame = new JFrame("Lone");
+    field.addActionListener(event -> System.out.println(field.getText()));
+    frame.add(field); frame.pack(); frame.setVisible(true);
+}); } }"""
+
+
+def test_tabs_that_move_no_focus_in_java_do_not_time_out(desktop):
+    with running(desktop, "java " + desktop.put("Lone.java", SWING_ONE_FIELD), {"role": "textbox"}) as printed:
+        desktop.act("click", element={"role": "textbox"})
+        desktop.act("type", text="a\t" * 40 + "\n", timeoutMs=60_000)
+        eventually_equal(printed, ["a" * 40])
+
+
 FIREFOX_PAGE = """<!doctype html><meta charset=utf-8><p>See 🙂 the <a href=#>terms</a> first.</p><div>Order 4711</div>
 <table border><tr><th>Item<th>Count<th>Note<tr><td colspan=2>Wide<td><button>Delete</button>
 <tr><td>Tea<td rowspan=2>5<td>hot<tr><td>Cake<td>sweet</table><input aria-label=Mood>"""

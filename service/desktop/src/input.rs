@@ -145,20 +145,25 @@ impl Screen {
         self.let_clicks_arrive(call).await?;
         match text {
             [line @ .., '\n'] if line.last().is_some_and(|last| *last != '\n') => {
-                self.type_in_bursts(call, line, between_bursts).await?;
+                self.type_fields(call, line, between_bursts).await?;
                 self.let_dialog_check_its_field(call).await?;
                 between_bursts.check().await?;
                 self.type_in_bursts(call, &['\n'], between_bursts).await
             }
             [.., '\n'] => {
                 self.let_dialog_check_its_field(call).await?;
-                self.type_in_bursts(call, text, between_bursts).await
+                self.type_fields(call, text, between_bursts).await
             }
-            _ => self.type_in_bursts(call, text, between_bursts).await,
+            _ => self.type_fields(call, text, between_bursts).await,
         }
     }
 
-    async fn type_in_bursts(&self, call: &Call, mut text: &[char], between_bursts: &dyn Checkpoint) -> Result<()> {
+    pub(crate) async fn type_in_bursts(
+        &self,
+        call: &Call,
+        mut text: &[char],
+        between_bursts: &dyn Checkpoint,
+    ) -> Result<()> {
         let mut unanswered = None;
         while !text.is_empty() {
             let own_call = call.clone();

@@ -8,6 +8,7 @@ mod connection;
 mod driver;
 mod inject;
 mod input;
+mod java_tabs;
 mod keymap;
 mod manage;
 mod monitors;

@@ -55,6 +55,8 @@ pub(crate) struct Connections {
     /// How often keys were sent, and how many of those times an application is known to have handled.
     pub key_sends: AtomicU64,
     pub key_sends_handled: AtomicU64,
+    /// The last Java control that a Tab failed to leave, such as a window's only one. It isn't waited for again.
+    pub kept_a_tab: Mutex<Option<String>>,
     pub accessibles: Arc<Accessibles>,
 }
 
@@ -83,6 +85,7 @@ impl Screen {
                 pings: AtomicU32::default(),
                 key_sends: AtomicU64::default(),
                 key_sends_handled: AtomicU64::default(),
+                kept_a_tab: Mutex::default(),
                 accessibles,
             })
         };

@@ -44,6 +44,8 @@ pub(crate) struct Focus {
     pub role: &'static str,
     pub name: String,
     pub is_password: bool,
+    /// Whether a Tab stays inside it.
+    pub keeps_tabs: bool,
     object: Object,
 }
 
@@ -90,11 +92,16 @@ impl Focus {
         // Asking for the labels of Writer's paragraph would spoil its neighbours: see `writer.rs`.
         let may_have_a_label = name.is_empty() && !kind.is(&[Role::Paragraph]);
         let name = if may_have_a_label { object.name_from_elsewhere(call, role).await?.0 } else { name };
-        Ok(Self { role, name, is_password: kind.is(&[Role::PasswordText]), object })
+        let keeps_tabs = states.has(State::MultiLine) || kind.is(&[Role::Table, Role::TableCell]);
+        Ok(Self { role, name, is_password: kind.is(&[Role::PasswordText]), keeps_tabs, object })
     }
 
     pub(super) fn is(&self, object: &Object) -> bool {
         self.object.key() == object.key()
+    }
+
+    pub fn key(&self) -> String {
+        self.object.key()
     }
 
     pub async fn text(&self, call: &Call) -> Option<String> {
@@ -141,6 +148,11 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
 impl Accessibles {
     pub(crate) fn focus_mark(&self) -> FocusMark {
         FocusMark(self.announced.lock().count)
+    }
+
+    /// Whether its application has announced no other focus since.
+    pub(crate) fn is_last_announced(&self, Focus { object, .. }: &Focus) -> bool {
+        self.announced.lock().latest.get(&object.app.peer.name).is_some_and(|holder| holder.path == object.path)
     }
 
     /// GTK 3 announces a new focus at once, but adds it to the control's `states` only when it is next idle.
