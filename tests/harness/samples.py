@@ -20,13 +20,14 @@ window.show_all(); Gtk.main()"""
 @contextlib.contextmanager
 def running(desktop, command, ready):
     """Gives a function for the lines that the command has printed."""
+    earlier = [window["id"] for window in desktop.windows()]
     job = "/v1/exec/" + desktop.exec(f"exec {command}", background=True, timeoutMs=600_000)["id"]
     try:
         eventually(lambda: desktop.send("find", target="desktop", element=ready).get("nodes"), 90)
         yield lambda: desktop.json("GET", job)["stdout"].splitlines()
     finally:
         desktop.json("DELETE", job)
-        eventually_equal(desktop.windows, [])
+        eventually_equal(lambda: [window for window in desktop.windows() if window["id"] not in earlier], [])
 
 
 def sample(desktop, frame, widgets):

@@ -166,7 +166,7 @@ def test_a_password_that_java_has_yet_to_read(service, recorded, stored):
         recorded.act("click", target="desktop", element=field, waitMs=20_000)
         # On a busy machine Java may show even ordinary text too late for it to be stored.
         eventually(lambda: recorded.act("type", target="desktop", text=name) and stored(name))
-        with crawling(thread_named(desktop.windows()[0]["pid"], "AWT-XAWT"), 0.005):
+        with crawling(thread_named(desktop.front_window("Login")["pid"], "AWT-XAWT"), 0.005):
             recorded.act("type", target="desktop", text=f"a\t{word}\n", timeoutMs=60_000)
         eventually_equal(printed, ["sent"])
     assert stored(word) == []
