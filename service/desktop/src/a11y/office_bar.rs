@@ -14,7 +14,7 @@ const BY_PAGE: [i32; 2] = [2, 3];
 pub(super) struct Bar {
     object: Object,
     pub is_vertical: bool,
-    area: Rect,
+    pub area: Rect,
     /// Its value when it was found.
     pub start: i64,
 }

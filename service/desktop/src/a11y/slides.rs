@@ -2,8 +2,8 @@
 
 use atspi::{Role, State};
 use futures::future::try_join_all;
-use model::driver::Authorized;
-use model::{Call, Gap, GapKind, Rect, Result, Tree};
+use model::driver::{Authorized, Surface};
+use model::{Button, Call, Control, Gap, GapKind, Input, Point, Rect, Result, Tree};
 
 use super::native::Native;
 use super::object::Object;
@@ -74,9 +74,22 @@ impl Native {
     pub(super) async fn reveal_slide(&self, call: &Authorized) -> Result<bool> {
         let Some((pane, is_below)) = self.cut_off_in(call).await? else { return Ok(false) };
         if let Some(bar) = Bar::vertical_beside(call, &pane).await? {
+            if self.screen.held().is_down(Control::Button(Button::Left)) {
+                self.drag_onto(call, &bar).await?;
+            }
             bar.step_by_line(call, is_below).await?;
         }
         Ok(true)
+    }
+
+    /// A scroll brings up the tooltip of the slide under the pointer, even during a drag. It then follows the pointer
+    /// from slide to slide, and swallows the drop. Over the bar there is no slide.
+    async fn drag_onto(&self, call: &Authorized, bar: &Bar) -> Result<()> {
+        // The drag has to begin on its slide.
+        self.screen.catch_up(call).await?;
+        let beside = Point::new(bar.area.centre().x, self.screen.pointer(call).await?.y);
+        self.screen.send(call, &[Input::Move(beside)]).await?;
+        self.screen.catch_up(call).await
     }
 }
 
