@@ -238,6 +238,11 @@ def deck(count):
     return f'<?xml version="1.0"?><office:document {names} {kind}>{content}</office:document>'
 
 
+def saved_topics(office, path):
+    content = unzipped(office, path)["content.xml"].replace("</text:p>", " ")
+    return re.findall(r"Topic (\d+ \w+)", re.sub("<[^>]*>", "", content))
+
+
 def test_impress_takes_keys_in_selected_text_and_a_drop_on_a_slide_that_is_cut_off(office):
     office.put("long.fodp", deck(24))
     run(
@@ -255,13 +260,20 @@ def test_impress_takes_keys_in_selected_text_and_a_drop_on_a_slide_that_is_cut_o
     run(office, drag(named("option", "Slide 4"), named("option", f"Slide {last}")), *save_as("long.odp"))
     topics = [f"{number} {'final' if number == 3 else 'draft'}" for number in range(1, 25)]
     topics.insert(last - 1, topics.pop(3))
-    assert (
-        re.findall(
-            r"Topic (\d+ \w+)",
-            re.sub("<[^>]*>", "", unzipped(office, "long.odp")["content.xml"].replace("</text:p>", " ")),
-        )
-        == topics
-    )
+    assert saved_topics(office, "long.odp") == topics
+
+
+def test_a_slide_takes_another_ones_place_from_any_side_in_the_slide_sorter(office):
+    office.put("grid.fodp", deck(12))
+    run(office, launch("Impress", "grid.fodp"), until(role="option", name="Slide 3"), menu("View", "Slide Sorter"))
+    run(office, until(role="option", name="Slide 12"))
+    topics = [f"{number} draft" for number in range(1, 13)]
+    # In rows of four: along a row, down a column, down to the left, and up to the right.
+    for source, destination in [(5, 7), (3, 11), (4, 10), (9, 3)]:
+        run(office, drag(named("option", f"Slide {source}"), named("option", f"Slide {destination}")))
+        topics.insert(destination - 1, topics.pop(source - 1))
+    run(office, *save_as("grid.odp"))
+    assert saved_topics(office, "grid.odp") == topics
 
 
 def test_after_a_clean_no_recovery_is_offered(desktop):

@@ -18,7 +18,7 @@ use crate::read::frames;
 /// Toolkits start a drag, and ask a drop zone whether it accepts, only over several moves.
 const LEG: Duration = Duration::from_millis(190);
 /// Further than any toolkit's threshold for a drag.
-const START_DISTANCE: f64 = 12.0;
+const START_DISTANCE: i32 = 10;
 const DEFAULT_HOLD_MS: u64 = 100;
 /// Many waypoints are a drawn path, which needs no pause at each.
 const MAX_PATH: Duration = Duration::from_secs(2);
@@ -123,10 +123,15 @@ async fn next_place(act: &mut ActContext<'_>, call: &Authorized, aim: &Aim, path
     let surface = act.surface().await?;
     if surface.pointer(call).await? == from {
         let centre = Rect::from(surface.size(call).await?).centre();
-        let start = from.toward(centre, START_DISTANCE / from.distance(centre).max(START_DISTANCE));
-        glide_to(call, &*surface, start, 2 * FRAME).await?;
+        glide_to(call, &*surface, first_step(from, centre), 2 * FRAME).await?;
     }
     Ok(ready::ready_element(act, aim, IN_VIEW).await??)
+}
+
+/// It is diagonal, because Impress ignores a drop in the row or the column of pixels in which the drag began.
+fn first_step(from: Point, centre: Point) -> Point {
+    let inward = |at: i32, middle: i32| if at < middle { at + START_DISTANCE } else { at - START_DISTANCE };
+    Point::new(inward(from.x, centre.x), inward(from.y, centre.y))
 }
 
 async fn bounds_of(call: &Call, element: &dyn Element) -> Result<Option<Rect>> {
@@ -140,20 +145,20 @@ async fn bounds_of(call: &Call, element: &dyn Element) -> Result<Option<Rect>> {
 /// Where a drag ends that aims at `point` of `area`: a little further on, if it runs along a column or a row, or
 /// between the cells of a grid, which are alike in size.
 fn past_the_middle(from: Point, point: Point, area: Rect, is_alike: bool) -> Point {
-    let further = |start: i32, end: i32, length: i32| {
-        end + (end - start).signum() * (length / OVERSHOOT_DIVISOR).min(MAX_OVERSHOOT)
-    };
+    let further =
+        |length: i32, start: i32, end: i32| (end - start).signum() * (length / OVERSHOOT_DIVISOR).min(MAX_OVERSHOOT);
     // A point that is not in the middle was chosen for its words, or to miss another control.
     let is_middle = |at: i32, middle: i32| at.abs_diff(middle) <= 1;
     match ((area.x..area.right()).contains(&from.x), (area.y..area.bottom()).contains(&from.y)) {
+        // A grid's order runs along its rows, so a cell that moves down has to land right of the other's middle.
+        (_, false) if is_alike && is_middle(point.x, area.centre().x) && is_middle(point.y, area.centre().y) => {
+            Point::new(point.x + further(area.width, from.y, point.y), point.y + further(area.height, from.y, point.y))
+        }
         (true, false) if is_middle(point.y, area.centre().y) => {
-            Point::new(point.x, further(from.y, point.y, area.height))
+            Point::new(point.x, point.y + further(area.height, from.y, point.y))
         }
         (false, true) if is_middle(point.x, area.centre().x) => {
-            Point::new(further(from.x, point.x, area.width), point.y)
-        }
-        (false, false) if is_alike && is_middle(point.x, area.centre().x) && is_middle(point.y, area.centre().y) => {
-            Point::new(further(from.x, point.x, area.width), further(from.y, point.y, area.height))
+            Point::new(point.x + further(area.width, from.x, point.x), point.y)
         }
         _ => point,
     }
@@ -178,6 +183,14 @@ mod tests {
                 Point::new(end.0, end.1)
             );
         }
-        assert_eq!(past_the_middle(Point::new(20, 20), area.centre(), area, true), Point::new(212, 120));
+    }
+
+    #[test]
+    fn a_drag_to_another_row_of_a_grid_goes_on_in_reading_order() {
+        let area = Rect::new(100, 100, 200, 30);
+        for x in [20, 200, 400] {
+            assert_eq!(past_the_middle(Point::new(x, 20), area.centre(), area, true), Point::new(212, 120));
+            assert_eq!(past_the_middle(Point::new(x, 400), area.centre(), area, true), Point::new(188, 110));
+        }
     }
 }
