@@ -97,7 +97,7 @@ impl Focus {
     }
 
     pub(super) fn is(&self, object: &Object) -> bool {
-        self.object.key() == object.key()
+        self.key() == object.key()
     }
 
     pub fn key(&self) -> String {
