@@ -20,12 +20,14 @@ UNASYNC = {
     r"\basync (def|with|for)\b": r"\1",
     r"\bawait ": "",
     r"\bAsync(?=[A-Z])": "",
+    r"\._async\b": "._sync",
+    r"\basync_": "",
     r"\basynccontextmanager\b": "contextmanager",
     r"\b__a(enter|exit)__": r"__\1__",
     r"\ba(close|read|iter_bytes)\(": r"\1(",
     r"from anyio import": "from time import",
     r"Coroutine\[Any, Any, (\w+)\]": r"\1",
-    r"Coroutine, ": "",
+    r", Coroutine\b": "",
 }
 
 
@@ -161,11 +163,13 @@ def codes_source(codes: list[str]) -> str:
     return "\n\n\n".join([head, *classes]) + "\n"
 
 
-def sync_source() -> str:
-    source = (PACKAGE / "_async.py").read_text("utf-8").split("\n", 1)[1]
+def sync_source(path: Path) -> str:
+    if path.name == "__init__.py":
+        return '"""The blocking client, made from the files in _async."""\n'
+    source = path.read_text("utf-8")
     for pattern, replacement in UNASYNC.items():
         source = re.sub(pattern, replacement, source)
-    return '"""The blocking client, made from _async.py."""\n' + source
+    return source
 
 
 def sources() -> dict[str, str]:
@@ -184,7 +188,7 @@ def sources() -> dict[str, str]:
         "types.py": types.source(),
         "_actions.py": ACTIONS.format(reads=json.dumps(reads), methods=methods),
         "_codes.py": codes_source(schemas["Code"]["enum"]),
-        "_sync.py": sync_source(),
+        **{f"_sync/{path.name}": sync_source(path) for path in (PACKAGE / "_async").glob("*.py")},
     }
 
 

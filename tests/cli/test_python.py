@@ -72,7 +72,7 @@ def test_an_error_has_its_codes_class_and_fails_the_session(client, web):
     assert session.info()["outcome"] == "failed"
     note = list(session.steps())[-1]
     assert (note["kind"], note["result"]["source"]["code"]) == ("failure", "session.batch(steps)")
-    assert note["text"].startswith("NoMatch: no_match") and "_sync.py" not in note["result"]["traceback"]
+    assert note["text"].startswith("NoMatch: no_match") and "_sync" not in note["result"]["traceback"]
     with pytest.raises(deskhand.NotFound):
         client.attach("../health").info()
     with pytest.raises(deskhand.Unauthorized):

@@ -1,5 +1,6 @@
-"""What the client raises."""
+"""What the client raises and warns of."""
 
+import warnings
 from typing import Any
 
 from deskhand._result import Result
@@ -11,6 +12,25 @@ class DeskhandError(Exception):
 
 class Unreachable(DeskhandError):
     """No answer of deskhand's came, though the call was tried again."""
+
+
+class LeaseLost(DeskhandError):
+    """A lease ended before its release, or its machine could not be reached to release it. `__cause__` says how."""
+
+
+class IncompleteList(UserWarning):
+    """A gateway could not ask some machines, so their part of a list is missing. `unreachable` counts them."""
+
+    def __init__(self, path: str, unreachable: int) -> None:
+        super().__init__(path, unreachable)
+        self.path, self.unreachable = path, unreachable
+
+    def __str__(self) -> str:
+        return f"The list {self.path} may be incomplete: {self.unreachable} of the machines could not be asked."
+
+
+# By default Python would tell only of the first such list. Filters that the program sets come before this one.
+warnings.filterwarnings("always", category=IncompleteList, append=True)
 
 
 class CommandFailed(DeskhandError):
@@ -45,3 +65,22 @@ class ApiError(DeskhandError):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r})"
+
+
+def is_infrastructure_failure(error: BaseException) -> bool:
+    """Whether the machine or the lease was lost. A browser that crashed is not that, since an agent can cause it."""
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(is_infrastructure_failure, error.exceptions))
+    if not isinstance(error, ApiError):
+        return isinstance(error, LeaseLost | Unreachable)
+    component = error.details.get("component")
+    match error.code:
+        case "lease_expired" | "interrupted":
+            return True
+        case "unavailable":
+            return "machine" in error.details or component in ("machine", "machines", "service", "journal")
+        case "restarted":
+            return component == "service"
+        case "unauthorized" | "not_found":
+            return bool(error.details.get("unreachable"))
+    return False

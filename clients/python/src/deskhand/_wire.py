@@ -6,17 +6,19 @@ import ipaddress
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
+import anyio
 import httpx2
 
 from deskhand import _codes
 from deskhand._actions import READS
-from deskhand._errors import ApiError, DeskhandError, Unreachable
+from deskhand._errors import ApiError, DeskhandError, IncompleteList, Unreachable
 from deskhand._secrets import SENT
 
 # Otherwise pytest would print the arguments of these functions, which may hold secrets.
@@ -24,6 +26,8 @@ __tracebackhide__ = True
 
 USUAL_URL = "http://127.0.0.1:8722"
 CONNECT_SECONDS = 10
+IDLE_CONNECTIONS = 20
+CHUNK_BYTES = 1 << 20
 # A replay answers only at its end.
 REPLAY_SECONDS = 6 * 3600
 ERRORS: dict[str, type[ApiError]] = {kind.code: kind for kind in (getattr(_codes, name) for name in _codes.__all__)}
@@ -111,8 +115,8 @@ def new_key() -> str:
 
 
 def asked_seconds(body: Any) -> float:
-    asked = body.get("timeoutMs") if isinstance(body, dict) else None
-    return min(max(asked, 0), 2**31) / 1000 if isinstance(asked, int) else 0
+    asked = [body.get("timeoutMs"), body.get("waitMs")] if isinstance(body, dict) else []
+    return sum(min(max(each, 0), 2**31) / 1000 for each in asked if isinstance(each, int))
 
 
 def json_of(response: httpx2.Response) -> dict[str, Any]:
@@ -145,8 +149,41 @@ def may_pass(status: int, error: DeskhandError) -> bool:
     return status in (429, 502, 503, 504)
 
 
+def waited_in_vain(path: str, body: Mapping[str, Any], error: DeskhandError) -> bool:
+    """Another try would wait for a lease all over again."""
+    return path == route("leases") and isinstance(error, _codes.Busy) and asked_seconds(body.get("json")) > 0
+
+
+def warn_if_incomplete(response: httpx2.Response, path: str) -> None:
+    count = response.headers.get("X-Deskhand-Unreachable", "")
+    if count.isdecimal() and int(count):
+        warnings.warn(IncompleteList(path, int(count)), stacklevel=4)
+
+
 def pause(attempt: int) -> float:
     return 0.25 * 2.0 ** min(attempt, 4)
+
+
+class FileBody:
+    """A file that is sent piece by piece, and from its start at each try."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __iter__(self) -> Iterator[bytes]:
+        with self._path.open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
+
+
+class AsyncFileBody:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async with await anyio.open_file(self._path, "rb") as file:
+            while chunk := await file.read(CHUNK_BYTES):
+                yield chunk
 
 
 @contextmanager

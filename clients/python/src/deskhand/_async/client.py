@@ -1,19 +1,17 @@
-"""The async client. After a change, scripts/generate-client makes _sync.py from it."""
+"""The client, and the two kinds of client that come from it: a session and a lease."""
 
 import os
-from collections.abc import AsyncIterator, Coroutine, Mapping
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from json import dumps
 from pathlib import Path
-from typing import Any, Literal, Self, Unpack, cast
+from typing import Any, Literal, Unpack, cast
 
-import httpx2
-from anyio import sleep
-
-from deskhand import _failure, _wire
+from deskhand import _failure, _keeper, _wire
 from deskhand import types as t
 from deskhand._actions import Actions
-from deskhand._errors import CommandFailed, DeskhandError, Unreachable
+from deskhand._async.administration import AsyncAdministration
+from deskhand._errors import ApiError, CommandFailed, DeskhandError, LeaseLost
 from deskhand._result import Result
 from deskhand._secrets import SENT, marked_in
 from deskhand._wire import route
@@ -22,105 +20,13 @@ from deskhand._wire import route
 __tracebackhide__ = True
 
 
-class AsyncClient(Actions[Coroutine[Any, Any, Result]]):
+class AsyncClient(AsyncAdministration, Actions[Coroutine[Any, Any, Result]]):
     """Drives a machine in the token's default session. Each action is a method.
 
     `url`, `token` and `machine` default to DESKHAND_URL, DESKHAND_TOKEN (or DESKHAND_TOKEN_FILE) and DESKHAND_MACHINE.
     A `token` that is passed must not be empty or None.
     `timeout` is the seconds of silence, on top of a call's own timeoutMs, after which an answer counts as lost.
     """
-
-    def __init__(
-        self,
-        url: str | None = None,
-        token: str | _wire.Default = _wire.Default.FROM_ENVIRONMENT,
-        *,
-        machine: str | None = None,
-        retries: int = 4,
-        timeout: float = 600,
-    ) -> None:
-        root = _wire.find_url(url)
-        self.url = str(root.copy_with(username=None, password=None)).rstrip("/")
-        self.retries, self.timeout = retries, timeout
-        # Routers that strip Authorization, or want it for themselves, let this header through.
-        self._headers = {"X-Deskhand-Token": _wire.find_token(token)}
-        if machine := machine or os.environ.get("DESKHAND_MACHINE"):
-            self._headers["X-Deskhand-Machine"] = machine
-        self._http = httpx2.AsyncClient(base_url=root, trust_env=not _wire.is_loopback(root))
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
-
-    async def aclose(self) -> None:
-        await self._http.aclose()
-
-    async def request(
-        self,
-        method: str,
-        path: str,
-        *,
-        params: Mapping[str, Any] | None = None,
-        headers: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-        save_to: Path | None = None,
-        **body: Any,
-    ) -> httpx2.Response:
-        """Calls any route; `body` is httpx2's json, content or files. A call that changes things never acts twice."""
-        SENT.add(*marked_in(body.get("json")))
-        method, sent = method.upper(), httpx2.Headers(self._headers)
-        if not _wire.only_reads(method, path, body.get("json")):
-            sent["Idempotency-Key"] = _wire.new_key()
-        sent.update(headers or {})
-        seconds = (timeout or self.timeout) + _wire.asked_seconds(body.get("json"))
-        limits = httpx2.Timeout(seconds, connect=min(seconds, _wire.CONNECT_SECONDS))
-        query = {name: value for name, value in (params or {}).items() if value is not None} or None
-        request = self._http.build_request(method, path, params=query, headers=sent, timeout=limits, **body)
-        attempt, may_have_arrived = 0, False
-        while True:
-            try:
-                response = await self._exchange(request, save_to)
-            except httpx2.RequestError as cause:
-                may_have_arrived |= not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
-                advice = "The call may have been done" if may_have_arrived else "Start it, or set DESKHAND_URL"
-                error: DeskhandError = Unreachable(f"No answer came from {self.url}: {cause!r}. {advice}.")
-            else:
-                if response.is_success:
-                    return response
-                error = _wire.error_of(response)
-                if not _wire.may_pass(response.status_code, error):
-                    raise error
-            if attempt >= self.retries:
-                raise error
-            await sleep(_wire.pause(attempt))
-            attempt += 1
-
-    async def _exchange(self, request: httpx2.Request, save_to: Path | None) -> httpx2.Response:
-        response = await self._http.send(request, stream=True)
-        try:
-            if save_to and response.is_success:
-                with _wire.whole_file(save_to) as file:
-                    async for chunk in response.aiter_bytes():
-                        file.write(chunk)
-            else:
-                await response.aread()
-        finally:
-            await response.aclose()
-        return response
-
-    async def _json(self, method: str, path: str, **options: Any) -> Any:
-        return _wire.json_of(await self.request(method, path, **options))
-
-    async def _pages(self, path: str, cursor: str, **query: Any) -> AsyncIterator[Any]:
-        while True:
-            page = await self._json("GET", path, params=query)
-            for item in page[path.rpartition("/")[2]]:
-                yield item
-            if not page.get("next"):
-                return
-            query[cursor] = page["next"]
 
     async def act(self, action: str, **fields: Any) -> Result:
         """Sends any action, even one that is newer than this client."""
@@ -211,12 +117,46 @@ class AsyncClient(Actions[Coroutine[Any, Any, Result]]):
             form = {"options": (None, dumps(fields)), "export": ("export.zip", file)}
             return cast(t.Replayed, await self._json("POST", path, files=form, timeout=seconds))
 
+    @asynccontextmanager
+    async def lease(self, **options: Unpack[t.NewLease]) -> AsyncIterator["AsyncLease"]:
+        """A clean machine for the block alone. If the lease was lost meanwhile, the block's end raises LeaseLost."""
+        async with await self.start_lease(**options) as lease:
+            yield lease
 
-class AsyncSession(AsyncClient):
+    async def start_lease(self, **options: Unpack[t.NewLease]) -> "AsyncLease":
+        """It is renewed until `release`, or until the program ends."""
+        order = _keeper.Order(self._http.base_url, self._headers, _wire.wire_names(options))
+        try:
+            granted = await self._json("POST", route("leases"), json=order.fields, headers=order.key_header)
+        except ApiError:
+            raise
+        except BaseException:
+            # The service may have granted it just as the wait was cancelled, or its answer was lost.
+            await _keeper.async_wait_for(order.withdraw())
+            raise
+        return AsyncLease(self, granted, _keeper.Keeper(order, granted))
+
+    def _with(self, headers: dict[str, str]) -> "AsyncClient":
+        """A client that shares this one's connections, and never closes them."""
+        client = AsyncBorrower(self)
+        client._headers = self._headers | headers
+        return client
+
+
+class AsyncBorrower(AsyncClient):
+    def __init__(self, client: AsyncClient) -> None:
+        self.url, self.retries, self.timeout = client.url, client.retries, client.timeout
+        self._headers, self._http, self._standing = client._headers, client._http, client._standing
+
+    async def aclose(self) -> None:
+        """The connections are not its own."""
+
+
+class AsyncSession(AsyncBorrower):
     """A client whose calls go to one session. It shares the connections of the client that it came from."""
 
     def __init__(self, client: AsyncClient, id: str) -> None:
-        vars(self).update(vars(client))
+        super().__init__(client)
         self.id, self._has_ended = id, False
         self._headers = client._headers | {"X-Deskhand-Session": id}
 
@@ -267,7 +207,62 @@ class AsyncSession(AsyncClient):
         """Oldest first."""
         return self._pages(route("sessions", self.id, "steps"), "after", failed=failed)
 
-    async def export(self, path: str | os.PathLike[str]) -> Path:
-        """Saves a zip that opens offline in a browser, and that `replay` takes."""
-        await self.request("GET", route("sessions", self.id, "export"), save_to=Path(path))
+    async def export(self, path: str | os.PathLike[str], *, format: Literal["atif"] | None = None) -> Path:
+        """Saves a zip that opens offline in a browser, and that `replay` takes. With `atif`, it has a trajectory."""
+        await self.request("GET", route("sessions", self.id, "export"), params={"format": format}, save_to=Path(path))
         return Path(path)
+
+
+class AsyncLease(AsyncBorrower):
+    """A client with a lease's token. A thread renews the lease, so a blocked event loop can't lose it."""
+
+    def __init__(self, maker: AsyncClient, granted: t.Lease, keeper: _keeper.Keeper) -> None:
+        super().__init__(maker)
+        self.id, self.machine, self.granted = granted["id"], granted["machine"], granted
+        self.token, self.agent_token = granted.get("token") or "", granted.get("agentToken") or ""
+        SENT.add(self.token, self.agent_token)
+        self._headers, self._standing, self._keeper = {"X-Deskhand-Token": self.token}, keeper.standing, keeper
+        self.agent = self._with({"X-Deskhand-Token": self.agent_token})
+        self._maker = maker._with({"X-Deskhand-Machine": self.machine})
+
+    async def __aexit__(self, kind: object = None, error: object = None, *_: object) -> None:
+        try:
+            await self.release()
+        except DeskhandError as failure:
+            if kind is None:
+                raise
+            # The block's own exception matters more, but the loss may be what caused it.
+            if isinstance(error, BaseException) and not isinstance(error, LeaseLost):
+                error.add_note(str(failure))
+
+    async def aclose(self) -> None:
+        await self.release()
+
+    @property
+    def lost(self) -> LeaseLost | None:
+        """Why the lease is gone, if a renewal or a call has found that it is."""
+        return self._keeper.standing.loss
+
+    async def renew(self) -> None:
+        """Renews it now, which shows that its machine still has it."""
+        self._keeper.standing.check()
+        try:
+            await self._maker.request("POST", route("leases", self.id, "renew"), **self._keeper.renewal)
+        except DeskhandError as error:
+            self._keeper.standing.check_renewal(error)
+            raise
+
+    async def release(self) -> None:
+        """Ends it, even if the caller is cancelled meanwhile. Only the first call raises LeaseLost, if it was lost."""
+        await _keeper.async_wait_for(self._keeper.stop())
+        self._keeper.report()
+
+    async def set_secret(self, name: str, **secret: Unpack[t.NewSecret]) -> t.SecretInfo:
+        """It lasts until the lease ends."""
+        # Otherwise it would go to whoever has the machine now.
+        await self.renew()
+        return await self._maker.set_secret(name, **secret)
+
+    async def delete_secret(self, name: str) -> None:
+        await self.renew()
+        await self._maker.delete_secret(name)
