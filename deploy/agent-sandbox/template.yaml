@@ -3,12 +3,20 @@ kind: SandboxTemplate
 metadata:
   name: deskhand
 spec:
+  # A router that is given only a sandbox's name looks it up in DNS, where it is only if it has a Service.
+  service: true
   networkPolicy:
     ingress:
-      # Name the router's namespace here too if it runs in another.
+      # The Python router, and the Go one. Keep only the namespace that yours runs in.
       - from:
-          - podSelector:
+          - namespaceSelector: &router-namespaces
+              matchExpressions:
+                - {key: kubernetes.io/metadata.name, operator: In, values: [agent-sandbox-system, default, deskhand]}
+            podSelector:
               matchLabels: {app: sandbox-router}
+          - namespaceSelector: *router-namespaces
+            podSelector:
+              matchLabels: {app.kubernetes.io/name: sandbox-router}
         ports:
           - {protocol: TCP, port: 8722}
     egress:
@@ -26,7 +34,7 @@ spec:
     metadata:
       # Not "desktop": a gateway must not lease out what a claim owns.
       labels: {app.kubernetes.io/name: deskhand, app.kubernetes.io/component: sandbox}
-    # The same pod as in ../base/desktop.yaml.
+    # The pod of ../base/desktop.yaml, but it waits for no lease: whoever deletes a claim is done with it.
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -4,6 +4,9 @@ metadata:
   name: desktop
 spec:
   replicas: 3
+  # An old desktop is told to go only once a new one is ready.
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
   selector:
     matchLabels: {app.kubernetes.io/name: deskhand, app.kubernetes.io/component: desktop}
   template:
@@ -12,6 +15,8 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      # DESKHAND_DRAIN_MS, and two minutes for the stop itself.
+      terminationGracePeriodSeconds: 3720
       securityContext:
         # No fsGroup: it would open the tokens to a group.
         seccompProfile: {type: RuntimeDefault}
@@ -22,6 +27,8 @@ spec:
           ports:
             - {name: http, containerPort: 8722}
           env:
+            # How long a pod that is told to go waits for its lease to end.
+            - {name: DESKHAND_DRAIN_MS, value: "3600000"}
             - {name: DESKHAND_TOKEN_FILE, value: /run/secrets/deskhand/token}
             - {name: DESKHAND_LEASE_TOKEN_FILE, value: /run/secrets/deskhand/lease-token}
           securityContext:
@@ -71,7 +78,7 @@ metadata:
   name: desktops
 spec:
   clusterIP: None
-  # Gateways judge readiness themselves, and a desktop that is being reset still has its lease and its journal.
+  # Gateways judge readiness themselves. A desktop that is being reset, or is terminating, still has its lease and its journal.
   publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: deskhand, app.kubernetes.io/component: desktop}
   ports:

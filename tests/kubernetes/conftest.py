@@ -4,17 +4,14 @@ import contextlib
 import json
 import os
 import secrets
-import socket
 import subprocess
 
 import pytest
 
-from harness.waiting import eventually
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+from harness.contract import ROOT
+from harness.waiting import eventually, eventually_equal
+from kubernetes.objects import components, items
+from kubernetes.ports import free_ports
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +73,21 @@ def kubectl(tmp_path_factory):
             service_account_signing_key_file=key,
         )
         eventually(lambda: kubectl("get", "--raw=/readyz") == "ok", limit=120)
-        controllers = "deployment,replicaset,serviceaccount"
+        controllers = "deployment,endpointslice,replicaset,serviceaccount"
         start("kube-controller-manager", kubeconfig=config, controllers=controllers, leader_elect=False, secure_port=0)
         yield kubectl
+
+
+@pytest.fixture(scope="module")
+def base(kubectl):
+    """deploy/base with its five pods, which are removed after each file's tests."""
+    kubectl("apply", "--validate=strict", "--kustomize", ROOT / "deploy/base")
+    eventually_equal(lambda: components(kubectl), ["desktop"] * 3 + ["gateway"] * 2, limit=90)
+    yield
+
+    def remove():
+        kubectl("delete", "deployments,replicasets", "--all")
+        kubectl("delete", "pods", "--all", "--grace-period=0", "--force")
+        return not items(kubectl, "deployments,replicasets,pods")
+
+    eventually(remove)

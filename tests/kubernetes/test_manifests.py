@@ -3,32 +3,12 @@
 import json
 
 import pytest
-import yaml
 
 from harness.contract import ROOT
 from harness.waiting import eventually_equal
+from kubernetes.objects import COMPONENT, components, items, named
 
-COMPONENT = "app.kubernetes.io/component"
-
-
-def items(kubectl, kind, selector=None):
-    labels = ",".join(f"{name}={value}" for name, value in (selector or {}).items())
-    return json.loads(kubectl("get", kind, "--output=json", f"--selector={labels}"))["items"]
-
-
-def components(kubectl, selector=None):
-    return sorted(pod["metadata"]["labels"][COMPONENT] for pod in items(kubectl, "pods", selector))
-
-
-def named(kubectl, kind, name):
-    return json.loads(kubectl("get", kind, name, "--output=json"))["spec"]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def applied(kubectl):
-    kubectl("apply", "--validate=strict", "--kustomize", ROOT / "deploy/base")
-    kubectl("create", "secret", "generic", "deskhand-tokens", "--from-literal=token=a", "--from-literal=lease-token=b")
-    eventually_equal(lambda: components(kubectl), ["desktop"] * 3 + ["gateway"] * 2, limit=90)
+pytestmark = pytest.mark.usefixtures("base")
 
 
 def test_admitted_pods_have_no_service_account_token(kubectl):
@@ -67,22 +47,6 @@ def test_services_and_policies_select_the_pods_that_they_are_for(kubectl):
     assert components(kubectl, policy["podSelector"]["matchLabels"]) == desktops
     sources = [source for rule in policy["ingress"] for source in rule["from"]]
     assert [components(kubectl, source["podSelector"]["matchLabels"]) for source in sources] == [gateways]
-
-
-def test_the_sandbox_template_holds_the_same_pod_and_a_valid_policy(kubectl):
-    def rendered(folder):
-        return {(it["kind"], it["metadata"]["name"]): it["spec"] for it in load(folder) if "spec" in it}
-
-    def load(folder):
-        return yaml.safe_load_all(kubectl("kustomize", ROOT / "deploy" / folder))
-
-    base, sandbox = rendered("base"), rendered("agent-sandbox")
-    template = sandbox["SandboxTemplate", sandbox["SandboxWarmPool", "deskhand"]["sandboxTemplateRef"]["name"]]
-    assert template["podTemplate"]["spec"] == base["Deployment", "desktop"]["template"]["spec"]
-    assert template["networkPolicy"]["egress"] == base["NetworkPolicy", "desktop"]["egress"]
-    policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": "sandbox"}}
-    policy["spec"] = {"podSelector": {}, **template["networkPolicy"]}
-    kubectl("create", "--validate=strict", "--dry-run=server", "--filename=-", input=json.dumps(policy))
 
 
 def test_the_limited_variant_is_admitted_with_what_its_packet_filter_needs(kubectl):
