@@ -23,19 +23,17 @@ class Standing:
 
     def check(self, answer: DeskhandError | None = None) -> None:
         """Raises the loss, which `answer` to a call with one of the lease's tokens may be the first sign of."""
-        if not self.is_released and says(answer, "lease_expired", "unauthorized"):
-            assert answer
+        if answer and not self.is_released and says(answer, "lease_expired"):
             self.lose(answer)
         if loss := self.loss:
             raise loss
 
     def check_renewal(self, answer: DeskhandError) -> None:
-        self.check()
         if not self.is_released and says(answer, "not_found"):
             self.lose(answer)
         self.check(answer)
 
 
-def says(answer: DeskhandError | None, *codes: str) -> bool:
+def says(answer: DeskhandError, code: str) -> bool:
     """A gateway that could not ask every machine is only guessing."""
-    return isinstance(answer, ApiError) and answer.code in codes and not answer.details.get("unreachable")
+    return isinstance(answer, ApiError) and answer.code == code and not answer.details.get("unreachable")

@@ -137,6 +137,8 @@ def stranger(response: httpx2.Response) -> Unreachable:
 def error_of(response: httpx2.Response) -> DeskhandError:
     try:
         body = response.json()
+        # MCP wraps the same error.
+        body = {"error": body["error"]["data"]} if "jsonrpc" in body else body
         return ERRORS.get(body["error"]["code"], ApiError)(response.status_code, body)
     except (ValueError, LookupError, TypeError):
         return stranger(response)

@@ -11,6 +11,7 @@ from deskhand import _failure, _keeper, _wire
 from deskhand import types as t
 from deskhand._actions import Actions
 from deskhand._async.administration import AsyncAdministration
+from deskhand._codes import Unauthorized
 from deskhand._errors import ApiError, CommandFailed, DeskhandError, LeaseLost
 from deskhand._result import Result
 from deskhand._secrets import SENT, marked_in
@@ -144,9 +145,23 @@ class AsyncClient(AsyncAdministration, Actions[Coroutine[Any, Any, Result]]):
 
 
 class AsyncBorrower(AsyncClient):
+    """A client with the connections of another. If that is a lease's, it raises the lease's loss too."""
+
     def __init__(self, client: AsyncClient) -> None:
         self.url, self.retries, self.timeout = client.url, client.retries, client.timeout
-        self._headers, self._http, self._standing = client._headers, client._http, client._standing
+        self._headers, self._http = client._headers, client._http
+        self._lease: AsyncLease | None = client._lease if isinstance(client, AsyncBorrower) else None
+
+    def _check_before_sending(self) -> None:
+        if self._lease:
+            self._lease._keeper.standing.check()
+
+    async def _check_refusal(self, error: DeskhandError) -> None:
+        if self._lease and not self._lease._keeper.standing.is_released:
+            self._lease._keeper.standing.check(error)
+            # A token of a lease that was ended gets this, but so does a call that names another machine.
+            if isinstance(error, Unauthorized):
+                await self._lease.renew()
 
     async def aclose(self) -> None:
         """The connections are not its own."""
@@ -221,7 +236,7 @@ class AsyncLease(AsyncBorrower):
         self.id, self.machine, self.granted = granted["id"], granted["machine"], granted
         self.token, self.agent_token = granted.get("token") or "", granted.get("agentToken") or ""
         SENT.add(self.token, self.agent_token)
-        self._headers, self._standing, self._keeper = {"X-Deskhand-Token": self.token}, keeper.standing, keeper
+        self._headers, self._lease, self._keeper = {"X-Deskhand-Token": self.token}, self, keeper
         self.agent = self._with({"X-Deskhand-Token": self.agent_token})
         self._maker = maker._with({"X-Deskhand-Machine": self.machine})
 

@@ -11,7 +11,6 @@ from anyio import sleep
 from deskhand import _wire
 from deskhand._errors import DeskhandError, Unreachable
 from deskhand._secrets import SENT, marked_in
-from deskhand._standing import Standing
 
 # Otherwise pytest would print the arguments of these methods, which may hold secrets.
 __tracebackhide__ = True
@@ -37,8 +36,6 @@ class AsyncTransport:
         # Calls that wait for a lease must not keep those of the running leases from a connection.
         pool = httpx2.Limits(max_connections=None, max_keepalive_connections=_wire.IDLE_CONNECTIONS)
         self._http = httpx2.AsyncClient(base_url=root, trust_env=not _wire.is_loopback(root), limits=pool)
-        # Only a lease has one, and the clients that come from it.
-        self._standing: Standing | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,8 +69,7 @@ class AsyncTransport:
         request = self._http.build_request(method, path, params=query, headers=sent, timeout=limits, **body)
         attempt, may_have_arrived = 0, False
         while True:
-            if self._standing:
-                self._standing.check()
+            self._check_before_sending()
             try:
                 response = await self._exchange(request, save_to)
             except httpx2.RequestError as cause:
@@ -84,14 +80,19 @@ class AsyncTransport:
                 if response.is_success:
                     return response
                 error = _wire.error_of(response)
-                if self._standing:
-                    self._standing.check(error)
+                await self._check_refusal(error)
                 if not _wire.may_pass(response.status_code, error) or _wire.waited_in_vain(path, body, error):
                     raise error
             if attempt >= self.retries:
                 raise error
             await sleep(_wire.pause(attempt))
             attempt += 1
+
+    def _check_before_sending(self) -> None:
+        """May refuse a call."""
+
+    async def _check_refusal(self, error: DeskhandError) -> None:
+        """May raise an error that says more."""
 
     async def _exchange(self, request: httpx2.Request, save_to: Path | None) -> httpx2.Response:
         response = await self._http.send(request, stream=True)

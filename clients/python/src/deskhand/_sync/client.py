@@ -14,6 +14,7 @@ from deskhand import _failure, _keeper, _wire
 from deskhand import types as t
 from deskhand._actions import Actions
 from deskhand._sync.administration import Administration
+from deskhand._codes import Unauthorized
 from deskhand._errors import ApiError, CommandFailed, DeskhandError, LeaseLost
 from deskhand._result import Result
 from deskhand._secrets import SENT, marked_in
@@ -147,9 +148,23 @@ class Client(Administration, Actions[Result]):
 
 
 class Borrower(Client):
+    """A client with the connections of another. If that is a lease's, it raises the lease's loss too."""
+
     def __init__(self, client: Client) -> None:
         self.url, self.retries, self.timeout = client.url, client.retries, client.timeout
-        self._headers, self._http, self._standing = client._headers, client._http, client._standing
+        self._headers, self._http = client._headers, client._http
+        self._lease: Lease | None = client._lease if isinstance(client, Borrower) else None
+
+    def _check_before_sending(self) -> None:
+        if self._lease:
+            self._lease._keeper.standing.check()
+
+    def _check_refusal(self, error: DeskhandError) -> None:
+        if self._lease and not self._lease._keeper.standing.is_released:
+            self._lease._keeper.standing.check(error)
+            # A token of a lease that was ended gets this, but so does a call that names another machine.
+            if isinstance(error, Unauthorized):
+                self._lease.renew()
 
     def close(self) -> None:
         """The connections are not its own."""
@@ -224,7 +239,7 @@ class Lease(Borrower):
         self.id, self.machine, self.granted = granted["id"], granted["machine"], granted
         self.token, self.agent_token = granted.get("token") or "", granted.get("agentToken") or ""
         SENT.add(self.token, self.agent_token)
-        self._headers, self._standing, self._keeper = {"X-Deskhand-Token": self.token}, keeper.standing, keeper
+        self._headers, self._lease, self._keeper = {"X-Deskhand-Token": self.token}, self, keeper
         self.agent = self._with({"X-Deskhand-Token": self.agent_token})
         self._maker = maker._with({"X-Deskhand-Machine": self.machine})
 
