@@ -631,7 +631,7 @@ paths:
       x-feature: machine.read
     get:
       operationId: ListSessions
-      summary: Lists the token's sessions, or with machine.review everyone's.
+      summary: Lists the sessions of the token and of its leases, or with machine.review everyone's.
       parameters:
       - $ref: '#/components/parameters/Session'
       - $ref: '#/components/parameters/Machine'
@@ -705,7 +705,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}:
     get:
       operationId: GetSession
@@ -731,7 +731,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
     delete:
       operationId: DeleteSession
       summary: Deletes a session, with its steps, pictures and recordings.
@@ -789,7 +789,7 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/EndSession'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/score:
     post:
       operationId: SetScore
@@ -821,7 +821,7 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/NewScore'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/notes:
     post:
       operationId: AddNote
@@ -853,7 +853,7 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/NewNote'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/import:
     post:
       operationId: ImportSession
@@ -932,7 +932,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/pictures/{name}:
     get:
       operationId: GetPicture
@@ -962,7 +962,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/attachments/{name}:
     get:
       operationId: GetAttachment
@@ -991,7 +991,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/script:
     get:
       operationId: GetScript
@@ -1017,7 +1017,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/sessions/{id}/export:
     get:
       operationId: ExportSession
@@ -1041,7 +1041,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/replay:
     post:
       operationId: RunReplay
@@ -1145,7 +1145,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/recordings/{id}:
     get:
       operationId: GetRecording
@@ -1178,7 +1178,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/recordings/{id}/frames:
     get:
       operationId: GetFrames
@@ -1226,7 +1226,7 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Failure'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/recordings/{id}/tickets:
     post:
       operationId: CreateRecordingTicket
@@ -1258,7 +1258,7 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/NewRecordingTicket'
-      x-feature: machine.read
+      x-feature: machine.read or machine.lease
   /v1/live/tickets:
     post:
       operationId: CreateLiveTicket
@@ -1974,7 +1974,7 @@ paths:
   /v1/leases/{id}:
     delete:
       operationId: EndLease
-      summary: Revokes a lease's token and resets its machine. It takes the token that made the lease, or the lease's own.
+      summary: Revokes a lease's tokens, and its machine then resets itself. It takes the token that made the lease, or the lease's own.
       parameters:
       - $ref: '#/components/parameters/Session'
       - $ref: '#/components/parameters/Machine'
@@ -3288,6 +3288,7 @@ components:
       - disabled
       - not_found
       - unknown_machine
+      - lease_expired
       - too_large
       - busy
       - no_page
@@ -5549,6 +5550,11 @@ components:
           - string
           - 'null'
           description: Given only when the lease is made. It can drive, run commands and move files, on that machine only.
+        agentToken:
+          type:
+          - string
+          - 'null'
+          description: Given only when the lease is made. It can drive, in the lease's newest open session, and can't read or judge that.
       required:
       - id
       - machine
@@ -5983,10 +5989,10 @@ components:
           type: string
         ok:
           type: boolean
-          description: Whether it can be driven.
+          description: Whether it can be driven, if need be after its cleaning.
         leased:
           type: boolean
-          description: Also while a lease is being made or ended.
+          description: Also while a lease is being made.
         leasedUntil:
           type:
           - string
@@ -5998,6 +6004,19 @@ components:
         canBeLeased:
           type: boolean
           description: False with a shared user, on an attached display, and with a home that reset may not touch.
+        cleaning:
+          type: boolean
+          description: Whether it is resetting itself after a lease. Calls wait for that.
+          default: false
+        draining:
+          type: boolean
+          description: Whether it was told to stop, and so gives no further lease.
+          default: false
+        labels:
+          type: object
+          additionalProperties:
+            type: string
+          default: {}
         version:
           type: string
       required:
@@ -6049,6 +6068,16 @@ components:
           items:
             type: string
           description: If it is a lease's, the hosts that the lease is kept to.
+        screen:
+          anyOf:
+          - $ref: '#/components/schemas/Size'
+          - type: 'null'
+          description: If it is a lease's, the size that the lease gave the screen.
+        agentOf:
+          type:
+          - string
+          - 'null'
+          description: If it is a lease's `agentToken`, the id of that lease, with which it ends.
         token:
           type: string
           description: Given only this once.
@@ -6874,6 +6903,35 @@ components:
             type: string
           description: The only hosts that the desktop may reach besides loopback, such as `example.com` or `*.example.com`.
           maxItems: 1000
+        waitMs:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: How long to wait for a free machine (0). Those who wait are served in order of arrival.
+          maximum: 3600000
+        screen:
+          type:
+          - string
+          - 'null'
+          description: The screen's size, such as `1366x768`; by default the machine's.
+          maxLength: 20
+        labels:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          description: Only a machine that has all of these in its setting `labels`.
+        agentFeatures:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Feature'
+          description: 'What `agentToken` may do besides driving: `exec.machine`, `machine.files` or both.'
+          maxItems: 20
     NewLiveTicket:
       type: object
       additionalProperties: false
@@ -9738,6 +9796,16 @@ components:
           - number
           - 'null'
           format: double
+        lease:
+          type:
+          - string
+          - 'null'
+          description: The id of the lease that it ran under.
+        infrastructureFailure:
+          type:
+          - string
+          - 'null'
+          description: How it lost its desktop, if it did. Its outcome and score then say nothing about the agent.
         importedAt:
           type:
           - string
@@ -10515,6 +10583,16 @@ components:
           items:
             type: string
           description: If it is a lease's, the hosts that the lease is kept to.
+        screen:
+          anyOf:
+          - $ref: '#/components/schemas/Size'
+          - type: 'null'
+          description: If it is a lease's, the size that the lease gave the screen.
+        agentOf:
+          type:
+          - string
+          - 'null'
+          description: If it is a lease's `agentToken`, the id of that lease, with which it ends.
       required:
       - id
       - name

@@ -6,6 +6,7 @@ use axum::response::{IntoResponse, Response};
 use http::answer::{plain, refusal, refusal_by};
 use http::body::{Chunks, json, json_of, parameters};
 use http::pages;
+use machine::Asker;
 use model::text::shorten;
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
@@ -27,6 +28,7 @@ const MAX_STORED_PARAMETER_CHARS: usize = 4096;
 /// For a route that needs no token.
 pub(crate) async fn answer_open_route(api: &Api, route: Route, name: &str) -> Result<Response> {
     if route == Route::Readiness {
+        api.machine.leases.await_cleaning().await?;
         api.machine.health.check_ready().await?;
     }
     pages::page(&api.pages, route, name).await
@@ -179,10 +181,16 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         Route::DeleteSnapshot => machine.snapshots.delete(id).map(|()| removed(id.into())),
 
         Route::ListMachines => {
+            if let Some(report) = request.waiting()? {
+                machine.leases.note_waiting(report);
+            }
             let this_one = machine.leases.describe_machine(request.prefers("quick")).await;
             Ok(plain(MachineList { machines: vec![this_one] }))
         }
-        Route::CreateLease => machine.leases.create(context, parsed(body).await?).await.map(plain),
+        Route::CreateLease => {
+            let asker = Asker { at_gateway: request.waiting()?, has_left: request.client_left.clone() };
+            machine.leases.create(context, parsed(body).await?, asker).await.map(plain)
+        }
         Route::ListLeases => Ok(plain(machine.leases.list(caller))),
         Route::RenewLease => machine.leases.renew(caller, id, parsed(body).await?).await.map(plain),
         Route::EndLease => machine.leases.end(caller, id).await.map(removed),

@@ -87,10 +87,11 @@ pub(crate) async fn handle_once(mut request: ApiRequest, key: &str, entered: Res
     let key = request.machine().idempotency_keys.lock(derive(b"id")).await;
     let call = KeyedCall { key, cipher: ChaCha20Poly1305::new(&derive(b"key").into()), digest };
     let started = request.started;
-    let revoked = request.bearer.revoked.clone();
+    let bearer = request.bearer.clone();
+    let revoked = bearer.revoked.clone();
     let answered = match tokio::spawn(revoked.run_until_cancelled_owned(call.answer(request, entered, body))).await {
         Ok(Some(answered)) => answered,
-        Ok(None) => Err(Code::Unauthorized.error("The token was revoked.")),
+        Ok(None) => Err(bearer.refusal()),
         Err(panic) => Err(Error::internal(panic)),
     };
     answered.unwrap_or_else(|error| refusal_by(route, error, started))

@@ -12,11 +12,13 @@ use engine::{Context, Permit};
 use http::answer::streamed;
 use http::body::{Chunks, header, json, parameters};
 use http::tokens::Bearer;
+use http::waiting::{WAITING_HEADER, Waiting};
 use machine::{Machine, Work};
 use model::{Error, Result};
 use protocol::{Caller, JsonSchema, Route, parse_body, query_as_body};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use crate::state::Api;
 use crate::tickets::Opens;
@@ -36,6 +38,8 @@ pub(crate) struct ApiRequest {
     /// Keeps a lease from being made while it runs.
     pub work: Option<Work>,
     pub started: Instant,
+    /// Is cancelled when the client has gone, which a keyed call outlasts.
+    pub client_left: CancellationToken,
 }
 
 impl ApiRequest {
@@ -58,6 +62,12 @@ impl ApiRequest {
     /// Whether the header `Prefer` has `wish`.
     pub fn prefers(&self, wish: &str) -> bool {
         self.header("prefer").is_some_and(|wishes| wishes.contains(wish))
+    }
+
+    /// What a gateway says of those who wait there for a lease.
+    pub fn waiting(&self) -> Result<Option<Waiting>> {
+        let said = self.header(WAITING_HEADER).map(|text| text.parse()).transpose();
+        said.map_err(|error| Error::invalid(WAITING_HEADER, error))
     }
 
     pub fn query<T: JsonSchema + DeserializeOwned>(&self) -> Result<T> {

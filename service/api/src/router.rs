@@ -14,8 +14,9 @@ use http::routing::{finished, routed};
 use http::tokens::Bearer;
 use machine::Machine;
 use model::{Code, Result};
-use protocol::{Feature, Guard, Route};
+use protocol::{Guard, Route};
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use crate::answer::keeping_pictures_counted;
 use crate::handlers::{answer_open_route, handle, turn_away};
@@ -46,6 +47,8 @@ async fn answer(api: Arc<Api>, route: Route, request: Request) -> Response {
     let path = Path::<HashMap<String, String>>::from_request_parts(&mut parts, &()).await;
     let path = path.map(|path| path.0).unwrap_or_default();
 
+    let client_left = CancellationToken::new();
+    let _until_this_is_dropped = client_left.drop_guard_ref();
     let mut token_name = None;
     let answered = async {
         if route.guard() == Guard::Open {
@@ -66,6 +69,7 @@ async fn answer(api: Arc<Api>, route: Route, request: Request) -> Response {
             buffered_body: None,
             work: None,
             started,
+            client_left: client_left.clone(),
         };
         keeping_pictures_counted(guard_and_handle(request, body).await, pictures).await
     };
@@ -89,12 +93,13 @@ async fn guard_and_handle(mut request: ApiRequest, mut body: Chunks) -> Response
     }
     let key = request.header("idempotency-key").filter(|_| route.method() != "GET");
     let entered = enter_session(&mut request).await;
-    let admitted = check_guard(&request).and_then(|()| match &entered {
-        Ok(()) => request.machine().leases.admit(&request.context, route),
+    let admitted = match (check_guard(&request), &entered) {
+        (Err(error), _) => Err(error),
+        (_, Ok(())) => request.machine().leases.admit(&request.context, route).await,
         // A keyed call may be repeated after its session has ended.
-        Err(ended) if key.is_some() && ended.code == Code::Conflict => Ok(None),
-        Err(error) => Err(error.clone()),
-    });
+        (_, Err(ended)) if key.is_some() && ended.code == Code::Conflict => Ok(None),
+        (_, Err(error)) => Err(error.clone()),
+    };
     match admitted {
         Ok(work) => request.work = work,
         Err(error) => {
@@ -107,16 +112,14 @@ async fn guard_and_handle(mut request: ApiRequest, mut body: Chunks) -> Response
     }
 
     let started = request.started;
-    let revoked = request.bearer.revoked.clone();
+    let bearer = request.bearer.clone();
     let answer = async {
         match key {
             Some(key) => handle_once(request, &key, entered, body).await,
             None => handle(request, body).await,
         }
     };
-    revoked.run_until_cancelled(answer).await.unwrap_or_else(|| {
-        refusal_by(route, Code::Unauthorized.error("The token was revoked, or expired, during the call."), started)
-    })
+    bearer.revoked.run_until_cancelled(answer).await.unwrap_or_else(|| refusal_by(route, bearer.refusal(), started))
 }
 
 /// Moves the request from its token's default session to the one that it names.
@@ -129,11 +132,7 @@ async fn enter_session(request: &mut ApiRequest) -> Result<()> {
 }
 
 fn check_guard(request: &ApiRequest) -> Result<()> {
-    match request.route.guard() {
-        Guard::Needs(feature) => request.caller().require(feature)?,
-        Guard::ReadOrTicket => request.caller().require(Feature::Read)?,
-        Guard::Open | Guard::ByAction => {}
-    }
+    request.route.permit(request.caller())?;
     match request.header("x-deskhand-machine") {
         Some(name) => request.machine().services.config.check_machine(&name),
         None => Ok(()),

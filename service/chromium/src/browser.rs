@@ -48,8 +48,8 @@ pub(crate) fn exited() -> Error {
 }
 
 impl Browser {
-    pub(crate) async fn start(shared: Arc<Shared>) -> Result<Self> {
-        let started = shared.host.start_browser().await?;
+    pub(crate) async fn start(shared: Arc<Shared>, has_window: bool) -> Result<Self> {
+        let started = shared.host.start_browser(has_window).await?;
         let browser = Self(Arc::new(Running {
             shared,
             connection: Connection::open(started.commands),
@@ -162,6 +162,21 @@ impl Browser {
             }
             _ => error,
         })
+    }
+
+    /// For one that was started without a window.
+    pub(crate) fn open_first_window(&self) {
+        // Logins may have been set since it started.
+        self.0.connection.tell(None, intercept::held_requests(&self.0.shared));
+        self.0.connection.tell(None, target::CreateTargetParams::new("about:blank"));
+        // Such a browser would outlive its last window, which no other does.
+        let browser = self.clone();
+        tokio::spawn(async move {
+            let mut state = browser.0.state.subscribe();
+            state.wait_for(|state| !state.tabs.is_empty() || state.has_exited).await.map(drop).ok();
+            state.wait_for(|state| state.tabs.is_empty()).await.map(drop).ok();
+            browser.0.connection.tell(None, browser::CloseParams {});
+        });
     }
 
     /// Asks its main thread, and no page.

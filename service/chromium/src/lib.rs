@@ -59,6 +59,7 @@ pub use storage::{export_storage, import_storage, keep_session_cookies};
 pub use tab::Tab;
 
 const OPEN_LIMIT: Duration = Duration::from_secs(30);
+const WARM_ANSWER_LIMIT: Duration = Duration::from_secs(5);
 const EMPTYING_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Config {
@@ -89,6 +90,8 @@ struct Shared {
 pub struct Chromium {
     shared: Arc<Shared>,
     latest: Mutex<Option<Browser>>,
+    /// One that has no window yet, and so doesn't count as running.
+    warm: Mutex<Option<Browser>>,
     starting: tokio::sync::Mutex<()>,
     starts: AtomicU32,
     /// Whether no browser has run on the profile since `clean` made it from the built-in template.
@@ -112,6 +115,7 @@ impl Chromium {
         Arc::new(Self {
             shared: Arc::new(shared),
             latest: Mutex::default(),
+            warm: Mutex::default(),
             starting: tokio::sync::Mutex::default(),
             starts: 0.into(),
             has_new_profile: false.into(),
@@ -148,7 +152,10 @@ impl Chromium {
         }
         // Chromium needs the X server, and its refusal says more than Chromium's exit would.
         self.shared.desktop.screen(call).await?;
-        let browser = Browser::start(self.shared.clone()).await?;
+        let browser = match self.wake(call).await? {
+            Some(browser) => browser,
+            None => Browser::start(self.shared.clone(), true).await?,
+        };
         if !self.has_new_profile.swap(false, Relaxed) {
             clean::note_lasting_change(&browser);
         }
@@ -157,6 +164,31 @@ impl Chromium {
         browser.wait_for_first_tab(call).await?;
         browser.tab(None)?.take_focus();
         Ok((browser, true))
+    }
+
+    /// Starts the browser without a window, so that `start` only has to open one. It is for a desktop that was just reset.
+    pub async fn warm_up(&self) -> Result<()> {
+        let call = Call::detached(OPEN_LIMIT);
+        let _turn = call.bound("Chromium to start", self.starting.lock()).await?;
+        if self.running().is_ok() {
+            return Ok(());
+        }
+        let browser = Browser::start(self.shared.clone(), false).await?;
+        *self.warm.lock() = Some(browser.clone());
+        if browser.answers(&call).await { Ok(()) } else { Err(browser::exited()) }
+    }
+
+    /// Gives the warm browser its window, if there is one that still answers.
+    async fn wake(&self, call: &Call) -> Result<Option<Browser>> {
+        let Some(browser) = self.warm.lock().clone() else { return Ok(None) };
+        let answers = browser.answers(&call.within(WARM_ANSWER_LIMIT)).await;
+        call.check("Chromium to answer")?;
+        if answers {
+            browser.open_first_window();
+        } else {
+            browser.kill(call).await?;
+        }
+        Ok(self.warm.lock().take().filter(|_| answers))
     }
 
     /// Chromium takes commands in order, so they hold for any later navigation.
@@ -172,6 +204,7 @@ impl Chromium {
         self.shared.origins.lock().clear();
         self.shared.metrics.lock().take();
         self.latest.lock().take();
+        self.warm.lock().take();
         self.starts.store(0, Relaxed);
         self.has_new_profile.store(false, Relaxed);
     }
@@ -182,6 +215,10 @@ impl Chromium {
         let _turn = call.bound("Chromium to start", self.starting.lock()).await?;
         let host = &self.shared.host;
         self.shared.metrics.lock().take();
+        // It has shown no page since the reset.
+        if self.warm.lock().as_ref().is_some_and(Browser::is_alive) {
+            return Ok(());
+        }
         if let Ok(browser) = self.running() {
             if may_keep_running && matches!(clean::empty(&browser, &call.within(EMPTYING_LIMIT)).await, Ok(true)) {
                 return Ok(());
@@ -224,7 +261,8 @@ impl Chromium {
 
     /// Closes the browser in order, so that it saves its cookies.
     pub async fn shut_down(&self) {
-        if let Ok(browser) = self.running() {
+        let warm = self.warm.lock().take();
+        if let Some(browser) = self.running().ok().or(warm) {
             browser.end(&Call::detached(OPEN_LIMIT)).await.ok();
         }
     }

@@ -87,7 +87,7 @@ impl Session {
 
     /// Its token without any feature, for a step that the machine adds to it.
     pub(crate) fn as_caller(&self) -> Caller {
-        Caller { id: self.owner.clone(), name: self.info.token.clone(), features: Vec::new() }
+        Caller { id: self.owner.clone(), name: self.info.token.clone(), features: Vec::new(), lease: None }
     }
 
     pub fn is_recorded(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use model::{Held, Input, KeyDenylist, Result};
 use protocol::args::{Modifiers, ReadText};
-use protocol::{Action, Caller, Feature, Guard, Request, Route, in_step, tools};
+use protocol::{Action, Caller, Feature, Request, Route, in_step, tools};
 use serde_json::Value;
 
 use crate::incoming::Incoming;
@@ -14,14 +14,6 @@ use crate::state::State;
 
 /// The most that a machine's settings can allow.
 const MAX_STEPS: u64 = 50;
-
-pub(crate) fn check_route(incoming: &Incoming, caller: &Caller) -> Result<()> {
-    match incoming.route.guard() {
-        Guard::Needs(feature) => caller.require(feature),
-        Guard::ReadOrTicket => caller.require(Feature::Read),
-        _ => Ok(()),
-    }
-}
 
 pub(crate) fn check_body(state: &State, incoming: &Incoming, caller: &Caller) -> Result<()> {
     let denylist = &state.config.denylist;

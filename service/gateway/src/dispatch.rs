@@ -7,7 +7,7 @@ use model::{Code, Error, Result};
 use protocol::{Feature, Guard, Route};
 
 use crate::broadcast::send_to_all;
-use crate::checks::{check_body, check_route};
+use crate::checks::check_body;
 use crate::events::merge_events;
 use crate::fleet::none_answers;
 use crate::forward::forward;
@@ -35,7 +35,7 @@ pub(crate) async fn handle(state: &State, incoming: &mut Incoming, body: Chunks)
     }
     let identity = identify(state, incoming).await?;
     incoming.caller_name = Some(identity.caller.name.clone());
-    check_route(incoming, &identity.caller)?;
+    incoming.route.permit(&identity.caller)?;
     let stream = incoming.read_body(body).await?;
     check_body(state, incoming, &identity.caller)?;
     dispatch(state, incoming, &identity, stream).await

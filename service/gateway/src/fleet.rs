@@ -11,18 +11,24 @@ use futures::stream::{self, BoxStream, FuturesUnordered, StreamExt};
 use model::text::quote;
 use model::{Code, Error, Result};
 use parking_lot::{Mutex, RwLock};
+use protocol::cluster::{Labels, NewLease};
 use tokio::net::lookup_host;
 use tokio::time::{sleep, timeout};
 
 use crate::config::{Config, Source};
 use crate::machine::{Machine, Status};
+use crate::queue::{Queue, Vacancy};
 use crate::roster::{Listed, Roster};
 
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(5);
 /// How many machines are asked again before a caller is told that none is free.
 const MAX_RECHECKS: usize = 16;
+const MAX_KNOWN_LABELS: usize = 1000;
 
 pub(crate) struct Fleet {
+    pub queue: Arc<Queue>,
+    /// Those of every machine that has answered, so that a request can wait for one that is being replaced.
+    known_labels: Mutex<BTreeSet<Labels>>,
     machines: RwLock<BTreeMap<SocketAddr, Arc<Machine>>>,
     /// The addresses at the gateway's start.
     first_addresses: OnceLock<BTreeSet<SocketAddr>>,
@@ -36,6 +42,8 @@ pub(crate) struct Fleet {
 impl Fleet {
     pub async fn watch(config: &Config) -> Arc<Self> {
         let fleet = Arc::new(Self {
+            queue: Arc::new(Queue::new()),
+            known_labels: Mutex::default(),
             machines: RwLock::default(),
             first_addresses: OnceLock::new(),
             roster: Mutex::default(),
@@ -69,7 +77,8 @@ impl Fleet {
             machines.retain(|address, machine| addresses.contains(address) || !machine.is_lost());
             for address in addresses {
                 machines.entry(address).or_insert_with(|| {
-                    let machine = Arc::new(Machine::new(address, self.token.clone(), self.lost_after));
+                    let machine =
+                        Arc::new(Machine::new(address, self.token.clone(), self.lost_after, self.queue.clone()));
                     found.push(machine.clone());
                     machine
                 });
@@ -77,6 +86,7 @@ impl Fleet {
         }
         join_all(found.iter().map(|machine| machine.probe())).await;
         self.update_roster();
+        self.note_labels();
         for machine in found {
             let machine = Arc::downgrade(&machine);
             let poll = self.poll;
@@ -97,6 +107,34 @@ impl Fleet {
             is_original: self.is_original(&machine),
         });
         self.roster.lock().update(&listed.collect::<Vec<_>>(), Instant::now());
+    }
+
+    fn note_labels(&self) {
+        let mut known = self.known_labels.lock();
+        if known.len() >= MAX_KNOWN_LABELS {
+            known.clear();
+        }
+        let labels_of = |status: &Status| status.has_name().then(|| status.info.labels.clone());
+        known.extend(self.machines.read().values().filter_map(|machine| machine.status(labels_of)));
+    }
+
+    /// Refuses labels that no machine has had, since a wait for those would most likely be for a typing mistake.
+    pub fn check_labels(&self, wanted: &NewLease) -> Result<()> {
+        if wanted.labels.as_ref().is_none_or(Labels::is_empty) {
+            return Ok(());
+        }
+        self.note_labels();
+        let is_any_unknown = self.machines.read().values().any(|machine| !machine.status(Status::has_name));
+        let known = self.known_labels.lock();
+        if is_any_unknown || known.is_empty() || known.iter().any(|labels| wanted.accepts(labels)) {
+            return Ok(());
+        }
+        Err(wanted.no_such_labels(&*known))
+    }
+
+    /// How many have left DNS, with none in their place so far.
+    pub fn departed(&self) -> usize {
+        self.roster.lock().missing()
     }
 
     fn is_original(&self, machine: &Machine) -> bool {
@@ -121,6 +159,10 @@ impl Fleet {
         machines.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
         machines.dedup_by(|a, b| a.0 == b.0);
         machines.into_iter().map(|(.., machine)| machine).collect()
+    }
+
+    pub fn vacancies(&self) -> Vec<Vacancy> {
+        self.all().iter().filter_map(|machine| machine.vacancy()).collect()
     }
 
     pub fn find(&self, name: &str) -> Option<Arc<Machine>> {
@@ -149,15 +191,19 @@ impl Fleet {
         stream::iter(likely).then(confirm).chain(others).filter_map(std::future::ready).boxed()
     }
 
-    pub fn none_free(&self) -> Error {
-        let all = self.all();
-        let answering = all.iter().filter(|it| it.status(Status::answers)).count();
+    pub fn none_free(&self, wanted: &NewLease) -> Error {
+        let would_do = |status: &Status| status.answers() && wanted.accepts(&status.info.labels);
+        let answering = self.all().iter().filter(|it| it.status(would_do)).count();
+        let which = if wanted.labels.is_some() { " with those labels" } else { "" };
         if answering == 0 {
-            return none_answers();
+            return Code::Unavailable
+                .error(format!("No machine{which} answers the gateway."))
+                .detail("component", "machines");
         }
-        let message =
-            format!("No machine is free: all {answering} that answer are leased, in use, starting or being reset.");
-        Code::Busy.error(message).detail("machines", answering)
+        let message = format!(
+            "No machine{which} is free: all {answering} that answer are leased, in use, starting or being reset."
+        );
+        Code::Busy.error(message).remedy("Wait for one with waitMs, or try again later.").detail("machines", answering)
     }
 }
 

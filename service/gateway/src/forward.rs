@@ -14,7 +14,7 @@ use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use model::{Error, Result};
 use parking_lot::Mutex;
-use protocol::cluster::Snapshot;
+use protocol::cluster::{Snapshot, agent_name};
 use protocol::{Feature, Route};
 use serde::Deserialize;
 use serde_json::Value;
@@ -106,6 +106,11 @@ async fn learn_from(state: &State, incoming: &Incoming, machine: &Machine, respo
     if let (Route::CreateLease, Some(id), Some(token)) = (incoming.route, made["id"].as_str(), made["token"].as_str()) {
         let identity = Identity::new(id.into(), vec![Feature::Drive, Feature::Exec, Feature::Files], machine.name());
         state.identities.insert(hash(token.as_bytes()), identity);
+        if let Some(token) = made["agentToken"].as_str() {
+            let asked = serde_json::from_value(incoming.json["agentFeatures"].clone()).unwrap_or_default();
+            let identity = Identity::new(agent_name(id), [vec![Feature::Drive], asked].concat(), machine.name());
+            state.identities.insert(hash(token.as_bytes()), identity);
+        }
     }
     if let Ok(snapshot) = Snapshot::deserialize(&made) {
         state.note_snapshot(machine, snapshot);

@@ -15,6 +15,7 @@ mod lists;
 mod machine;
 mod mcp;
 mod overview;
+mod queue;
 mod roster;
 mod routing;
 mod search;
@@ -57,6 +58,7 @@ impl Gateway {
 
     /// Waits for the calls that are under way, but not for event streams or WebSockets.
     pub async fn drain(&self) {
+        self.state.stopping.cancel();
         self.calls.close();
         self.calls.wait().await;
     }

@@ -44,17 +44,25 @@ fn items_of(machine: &Machine, list: &mut Value, field: &str) -> Vec<Value> {
 async fn gather(mut answers: Answers<'_, Vec<Value>>, mut take: impl FnMut(Vec<Value>)) -> Result<usize> {
     let mut refusals = Refusals::default();
     let mut has_any = false;
+    let mut missing = 0;
     while let Some((_, answer)) = answers.next().await {
         has_any |= answer.is_ok();
         match answer {
             Ok(items) => take(items),
-            Err(error) => refusals.add(error),
+            Err(error) => {
+                // A token that one machine doesn't know has nothing there.
+                missing += usize::from(error.code != Code::Unauthorized);
+                refusals.add(error);
+            }
         }
     }
-    if has_any { Ok(refusals.unanswered) } else { Err(refusals.most_informative()) }
+    if has_any { Ok(missing) } else { Err(refusals.most_informative()) }
 }
 
-fn listed(list: Value, unreachable: usize) -> Response {
+fn listed(mut list: Value, unreachable: usize) -> Response {
+    if unreachable > 0 {
+        list["unreachable"] = unreachable.into();
+    }
     let mut response = plain(list);
     response.headers_mut().insert("x-deskhand-unreachable", unreachable.into());
     response
@@ -68,7 +76,7 @@ pub(crate) async fn merge_lists(state: &State, incoming: &Incoming, field: &str)
     let mut items = Vec::new();
     let unreachable = gather(answers, |more| items.extend(more)).await?;
     items.sort_by(|a, b| a["machine"].as_str().cmp(&b["machine"].as_str()));
-    Ok(listed(json!({field: items}), unreachable))
+    Ok(listed(json!({field: items}), unreachable + state.fleet.departed()))
 }
 
 /// Newest first. The cursor is the last item's position, so any gateway can go on from it.
@@ -92,7 +100,7 @@ pub(crate) async fn merge_pages(state: &State, incoming: &Incoming, field: &str,
         items.sort_by_cached_key(|item| Reverse(position(item, id)));
         items.truncate(limit + 1);
     };
-    let unreachable = gather(answers, keep_the_newest).await?;
+    let unreachable = gather(answers, keep_the_newest).await? + state.fleet.departed();
     let has_more = items.len() > limit;
     items.truncate(limit);
     for item in &items {

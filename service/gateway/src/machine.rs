@@ -1,12 +1,14 @@
 //! One machine: how it was when last asked, and the connections to it.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderValue, Method, Request, Uri};
 use axum::response::Response;
 use futures::{StreamExt, stream};
+use http::waiting::WAITING_HEADER;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
@@ -14,13 +16,14 @@ use model::text::quote;
 use model::{Code, Error, Result};
 use parking_lot::Mutex;
 use protocol::Route;
-use protocol::cluster::{Machine as MachineInfo, MachineList};
+use protocol::cluster::{Labels, Machine as MachineInfo, MachineList};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::headers::{GATEWAY_HEADER, TOKEN_HEADER};
+use crate::headers::{GATEWAY_HEADER, TOKEN_HEADER, header_value};
+use crate::queue::{Queue, Vacancy};
 
 /// Shorter than a machine keeps an idle connection, so that it never closes one as we take it.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -31,6 +34,7 @@ pub(crate) struct Machine {
     pub address: SocketAddr,
     token: HeaderValue,
     lost_after: Duration,
+    queue: Arc<Queue>,
     status: Mutex<Status>,
     link: Mutex<Link>,
 }
@@ -81,22 +85,19 @@ impl Status {
     pub fn is_free(&self) -> bool {
         self.info.ok && !self.info.leased
     }
+
+    /// Whether it is worth asking for a lease. One that is in use still gives one to the token that uses it.
+    pub fn may_lease(&self) -> bool {
+        self.is_free() && self.info.can_be_leased && !self.info.draining
+    }
 }
 
 impl Machine {
-    pub fn new(address: SocketAddr, token: HeaderValue, lost_after: Duration) -> Self {
-        let info = MachineInfo {
-            name: address.to_string(),
-            ok: false,
-            leased: false,
-            in_use: false,
-            leased_until: None,
-            can_be_leased: false,
-            version: String::new(),
-        };
+    pub fn new(address: SocketAddr, token: HeaderValue, lost_after: Duration, queue: Arc<Queue>) -> Self {
+        let info = MachineInfo { name: address.to_string(), ..MachineInfo::default() };
         let now = Instant::now();
         let status = Status { info, problem: None, is_lost: true, asked_at: now, answered_at: now, unleased_at: now };
-        Self { address, token, lost_after, status: status.into(), link: Link::new().into() }
+        Self { address, token, lost_after, queue, status: status.into(), link: Link::new().into() }
     }
 
     pub fn status<T>(&self, read: impl FnOnce(&Status) -> T) -> T {
@@ -118,7 +119,15 @@ impl Machine {
 
     /// Asks it how it is.
     pub async fn probe(&self) -> Status {
-        self.take_answer(Instant::now(), self.ask(None).await)
+        let status = self.take_answer(Instant::now(), self.ask(None).await);
+        self.queue.announce(self.vacancy().as_slice());
+        status
+    }
+
+    /// `Some` if it would give anyone a lease, as far as is known.
+    pub fn vacancy(&self) -> Option<Vacancy> {
+        let vacancy = |labels: &Labels| Vacancy { address: self.address, labels: labels.clone() };
+        self.status(|it| (it.may_lease() && !it.info.in_use).then(|| vacancy(&it.info.labels)))
     }
 
     /// Asks whether it is still free, in a way that spares its X server. A yes therefore says nothing of its health,
@@ -136,6 +145,8 @@ impl Machine {
     async fn ask(&self, preference: Option<&'static str>) -> Result<MachineInfo> {
         let ask = async {
             let mut request = own_request(Method::GET, Route::ListMachines.path(), &self.token, Body::empty())?;
+            let waiting = self.queue.report_for(&self.status(|it| it.info.labels.clone()));
+            request.headers_mut().insert(WAITING_HEADER, header_value(&waiting.to_string())?);
             if let Some(preference) = preference {
                 request.headers_mut().insert("prefer", HeaderValue::from_static(preference));
             }

@@ -12,7 +12,7 @@ pub(crate) fn metrics(fleet: &Fleet) -> Response {
     let state = |status: &Status| match &status.info {
         _ if !status.answers() => "unreachable",
         info if info.leased => "leased",
-        info if info.ok => "free",
+        info if info.ok && !info.draining => "free",
         _ => "unready",
     };
     let states: Vec<_> = fleet.all().iter().map(|machine| machine.status(state)).collect();
@@ -20,7 +20,9 @@ pub(crate) fn metrics(fleet: &Fleet) -> Response {
         let count = states.iter().filter(|state| **state == name).count();
         format!("deskhand_gateway_machines{{state=\"{name}\"}} {count}\n")
     });
-    let text = format!("# TYPE deskhand_gateway_machines gauge\n{}", lines.concat());
+    let machines = format!("# TYPE deskhand_gateway_machines gauge\n{}", lines.concat());
+    let waiting = "deskhand_gateway_leases_waiting";
+    let text = format!("{machines}# TYPE {waiting} gauge\n{waiting} {}\n", fleet.queue.waiting());
     ([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
 }
 

@@ -43,6 +43,10 @@ impl Roster {
         self.names.extend(answering.into_iter().map(|name| (name.clone(), None)));
     }
 
+    pub fn missing(&self) -> usize {
+        self.names.values().flatten().count()
+    }
+
     pub fn first(&self) -> Option<String> {
         self.names.keys().min_by_key(|name| name.to_ascii_lowercase()).cloned()
     }

@@ -51,7 +51,7 @@ pub(crate) async fn search(
 #[derive(Default)]
 pub(crate) struct Refusals {
     best: Option<Error>,
-    pub unanswered: usize,
+    unanswered: usize,
 }
 
 /// A machine that has the thing knows better than one that lacks it, and that one better than one that didn't look.

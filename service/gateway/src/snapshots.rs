@@ -13,7 +13,7 @@ use protocol::cluster::{Snapshot, SnapshotList};
 use url::form_urlencoded::byte_serialize;
 
 use crate::incoming::Incoming;
-use crate::machine::{Machine, accepted, own_request, read_json};
+use crate::machine::{Machine, Status, accepted, own_request, read_json};
 use crate::search::ask_each;
 use crate::state::State;
 
@@ -63,6 +63,17 @@ pub(crate) async fn copies_of(state: &State, name: &str) -> Result<Option<Copies
         state.note_snapshot(holder, copy.clone());
     }
     Ok(copies)
+}
+
+/// So that no request waits for a machine, only to be refused by it.
+pub(crate) async fn check_snapshot_exists(state: &State, name: &str) -> Result<()> {
+    let machines = state.fleet.all();
+    let is_fleet_known = !machines.is_empty() && machines.iter().all(|machine| machine.status(Status::answers));
+    if copies_of(state, name).await?.is_none() && is_fleet_known {
+        let error = Code::NotFound.error(format!("There is no snapshot {}.", quote(name)));
+        return Err(error.remedy("Check its name. GET /v1/snapshots lists them."));
+    }
+    Ok(())
 }
 
 /// Copies the newest to `to`, unless it is there.

@@ -11,6 +11,7 @@ use protocol::cluster::Snapshot;
 use protocol::{Caller, Feature};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::fleet::Fleet;
@@ -32,7 +33,7 @@ pub(crate) struct Identity {
 impl Identity {
     pub fn new(name: String, features: Vec<Feature>, machine: String) -> Self {
         let machine = Some(machine).filter(|_| !OWN_NAMES.contains(&name.as_str()));
-        Self { caller: Caller { id: name.clone(), name, features }, machine }
+        Self { caller: Caller::named(&name, features), machine }
     }
 }
 
@@ -45,6 +46,8 @@ pub(crate) struct State {
     pub owners: Cache<Hash, String>,
     /// The newest snapshot seen of each name, and the machine that had it.
     pub newest_snapshots: Cache<String, (String, Snapshot)>,
+    /// Is cancelled by a signal to stop.
+    pub stopping: CancellationToken,
     secret_lookups: Semaphore,
 }
 
@@ -56,6 +59,7 @@ impl State {
             identities: cache(),
             owners: cache(),
             newest_snapshots: cache(),
+            stopping: CancellationToken::new(),
             secret_lookups: Semaphore::new(MAX_SECRET_LOOKUPS),
         }
     }

@@ -125,7 +125,7 @@ pub(crate) async fn trust_authorities(env: &Environment, files: &Files) -> anyho
 }
 
 /// The caller has made sure that no earlier browser still runs.
-pub(crate) async fn start_browser(env: &Environment, is_sandboxed: bool) -> Result<BrowserProcess> {
+pub(crate) async fn start_browser(env: &Environment, is_sandboxed: bool, has_window: bool) -> Result<BrowserProcess> {
     let (Some(program), Some(config)) = (&env.browser, &env.config.browser) else {
         return Err(Error::internal("The chromium target is off."));
     };
@@ -151,7 +151,8 @@ pub(crate) async fn start_browser(env: &Environment, is_sandboxed: bool) -> Resu
         format!("{name}{}", theirs.chain([ours]).collect::<Vec<_>>().join(","))
     };
     command.args(&config.flags).args(env.network.browser_flags()).arg(joined("--enable-features=", ENABLED_FEATURES));
-    command.arg(joined("--disable-features=", DISABLED_FEATURES)).arg("about:blank");
+    command.arg(joined("--disable-features=", DISABLED_FEATURES));
+    command.arg(if has_window { "about:blank" } else { "--no-startup-window" });
     spawn_with_pipes(command)
         .map_err(|error| Error::unavailable("chromium").also(format!("It could not start: {error}")))
 }

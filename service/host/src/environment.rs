@@ -60,13 +60,13 @@ fn has_java_bridge() -> bool {
     [JAVA_BRIDGE, &library].iter().all(|file| Path::new(file).exists())
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Display {
     pub name: String,
     /// Absent for an attached display, whose cookie is in the usual file.
     pub cookie: Option<[u8; 16]>,
     /// The size that its screen starts with. Absent for an attached display, which is not ours to resize.
-    pub default_size: Option<Size>,
+    pub default_size: Option<watch::Receiver<Size>>,
 }
 
 impl Display {
@@ -89,6 +89,8 @@ pub(crate) struct Environment {
     /// The browser's real program, which the stand-in hides from the desktop.
     pub browser: Option<PathBuf>,
     pub display: watch::Sender<Option<Display>>,
+    /// That of the settings, unless a lease has its own.
+    pub screen_size: watch::Sender<Size>,
 }
 
 impl Environment {
@@ -103,7 +105,8 @@ impl Environment {
         let runtime = runtime::prepare(&user, &config, cookie, browser.clone()).await?;
         let temp = config.temp.clone().unwrap_or_else(|| runtime.join("tmp"));
         let display = watch::Sender::new(config.display.clone().map(Display::attached));
-        Ok(Self { config, user, network, home, owns_home, temp, runtime, cookie, browser, display })
+        let screen_size = watch::Sender::new(config.screen);
+        Ok(Self { config, user, network, home, owns_home, temp, runtime, cookie, browser, display, screen_size })
     }
 
     pub fn is_attached(&self) -> bool {

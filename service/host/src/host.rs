@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
 use futures::Stream;
-use model::{ActivityLog, Result};
+use model::{ActivityLog, Result, Size};
 use tempfile::NamedTempFile;
 use tokio::sync::watch;
 
@@ -66,6 +66,15 @@ impl Host {
         self.env.network.start_afresh();
         let host = self.clone();
         tokio::spawn(async move { host.supervisor.run(set_screen_size).await });
+    }
+
+    pub fn max_screen(&self) -> Size {
+        self.env.config.max_screen
+    }
+
+    /// The size that the screen starts with and goes back to, in place of that of the settings.
+    pub fn set_default_screen(&self, size: Option<Size>) {
+        self.env.screen_size.send_replace(size.unwrap_or(self.env.config.screen));
     }
 
     pub fn network(&self) -> &Network {
@@ -167,8 +176,8 @@ impl Host {
     }
 
     /// The caller has made sure that no earlier browser still runs.
-    pub async fn start_browser(&self) -> Result<BrowserProcess> {
-        browser::start_browser(&self.env, self.browser_is_sandboxed).await
+    pub async fn start_browser(&self, has_window: bool) -> Result<BrowserProcess> {
+        browser::start_browser(&self.env, self.browser_is_sandboxed, has_window).await
     }
 
     pub async fn browser_requests(&self) -> anyhow::Result<impl Stream<Item = String> + use<>> {

@@ -273,8 +273,9 @@ impl Supervisor {
             match component.kind {
                 Kind::XServer => {
                     let name = format!(":{}", first_line(announcement).await?);
-                    let size = config.screen;
-                    let display = Display { name, cookie: Some(self.env.cookie), default_size: Some(size) };
+                    let size = *self.env.screen_size.borrow();
+                    let default_size = Some(self.env.screen_size.subscribe());
+                    let display = Display { name, cookie: Some(self.env.cookie), default_size };
                     let sized = tokio::task::spawn_blocking(move || set_size(&display, size).map(|()| display));
                     self.env.display.send_replace(Some(sized.await?.map_err(io::Error::other)?));
                 }

@@ -7,6 +7,7 @@ pub mod pages;
 pub mod routing;
 mod server;
 pub mod tokens;
+pub mod waiting;
 
 pub use server::serve;
 

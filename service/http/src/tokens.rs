@@ -1,13 +1,13 @@
 //! Who a request is from. Only hashes are kept, which also makes comparing them safe from timing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
 use jiff::Timestamp;
 use model::text::quote;
-use model::{Code, Result};
-use parking_lot::RwLock;
+use model::{Code, Error, Result};
+use parking_lot::{Mutex, RwLock};
 use protocol::{Caller, Feature};
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
@@ -15,6 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 /// The names that the service gives its own tokens, which no other may take.
 pub const OWN_NAMES: [&str; 5] = ["admin", "drive", "read", "lease", "desk"];
+
+const MAX_EXPIRED_LEASE_TOKENS: usize = 2000;
 
 pub type Hash = [u8; 32];
 pub type Expiry = watch::Receiver<Option<Timestamp>>;
@@ -28,7 +30,29 @@ pub struct Bearer {
 }
 
 #[derive(Default)]
-pub struct Tokens(RwLock<HashMap<Hash, Bearer>>);
+pub struct Tokens {
+    current: RwLock<HashMap<Hash, Bearer>>,
+    /// The tokens of the latest leases that ran out, so that their holders learn why. Oldest first.
+    expired_leases: Mutex<VecDeque<(Hash, Caller)>>,
+}
+
+impl Bearer {
+    fn has_expired(&self) -> bool {
+        self.expires.borrow().is_some_and(|expires| expires <= Timestamp::now())
+    }
+
+    /// For a call that the token's end has cut short.
+    pub fn refusal(&self) -> Error {
+        match &self.caller.lease {
+            Some(lease) if self.has_expired() => lease_expired(&lease.id),
+            _ => Code::Unauthorized.error("The token was revoked, or expired, during the call."),
+        }
+    }
+}
+
+pub fn lease_expired(id: &str) -> Error {
+    Code::LeaseExpired.error(format!("The lease {id} has expired.")).detail("lease", id)
+}
 
 pub fn hash(secret: &[u8]) -> Hash {
     Sha256::digest(secret).into()
@@ -53,14 +77,14 @@ pub fn secret_in(headers: &HeaderMap) -> Option<&[u8]> {
 impl Tokens {
     /// A token of the settings. False if another already has this secret.
     pub fn add(&mut self, name: &str, secret: &str, feature: Feature) -> bool {
-        let caller = Caller { id: name.into(), name: name.into(), features: vec![feature] };
+        let caller = Caller::named(name, vec![feature]);
         let bearer = Bearer { caller, revoked: CancellationToken::new(), expires: watch::Sender::default() };
-        self.0.get_mut().insert(hash(secret.as_bytes()), bearer).is_none()
+        self.current.get_mut().insert(hash(secret.as_bytes()), bearer).is_none()
     }
 
     /// Returns a channel with the token's expiry, which closes when the token is revoked.
     pub fn insert(&self, sha256: Hash, caller: Caller, expires: Option<Timestamp>) -> Result<Expiry> {
-        let mut known = self.0.write();
+        let mut known = self.current.write();
         let (expires, expiry) = watch::channel(expires);
         if OWN_NAMES.contains(&caller.name.as_str()) || known.values().any(|other| other.caller.name == caller.name) {
             return Err(Code::Conflict
@@ -72,19 +96,33 @@ impl Tokens {
     }
 
     pub fn remove(&self, id: &str) {
-        for (_, bearer) in self.0.write().extract_if(|_, bearer| bearer.caller.id == id) {
+        for (sha256, bearer) in self.current.write().extract_if(|_, bearer| bearer.caller.id == id) {
             bearer.revoked.cancel();
+            if bearer.caller.lease.is_some() && bearer.has_expired() {
+                let mut expired = self.expired_leases.lock();
+                if expired.len() == MAX_EXPIRED_LEASE_TOKENS {
+                    expired.pop_front();
+                }
+                expired.push_back((sha256, bearer.caller));
+            }
         }
     }
 
+    /// The id of the token that took the lease `id`, if that has lately expired.
+    pub fn maker_of_expired_lease(&self, id: &str) -> Option<String> {
+        let expired = self.expired_leases.lock();
+        expired.iter().find(|(_, caller)| caller.id == id)?.1.lease.as_ref().map(|lease| lease.maker.clone())
+    }
+
+    /// With a lease's id, for both of its tokens.
     pub fn set_expiry(&self, id: &str, expires: Option<Timestamp>) {
-        for bearer in self.0.read().values().filter(|bearer| bearer.caller.id == id) {
+        for bearer in self.current.read().values().filter(|bearer| bearer.caller.account() == id) {
             bearer.expires.send_replace(expires);
         }
     }
 
     pub fn count(&self) -> usize {
-        self.0.read().len()
+        self.current.read().len()
     }
 
     pub fn caller(&self, headers: &HeaderMap) -> Result<Caller> {
@@ -93,12 +131,18 @@ impl Tokens {
 
     pub fn identify(&self, headers: &HeaderMap) -> Result<Bearer> {
         let secret = secret_in(headers).ok_or_else(|| Code::Unauthorized.error("The request has no token."))?;
-        let bearer = self.0.read().get(&hash(secret)).cloned();
-        let is_current = |bearer: &Bearer| bearer.expires.borrow().is_none_or(|expires| Timestamp::now() < expires);
-        bearer.filter(is_current).ok_or_else(|| {
-            Code::Unauthorized
+        let sha256 = hash(secret);
+        let bearer = self.current.read().get(&sha256).cloned();
+        let expired = match bearer {
+            Some(bearer) if !bearer.has_expired() => return Ok(bearer),
+            Some(bearer) => Some(bearer.caller),
+            None => self.expired_leases.lock().iter().find(|(known, _)| *known == sha256).map(|(_, it)| it.clone()),
+        };
+        Err(match expired.and_then(|caller| caller.lease) {
+            Some(lease) => lease_expired(&lease.id),
+            None => Code::Unauthorized
                 .error("The token is not valid: it is mistyped, has expired or was revoked.")
-                .remedy("Tell the user. Whoever gave out the token can give another.")
+                .remedy("Tell the user. Whoever gave out the token can give another."),
         })
     }
 }

@@ -37,7 +37,7 @@ impl Journal {
                  LEFT JOIN sessions ON sessions.id = events.session LEFT JOIN steps ON steps.id = events.step
                  WHERE events.id > ?1 AND events.id <= ?2 AND (events.session IS NULL OR (
                      NOT is_deleted AND events.session = coalesce(?3, events.session)
-                     AND (owner = coalesce(?4, owner) OR (?5 AND events.body IS NOT NULL))))
+                     AND (coalesce(?4, owner) IN (owner, leased_by) OR (?5 AND events.body IS NOT NULL))))
                  ORDER BY events.id LIMIT ?6",
             );
             let select = select.bind(*cursor).bind(latest).bind(session).bind(caller.confined_to());

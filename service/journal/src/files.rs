@@ -120,7 +120,7 @@ impl Journal {
     pub async fn recording(&self, owner: Option<&str>, name: &str) -> Result<Recording> {
         let select = query(
             "SELECT files.* FROM files JOIN sessions ON sessions.id = session
-             WHERE name = ? AND kind IN ('film', 'clip') AND owner = coalesce(?, owner) AND NOT is_deleted",
+             WHERE name = ? AND kind IN ('film', 'clip') AND coalesce(?, owner) IN (owner, leased_by) AND NOT is_deleted",
         );
         let found = self.read(select.bind(name).bind(owner)).await?.first().map(|row| self.describe(row));
         found.ok_or_else(|| {
@@ -133,7 +133,7 @@ impl Journal {
         let before = cursor("before", page.before.as_deref())?;
         let select = query(
             "SELECT files.* FROM files INDEXED BY files_by_kind JOIN sessions ON sessions.id = session
-             WHERE kind IN ('film', 'clip') AND files.rank < ? AND owner = coalesce(?, owner) AND NOT is_deleted
+             WHERE kind IN ('film', 'clip') AND files.rank < ? AND coalesce(?, owner) IN (owner, leased_by) AND NOT is_deleted
              ORDER BY files.rank DESC LIMIT ?",
         );
         let mut rows = self.read(select.bind(before.unwrap_or(i64::MAX)).bind(owner).bind(limit + 1)).await?;

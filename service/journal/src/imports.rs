@@ -31,11 +31,13 @@ impl<'a> Import<'a> {
         let imported_from = Some(exported.id.clone());
         let info = SessionInfo { id: id.clone(), imported_from, videos: Vec::new(), ..exported.clone() };
         let insert = query(
-            "INSERT INTO sessions (id, owner, is_default, body, started_ms, ended_ms, outcome, score, imported_ms, is_deleted)
-             VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, 2)",
+            "INSERT INTO sessions (id, owner, is_default, body, started_ms, ended_ms, outcome, score, infrastructure_failure,
+                 imported_ms, is_deleted)
+             VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, 2)",
         );
         let insert = insert.bind(&id).bind(owner).bind(to_json(&info)).bind(started_ms).bind(ended_ms);
-        journal.write(insert.bind(&info.outcome).bind(info.score).bind(now_ms())).await?;
+        let insert = insert.bind(&info.outcome).bind(info.score).bind(&info.infrastructure_failure);
+        journal.write(insert.bind(now_ms())).await?;
         Ok(Self { journal, id, ended_ms })
     }
 

@@ -41,8 +41,11 @@ pub use sessions::{OpenSession, SessionInUse};
 pub use sweep::Retention;
 
 /// A released one is never edited: a change is a further file.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../migrations/1-first.sql"), include_str!("../migrations/2-scores-and-imports.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../migrations/1-first.sql"),
+    include_str!("../migrations/2-scores-and-imports.sql"),
+    include_str!("../migrations/3-leases-and-archive.sql"),
+];
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 
 const DEFAULT_PAGE_SIZE: u32 = 100;

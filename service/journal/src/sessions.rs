@@ -1,4 +1,4 @@
-//! Sessions. `owner` keeps a read to one token's.
+//! Sessions. `owner` keeps a read to those of one token, and of the leases that it took.
 
 use model::text::quote;
 use model::{Code, Result, Target};
@@ -8,7 +8,7 @@ use sqlx::{Row, query};
 
 use crate::{DEFAULT_PAGE_SIZE, FileKind, Journal, cursor, from_json, next_page, now_ms, time_of, to_json};
 
-macro_rules! page_where {
+macro_rules! select_where {
     ($condition:literal) => {
         concat!(
             "SELECT * FROM sessions WHERE ",
@@ -21,13 +21,18 @@ macro_rules! page_where {
                  OR EXISTS (SELECT 1 FROM steps INDEXED BY steps_not_ok WHERE session = sessions.id AND status != 'ok'
                      AND coalesce(steps.body ->> '$.error.message', steps.body ->> 'text') GLOB ?7))
              AND (?8 OR NOT is_default OR EXISTS (SELECT 1 FROM steps WHERE session = sessions.id AND status != 'refused'
-                     AND steps.body ->> 'kind' IN ('action', 'command')))
-             ORDER BY rank DESC LIMIT ?3"
+                     AND steps.body ->> 'kind' IN ('action', 'command')))"
         )
     };
 }
-pub(crate) const PAGE: &str = page_where!("true");
-pub(crate) const OWN_PAGE: &str = page_where!("owner = ?1");
+pub(crate) const PAGE: &str = concat!(select_where!("true"), " ORDER BY rank DESC LIMIT ?3");
+/// A union merges two indexes in their order, where OR would sort.
+pub(crate) const OWN_PAGE: &str = concat!(
+    select_where!("owner = ?1"),
+    " UNION ALL ",
+    select_where!("leased_by = ?1"),
+    " ORDER BY rank DESC LIMIT ?3"
+);
 
 /// One that has not ended.
 pub struct OpenSession {
@@ -46,7 +51,10 @@ pub struct SessionInUse {
 
 impl Journal {
     pub async fn add_session(&self, OpenSession { owner, is_default, info }: &OpenSession) -> Result<()> {
-        let insert = query("INSERT INTO sessions (id, owner, is_default, body, started_ms) VALUES (?, ?, ?, ?, ?)");
+        let insert = query(
+            "INSERT INTO sessions (id, owner, is_default, body, started_ms, leased_by)
+             VALUES (?1, ?2, ?3, ?4, ?5, (SELECT body ->> 'leasedBy' FROM tokens WHERE id = ?2))",
+        );
         self.write(insert.bind(&info.id).bind(owner).bind(is_default).bind(to_json(info)).bind(now_ms()))
             .await
             .map(drop)
@@ -62,6 +70,17 @@ impl Journal {
 
     pub async fn set_score(&self, id: &str, score: f64) -> Result<()> {
         self.write(query("UPDATE sessions SET score = ? WHERE id = ?").bind(score).bind(id)).await.map(drop)
+    }
+
+    /// Marks the open sessions of leases. The first cause stands.
+    pub async fn note_infrastructure_failure(&self, cause: &str) -> Result<()> {
+        let affected = "SELECT id FROM sessions WHERE leased_by IS NOT NULL AND ended_ms IS NULL AND infrastructure_failure IS NULL";
+        for id in self.texts(query(affected)).await? {
+            let cause = cause.to_owned();
+            let update = "UPDATE sessions SET infrastructure_failure = ? WHERE id = ?";
+            self.write_or_defer(Box::new(move || query(update).bind(cause.clone()).bind(id.clone()))).await?;
+        }
+        Ok(())
     }
 
     pub async fn open_sessions(&self) -> Result<Vec<OpenSession>> {
@@ -98,7 +117,9 @@ impl Journal {
     }
 
     pub async fn session(&self, owner: Option<&str>, id: &str) -> Result<SessionInfo> {
-        let select = query("SELECT * FROM sessions WHERE id = ? AND owner = coalesce(?, owner) AND NOT is_deleted");
+        let select = query(
+            "SELECT * FROM sessions WHERE id = ? AND coalesce(?, owner) IN (owner, leased_by) AND NOT is_deleted",
+        );
         match self.read(select.bind(id).bind(owner)).await?.first() {
             Some(row) => self.with_videos(row).await,
             None => Err(Code::NotFound.error(format!("There is no session {}.", quote(id)))),
@@ -146,6 +167,7 @@ fn info(row: &SqliteRow) -> Result<SessionInfo> {
         is_default: row.get("is_default"),
         outcome: row.get("outcome"),
         score: row.get("score"),
+        infrastructure_failure: row.get("infrastructure_failure"),
         imported_at: time("imported_ms"),
         last_step_at: time("last_step_ms"),
         step_count: row.get("step_count"),

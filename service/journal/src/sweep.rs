@@ -137,7 +137,7 @@ impl Journal {
         Ok(!candidates.is_empty())
     }
 
-    async fn texts(&self, select: Statement<'_>) -> Result<Vec<String>> {
+    pub(crate) async fn texts(&self, select: Statement<'_>) -> Result<Vec<String>> {
         Ok(self.read(select).await?.iter().map(|row| row.get(0)).collect())
     }
 

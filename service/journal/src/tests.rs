@@ -58,7 +58,7 @@ async fn pages_counts_and_events_agree_with_what_was_written() {
     assert_eq!((session.step_count as usize, session.failure_count as usize), (own(false).len(), own(true).len()));
     assert_eq!(journal.session(Some("b"), "a").await.unwrap_err().code, Code::NotFound);
 
-    let caller = Caller { id: "a".into(), name: "a".into(), features: vec![Feature::Read] };
+    let caller = Caller::named("a", vec![Feature::Read]);
     let mut cursor = 0;
     let mut seen = Vec::new();
     while let events @ [_, ..] = &journal.events(&caller, None, &mut cursor).await.unwrap()[..] {
@@ -131,6 +131,7 @@ async fn a_page_is_found_by_index_and_never_sorted() {
         (crate::steps::BODIES, "PRIMARY KEY (rowid=?)"),
         (crate::sessions::PAGE, "PRIMARY KEY (rowid<?)"),
         (crate::sessions::OWN_PAGE, "sessions_by_owner (owner=? AND rowid<?)"),
+        (crate::sessions::OWN_PAGE, "sessions_by_maker (leased_by=? AND rowid<?)"),
     ] {
         let rows =
             journal.read(sqlx::query(sqlx::AssertSqlSafe(format!("EXPLAIN QUERY PLAN {select}")))).await.unwrap();

@@ -45,6 +45,7 @@ pub use human_input::HumanInput;
 pub use idempotency::LockedKey;
 pub use imports::ExportFiles;
 pub use journal::Claim;
+pub use leases::Asker;
 pub use machine::{Config, Machine};
 pub use platform::{Description, Platform, Video, VideoOptions, VideoOutcome};
 pub use recordings::VideoFile;

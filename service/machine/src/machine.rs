@@ -7,6 +7,7 @@ use std::time::Duration;
 use engine::{Drivers, Engine, Services};
 use model::Result;
 use protocol::Limits;
+use protocol::cluster::Labels;
 
 use crate::cleaning::Cleaning;
 use crate::files::Files;
@@ -17,7 +18,7 @@ use crate::imports::Imports;
 use crate::inspector::Inspector;
 use crate::jobs::Jobs;
 use crate::journal_store::SqliteStore;
-use crate::leases::Leases;
+use crate::leases::{LeasedDesktop, Leases};
 use crate::logins::Logins;
 use crate::metrics::Metrics;
 use crate::platform::Platform;
@@ -40,6 +41,8 @@ pub struct Config {
     pub engine: engine::Config,
     /// The tokens of the settings.
     pub tokens: http::tokens::Tokens,
+    /// What leases can choose it by.
+    pub labels: Labels,
     pub relay_cdp: bool,
     /// Where secrets' files are.
     pub secrets_folder: PathBuf,
@@ -100,14 +103,9 @@ impl Machine {
         let jobs = Jobs::new(services.clone(), drivers.system.clone(), platform.clone());
         let resets = Resets::new(services.clone(), platform.clone(), sessions.clone(), jobs.clone(), takeover.clone());
         let tokens = Tokens::new(config.tokens, services.clone(), journal.clone(), sessions.clone(), jobs.clone());
-        let leases = Leases::new(
-            services.clone(),
-            platform.clone(),
-            health.clone(),
-            sessions.clone(),
-            tokens.clone(),
-            resets.clone(),
-        );
+        let desktop = LeasedDesktop::new(platform.clone(), health.clone(), resets.clone());
+        let leases =
+            Leases::new(config.labels, desktop, services.clone(), health.clone(), sessions.clone(), tokens.clone());
         tokio::spawn(recordings.clone().repair_all(journal.unfinished_videos().await?));
         tokio::spawn(Upkeep::new(&limits, journal.clone(), sessions.clone()).run());
         for (token, expiry) in tokens.load().await? {
@@ -121,15 +119,16 @@ impl Machine {
             idempotency_keys: IdempotencyKeys::new(journal.clone()),
             inspector: Inspector::new(services.lifecycle.clone(), drivers.clone()),
             logins: Logins::new(config.relay_cdp, services.clone(), platform.clone()),
-            metrics: Metrics::new(
-                step_metrics,
-                services.clone(),
-                engine.clone(),
+            metrics: Metrics {
+                steps: step_metrics,
+                services: services.clone(),
+                engine: engine.clone(),
                 journal,
-                health.clone(),
-                sessions.clone(),
-                recordings.clone(),
-            ),
+                health: health.clone(),
+                sessions: sessions.clone(),
+                recordings: recordings.clone(),
+                leases: leases.clone(),
+            },
             replays: Replays::new(
                 services.clone(),
                 engine.clone(),

@@ -8,39 +8,30 @@ use model::{Error, Result};
 use prometheus::{IntCounterVec, IntGauge, Opts, Registry, TextEncoder};
 
 use crate::health::Health;
+use crate::leases::Leases;
 use crate::recordings::Recordings;
 use crate::sessions::Sessions;
 use crate::step_metrics::StepMetrics;
 
 pub struct Metrics {
-    steps: StepMetrics,
-    services: Arc<Services>,
-    engine: Arc<Engine>,
-    journal: Arc<Journal>,
-    health: Arc<Health>,
-    sessions: Arc<Sessions>,
-    recordings: Arc<Recordings>,
+    pub(crate) steps: StepMetrics,
+    pub(crate) services: Arc<Services>,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) journal: Arc<Journal>,
+    pub(crate) health: Arc<Health>,
+    pub(crate) sessions: Arc<Sessions>,
+    pub(crate) recordings: Arc<Recordings>,
+    pub(crate) leases: Arc<Leases>,
 }
 
 impl Metrics {
-    pub(crate) fn new(
-        steps: StepMetrics,
-        services: Arc<Services>,
-        engine: Arc<Engine>,
-        journal: Arc<Journal>,
-        health: Arc<Health>,
-        sessions: Arc<Sessions>,
-        recordings: Arc<Recordings>,
-    ) -> Self {
-        Self { steps, services, engine, journal, health, sessions, recordings }
-    }
-
     /// In Prometheus's text format.
     pub async fn text(&self) -> Result<String> {
         let gauges = [
             ("ready", "Whether the desktop can be driven.", u64::from(self.health.check_ready().await.is_ok())),
             ("sessions_open", "Sessions that have not ended.", self.sessions.all().len() as u64),
             ("acts_queued", "Acts waiting or running.", self.engine.queued_acts()),
+            ("leases_waiting", "Requests that wait for a lease.", self.leases.waiting()),
             ("recordings_running", "Videos being filmed.", self.recordings.running()),
             ("viewers", "Connections to the live view.", self.services.notes.receiver_count() as u64),
             ("store_bytes", "Size of the journal, pictures and videos.", self.journal.stored_bytes().await?),

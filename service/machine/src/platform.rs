@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use chromium::Chromium;
 use host::{ComponentStatus, Host, OpenSnapshot};
 use jiff::Timestamp;
-use model::{AllowedHosts, Call, Error, Input, Result};
+use model::{AllowedHosts, Call, Error, Input, Result, Size};
 use protocol::args::VideoFormat;
 use protocol::cluster::Cleaned;
 use protocol::resources::{Enforcement, Memory};
@@ -34,6 +34,21 @@ pub trait Platform: Send + Sync {
 
     /// In place of the list of the settings, from the next reset or from the start.
     fn set_hosts_of_lease(&self, hosts: Option<AllowedHosts>);
+
+    /// The largest size that the screen can have.
+    fn max_screen(&self) -> Size;
+
+    /// In place of the size of the settings, from the next reset, start or `restore_screen`.
+    fn set_screen_of_lease(&self, size: Option<Size>);
+
+    /// Gives the screen the size that it would start with, and waits for the desktop to follow.
+    async fn restore_screen(&self) -> Result<()>;
+
+    /// Has the next start begin with a reset, unless one is finished before.
+    fn schedule_reset(&self) -> Result<()>;
+
+    /// Starts the browser without a window.
+    async fn warm_up_browser(&self) -> Result<()>;
 
     /// Ends all that runs, gives the desktop a new home, and lets it start again.
     async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()>;

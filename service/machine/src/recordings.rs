@@ -174,7 +174,11 @@ impl Recordings {
     }
 
     pub async fn find(&self, caller: &Caller, name: &str) -> Result<Recording> {
-        self.journal.recording(caller.confined_to(), name).await
+        match (self.journal.recording(caller.confined_to(), name).await, caller.agent_of()) {
+            // Its clips are in the lease's session. It has no way to learn the names of the other videos there.
+            (Err(_), Some(lease)) => self.journal.recording(Some(lease), name).await,
+            (found, _) => found,
+        }
     }
 
     pub async fn file(&self, recording: &Recording) -> Result<VideoFile> {

@@ -138,6 +138,7 @@ impl Resets {
         let busy = |_| Code::Busy.error("The desktop is still starting, or being reset.");
         let _turn = timeout(MAX_WAIT, self.take_turn()).await.map_err(busy)?;
         self.services.lifecycle.set_open(false);
+        self.sessions.note_infrastructure_failure("The machine was reset during the lease.").await;
         self.services.stop(caller, StopReason::Takeover).await;
         let _pause = self.services.expect_closing().await;
         let restored = self.platform.reset(snapshot).await;

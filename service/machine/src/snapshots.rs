@@ -76,8 +76,8 @@ impl Snapshots {
         if let Ok(browser) = chromium.running() {
             chromium::keep_session_cookies(&browser, &Call::detached(BROWSER_LIMIT)).await?;
             services.restarts.forget_browser(&context.session).await;
-            chromium.shut_down().await;
         }
+        chromium.shut_down().await;
         self.platform.host()?.save_snapshot(name, draft, limits.max_snapshot_bytes).await?;
         drop((reset_turn, input_lock));
         self.just_stored(name).await

@@ -87,7 +87,7 @@ impl Takeover {
 
     /// Whoever sits at the attached display.
     pub(crate) fn person_at_the_desk(&self) -> Context {
-        let caller = Caller { id: "desk".into(), name: "desk".into(), features: Vec::new() };
+        let caller = Caller::named("desk", Vec::new());
         self.sessions.default_context(caller, Door::Desk)
     }
 

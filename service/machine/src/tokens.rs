@@ -8,7 +8,6 @@ use jiff::{SignedDuration, Timestamp};
 use journal::Journal;
 use model::text::quote;
 use model::{Code, Error, Result, random_id, time_text};
-use protocol::Caller;
 use protocol::tokens::{MadeToken, NewToken, TokenInfo, TokenList};
 
 use crate::jobs::Jobs;
@@ -43,14 +42,19 @@ impl Tokens {
 
     /// Accepts the stored tokens. Returns those of leases, whose expiry is left to the caller.
     pub(crate) async fn load(self: &Arc<Self>) -> Result<Vec<(TokenInfo, Expiry)>> {
-        let mut leases = Vec::new();
+        let mut leases: Vec<(TokenInfo, Expiry)> = Vec::new();
         for (sha256, info) in self.journal.tokens().await? {
             let sha256 = sha256.try_into().map_err(|_| Error::internal("A stored token is damaged."))?;
             let expiry = self.accept(sha256, &info)?;
-            if info.leased_by.is_some() {
+            if info.is_lease() {
                 leases.push((info, expiry));
-            } else {
+            } else if info.agent_of.is_none() {
                 self.revoke_on_expiry(info.id, expiry);
+            } else if let Some((lease, _)) = leases.iter().find(|(lease, _)| info.agent_of.as_ref() == Some(&lease.id))
+            {
+                self.share_expiry(lease)?;
+            } else {
+                self.revoke(&info.id, "lease ended").await?;
             }
         }
         Ok(leases)
@@ -68,9 +72,7 @@ impl Tokens {
             features: wanted.features,
             created_at: time_text(now),
             expires_at: wanted.ttl_seconds.map(|seconds| time_text(now + SignedDuration::from_secs(seconds.into()))),
-            leased_by: None,
-            snapshot_digest: None,
-            allow_hosts: None,
+            ..TokenInfo::default()
         };
         self.mint(info, |info, expiry| self.revoke_on_expiry(info.id.clone(), expiry)).await
     }
@@ -89,8 +91,7 @@ impl Tokens {
     }
 
     fn accept(&self, sha256: Hash, info: &TokenInfo) -> Result<Expiry> {
-        let caller = Caller { id: info.id.clone(), name: info.name.clone(), features: info.features.clone() };
-        self.accepted.insert(sha256, caller, expiry_of(info)?)
+        self.accepted.insert(sha256, info.caller(), expiry_of(info)?)
     }
 
     fn revoke_on_expiry(self: &Arc<Self>, id: String, expiry: Expiry) {
@@ -100,7 +101,12 @@ impl Tokens {
 
     pub(crate) async fn change_expiry(&self, info: &TokenInfo) -> Result<()> {
         self.journal.change_token(info).await?;
-        self.accepted.set_expiry(&info.id, expiry_of(info)?);
+        self.share_expiry(info)
+    }
+
+    /// Gives both tokens of a lease its expiry, which only the main one stores.
+    pub(crate) fn share_expiry(&self, lease: &TokenInfo) -> Result<()> {
+        self.accepted.set_expiry(&lease.id, expiry_of(lease)?);
         Ok(())
     }
 

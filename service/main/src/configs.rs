@@ -20,6 +20,7 @@ pub(crate) fn machine(settings: &Settings, tokens: Tokens, secrets: Secrets, dat
     machine::Config {
         engine: engine(settings, secrets),
         tokens,
+        labels: settings.labels.iter().cloned().collect(),
         relay_cdp: settings.browser.cdp,
         secrets_folder: settings.secrets_folder.clone(),
         replaces_a_machine: data.is_inherited,

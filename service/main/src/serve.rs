@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use host::Host;
@@ -79,6 +80,13 @@ async fn serve(
         Err(error) = bring_up(&machine) => Err(error),
         outcome = until => outcome,
     };
+    if outcome.is_ok() {
+        // A second signal ends the wait.
+        tokio::select! {
+            () = machine.leases.drain(Duration::from_millis(settings.drain_ms)) => {}
+            () = stop_signal()? => {}
+        }
+    }
     machine.shut_down().await;
     outcome
 }

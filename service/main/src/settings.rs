@@ -4,14 +4,14 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::Args;
+use clap::{Args, value_parser};
 use model::{Chord, HostPattern, Size, Target};
 use protocol::Limits;
 use protocol::people::AccessType;
 use url::Url;
 
 use crate::tokens::TokenSettings;
-use crate::values::{Flags, Switch, address, flags, language, ocr_language, origin, proxy, screen, target, timezone};
+use crate::values::{Flags, Switch, address, flags, label, language, ocr_language, origin, proxy, target, timezone};
 
 // What a machine and a gateway both have.
 #[derive(Args)]
@@ -58,6 +58,12 @@ pub(crate) struct Settings {
     /// This machine's name [default: the host name].
     #[arg(long)]
     pub name: Option<String>,
+    /// What leases can choose this machine by, such as apps=office,region=eu.
+    #[arg(long, value_name = "PAIRS", value_delimiter = ',', value_parser = label)]
+    pub labels: Vec<(String, String)>,
+    /// How long a lease may go on after a signal to stop. No new one is given meanwhile.
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=604_800_000))]
+    pub drain_ms: u64,
     /// The targets that are on.
     #[arg(long, value_delimiter = ',', default_value = "desktop,chromium", value_parser = target)]
     pub targets: Vec<Target>,
@@ -83,10 +89,10 @@ pub(crate) struct DesktopSettings {
     #[arg(long)]
     pub display: Option<String>,
     /// The screen's size.
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1920x1080", value_parser = screen)]
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1920x1080", value_parser = Size::of_screen)]
     pub screen: Size,
     /// The largest size that resize can give the screen. The X server takes four bytes for each of its pixels.
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "3840x2160", value_parser = screen)]
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "3840x2160", value_parser = Size::of_screen)]
     pub max_screen: Size,
     /// The user that the desktop, the browser and commands run as. It takes root to switch to another.
     #[arg(long)]

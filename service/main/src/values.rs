@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction};
-use model::{Size, Target};
+use model::Target;
 use url::Url;
 
 #[derive(Clone)]
@@ -43,11 +43,9 @@ pub(crate) fn target(text: &str) -> Result<Target, String> {
     known.ok_or(format!("\"{text}\" is neither desktop nor chromium"))
 }
 
-pub(crate) fn screen(text: &str) -> Result<Size, String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (200..=8192).contains(side));
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Size::new(side(width)?, side(height)?)));
-    size.ok_or(format!("\"{text}\" is not a size such as 1920x1080, with sides from 200 to 8192"))
+pub(crate) fn label(text: &str) -> Result<(String, String), String> {
+    let pair = text.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    pair.filter(|(name, _)| !name.is_empty()).ok_or(format!("\"{text}\" is not a label such as apps=office"))
 }
 
 pub(crate) fn timezone(text: &str) -> Result<String, String> {

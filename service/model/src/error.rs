@@ -31,6 +31,7 @@ pub enum Code {
     Disabled,
     NotFound,
     UnknownMachine,
+    LeaseExpired,
     TooLarge,
     Busy,
     NoPage,
@@ -66,6 +67,7 @@ impl Code {
             | ApprovalRequired | Disabled => 403,
             NotFound | UnknownMachine => 404,
             NoPage | DialogOpen | HumanActive | Captcha | Aborted | Interrupted | Restarted | Conflict => 409,
+            LeaseExpired => 410,
             TooLarge => 413,
             NoMatch | Ambiguous | StaleRef | StaleFrame | NotActionable | TreeIncomplete | FocusChanged | Timeout
             | Missed | NavigationFailed | ScriptError => 422,
@@ -103,6 +105,7 @@ impl Code {
             Restarted => "Look at what is there now, and open again what you need before you go on.",
             NotFound => "Check the path or id.",
             UnknownMachine => "Name no machine, or use the name that /v1/health gives.",
+            LeaseExpired => "Take a new lease and start over. Renew it in time, or give it a larger ttlSeconds.",
             TooLarge => "Send less at a time.",
             Busy => "Try again shortly.",
             NoPage => "Open a page with navigate, or send target: \"desktop\" to work on the desktop.",

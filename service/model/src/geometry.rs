@@ -44,6 +44,14 @@ impl Size {
         Self { width, height }
     }
 
+    /// Reads a screen's size, such as `1920x1080`.
+    pub fn of_screen(text: &str) -> Result<Self, String> {
+        let side = |side: &str| side.trim().parse().ok().filter(|side| (200..=8192).contains(side));
+        let size =
+            text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)));
+        size.ok_or(format!("\"{text}\" is not a size such as 1920x1080, with sides from 200 to 8192"))
+    }
+
     pub fn area(self) -> i64 {
         i64::from(self.width) * i64::from(self.height)
     }

@@ -156,6 +156,14 @@ impl Stack {
             .all(|kind| self.managed.iter().any(|each| each.kind == *kind && each.viewable))
     }
 
+    /// Whether the panel and the backdrop have taken the screen's width, as they do a moment after it has changed.
+    pub fn is_laid_out(&self) -> bool {
+        let furniture = self.managed.iter().filter(|it| matches!(it.kind, WindowKind::Panel | WindowKind::Backdrop));
+        furniture
+            .map(|it| it.window.bounds)
+            .all(|bounds| bounds.width == self.size.width && bounds.bottom() <= self.size.height)
+    }
+
     pub fn looks_like(&self, other: &Self) -> bool {
         self.managed == other.managed && self.popups == other.popups
     }

@@ -49,9 +49,35 @@ pub struct Caller {
     pub id: String,
     pub name: String,
     pub features: Vec<Feature>,
+    pub lease: Option<LeaseRole>,
+}
+
+/// What ties a token to the lease that it was made for.
+#[derive(Clone, Debug)]
+pub struct LeaseRole {
+    /// The lease's, which is also that of its main token.
+    pub id: String,
+    /// The id of the token that took the lease.
+    pub maker: String,
+    pub is_agent: bool,
 }
 
 impl Caller {
+    /// A token whose id is its name.
+    pub fn named(name: &str, features: Vec<Feature>) -> Self {
+        Self { id: name.into(), name: name.into(), features, lease: None }
+    }
+
+    /// The id of the lease whose `agentToken` this is.
+    pub fn agent_of(&self) -> Option<&str> {
+        self.lease.as_ref().filter(|lease| lease.is_agent).map(|lease| lease.id.as_str())
+    }
+
+    /// Its id, or that of its lease. A lease's two tokens share their sessions, and the passwords that are masked.
+    pub fn account(&self) -> &str {
+        self.lease.as_ref().map_or(&self.id, |lease| &lease.id)
+    }
+
     pub fn has(&self, needed: Feature) -> bool {
         self.features.iter().any(|feature| feature.includes(needed))
     }
@@ -61,7 +87,7 @@ impl Caller {
         Feature::ALL.into_iter().filter(|feature| self.has(*feature)).collect()
     }
 
-    /// The owner whose sessions it is kept to, unless it may see everyone's.
+    /// It sees only the sessions of this id and of the leases that this id took, unless it may see everyone's.
     pub fn confined_to(&self) -> Option<&str> {
         (!self.has(Feature::Review)).then_some(&self.id)
     }

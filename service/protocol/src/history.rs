@@ -168,6 +168,10 @@ shapes! { (Serialize, Deserialize)
         pub ended_at: Option<String>,
         pub outcome: Option<String>,
         pub score: Option<f64>,
+        /// The id of the lease that it ran under.
+        pub lease: Option<String>,
+        /// How it lost its desktop, if it did. Its outcome and score then say nothing about the agent.
+        pub infrastructure_failure: Option<String>,
         pub imported_at: Option<String>,
         /// The id that it had in its export.
         pub imported_from: Option<String>,

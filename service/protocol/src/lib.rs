@@ -24,7 +24,7 @@ pub mod vendors;
 pub mod vocabulary;
 
 pub use action::{Access, Action};
-pub use feature::{Caller, Feature};
+pub use feature::{Caller, Feature, LeaseRole};
 pub use limits::Limits;
 pub use report::{Envelope, Report};
 pub use report_texts::texts_of_error;

@@ -87,6 +87,7 @@ fn operation(route: Route) -> Value {
     match route.guard() {
         Guard::Open => operation["security"] = json!([]),
         Guard::ByAction => operation["x-feature"] = "by action".into(),
+        _ if route.is_about_records() => operation["x-feature"] = "machine.read or machine.lease".into(),
         Guard::ReadOrTicket => operation["x-feature"] = Feature::Read.to_string().into(),
         Guard::Needs(feature) => operation["x-feature"] = feature.to_string().into(),
     }

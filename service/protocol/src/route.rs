@@ -1,6 +1,6 @@
 //! The table of routes. The router and `openapi.yaml` are both made from it, so no route can lack a guard.
 
-use model::StorageState;
+use model::{Code, Result, StorageState};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use crate::resources::*;
 use crate::secrets::*;
 use crate::tokens::*;
 use crate::vendors::*;
-use crate::{Envelope, Feature};
+use crate::{Caller, Envelope, Feature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guard {
@@ -138,7 +138,7 @@ routes! {
     AnswerGemini: POST "/v1/providers/gemini", ByAction, |it| it.takes::<GeminiTurn>().gives::<GeminiResults>();
     /// Starts a session, which owns its frames.
     CreateSession: POST "/v1/sessions", Needs(Read), |it| it.takes::<NewSession>().gives::<SessionInfo>();
-    /// Lists the token's sessions, or with machine.review everyone's.
+    /// Lists the sessions of the token and of its leases, or with machine.review everyone's.
     ListSessions: GET "/v1/sessions", Needs(Read), |it| it.query::<SessionsQuery>().gives::<SessionList>();
     /// Describes a session.
     GetSession: GET "/v1/sessions/{id}", Needs(Read), |it| it.gives::<SessionInfo>();
@@ -242,7 +242,7 @@ routes! {
     ListLeases: GET "/v1/leases", Needs(Lease), |it| it.gives::<LeaseList>();
     /// Extends a lease. It takes the token that made the lease, or the lease's own.
     RenewLease: POST "/v1/leases/{id}/renew", ByAction, |it| it.takes::<Renewal>().gives::<crate::cluster::Lease>();
-    /// Revokes a lease's token and resets its machine. It takes the token that made the lease, or the lease's own.
+    /// Revokes a lease's tokens, and its machine then resets itself. It takes the token that made the lease, or the lease's own.
     EndLease: DELETE "/v1/leases/{id}", ByAction, |it| it.gives::<Removed>();
     /// Runs a shell command. The status is 200 whatever its exit code.
     RunCommand: POST "/v1/exec", Needs(Exec), |it| it.takes::<crate::resources::Exec>().gives::<Envelope>();
@@ -267,6 +267,34 @@ routes! {
 }
 
 impl Route {
+    /// The route's own check. An action's feature is checked once its body is read.
+    pub fn permit(self, caller: &Caller) -> Result<()> {
+        use Route::*;
+        let runs_the_episode =
+            matches!(self, CreateSession | FinishSession | SetScore | AddNote | RunReplay | RenewLease | EndLease);
+        if runs_the_episode && caller.agent_of().is_some() {
+            return Err(
+                Code::FeatureRequired.error("A lease's agentToken can only drive. This takes the lease's token.")
+            );
+        }
+        match self.guard() {
+            Guard::Open | Guard::ByAction => Ok(()),
+            // The journal then shows it only the sessions of its own leases.
+            _ if self.is_about_records() && caller.has(Feature::Lease) => Ok(()),
+            Guard::ReadOrTicket => caller.require(Feature::Read),
+            Guard::Needs(feature) => caller.require(feature),
+        }
+    }
+
+    /// Whether it reads or judges sessions that exist, and so needs no desktop.
+    pub fn is_about_records(self) -> bool {
+        use Route::*;
+        let is_about_sessions = matches!(self, ListSessions | GetSession | FinishSession | SetScore | AddNote);
+        let is_about_steps = matches!(self, ListSteps | GetPicture | GetAttachment | GetScript | ExportSession);
+        let is_about_videos = matches!(self, ListRecordings | GetRecording | GetFrames | CreateRecordingTicket);
+        is_about_sessions || is_about_steps || is_about_videos
+    }
+
     /// Whether answers, refusals included, come in the envelope.
     pub fn is_enveloped(self) -> bool {
         matches!(self, Self::Act | Self::RunCommand)

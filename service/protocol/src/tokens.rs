@@ -1,10 +1,11 @@
 //! Tokens that are made through the API.
 
+use model::Size;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Feature;
 use crate::resources::shapes;
+use crate::{Caller, Feature, LeaseRole};
 
 shapes! { (Deserialize)
     #[serde(deny_unknown_fields)]
@@ -21,6 +22,7 @@ shapes! { (Deserialize)
 }
 
 shapes! { (Serialize, Deserialize)
+    #[derive(Default)]
     struct TokenInfo {
         pub id: String,
         pub name: String,
@@ -36,6 +38,12 @@ shapes! { (Serialize, Deserialize)
         /// If it is a lease's, the hosts that the lease is kept to.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub allow_hosts: Option<Vec<String>>,
+        /// If it is a lease's, the size that the lease gave the screen.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub screen: Option<Size>,
+        /// If it is a lease's `agentToken`, the id of that lease, with which it ends.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub agent_of: Option<String>,
     }
 }
 
@@ -50,5 +58,18 @@ shapes! { (Serialize)
     struct TokenList {
         /// Oldest first, without those of the settings.
         pub tokens: Vec<TokenInfo>,
+    }
+}
+
+impl TokenInfo {
+    /// Whether it is a lease's main token, which stands for the lease.
+    pub fn is_lease(&self) -> bool {
+        self.leased_by.is_some() && self.agent_of.is_none()
+    }
+
+    pub fn caller(&self) -> Caller {
+        let id = self.agent_of.as_ref().unwrap_or(&self.id).clone();
+        let lease = self.leased_by.clone().map(|maker| LeaseRole { id, maker, is_agent: self.agent_of.is_some() });
+        Caller { id: self.id.clone(), name: self.name.clone(), features: self.features.clone(), lease }
     }
 }

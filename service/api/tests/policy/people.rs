@@ -132,7 +132,7 @@ pub struct Hands<'a> {
 
 impl<'a> Hands<'a> {
     pub fn at(rig: &'a Rig) -> Self {
-        let caller = Caller { id: "admin".into(), name: "admin".into(), features: vec![Feature::Admin] };
+        let caller = Caller::named("admin", vec![Feature::Admin]);
         let context = rig.machine().sessions.default_context(caller, Door::Rest);
         Self { rig, input: Some(rig.machine().viewers.input_of(context)) }
     }

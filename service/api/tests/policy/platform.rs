@@ -10,7 +10,7 @@ use fake::World;
 use host::Host;
 use machine::{ComponentStatus, Description, OpenSnapshot, Platform, Video, VideoOptions};
 use model::driver::{Authorized, Desktop};
-use model::{AllowedHosts, Call, Code, Error, Input, Result};
+use model::{AllowedHosts, Call, Code, Error, Input, Result, Size};
 
 use crate::video::EmptyVideo;
 
@@ -18,6 +18,8 @@ pub struct FakePlatform {
     world: World,
     has_separate_user: bool,
     resets: AtomicUsize,
+    /// No reset ends while a test holds it.
+    pub reset_lock: tokio::sync::Mutex<()>,
     hosts_of_lease: parking_lot::Mutex<Option<AllowedHosts>>,
 }
 
@@ -27,7 +29,13 @@ fn no_processes() -> Error {
 
 impl FakePlatform {
     pub fn new(world: World, has_separate_user: bool) -> Self {
-        Self { world, has_separate_user, resets: AtomicUsize::new(0), hosts_of_lease: None.into() }
+        Self {
+            world,
+            has_separate_user,
+            resets: AtomicUsize::new(0),
+            reset_lock: ().into(),
+            hosts_of_lease: None.into(),
+        }
     }
 
     /// How many there have been.
@@ -66,7 +74,26 @@ impl Platform for FakePlatform {
         *self.hosts_of_lease.lock() = hosts;
     }
 
+    fn max_screen(&self) -> Size {
+        Size::new(3840, 2160)
+    }
+
+    fn set_screen_of_lease(&self, _: Option<Size>) {}
+
+    async fn restore_screen(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn schedule_reset(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn warm_up_browser(&self) -> Result<()> {
+        Ok(())
+    }
+
     async fn reset(&self, _: Option<OpenSnapshot>) -> Result<()> {
+        let _turn = self.reset_lock.lock().await;
         self.world.reset();
         self.start().await;
         self.resets.fetch_add(1, SeqCst);

@@ -90,6 +90,7 @@ impl Settings {
         machine::Config {
             engine,
             tokens,
+            labels: [("apps".into(), "office".into())].into(),
             relay_cdp: false,
             secrets_folder: self.secrets_folder.clone(),
             replaces_a_machine: false,

@@ -97,7 +97,8 @@ pub(super) async fn read_tree(read: &mut ReadContext<'_>, wanted: &ReadTree) -> 
     let cut = noticed.len() - nodes.len();
     let unseen = scope.len() - noticed.len() - behind.len() + if wanted.root.is_none() { view.unread } else { 0 };
 
-    let subject = format!("{:?} {:?} {all} {depth} {limit}", view.source, wanted.root);
+    // With the token, since a diff would show an agent what its lease's set-up has read.
+    let subject = format!("{} {:?} {:?} {all} {depth} {limit}", read.context.caller.id, view.source, wanted.root);
     let earlier = read.context.session.swap_last_read(subject, nodes.clone());
     let wants_diff = wanted.diff == Some(true);
     if wants_diff && earlier.is_none() {

@@ -71,7 +71,7 @@ impl Entry {
         };
         let failure = id.await.map(|id| step.id = id).err();
         let is_recorded = context.session.is_recorded();
-        let owner = context.caller.id.clone();
+        let owner = context.caller.account().to_owned();
         Self {
             outlets,
             step,

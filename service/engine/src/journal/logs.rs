@@ -146,7 +146,7 @@ impl Listener {
     /// For a step that is over. `own` are entries that only it has.
     pub async fn fill(&mut self, step: &mut Step, secrets: &StepSecrets, own: Vec<LogEntry>) {
         let logs = &self.logs;
-        let is_of_this_token = |latest: &Latest| latest.context.caller.id == self.context.caller.id;
+        let is_of_this_token = |latest: &Latest| latest.context.caller.account() == self.context.caller.account();
         self.has_taken = if step.status == Status::Refused {
             false
         } else if self.is_act {

@@ -104,7 +104,7 @@ impl JournalWriter {
     }
 
     fn secrets_of(&self, caller: &Caller) -> Arc<RwLock<Secrets>> {
-        self.remembered.lock().entry(caller.id.clone()).or_default().clone()
+        self.remembered.lock().entry(caller.account().into()).or_default().clone()
     }
 
     /// Masks `secret` in the later steps of this token.

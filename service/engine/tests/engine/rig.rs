@@ -66,7 +66,7 @@ impl Rig {
     }
 
     fn context(&self, name: &str, feature: Feature) -> Context {
-        let caller = Caller { id: name.into(), name: name.into(), features: vec![Feature::Read, feature] };
+        let caller = Caller::named(name, vec![Feature::Read, feature]);
         self.services.context(self.session.clone(), caller, Door::Rest)
     }
 

@@ -54,5 +54,5 @@ pub async fn start(
 }
 
 async fn has_a_lease(storage: &Storage) -> model::Result<bool> {
-    Ok(storage.journal().tokens().await?.iter().any(|(_, token)| token.leased_by.is_some()))
+    Ok(storage.journal().tokens().await?.iter().any(|(_, token)| token.is_lease()))
 }

@@ -8,7 +8,7 @@ use chromium::Chromium;
 use desktop::Desktop;
 use host::{ComponentStatus, HomeFolder, Host, OpenSnapshot};
 use model::driver::{Authorized, Screen, Surface};
-use model::{AllowedHosts, Call, Error, Input, Result};
+use model::{AllowedHosts, Call, Error, Input, Result, Size};
 use protocol::cluster::Cleaned;
 use protocol::resources::{Enforcement, Memory};
 use tokio::time::{Instant, sleep};
@@ -19,6 +19,7 @@ use crate::platform::{Description, Platform, Video, VideoOptions};
 
 const START_LIMIT: Duration = Duration::from_secs(90);
 const RECHECK: Duration = Duration::from_millis(10);
+const LAYOUT_LIMIT: Duration = Duration::from_secs(2);
 const PROBE_LIMIT: Duration = Duration::from_secs(2);
 
 pub(super) struct NativePlatform {
@@ -120,6 +121,37 @@ impl Platform for NativePlatform {
 
     fn set_hosts_of_lease(&self, hosts: Option<AllowedHosts>) {
         self.host.network().set_hosts_of_lease(hosts);
+    }
+
+    fn max_screen(&self) -> Size {
+        self.host.max_screen()
+    }
+
+    fn set_screen_of_lease(&self, size: Option<Size>) {
+        self.host.set_default_screen(size);
+    }
+
+    async fn restore_screen(&self) -> Result<()> {
+        let call = Authorized::assume(Call::detached(START_LIMIT));
+        let screen = self.desktop.screen(&call).await?;
+        let before = screen.stack(&call).await?.size;
+        if Screen::resize(&screen, &call, None).await? == before {
+            return Ok(());
+        }
+        // A template's own panel may never have the screen's width.
+        let deadline = Instant::now() + LAYOUT_LIMIT;
+        while !screen.stack(&call).await?.is_laid_out() && Instant::now() < deadline {
+            sleep(RECHECK).await;
+        }
+        Ok(())
+    }
+
+    fn schedule_reset(&self) -> Result<()> {
+        self.host.schedule_reset().map_err(Error::internal)
+    }
+
+    async fn warm_up_browser(&self) -> Result<()> {
+        if self.has_browser { self.chromium.warm_up().await } else { Ok(()) }
     }
 
     async fn reset(&self, snapshot: Option<OpenSnapshot>) -> Result<()> {

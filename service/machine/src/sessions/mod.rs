@@ -11,10 +11,10 @@ use journal::{Journal, OpenSession, SessionInUse};
 use model::{Code, Error, Result, random_id, time_text};
 use parking_lot::Mutex;
 use policy::stored::{MAX_DEPTH, depth_of};
-use protocol::Caller;
 use protocol::history::{Door, SessionInfo, Step};
 use protocol::notes::NewNote;
 use protocol::resources::{EndSession, NewSession};
+use protocol::{Caller, LeaseRole};
 
 use self::usage::Usage;
 pub use self::usage::Work;
@@ -53,6 +53,8 @@ impl Sessions {
 
     /// Tells the sessions that were in use when the last run ended what they have lost.
     pub(crate) async fn note_service_restart(&self, is_new_machine: bool) -> Result<()> {
+        let cause = if is_new_machine { "The machine was replaced" } else { "The service restarted" };
+        self.note_infrastructure_failure(&format!("{cause} during the lease.")).await;
         let in_use = self.journal.sessions_in_use(self.services.config.limits.max_idle_ms).await?;
         for SessionInUse { id, last_action, targets } in in_use {
             let Some(session) = self.find(&id) else { continue };
@@ -60,6 +62,13 @@ impl Sessions {
             self.services.restarts.note_service_restart(&session, targets, has_lost_more, is_new_machine).await;
         }
         Ok(())
+    }
+
+    /// For the lease's open sessions, whose desktop is gone through no doing of theirs.
+    pub(crate) async fn note_infrastructure_failure(&self, cause: &str) {
+        if let Err(error) = self.journal.note_infrastructure_failure(cause).await {
+            tracing::warn!(%error, "could not mark the lease's sessions");
+        }
     }
 
     /// For the recorded sessions that the last run left open.
@@ -80,9 +89,15 @@ impl Sessions {
         self.open.lock().get(id).map(|listed| listed.session.clone())
     }
 
-    /// For one call, in the caller's default session.
+    /// For one call that names no session. An agent's goes into its lease's newest, and any other into its token's default.
     pub fn default_context(&self, caller: Caller, door: Door) -> Context {
-        self.services.context(self.default_session(&caller), caller, door)
+        let episode = caller.agent_of().and_then(|lease| self.newest_of(lease));
+        self.services.context(episode.unwrap_or_else(|| self.default_session(&caller)), caller, door)
+    }
+
+    fn newest_of(&self, owner: &str) -> Option<Arc<Session>> {
+        let own = self.all().into_iter().filter(|session| session.owner() == owner && !session.is_default());
+        own.max_by(|one, other| one.info().started_at.cmp(&other.info().started_at))
     }
 
     fn default_session(&self, caller: &Caller) -> Arc<Session> {
@@ -98,10 +113,15 @@ impl Sessions {
 
     /// The session that a call names, to run in.
     pub async fn enter(&self, caller: &Caller, id: &str) -> Result<Arc<Session>> {
-        if let Some(session) = self.find(id).filter(|session| session.owner() == caller.id) {
+        if let Some(session) = self.find(id).filter(|session| [&caller.id, caller.account()].contains(&session.owner()))
+        {
             return Ok(session);
         }
-        self.journal.session(Some(&caller.id), id).await?;
+        if self.journal.session(Some(caller.account()), id).await?.ended_at.is_none() {
+            return Err(Code::Conflict
+                .error(format!("The session {id} is a lease's."))
+                .remedy("Use the lease's token."));
+        }
         let error = Code::Conflict.error(format!("The session {id} has ended."));
         Err(error.remedy("Start another with POST /v1/sessions."))
     }
@@ -180,9 +200,11 @@ impl Sessions {
         let info = self.journal.session(Some(&caller.id), id).await?;
         let open = self.find(id);
         let is_open = open.is_some();
+        // A note of the lease's maker is masked as the lease's own are.
+        let as_maker = info.lease.clone().map(|id| LeaseRole { id, maker: caller.id.clone(), is_agent: false });
+        let caller = Caller { lease: caller.lease.clone().or(as_maker.filter(|_| is_open)), ..caller.clone() };
         let session = open.unwrap_or_else(|| Session::new(caller.id.clone(), false, info, true));
-        engine::add_note(&self.services, &self.services.context(session, caller.clone(), Door::Rest), note, is_open)
-            .await
+        engine::add_note(&self.services, &self.services.context(session, caller, Door::Rest), note, is_open).await
     }
 
     /// Ends any token's session.
@@ -254,6 +276,7 @@ fn new_session(caller: &Caller, request: NewSession, is_default: bool) -> Arc<Se
         metadata: request.metadata.unwrap_or_default(),
         defaults: request.defaults.unwrap_or_default(),
         record: request.record == Some(true),
+        lease: caller.lease.as_ref().map(|lease| lease.id.clone()),
         started_at: time_text(Timestamp::now()),
         ..SessionInfo::default()
     };

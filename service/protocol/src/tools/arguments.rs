@@ -229,7 +229,7 @@ mod tests {
 
     #[test]
     fn a_call_with_every_field_filled_means_what_its_real_fields_say() {
-        let admin = Caller { id: String::new(), name: String::new(), features: vec![Feature::Admin] };
+        let admin = Caller::named("admin", vec![Feature::Admin]);
         let tools = super::super::list(&admin, &[Target::Desktop, Target::Chromium]);
         let save = json!({"role": "button", "name": "Save", "within": {"text": "Row"}});
         let step = json!({"action": "fill", "ref": 7, "value": "a"});

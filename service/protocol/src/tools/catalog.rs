@@ -172,7 +172,7 @@ mod tests {
     use super::*;
 
     fn all_tools() -> Vec<Value> {
-        let admin = Caller { id: String::new(), name: String::new(), features: vec![Feature::Admin] };
+        let admin = Caller::named("admin", vec![Feature::Admin]);
         list(&admin, &[Target::Desktop, Target::Chromium])
     }
 
