@@ -41,13 +41,17 @@ RUN find /usr/share/fonts /usr/local/share/fonts -type d -printf '%p --date=@%Ts
  && fc-cache --force --system-only
 
 # /data is open so that any --user can start; the service closes it before the desktop starts.
+# /archive is shared with gateways through its group, and closed to the desktop.
 # /run/secrets is closed because mounted secrets are often readable by all.
 RUN useradd --uid 1000 --user-group --shell /bin/bash --create-home desktop \
  && install -d -m 0777 /data \
+ && install -d -m 0770 /archive \
  && install -d -m 0700 /run/secrets \
  && install -d -m 1777 /tmp/.X11-unix \
  && install -d /etc/deskhand/template /etc/deskhand/hooks \
  && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
+# Harbor's fixed paths. They lead to where the desktop's user can write on a read-only root, and a reset empties.
+RUN for name in logs tests solution installed-agent runtime; do ln -s "/tmp/harbor/$name" "/$name"; done
 COPY LICENSE-* /usr/share/doc/deskhand/
 
 ENV DESKHAND_LISTEN=0.0.0.0:8722 \

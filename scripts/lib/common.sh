@@ -3,6 +3,7 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/deskhand
 venv=${VENV:-$PWD/.venv}
+harbor_venv=$cache/harbor
 # shellcheck disable=SC2034
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
@@ -58,6 +59,17 @@ conda_package() {
 from_conda() {
   local folder
   folder=$(conda_package "$1") && "$folder/${1%=*}" "${@:2}"
+}
+
+# Harbor needs Python 3.12, so it has an environment of its own. The tests find it in TEST_HARBOR.
+need_harbor() {
+  local folder
+  if [ ! -x "$harbor_venv/bin/pip" ]; then
+    folder=$(conda_package python=3.12) || return
+    "$folder/python" -m venv "$harbor_venv"
+  fi
+  "$harbor_venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/harbor_extra/requirements.txt
+  export TEST_HARBOR=$harbor_venv/bin/harbor HARBOR_TELEMETRY=0 LITELLM_LOCAL_MODEL_COST_MAP=True
 }
 
 # Compose v2: Docker's plugin, or else conda-forge's build.

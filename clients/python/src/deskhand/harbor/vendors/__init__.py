@@ -1,0 +1,1 @@
+"""A conversation with each vendor's model, through its SDK."""
