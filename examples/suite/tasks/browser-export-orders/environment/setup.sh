@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cp -R home/. ~
+back_office.py

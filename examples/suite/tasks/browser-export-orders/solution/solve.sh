@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec deskhand run /solution/steps.yaml

@@ -1,0 +1,9 @@
+- {action: launch_app, app: LibreOffice Calc, open: [Documents/supplies.fods], timeoutMs: 120000}
+- {action: fill, element: {role: cell, name: E2}, value: =C2*D2, <<: &desktop {target: desktop, waitMs: 30000}}
+- {action: select_cells, range: "E2:E6", timeoutMs: 60000}
+- {action: invoke_menu, path: [Sheet, Fill Cells, Fill Down], timeoutMs: 60000}
+- {action: wait, until: {role: cell, name: E6, value: "16.5"}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: fill, element: {role: cell, name: E7}, value: "=SUM(E2:E6)", <<: *desktop}
+- {action: key, key: ctrl+s, target: desktop}
+- {action: key, key: ctrl+q, target: desktop}
+- {action: wait, until: {title: LibreOffice, gone: true}, <<: *wait}

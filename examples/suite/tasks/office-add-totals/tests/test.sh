@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+judge.py /tests ~/.outcome >/logs/verifier/reward.txt

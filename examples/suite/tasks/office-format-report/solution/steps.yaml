@@ -1,0 +1,12 @@
+- {action: launch_app, app: LibreOffice Writer, open: [Documents/report.fodt], timeoutMs: 120000}
+- {action: select_text, text: Summary, <<: &desktop {target: desktop, waitMs: 30000}}
+- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: select_text, text: Costs, nth: 1, <<: *desktop}
+- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: select_text, text: Next steps, <<: *desktop}
+- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: select_text, text: 12 February 2027, <<: *desktop}
+- {action: click, element: {role: button, name: Bold}, <<: *desktop}
+- {action: key, key: ctrl+s, target: desktop}
+- {action: key, key: ctrl+q, target: desktop}
+- {action: wait, until: {title: LibreOffice, gone: true}, <<: &wait {target: desktop, timeoutMs: 60000}}

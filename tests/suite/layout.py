@@ -1,0 +1,5 @@
+from harness.contract import ROOT
+
+SUITE = ROOT / "examples/suite"
+PROGRAMS = SUITE / "image/programs"
+TASKS = {folder.name: folder for folder in sorted((SUITE / "tasks").glob("*/"))}
