@@ -71,7 +71,7 @@ def test_a_snapshot_marker_and_a_lost_lease_each_take_a_new_one(suite, gateway):
 
 @pytest.mark.parametrize("options", [[], ["-n", "1"]])
 def test_a_lease_is_renewed_during_a_test_and_released_on_ctrl_c(suite, gateway, options):
-    suite.write("import deskhand.pytest_plugin._lease as lease; lease.RENEW_SECONDS = 0.1", "conftest.py")
+    suite.write("import deskhand._keeper as keeper; keeper.RENEWALS_PER_TTL = 600", "conftest.py")
     suite.write("""
         def test_hangs(deskhand_session):
             pathlib.Path("running").touch()

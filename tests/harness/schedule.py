@@ -70,7 +70,7 @@ GROUPS = {
 }
 
 # Their conftest.py starts machines for the whole folder, which would start again if another file came in between.
-FOLDERS = ["cli", "gateway", "providers", "review"]
+FOLDERS = ["cli", "gateway", "inspect_extra", "providers", "review"]
 
 # These start first, so that no worker is left with a long one when the others are done.
 SLOWEST = [

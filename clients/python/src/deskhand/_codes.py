@@ -5,7 +5,7 @@
 
 from deskhand._errors import ApiError
 
-__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "HostDenied", "SecretDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Missed", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
+__all__ = ["InvalidRequest", "FrameRequired", "OutOfBounds", "Unsupported", "Unauthorized", "FeatureRequired", "KeyDenied", "CommandDenied", "PathDenied", "AppDenied", "HostDenied", "SecretDenied", "ApprovalRequired", "Disabled", "NotFound", "UnknownMachine", "LeaseExpired", "TooLarge", "Busy", "NoPage", "DialogOpen", "HumanActive", "Captcha", "Aborted", "Interrupted", "Restarted", "Conflict", "NoMatch", "Ambiguous", "StaleRef", "StaleFrame", "NotActionable", "TreeIncomplete", "FocusChanged", "Missed", "Timeout", "NavigationFailed", "ScriptError", "Internal", "Unavailable"]
 
 
 class InvalidRequest(ApiError):
@@ -70,6 +70,10 @@ class NotFound(ApiError):
 
 class UnknownMachine(ApiError):
     code = "unknown_machine"
+
+
+class LeaseExpired(ApiError):
+    code = "lease_expired"
 
 
 class TooLarge(ApiError):

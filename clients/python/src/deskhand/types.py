@@ -399,6 +399,7 @@ class Lease(TypedDict):
     snapshotDigest: NotRequired[str | None]
     allowHosts: NotRequired[list[str] | None]
     token: NotRequired[str | None]
+    agentToken: NotRequired[str | None]
 
 
 class LeaseList(TypedDict):
@@ -494,6 +495,9 @@ class Machine(TypedDict):
     leasedUntil: NotRequired[str | None]
     inUse: NotRequired[bool]
     canBeLeased: bool
+    cleaning: NotRequired[bool]
+    draining: NotRequired[bool]
+    labels: NotRequired[dict[str, str]]
     version: str
 
 
@@ -510,6 +514,8 @@ class MadeToken(TypedDict):
     leasedBy: NotRequired[str | None]
     snapshotDigest: NotRequired[str | None]
     allowHosts: NotRequired[list[str] | None]
+    screen: NotRequired[Size | None]
+    agentOf: NotRequired[str | None]
     token: str
 
 
@@ -562,6 +568,10 @@ class NewLease(TypedDict):
     ttlSeconds: NotRequired[int | None]
     snapshot: NotRequired[str | None]
     allowHosts: NotRequired[list[str] | None]
+    waitMs: NotRequired[int | None]
+    screen: NotRequired[str | None]
+    labels: NotRequired[dict[str, str] | None]
+    agentFeatures: NotRequired[list[Feature] | None]
 
 
 class NewLiveTicket(TypedDict):
@@ -869,6 +879,8 @@ class SessionInfo(TypedDict):
     endedAt: NotRequired[str | None]
     outcome: NotRequired[str | None]
     score: NotRequired[float | None]
+    lease: NotRequired[str | None]
+    infrastructureFailure: NotRequired[str | None]
     importedAt: NotRequired[str | None]
     importedFrom: NotRequired[str | None]
     lastStepAt: NotRequired[str | None]
@@ -1040,6 +1052,8 @@ class TokenInfo(TypedDict):
     leasedBy: NotRequired[str | None]
     snapshotDigest: NotRequired[str | None]
     allowHosts: NotRequired[list[str] | None]
+    screen: NotRequired[Size | None]
+    agentOf: NotRequired[str | None]
 
 
 class TokenList(TypedDict):
@@ -2264,7 +2278,7 @@ ApprovalKind: TypeAlias = Literal['act', 'clipboard'] | Literal['read'] | Litera
 ApprovalState: TypeAlias = Literal['pending', 'allowed', 'denied'] | Literal['done']
 Button: TypeAlias = Literal['left', 'middle', 'right', 'back', 'forward']
 ChangeKind: TypeAlias = Literal['added', 'removed', 'changed']
-Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'host_denied', 'secret_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'missed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
+Code: TypeAlias = Literal['invalid_request', 'frame_required', 'out_of_bounds', 'unsupported', 'unauthorized', 'feature_required', 'key_denied', 'command_denied', 'path_denied', 'app_denied', 'host_denied', 'secret_denied', 'approval_required', 'disabled', 'not_found', 'unknown_machine', 'lease_expired', 'too_large', 'busy', 'no_page', 'dialog_open', 'human_active', 'captcha', 'aborted', 'interrupted', 'restarted', 'conflict', 'no_match', 'ambiguous', 'stale_ref', 'stale_frame', 'not_actionable', 'tree_incomplete', 'focus_changed', 'missed', 'timeout', 'navigation_failed', 'script_error', 'internal', 'unavailable'] | str
 ComponentState: TypeAlias = Literal['running', 'starting'] | Literal['idle']
 Delivery: TypeAlias = Literal['foreground', 'background']
 Direction: TypeAlias = Literal['up', 'down', 'left', 'right']

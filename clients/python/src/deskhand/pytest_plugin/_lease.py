@@ -1,20 +1,14 @@
-"""A worker's lease, which is renewed in the background."""
+"""A worker's lease."""
 
 import copy
-import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from deskhand import Busy, Client, DeskhandError, NotFound, Unavailable, Unreachable, _wire
-from deskhand._secrets import SENT
+import deskhand
+from deskhand import Busy, Client, DeskhandError, LeaseLost, Unavailable, Unreachable
 from deskhand.pytest_plugin._waiting import Waiting
 
-# Short, since this is how long a process that was killed keeps its machine.
-TTL_SECONDS = 60
-RENEW_SECONDS = 10.0
-# Taking and ending a lease both wait for a reset.
-RESET_SECONDS = 240
+LONGEST_WAIT_MS = 3_600_000
 ASK_AGAIN_SECONDS = 0.5
 
 
@@ -24,77 +18,52 @@ class Lease:
     def __init__(self, client: Client, waiting: Waiting, warn: Callable[[str], None]) -> None:
         self._client, self._waiting, self._warn = client, waiting, warn
         self._maker = copy.copy(client)
-        # Renewing and waiting try again by themselves.
-        self._maker_without_retries = copy.copy(client)
-        self._maker_without_retries.retries = 0
-        self._id: str | None = None
-        self._closed = threading.Event()
-        threading.Thread(target=self._keep_renewing, name="deskhand lease", daemon=True).start()
+        self._held: deskhand.Lease | None = None
 
     @property
     def is_held(self) -> bool:
-        return self._id is not None
+        return self._held is not None
 
     def take(self, snapshot: str | None) -> DeskhandError | None:
         """Waits for a free machine. If none comes, it returns the last refusal."""
-        key = _wire.new_key()
         obstacle: DeskhandError | None = None
 
         def attempt() -> bool:
             nonlocal obstacle
+            # Without any wait, the client would try again by itself.
+            wait = min(max(round(self._waiting.seconds_left * 1000), 1), LONGEST_WAIT_MS)
             try:
-                # Ctrl+C doesn't reach that thread, so a lease that is being made is still noted, and then released.
-                with ThreadPoolExecutor(1) as pool:
-                    pool.submit(self._ask, snapshot, key).result()
+                self._held = self._maker.start_lease(snapshot=snapshot, waitMs=wait)
             except (Busy, Unavailable, Unreachable) as error:
                 obstacle = error
-            return self.is_held
+                return False
+            self._client._headers = self._maker._headers | self._held._headers
+            return True
 
         return None if self._waiting.until(attempt, ASK_AGAIN_SECONDS, "a free machine") else obstacle
 
     def confirm(self) -> bool:
         """Whether there is a lease, and its machine still has it."""
-        if self._id:
+        if self._held:
             try:
-                self._renew(self._maker, self._id)
+                self._held.renew()
             except DeskhandError as error:
-                self._warn(f"The lease {self._id} was lost, with what fixtures had set up on its machine: {error}")
-                self._id = None
+                cause = error.__cause__ if isinstance(error, LeaseLost) else error
+                self._warn(f"The lease {self._held.id} was lost, with what fixtures had set up on its machine: {cause}")
+                with suppress(LeaseLost):
+                    self._held.release()
+                self._held = None
         return self.is_held
 
     def release(self) -> None:
         """The client keeps the revoked token, so that no call of its goes to another machine."""
-        if self._id:
+        if self._held:
             try:
-                self._maker.request("DELETE", _wire.route("leases", self._id), timeout=RESET_SECONDS)
-            except NotFound:
-                pass
-            except DeskhandError as error:
-                self._warn(f"The lease {self._id} was not released, and expires within {TTL_SECONDS} s: {error}")
-            self._id = None
+                self._held.release()
+            except LeaseLost as error:
+                self._warn(str(error))
+            self._held = None
 
     def close(self) -> None:
-        self._closed.set()
-        # After a second Ctrl+C, the client may have been closed first. The lease then expires.
-        if not self._maker._http.is_closed:
-            self.release()
+        self.release()
         self._client._headers = self._maker._headers
-
-    def _ask(self, snapshot: str | None, key: str) -> None:
-        wanted, headers = {"ttlSeconds": TTL_SECONDS, "snapshot": snapshot}, {"Idempotency-Key": key}
-        path = _wire.route("leases")
-        lease = self._maker_without_retries._json("POST", path, json=wanted, headers=headers, timeout=RESET_SECONDS)
-        SENT.add(lease["token"])
-        self._client._headers = self._maker._headers | {"X-Deskhand-Token": lease["token"]}
-        self._id = lease["id"]
-
-    def _renew(self, maker: Client, id: str) -> None:
-        path = _wire.route("leases", id, "renew")
-        maker.request("POST", path, json={"ttlSeconds": TTL_SECONDS}, timeout=_wire.CONNECT_SECONDS)
-
-    def _keep_renewing(self) -> None:
-        while not self._closed.wait(RENEW_SECONDS):
-            if id := self._id:
-                # An exception in this thread would fail whichever test runs. `confirm` finds a lease that is gone.
-                with suppress(Exception):
-                    self._renew(self._maker_without_retries, id)

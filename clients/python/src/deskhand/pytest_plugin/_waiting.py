@@ -20,6 +20,11 @@ class Waiting:
         self._deadline: float | None = None
         self._progress: int | None = None
 
+    @property
+    def seconds_left(self) -> float:
+        """For an attempt that itself waits. The first has none, so that a wait is announced before it begins."""
+        return 0 if self._deadline is None else self._deadline - time.monotonic()
+
     def note_progress(self) -> None:
         if self.folder:
             with suppress(OSError):
@@ -30,8 +35,12 @@ class Waiting:
             if announced and self._deadline is None:
                 self._say(f"deskhand: waiting for {announced}")
             progress = self._read_progress()
-            if self._deadline is None or progress != self._progress:
-                self._deadline, self._progress = time.monotonic() + self._seconds, progress
+            if self._deadline is None:
+                self._deadline = time.monotonic() + self._seconds
+            elif progress and progress != self._progress:
+                age = max(time.time_ns() - progress, 0) / 1e9
+                self._deadline = max(self._deadline, time.monotonic() + self._seconds - age)
+            self._progress = progress
             if time.monotonic() >= self._deadline:
                 return False
             time.sleep(pause)
