@@ -1,11 +1,17 @@
 # Many desktops behind one address: docker compose -f compose.cluster.yaml up --detach --wait --scale desktop=5
 name: deskhand-cluster
 
-x-tokens: &tokens
+x-shared: &shared
   DESKHAND_TOKEN: ${DESKHAND_TOKEN:?all machines and gateways need the same token, so set one}
   DESKHAND_LEASE_TOKEN: ${DESKHAND_LEASE_TOKEN:-}
   DESKHAND_DRIVE_TOKEN: ${DESKHAND_DRIVE_TOKEN:-}
   DESKHAND_READ_TOKEN: ${DESKHAND_READ_TOKEN:-}
+  # Ended sessions and snapshots outlive the desktops there. For a bucket, set s3://BUCKET and the variables below.
+  DESKHAND_ARCHIVE: ${DESKHAND_ARCHIVE:-/archive}
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_ENDPOINT_URL:
+  AWS_REGION:
 
 x-container: &container
   image: ${IMAGE:-deskhand}
@@ -21,7 +27,7 @@ services:
       dockerfile: docker/Dockerfile
     scale: 3
     environment:
-      <<: *tokens
+      <<: *shared
       DESKHAND_SCREEN: ${DESKHAND_SCREEN:-}
       DESKHAND_TARGETS: ${DESKHAND_TARGETS:-}
       DESKHAND_ALLOW_HOSTS: ${DESKHAND_ALLOW_HOSTS:-}
@@ -33,6 +39,7 @@ services:
       DESKHAND_FIREWALL: "true"
     volumes:
       - data:/data
+      - archive:/archive
     shm_size: 1gb
     # To start the desktop as its own user, and to stop it. NET_ADMIN sets up the firewall, and is then dropped.
     cap_add: [SETUID, SETGID, KILL, NET_ADMIN]
@@ -45,11 +52,15 @@ services:
     ports:
       - "127.0.0.1:${PORT:-8722}:8722"
     environment:
-      <<: *tokens
+      <<: *shared
       # Docker's DNS gives one address for each container of the service.
       DESKHAND_MACHINES: desktop
-    user: "65534:65534"
+    volumes:
+      - archive:/archive
+    # The archive is open to the group root.
+    user: "65534:0"
     read_only: true
 
 volumes:
+  archive:
   data:

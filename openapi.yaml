@@ -1030,6 +1030,13 @@ paths:
         required: true
         schema:
           type: string
+      - name: format
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - $ref: '#/components/schemas/ExportFormat'
+          - type: 'null'
       responses:
         '200':
           description: Done.
@@ -2800,6 +2807,21 @@ components:
       - action
       additionalProperties: false
       x-feature: machine.read
+    ArchiveState:
+      type: object
+      properties:
+        pending:
+          type: integer
+          format: uint64
+          minimum: 0
+          description: How many sessions and snapshots are still to be stored.
+        problem:
+          type:
+          - string
+          - 'null'
+          description: Why the last upload failed.
+      required:
+      - pending
     AskAboutJob:
       type: object
       additionalProperties: false
@@ -4295,6 +4317,21 @@ components:
           maxLength: 1000
       required:
       - command
+    ExportFormat:
+      oneOf:
+      - type: string
+        const: deskhand
+        description: All of the session, with a page that shows it.
+      - type: string
+        const: atif
+        description: The agent's steps as `trajectory.json`, in Harbor's format, with the pictures that it names.
+    ExportQuery:
+      type: object
+      properties:
+        format:
+          anyOf:
+          - $ref: '#/components/schemas/ExportFormat'
+          - type: 'null'
     Failure:
       type: object
       properties:
@@ -4977,6 +5014,11 @@ components:
         token:
           $ref: '#/components/schemas/Bearer'
           description: The token that asked.
+        archive:
+          anyOf:
+          - $ref: '#/components/schemas/ArchiveState'
+          - type: 'null'
+          description: Absent without the setting `archive`.
       required:
       - ok
       - version
@@ -6990,6 +7032,12 @@ components:
         score:
           type: number
           format: double
+        outcome:
+          type:
+          - string
+          - 'null'
+          description: Replaces the outcome of a session that has ended, for a grader that comes later.
+          maxLength: 1000
       required:
       - score
     NewSecret:

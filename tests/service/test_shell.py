@@ -34,6 +34,7 @@ def test_commands_and_applications_get_only_allowed_variables(make_service):
     pids = [client.act("launch_app", app="mousepad")["window"]["pid"], client.health()["components"]["panel"]["pid"]]
     allowed = "PATH|HOME|USER|SHELL|TMPDIR|TZ|LANG|LC_.*|DISPLAY|XAUTHORITY|XDG_.*|DBUS_SESSION_BUS_ADDRESS|no_proxy"
     allowed += "|.*ACCESSIBILITY.*|GSETTINGS_BACKEND|GSK_RENDERER|JAVA_TOOL_OPTIONS|OOO_FORCE_DESKTOP|PWD|SHLVL|_"
+    allowed += "|DESKHAND_URL"
     for command in ["env -0", *(f"cat /proc/{pid}/environ" for pid in pids)]:
         variables = dict(each.split("=", 1) for each in client.shell(command).split("\0") if each)
         assert [name for name in variables if not re.fullmatch(allowed, name)] == []

@@ -11,7 +11,6 @@ use model::text::shorten;
 use model::{Code, Error, Result, StorageState};
 use protocol::cluster::{MachineList, OwnToken};
 use protocol::history::{Removed, StepKind};
-use protocol::notes::NewScore;
 use protocol::people::ApprovalList;
 use protocol::resources::{Imported, ScreenshotQuery};
 use protocol::{Route, query_as_body};
@@ -103,7 +102,7 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         | Route::Viewer
         | Route::Asset
         | Route::NoVnc => answer_open_route(&request.api, request.route, id).await,
-        Route::GetHealth => Ok(plain(machine.health.report(caller).await)),
+        Route::GetHealth => Ok(plain(machine.health.report(caller, machine.archiver.state().await?).await)),
         Route::Metrics => {
             Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4")], machine.metrics.text().await?).into_response())
         }
@@ -122,13 +121,10 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         Route::ListSessions => machine.history.sessions(caller, &request.query()?).await.map(plain),
         Route::GetSession => machine.history.session(caller, id).await.map(plain),
         Route::FinishSession => machine.sessions.end(caller, id, parsed(body).await?).await.map(plain),
-        Route::SetScore => {
-            let NewScore { score } = parsed(body).await?;
-            machine.sessions.set_score(caller, id, score).await.map(plain)
-        }
+        Route::SetScore => machine.sessions.set_score(caller, id, parsed(body).await?).await.map(plain),
         Route::AddNote => machine.sessions.add_note(caller, id, parsed(body).await?).await.map(plain),
         Route::ImportSession => upload::import(request, body).await,
-        Route::DeleteSession => machine.sessions.delete(id).await.map(|()| removed(id.into())),
+        Route::DeleteSession => machine.delete_session(id).await.map(|()| removed(id.into())),
         Route::ListSteps => {
             let session = machine.history.session(caller, id).await?;
             machine.history.steps(&session, &request.query()?).await.map(plain)
@@ -178,7 +174,7 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
         Route::ListSnapshots => machine.snapshots.list().await.map(plain),
         Route::GetSnapshot => snapshots::get(request).await,
         Route::PutSnapshot => snapshots::put(request, body).await,
-        Route::DeleteSnapshot => machine.snapshots.delete(id).map(|()| removed(id.into())),
+        Route::DeleteSnapshot => machine.archiver.delete_snapshot(id).await.map(|()| removed(id.into())),
 
         Route::ListMachines => {
             if let Some(report) = request.waiting()? {

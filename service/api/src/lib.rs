@@ -9,7 +9,6 @@ mod files;
 #[path = "../../../tests/fuzzing/fuzzer.rs"]
 mod fuzzer;
 mod handlers;
-mod har;
 mod idempotency;
 mod links;
 mod live;

@@ -18,8 +18,6 @@ use crate::links::issue_ticket;
 use crate::request::ApiRequest;
 use crate::tickets::{Opens, not_valid};
 
-const DEFAULT_TICKET_SECONDS: u64 = 600;
-
 pub(crate) async fn picture(request: &ApiRequest) -> Result<Response> {
     let history = &request.machine().history;
     let session = history.session(request.caller(), request.id()).await?;
@@ -53,8 +51,7 @@ pub(crate) async fn frames(request: &ApiRequest) -> Result<Response> {
 
 pub(crate) async fn recording_ticket(request: &ApiRequest, wanted: NewRecordingTicket) -> Result<Response> {
     let opens = Opens::Recording { file: video_file(request).await?, name: request.id().into() };
-    let seconds = wanted.ttl_seconds.unwrap_or(DEFAULT_TICKET_SECONDS);
-    issue_ticket(request, opens, seconds, &format!("v1/recordings/{}?", request.id()))
+    issue_ticket(request, opens, wanted.seconds(), &format!("v1/recordings/{}?", request.id()))
 }
 
 async fn video_file(request: &ApiRequest) -> Result<Arc<VideoFile>> {

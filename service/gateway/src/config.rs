@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use archive::Archive;
 use axum::http::HeaderValue;
 use http::tokens::Tokens;
 use model::KeyDenylist;
@@ -13,6 +14,7 @@ const DEFAULT_PORT: u16 = 8722;
 
 pub struct Config {
     pub sources: Vec<Source>,
+    pub archive: Option<Arc<Archive>>,
     pub poll: Duration,
     /// How long a machine may be silent before its calls are failed.
     pub lost_after: Duration,

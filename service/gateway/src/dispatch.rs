@@ -6,6 +6,7 @@ use http::pages::page;
 use model::{Code, Error, Result};
 use protocol::{Feature, Guard, Route};
 
+use crate::archived::or_from_archive;
 use crate::broadcast::send_to_all;
 use crate::checks::check_body;
 use crate::events::merge_events;
@@ -15,9 +16,10 @@ use crate::headers::GATEWAY_HEADER;
 use crate::identity::{identify, redeem_ticket};
 use crate::incoming::Incoming;
 use crate::leases::lease;
-use crate::lists::{merge_lists, merge_pages};
-use crate::overview::{list_machines, metrics};
+use crate::lists::{merge_lists, merge_recordings, merge_sessions, merge_snapshots};
+use crate::overview::{list_machines, metrics, own_token};
 use crate::routing::{addressed_machine, implied_machine, locate, send_to_owner};
+use crate::snapshots::{delete_snapshot, get_snapshot};
 use crate::state::{Identity, State};
 
 /// Identifies the caller, checks the request, and passes it on.
@@ -26,7 +28,9 @@ pub(crate) async fn handle(state: &State, incoming: &mut Incoming, body: Chunks)
         return Err(Code::Unavailable.error("This address has a gateway, and no machine."));
     }
     match incoming.route.guard() {
-        Guard::Open if incoming.route == Route::Readiness && state.fleet.all().iter().all(|it| it.is_lost()) => {
+        Guard::Open
+            if incoming.route == Route::Readiness && state.fleet.is_all_lost() && state.config.archive.is_none() =>
+        {
             return Err(none_answers());
         }
         Guard::Open => return page(&state.config.pages, incoming.route, &incoming.id).await,
@@ -38,7 +42,8 @@ pub(crate) async fn handle(state: &State, incoming: &mut Incoming, body: Chunks)
     incoming.route.permit(&identity.caller)?;
     let stream = incoming.read_body(body).await?;
     check_body(state, incoming, &identity.caller)?;
-    dispatch(state, incoming, &identity, stream).await
+    let of_machines = dispatch(state, incoming, &identity, stream).await;
+    or_from_archive(state, incoming, &identity, of_machines).await
 }
 
 async fn dispatch(
@@ -57,14 +62,20 @@ async fn dispatch(
         Route::ListMachines => Ok(list_machines(&state.fleet)),
         Route::Metrics => Ok(metrics(&state.fleet)),
         Route::CreateLease => lease(state, incoming).await,
-        Route::ListSessions => merge_pages(state, incoming, "sessions", "id").await,
-        Route::ListRecordings => merge_pages(state, incoming, "recordings", "name").await,
+        // The review page signs in with it.
+        Route::GetOwnToken if state.config.archive.is_some() && !state.fleet.does_any_answer() => {
+            Ok(own_token(&identity.caller))
+        }
+        Route::ListSessions => merge_sessions(state, incoming, identity).await,
+        Route::ListRecordings => merge_recordings(state, incoming).await,
         Route::ListLeases => merge_lists(state, incoming, "leases").await,
         Route::ListApprovals => merge_lists(state, incoming, "approvals").await,
         Route::ListTokens => merge_lists(state, incoming, "tokens").await,
-        Route::ListSnapshots => merge_lists(state, incoming, "snapshots").await,
+        Route::ListSnapshots => merge_snapshots(state, incoming).await,
         Route::StreamEvents if incoming.parameter("session")?.is_none() => merge_events(state, incoming).await,
-        Route::PutSnapshot | Route::DeleteSnapshot | Route::RevokeToken => send_to_all(state, incoming, stream).await,
+        Route::PutSnapshot | Route::RevokeToken => send_to_all(state, incoming, stream).await,
+        Route::DeleteSnapshot => delete_snapshot(state, incoming).await,
+        Route::GetSnapshot => get_snapshot(state, incoming).await,
         Route::PutSecret | Route::DeleteSecret if identity.caller.has(Feature::Admin) => {
             send_to_all(state, incoming, stream).await
         }

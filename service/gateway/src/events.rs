@@ -48,7 +48,8 @@ pub(crate) async fn merge_events(state: &State, incoming: &Incoming) -> Result<R
             Err(error) => refusals.add(error),
         }
     }
-    if open.is_empty() {
+    // With an archive the review page is of use without machines, and hears of those that come.
+    if open.is_empty() && (state.config.archive.is_none() || state.fleet.does_any_answer()) {
         return Err(refusals.most_informative());
     }
     let request = incoming.get_as_caller(incoming.route.path())?.map(drop);

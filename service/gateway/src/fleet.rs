@@ -161,6 +161,14 @@ impl Fleet {
         machines.into_iter().map(|(.., machine)| machine).collect()
     }
 
+    pub fn is_all_lost(&self) -> bool {
+        self.machines.read().values().all(|machine| machine.is_lost())
+    }
+
+    pub fn does_any_answer(&self) -> bool {
+        self.machines.read().values().any(|machine| machine.status(Status::answers))
+    }
+
     pub fn vacancies(&self) -> Vec<Vacancy> {
         self.all().iter().filter_map(|machine| machine.vacancy()).collect()
     }

@@ -7,6 +7,7 @@ use model::Result;
 use protocol::Route;
 use protocol::cluster::OwnToken;
 
+use crate::archived::redeem_own_ticket;
 use crate::forward::{forward, relay};
 use crate::incoming::Incoming;
 use crate::machine::read_json;
@@ -42,7 +43,11 @@ pub(crate) async fn identify(state: &State, incoming: &Incoming) -> Result<Ident
 
 /// Only the machine that issued a ticket can tell whether it is good.
 pub(crate) async fn redeem_ticket(state: &State, incoming: &mut Incoming) -> Result<Response> {
-    let id_hash = hash(incoming.parameter("ticket")?.unwrap_or_default().as_bytes());
+    let ticket = incoming.parameter("ticket")?.unwrap_or_default();
+    if let Some(response) = redeem_own_ticket(state, incoming, &ticket).await? {
+        return Ok(response);
+    }
+    let id_hash = hash(ticket.as_bytes());
     if let Some(machine) = state.cached_owner(&id_hash)? {
         return forward(state, incoming, &machine, None).await;
     }

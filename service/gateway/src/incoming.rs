@@ -10,7 +10,8 @@ use axum::http::{HeaderValue, Request};
 use http::body::{Chunks, has_export, header, parameters};
 use http::tokens::{Hash, hash, secret_in};
 use model::{Error, Result};
-use protocol::Route;
+use protocol::{JsonSchema, Route, parse_body, query_as_body};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::{Position, Url};
 
@@ -26,6 +27,8 @@ pub(crate) struct Incoming {
     pub parts: Parts,
     /// The `{id}` of the route's path.
     pub id: String,
+    /// And its `{name}`.
+    pub name: String,
     /// Empty if the body is streamed.
     pub bytes: Bytes,
     /// Null if the body is streamed or is no JSON, which is for the machine to refuse.
@@ -40,10 +43,12 @@ impl Incoming {
     pub async fn new(route: Route, request: Request<Body>, config: &Config) -> (Self, Chunks) {
         let (mut parts, body) = request.into_parts();
         let path = Path::<HashMap<String, String>>::from_request_parts(&mut parts, &()).await;
-        let id = path.ok().and_then(|Path(mut path)| path.remove("id")).unwrap_or_default();
+        let mut path = path.map(|Path(path)| path).unwrap_or_default();
+        let [id, name] = ["id", "name"].map(|part| path.remove(part).unwrap_or_default());
         let max_bytes = if is_read_whole(route, &parts) { config.max_body_bytes } else { u64::MAX };
         let public_url = config.pages.public_url.clone();
-        let incoming = Self { route, parts, id, bytes: Bytes::new(), json: Value::Null, caller_name: None, public_url };
+        let incoming =
+            Self { route, parts, id, name, bytes: Bytes::new(), json: Value::Null, caller_name: None, public_url };
         (incoming, Chunks::new(body, max_bytes))
     }
 
@@ -64,6 +69,10 @@ impl Incoming {
 
     pub fn parameter(&self, name: &str) -> Result<Option<String>> {
         Ok(parameters(&self.parts.uri)?.into_iter().find(|(given, _)| given == name).map(|(_, value)| value))
+    }
+
+    pub fn query<T: JsonSchema + DeserializeOwned>(&self) -> Result<T> {
+        parse_body(query_as_body::<T>(parameters(&self.parts.uri)?)?)
     }
 
     pub fn token_hash(&self) -> Hash {

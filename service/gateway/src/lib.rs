@@ -1,5 +1,6 @@
 //! One address in front of many machines. It keeps only caches, so any number of gateways can serve the same machines.
 
+mod archived;
 mod broadcast;
 mod checks;
 mod config;

@@ -3,9 +3,12 @@
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use http::answer::plain;
+use protocol::Caller;
+use protocol::cluster::OwnToken;
 use serde_json::json;
 
 use crate::fleet::Fleet;
+use crate::headers::MACHINE_HEADER;
 use crate::machine::Status;
 
 pub(crate) fn metrics(fleet: &Fleet) -> Response {
@@ -35,4 +38,11 @@ pub(crate) fn list_machines(fleet: &Fleet) -> Response {
         info
     };
     plain(json!({"machines": fleet.all().iter().map(|it| it.status(describe)).collect::<Vec<_>>()}))
+}
+
+/// For a gateway that has only its archive.
+pub(crate) fn own_token(caller: &Caller) -> Response {
+    let machine = "the archive";
+    let token = OwnToken { name: caller.name.clone(), features: caller.all_features(), machine: machine.into() };
+    ([(MACHINE_HEADER, machine)], plain(token)).into_response()
 }

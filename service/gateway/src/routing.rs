@@ -19,7 +19,6 @@ use crate::incoming::Incoming;
 use crate::machine::{Machine, Status};
 use crate::mcp;
 use crate::search::{ask_each, search};
-use crate::snapshots::copies_of;
 use crate::state::{Identity, State};
 use crate::unnamed::{first_by_name, unleased_first_by_name};
 
@@ -125,11 +124,7 @@ pub(crate) async fn locate(state: &State, incoming: &Incoming, collection: &str,
 pub(crate) async fn send_to_owner(state: &State, incoming: &mut Incoming) -> Result<Response> {
     let id_hash = hash(incoming.id.as_bytes());
     incoming.parts.headers.remove(SESSION_HEADER);
-    // Machines make up all ids but a snapshot's, which may be on any number of them.
-    let known = match incoming.route {
-        Route::GetSnapshot => Ok(copies_of(state, &incoming.id).await?.map(|copies| copies.newest().0.clone())),
-        _ => state.cached_owner(&id_hash),
-    };
+    let known = state.cached_owner(&id_hash);
     if let Ok(Some(machine)) = known {
         return forward(state, incoming, &machine, None).await;
     }

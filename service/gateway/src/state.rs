@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use archive::Archive;
 use http::tokens::{Hash, OWN_NAMES};
 use model::{Code, Result};
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 use protocol::cluster::Snapshot;
 use protocol::{Caller, Feature};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +22,8 @@ const MAX_CACHE_ENTRIES: u64 = 100_000;
 const CACHE_TTL: Duration = Duration::from_secs(3600);
 /// Anyone can make up a token or a ticket, and each costs a request to every machine.
 const MAX_SECRET_LOOKUPS: usize = 16;
+/// Each export from the archive takes a thread.
+const MAX_EXPORTS: usize = 32;
 const LOOKUP_QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -49,6 +52,7 @@ pub(crate) struct State {
     /// Is cancelled by a signal to stop.
     pub stopping: CancellationToken,
     secret_lookups: Semaphore,
+    exports: Arc<Semaphore>,
 }
 
 impl State {
@@ -60,8 +64,19 @@ impl State {
             owners: cache(),
             newest_snapshots: cache(),
             stopping: CancellationToken::new(),
+            exports: Arc::new(Semaphore::new(MAX_EXPORTS)),
             secret_lookups: Semaphore::new(MAX_SECRET_LOOKUPS),
         }
+    }
+
+    /// Only for the tokens of the settings. Any other is one machine's, and no gateway can tell whether it still holds.
+    pub fn archive_for(&self, identity: &Identity) -> Option<&Arc<Archive>> {
+        self.config.archive.as_ref().filter(|_| identity.machine.is_none())
+    }
+
+    pub fn export_permit(&self) -> Result<OwnedSemaphorePermit> {
+        let full = |_| Code::Busy.error(format!("The gateway is making {MAX_EXPORTS} exports, which is its cap."));
+        self.exports.clone().try_acquire_owned().map_err(full)
     }
 
     /// The machine of a name that came from a cache, and may have gone since.

@@ -14,6 +14,8 @@ pub struct Config {
     pub screen: Size,
     /// The largest that `resize` can make it. Each side is at least that of `screen`.
     pub max_screen: Size,
+    /// Where the desktop's programs reach the service.
+    pub service_url: Option<String>,
     pub user: Option<String>,
     /// Whether the desktop's user, its home and its temporary files are for nothing else.
     pub dedicated: bool,

@@ -131,6 +131,9 @@ impl Environment {
         for (name, value) in FIXED {
             set(name, &value);
         }
+        if let Some(url) = &self.config.service_url {
+            set("DESKHAND_URL", url);
+        }
         if has_java_bridge() {
             let options = format!(
                 "-Xbootclasspath/a:{JAVA_BRIDGE} -Djavax.accessibility.assistive_technologies={JAVA_BRIDGE_CLASS}"

@@ -120,14 +120,22 @@ const sessionLength = (session) =>
   Math.max(0, timeOf(session.endedAt ?? session.lastStepAt ?? session.startedAt) - timeOf(session.startedAt));
 
 // An outcome is the caller's own word, so only the usual ones are understood.
-const hasPassed = ({ outcome }) => /^(pass|succe|ok$|done$|complete)/i.test(outcome ?? "");
-const hasFailed = ({ outcome }) => /^(fail|error|crash|abort|interrupt|time)/i.test(outcome ?? "");
+// The outcome and the score of a session that lost its desktop say nothing about the agent.
+const ownOutcome = ({ outcome, infrastructureFailure }) => (infrastructureFailure ? null : outcome);
+const ownScore = ({ score, infrastructureFailure }) => (infrastructureFailure ? null : score);
+const hasPassed = (session) => /^(pass|succe|ok$|done$|complete)/i.test(ownOutcome(session) ?? "");
+const hasFailed = (session) => /^(fail|error|crash|abort|interrupt|time)/i.test(ownOutcome(session) ?? "");
 
 function outcomeBadge(session) {
   if (!session.endedAt) return el("span.badge.open", {}, "open");
+  if (session.infrastructureFailure)
+    return el("span.badge.plain", { title: session.infrastructureFailure }, "infrastructure");
   const outcome = session.outcome || "ended";
   const tone = hasPassed(session) ? "good" : hasFailed(session) ? "bad" : "plain";
   return el(`span.badge.${tone}`, { title: outcome }, outcome);
 }
 
-const scoreBadge = ({ score }) => score != null && el("span.badge.score", {}, `score ${scoreText(score)}`);
+function scoreBadge(session) {
+  const score = ownScore(session);
+  return score != null && el("span.badge.score", {}, `score ${scoreText(score)}`);
+}

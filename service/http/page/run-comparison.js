@@ -46,7 +46,7 @@ function attemptsCell(sessions, { count, judged, passed, score, length }) {
 
 // Of several attempts, the pair that shows the change: the best of the better side and the worst of the other.
 function tellingPair({ attempts, change }) {
-  const merit = (a, b) => hasPassed(a) - hasPassed(b) || (a.score ?? 0) - (b.score ?? 0);
+  const merit = (a, b) => hasPassed(a) - hasPassed(b) || (ownScore(a) ?? 0) - (ownScore(b) ?? 0);
   const [first, second] = attempts.map((sessions) => sessions.toSorted(merit));
   return change === "better" ? [first[0], second.at(-1)] : [first.at(-1), second[0]];
 }

@@ -34,6 +34,7 @@ function sessionTitle(journal, runAddress) {
       "p.session-facts",
       {},
       facts.map((fact) => fact && el("span.fact", {}, fact)),
+      session.infrastructureFailure && el("span.fact", {}, session.infrastructureFailure),
       session.run && chip("run", session.run, runAddress?.(session.run)),
       session.task && session.task !== name && chip("task", session.task),
       Object.entries(session.metadata ?? {}).map(([key, value]) => chip(key, value)),

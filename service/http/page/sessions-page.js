@@ -25,6 +25,7 @@ class SessionsPage {
   #next;
   // The filters that the rows were listed by.
   #listedBy = null;
+  #gap = el("p.problem", { role: "status", hidden: true });
   #list = el("div.session-groups");
   #body = el("div", {}, loadingNotice("Loading the sessions…"));
   #more = button(
@@ -38,7 +39,7 @@ class SessionsPage {
     this.filters = new SessionFilters(query, signal);
     this.picks = new Picks(this.#list);
     const head = el("header.sessions-head", {}, el("h1", {}, "Sessions"), can("machine.admin") && importButton(api));
-    this.element = el("div.sessions", {}, head, this.filters.element, this.#body, this.picks.element);
+    this.element = el("div.sessions", {}, head, this.filters.element, this.#gap, this.#body, this.picks.element);
     this.filters.on("change", () => this.open().catch(showError));
     events.on("session", (session) => this.#sessionChanged(session), signal);
     events.on("step", (step) => this.#changed(step.session), signal);
@@ -55,6 +56,8 @@ class SessionsPage {
   open = coalesced(async () => {
     const filters = this.filters.values;
     const page = await this.#page(filters);
+    this.#gap.hidden = !page.unreachable;
+    fill(this.#gap, `Sessions may be missing: ${counted(page.unreachable ?? 0, "machine")} could not be asked.`);
     const isFresh = filters !== this.#listedBy;
     if (isFresh) this.#rows.clear();
     this.#listedBy = filters;

@@ -7,15 +7,28 @@ function signOut() {
   location.reload();
 }
 
+// Sessions can be read without a desktop: by the maker of leases, and from a gateway that has only its archive.
+async function healthFor(api) {
+  try {
+    return await api.json("v1/health");
+  } catch (error) {
+    if (![403, 503].includes(error.status)) throw error;
+    const { name, features, machine } = await api.json("v1/token");
+    if (!features.some((feature) => ["machine.read", "machine.lease"].includes(feature))) throw error;
+    const token = { name, features: features.filter((feature) => feature !== "machine.supervise") };
+    return { token, name: machine, version: "", holder: "agent", hasNoDesktop: true };
+  }
+}
+
 async function signInWith(token) {
   // fetch() throws on anything else in a header, which would look like a network failure.
   if (!/^[ -~]+$/.test(token)) throw new ApiError(401, {});
   const api = new Api(token, stored("sessionStorage", MACHINE_KEY));
-  const health = await api.json("v1/health").catch((error) => {
+  const health = await healthFor(api).catch((error) => {
     if (!api.machine) throw error;
     // The chosen machine may be gone.
     api.machine = stored("sessionStorage", MACHINE_KEY, null);
-    return api.json("v1/health");
+    return healthFor(api);
   });
   stored("sessionStorage", TOKEN_KEY, token);
   api.on("unauthorized", signOut);

@@ -45,6 +45,7 @@ function showFrame({ api, names, health, events, control, approvals }) {
   const place = names.length ? machinePicker(names, api.machine) : machineName;
   showTopBar(el("nav", {}, links), [offline, place, reference, control.stopButton]);
   document.querySelector(".top-bar").append(iconButton("leave", "Sign out", signOut));
+  links[1].hidden = Boolean(health.hasNoDesktop);
   fill(document.querySelector(".people"), control.banner, approvals.element);
   bindKeys(null, [["s"], "Sessions", () => links[0].click()], [["l"], "Live desktop", () => links[1].click()]);
   return links;
@@ -85,7 +86,7 @@ async function startPage(main) {
   };
   addEventListener("hashchange", route);
   route();
-  machine.events.run(api);
+  if (machine.can("machine.read")) machine.events.run(api);
 }
 
 startPage(document.querySelector("main"));

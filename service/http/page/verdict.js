@@ -15,7 +15,7 @@ function lastingFailure(journal) {
 // score says so. `note` has the caller's source, and `focus` is the step to open on.
 function verdictOf(journal) {
   const { session, steps } = journal;
-  if (hasPassed(session)) return null;
+  if (hasPassed(session) || session.infrastructureFailure) return null;
   const note = journal.verdict;
   const failure = note ? (journal.repeatedBy(note) ?? note) : lastingFailure(journal);
   if (!failure && !hasFailed(session) && !(session.endedAt && session.score === 0)) return null;

@@ -4,15 +4,19 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
+use jiff::Timestamp;
 use model::text::quote;
-use model::{Code, Error, Result};
+use model::{Code, Error, Result, time_text};
 use protocol::Route;
+use protocol::live::Ticket;
 use protocol::resources::Alive;
 use url::Url;
 
 use crate::answer::plain;
+use crate::body::header;
 
 /// The files of the review page, the viewer and `/docs`.
 pub static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
@@ -28,6 +32,26 @@ pub struct Config {
     /// The origins that may embed the viewer.
     pub embed_origins: Vec<String>,
     pub novnc: PathBuf,
+}
+
+impl Config {
+    /// The ticket goes after `link`, which is relative to the service's root.
+    pub fn link_with_ticket(&self, request: &Parts, link: &str, ticket: String, expires: Timestamp) -> Ticket {
+        let path = format!("{link}ticket={ticket}");
+        let url = format!("{}/{path}", self.root_url(request).trim_end_matches('/'));
+        Ticket { ticket, path, url, expires_at: time_text(expires) }
+    }
+
+    /// Where the client reaches the service.
+    fn root_url(&self, request: &Parts) -> String {
+        if let Some(url) = &self.public_url {
+            return url.to_string();
+        }
+        let scheme = header(request, "x-forwarded-proto").unwrap_or("http".into());
+        let host = header(request, "x-forwarded-host").or(header(request, "host")).unwrap_or_default();
+        let prefix = header(request, "x-forwarded-prefix").unwrap_or_default();
+        format!("{scheme}://{host}{prefix}")
+    }
 }
 
 /// What an open route answers when all is well.

@@ -9,7 +9,7 @@ END;
 
 -- Changes when the archive's copy goes out of date. That of an open session only says that the session exists.
 ALTER TABLE sessions ADD COLUMN version TEXT AS (CASE
-    WHEN ended_ms IS NOT NULL THEN ended_ms || ' ' || quote(score) || ' ' || step_count
+    WHEN ended_ms IS NOT NULL THEN ended_ms || ' ' || quote(score) || ' ' || quote(outcome) || ' ' || step_count
     WHEN leased_by IS NOT NULL AND NOT is_default THEN 'open'
 END);
 ALTER TABLE sessions ADD COLUMN archived_version TEXT;

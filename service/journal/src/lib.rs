@@ -3,6 +3,7 @@
 //! A commit is handed to the kernel before its call returns, so it outlives the process. It reaches the disk within
 //! about a second.
 
+mod archiving;
 mod events;
 mod files;
 mod imports;
@@ -33,6 +34,7 @@ use sqlx::{ConnectOptions, SqlStr, Sqlite, SqliteConnection, SqlitePool};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 
+pub use archiving::Unarchived;
 pub use events::Event;
 pub use files::FileKind;
 pub use imports::Import;

@@ -68,8 +68,9 @@ impl Journal {
         self.write(update.bind(now_ms()).bind(outcome).bind(score).bind(id)).await.map(drop)
     }
 
-    pub async fn set_score(&self, id: &str, score: f64) -> Result<()> {
-        self.write(query("UPDATE sessions SET score = ? WHERE id = ?").bind(score).bind(id)).await.map(drop)
+    pub async fn set_score(&self, id: &str, score: f64, outcome: Option<&str>) -> Result<()> {
+        let update = query("UPDATE sessions SET score = ?, outcome = coalesce(?, outcome) WHERE id = ?");
+        self.write(update.bind(score).bind(outcome).bind(id)).await.map(drop)
     }
 
     /// Marks the open sessions of leases. The first cause stands.

@@ -10,12 +10,16 @@ use crate::{Journal, Statement, now_ms};
 
 const MAX_EVENTS: i64 = 200_000;
 const EVICTION_BATCH: i64 = 1000;
+const ENDED_BACKLOG: &str = "SELECT 1 FROM sessions
+    WHERE version != coalesce(archived_version, '') AND ended_ms IS NOT NULL AND NOT is_deleted LIMIT 1";
 
 #[derive(Clone, Copy)]
 pub struct Retention {
     pub sessions_ms: u64,
     pub clips_ms: u64,
     pub max_bytes: u64,
+    /// Whether a session is kept whole, beyond all of the above, until the archive has it.
+    pub has_archive: bool,
 }
 
 impl Journal {
@@ -28,8 +32,11 @@ impl Journal {
         self.new_bytes.store(0, Relaxed);
         let cutoff = now_ms() - retention.sessions_ms as i64;
         let clip_cutoff = now_ms() - retention.clips_ms as i64;
-        let old_sessions = query("SELECT id FROM sessions WHERE is_deleted = 1 OR coalesce(imported_ms, ended_ms) < ?");
-        for id in self.texts(old_sessions.bind(cutoff)).await? {
+        let old_sessions = query(
+            "SELECT id FROM sessions WHERE is_deleted = 1
+                 OR (coalesce(imported_ms, ended_ms) < ? AND (NOT ? OR version = archived_version))",
+        );
+        for id in self.texts(old_sessions.bind(cutoff).bind(retention.has_archive)).await? {
             self.delete_session(&id).await?;
         }
         // A session that stays open loses its old steps. One that has ended is kept whole.
@@ -43,8 +50,12 @@ impl Journal {
             self.delete_in_batches(|| query(old_steps).bind(&id).bind(cutoff)).await?;
             self.remove_files(query(old_files).bind(&id).bind(cutoff)).await?;
         }
-        let old_clips = query("SELECT name FROM files WHERE kind = 'clip' AND started_ms + duration_ms < ?");
-        self.remove_files(old_clips.bind(clip_cutoff)).await?;
+        let old_clips = query(
+            "SELECT name FROM files CROSS JOIN sessions ON sessions.id = session
+             WHERE kind = 'clip' AND files.started_ms + duration_ms < ?
+                 AND (NOT ? OR ended_ms IS NULL OR version = archived_version)",
+        );
+        self.remove_files(old_clips.bind(clip_cutoff).bind(retention.has_archive)).await?;
         let old_keys = "DELETE FROM idempotency_keys
                         WHERE rowid IN (SELECT rowid FROM idempotency_keys WHERE started_ms < ? LIMIT 10) RETURNING 1";
         self.delete_in_batches(|| query(old_keys).bind(now_ms() - KEY_TTL_MS)).await?;
@@ -52,7 +63,7 @@ impl Journal {
         let last_old_event = self.latest_event().await? - MAX_EVENTS;
         self.delete_in_batches(|| query(old_events).bind(last_old_event)).await?;
 
-        while self.stored_bytes().await? > retention.max_bytes && self.evict_oldest(retention.max_bytes).await? {}
+        while self.stored_bytes().await? > retention.max_bytes && self.evict_oldest(retention).await? {}
         let free_pages: i64 = self.read(query("PRAGMA freelist_count")).await?[0].get(0);
         for _ in 0..free_pages / 256 {
             self.write(query("PRAGMA incremental_vacuum(256)")).await?;
@@ -94,12 +105,12 @@ impl Journal {
 
     /// False if nothing is left that can go. Finding the oldest and adding up the files each read whole tables, so one
     /// look serves for many deletions.
-    async fn evict_oldest(&self, max_bytes: u64) -> Result<bool> {
+    async fn evict_oldest(&self, retention: Retention) -> Result<bool> {
         let candidates = query(
             "SELECT kind, id, CASE kind WHEN 'session' THEN (SELECT coalesce(sum(bytes), 0) FROM files WHERE session = oldest.id)
                                         ELSE bytes END FROM (
                  SELECT * FROM (SELECT 'session' AS kind, id, coalesce(imported_ms, ended_ms) AS at, 0 AS bytes FROM sessions
-                     WHERE ended_ms IS NOT NULL AND is_deleted != 2 ORDER BY at LIMIT ?1)
+                     WHERE ended_ms IS NOT NULL AND is_deleted != 2 AND (NOT ?2 OR version = archived_version) ORDER BY at LIMIT ?1)
                  UNION ALL SELECT * FROM (SELECT 'step', session, steps.started_ms, 0 FROM steps
                      CROSS JOIN sessions ON sessions.id = session WHERE ended_ms IS NULL AND status != 'running' ORDER BY steps.id LIMIT ?1)
                  UNION ALL SELECT * FROM (SELECT 'file', name, files.started_ms, bytes FROM files
@@ -117,11 +128,15 @@ impl Journal {
                                (step IS NOT NULL AND NOT EXISTS (SELECT 1 FROM steps WHERE id = events.step))
                                OR (session IS NOT NULL AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = events.session))
                            ) RETURNING 1";
-        let candidates = self.read(candidates.bind(EVICTION_BATCH)).await?;
+        let mut candidates = self.read(candidates.bind(EVICTION_BATCH).bind(retention.has_archive)).await?;
+        // Open sessions must not pay for the room that a backlog takes.
+        if retention.has_archive && !self.read(query(ENDED_BACKLOG)).await?.is_empty() {
+            candidates.retain(|oldest| oldest.get::<&str, _>(0) == "session");
+        }
         let mut file_bytes = self.file_bytes().await?;
         self.delete_in_batches(|| query(dead_events)).await?;
         for oldest in &candidates {
-            if self.database_bytes().await? + file_bytes <= max_bytes {
+            if self.database_bytes().await? + file_bytes <= retention.max_bytes {
                 break;
             }
             let id: &str = oldest.get(1);

@@ -88,7 +88,14 @@ async fn a_full_store_drops_the_oldest_first() {
     for _ in 0..200 {
         ids.push(add_step(&journal, "open", Status::Ok, 10_000).await);
     }
-    journal.sweep(Retention { sessions_ms: 1 << 40, clips_ms: 1 << 40, max_bytes: 1 << 20 }).await.unwrap();
+    let retention = Retention { sessions_ms: 1 << 40, clips_ms: 1 << 40, max_bytes: 1 << 20, has_archive: true };
+    journal.sweep(retention).await.unwrap();
+    assert!(journal.path_of("p.png").exists(), "the archive doesn't have it yet");
+    assert_eq!(all_ids(&journal, "open", StepsQuery::default()).await, ids);
+
+    let [due] = &journal.due_for_the_archive().await.unwrap()[..] else { panic!("one is due") };
+    journal.note_archived(&due.id, due.version.as_ref().unwrap()).await.unwrap();
+    journal.sweep(retention).await.unwrap();
     assert!(journal.stored_bytes().await.unwrap() <= 1 << 20);
     assert!(journal.session(None, "ended").await.is_err() && !journal.path_of("p.png").exists());
     let kept = all_ids(&journal, "open", StepsQuery::default()).await;
@@ -99,7 +106,7 @@ async fn a_full_store_drops_the_oldest_first() {
 #[tokio::test]
 async fn an_import_is_kept_from_its_arrival_and_an_unfinished_one_goes_at_the_next_start() {
     let folder = tempfile::tempdir().unwrap();
-    let retention = Retention { sessions_ms: 86_400_000, clips_ms: 0, max_bytes: u64::MAX };
+    let retention = Retention { sessions_ms: 86_400_000, clips_ms: 0, max_bytes: u64::MAX, has_archive: false };
     let old = SessionInfo { started_at: "2001-01-01T00:00:00.000Z".into(), ..SessionInfo::default() };
     let journal = Journal::open(folder.path()).await.unwrap();
     let finished = Import::begin(&journal, "a", &old).await.unwrap();
@@ -129,6 +136,7 @@ async fn a_page_is_found_by_index_and_never_sorted() {
         (crate::steps::SIZES, "steps_by_session (session=? AND rowid>?)"),
         (crate::steps::FAILED_SIZES, "steps_not_ok (session=? AND rowid>?)"),
         (crate::steps::BODIES, "PRIMARY KEY (rowid=?)"),
+        (crate::archiving::DUE, "sessions_to_archive"),
         (crate::sessions::PAGE, "PRIMARY KEY (rowid<?)"),
         (crate::sessions::OWN_PAGE, "sessions_by_owner (owner=? AND rowid<?)"),
         (crate::sessions::OWN_PAGE, "sessions_by_maker (leased_by=? AND rowid<?)"),

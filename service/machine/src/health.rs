@@ -6,7 +6,7 @@ use std::time::Duration;
 use engine::{Drivers, Services};
 use model::{Call, Result, Size, Target};
 use protocol::Caller;
-use protocol::resources::{self, Bearer, Component, ComponentState, Isolation};
+use protocol::resources::{self, ArchiveState, Bearer, Component, ComponentState, Isolation};
 
 use crate::platform::Platform;
 
@@ -43,7 +43,7 @@ impl Health {
         all.map(|(name, starts)| (name, starts.saturating_sub(1))).collect()
     }
 
-    pub async fn report(&self, caller: &Caller) -> resources::Health {
+    pub async fn report(&self, caller: &Caller, archive: Option<ArchiveState>) -> resources::Health {
         let config = &self.services.config;
         let components = self.components();
         let call = Call::detached(PROBE_LIMIT);
@@ -70,6 +70,7 @@ impl Health {
             access: self.services.access.level(),
             holder: self.services.control.holder(),
             token: Bearer { name: caller.name.clone(), features: caller.all_features() },
+            archive,
             granted_folders: description.granted_folders,
         }
     }

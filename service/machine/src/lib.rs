@@ -35,6 +35,8 @@ mod leases;
 mod snapshots;
 mod viewers;
 
+mod archiver;
+
 mod machine;
 
 pub mod native;

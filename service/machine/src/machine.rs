@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use archive::Archive;
 use engine::{Drivers, Engine, Services};
 use model::Result;
 use protocol::Limits;
 use protocol::cluster::Labels;
 
+use crate::archiver::Archiver;
 use crate::cleaning::Cleaning;
 use crate::files::Files;
 use crate::health::Health;
@@ -43,6 +45,7 @@ pub struct Config {
     pub tokens: http::tokens::Tokens,
     /// What leases can choose it by.
     pub labels: Labels,
+    pub archive: Option<Arc<Archive>>,
     pub relay_cdp: bool,
     /// Where secrets' files are.
     pub secrets_folder: PathBuf,
@@ -54,6 +57,7 @@ pub struct Machine {
     pub engine: Arc<Engine>,
     /// Those that the engine shares: the journal's writer, approvals, control and the rest.
     pub services: Arc<Services>,
+    pub archiver: Arc<Archiver>,
     pub cleaning: Arc<Cleaning>,
     pub files: Files,
     pub health: Arc<Health>,
@@ -70,7 +74,7 @@ pub struct Machine {
     pub resets: Arc<Resets>,
     pub secrets: Secrets,
     pub sessions: Arc<Sessions>,
-    pub snapshots: Snapshots,
+    pub snapshots: Arc<Snapshots>,
     pub storage: Storage,
     pub takeover: Arc<Takeover>,
     pub tokens: Arc<Tokens>,
@@ -107,7 +111,11 @@ impl Machine {
         let leases =
             Leases::new(config.labels, desktop, services.clone(), health.clone(), sessions.clone(), tokens.clone());
         tokio::spawn(recordings.clone().repair_all(journal.unfinished_videos().await?));
-        tokio::spawn(Upkeep::new(&limits, journal.clone(), sessions.clone()).run());
+        tokio::spawn(Upkeep::new(&limits, config.archive.is_some(), journal.clone(), sessions.clone()).run());
+        let snapshots =
+            Snapshots::new(storage.scratch(), services.clone(), engine.clone(), platform.clone(), resets.clone());
+        let archiver =
+            Archiver::start(config.archive, services.clone(), journal.clone(), recordings.clone(), snapshots.clone());
         for (token, expiry) in tokens.load().await? {
             leases.resume(&token, expiry)?;
         }
@@ -128,6 +136,7 @@ impl Machine {
                 sessions: sessions.clone(),
                 recordings: recordings.clone(),
                 leases: leases.clone(),
+                archiver: archiver.clone(),
             },
             replays: Replays::new(
                 services.clone(),
@@ -137,17 +146,12 @@ impl Machine {
                 sessions.clone(),
                 jobs.clone(),
             ),
-            snapshots: Snapshots::new(
-                storage.scratch(),
-                services.clone(),
-                engine.clone(),
-                platform.clone(),
-                resets.clone(),
-            ),
             secrets: Secrets::new(config.secrets_folder, services.clone(), leases.clone()),
             viewers: Viewers::new(services.clone(), drivers.desktop, platform.clone(), takeover.clone()),
             engine,
             services,
+            archiver,
+            snapshots,
             health,
             history,
             jobs,
@@ -164,6 +168,12 @@ impl Machine {
 
     pub fn limits(&self) -> &Limits {
         &self.services.config.limits
+    }
+
+    /// With its steps, pictures and videos, and from the archive too.
+    pub async fn delete_session(&self, id: &str) -> Result<()> {
+        self.storage.journal().session(None, id).await?;
+        self.archiver.delete_session(id, self.sessions.discard(id)).await
     }
 
     /// Starts the desktop, and lets calls in once its hooks have run.

@@ -7,6 +7,7 @@ use journal::Journal;
 use model::{Error, Result};
 use prometheus::{IntCounterVec, IntGauge, Opts, Registry, TextEncoder};
 
+use crate::archiver::Archiver;
 use crate::health::Health;
 use crate::leases::Leases;
 use crate::recordings::Recordings;
@@ -22,11 +23,13 @@ pub struct Metrics {
     pub(crate) sessions: Arc<Sessions>,
     pub(crate) recordings: Arc<Recordings>,
     pub(crate) leases: Arc<Leases>,
+    pub(crate) archiver: Arc<Archiver>,
 }
 
 impl Metrics {
     /// In Prometheus's text format.
     pub async fn text(&self) -> Result<String> {
+        let unarchived = self.archiver.state().await?.map_or(0, |archive| archive.pending);
         let gauges = [
             ("ready", "Whether the desktop can be driven.", u64::from(self.health.check_ready().await.is_ok())),
             ("sessions_open", "Sessions that have not ended.", self.sessions.all().len() as u64),
@@ -34,6 +37,7 @@ impl Metrics {
             ("leases_waiting", "Requests that wait for a lease.", self.leases.waiting()),
             ("recordings_running", "Videos being filmed.", self.recordings.running()),
             ("viewers", "Connections to the live view.", self.services.notes.receiver_count() as u64),
+            ("archive_pending", "Sessions and snapshots that the archive still lacks.", unarchived),
             ("store_bytes", "Size of the journal, pictures and videos.", self.journal.stored_bytes().await?),
         ];
         self.encode(&gauges).map_err(Error::internal)

@@ -15,6 +15,7 @@ use model::{Call, Code, Error, Result, time_text};
 use protocol::cluster::{Snapshot, SnapshotList};
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::watch;
 
 use crate::platform::Platform;
 use crate::resets::Resets;
@@ -27,6 +28,7 @@ pub struct Snapshots {
     engine: Arc<Engine>,
     platform: Arc<dyn Platform>,
     resets: Arc<Resets>,
+    stored: watch::Sender<()>,
 }
 
 fn no_room(error: io::Error) -> Error {
@@ -40,8 +42,13 @@ impl Snapshots {
         engine: Arc<Engine>,
         platform: Arc<dyn Platform>,
         resets: Arc<Resets>,
-    ) -> Self {
-        Self { scratch, services, engine, platform, resets }
+    ) -> Arc<Self> {
+        Arc::new(Self { scratch, services, engine, platform, resets, stored: watch::Sender::default() })
+    }
+
+    /// Changes each time that one has been stored.
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        self.stored.subscribe()
     }
 
     pub async fn list(&self) -> Result<SnapshotList> {
@@ -102,7 +109,7 @@ impl Snapshots {
         self.just_stored(name).await
     }
 
-    pub fn delete(&self, name: &str) -> Result<()> {
+    pub(crate) fn delete(&self, name: &str) -> Result<()> {
         self.platform.host()?.delete_snapshot(name)
     }
 
@@ -119,6 +126,7 @@ impl Snapshots {
     }
 
     async fn just_stored(&self, name: &str) -> Result<Snapshot> {
+        self.stored.send_replace(());
         match self.open(name).await {
             Ok((snapshot, _)) => Ok(snapshot),
             Err(_) => Err(Code::Conflict.error("It was deleted as soon as it was stored.")),

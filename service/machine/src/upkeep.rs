@@ -21,11 +21,12 @@ pub(crate) struct Upkeep {
 }
 
 impl Upkeep {
-    pub fn new(limits: &Limits, journal: Arc<Journal>, sessions: Arc<Sessions>) -> Self {
+    pub fn new(limits: &Limits, has_archive: bool, journal: Arc<Journal>, sessions: Arc<Sessions>) -> Self {
         let retention = Retention {
             sessions_ms: limits.keep_sessions_ms,
             clips_ms: limits.keep_recordings_ms,
             max_bytes: limits.max_store_bytes,
+            has_archive,
         };
         Self { retention, max_idle_ms: limits.max_idle_ms, journal, sessions }
     }

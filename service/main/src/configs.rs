@@ -16,15 +16,21 @@ use crate::tokens::Secrets;
 
 const END_OF_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 
-pub(crate) fn machine(settings: &Settings, tokens: Tokens, secrets: Secrets, data: &Claim) -> machine::Config {
-    machine::Config {
+pub(crate) fn machine(
+    settings: &Settings,
+    tokens: Tokens,
+    secrets: Secrets,
+    data: &Claim,
+) -> model::Result<machine::Config> {
+    Ok(machine::Config {
+        archive: settings.server.open_archive()?,
         engine: engine(settings, secrets),
         tokens,
         labels: settings.labels.iter().cloned().collect(),
         relay_cdp: settings.browser.cdp,
         secrets_folder: settings.secrets_folder.clone(),
         replaces_a_machine: data.is_inherited,
-    }
+    })
 }
 
 fn engine(settings: &Settings, secrets: Secrets) -> engine::Config {
@@ -75,6 +81,7 @@ pub(crate) fn host(settings: &Settings, data: PathBuf) -> anyhow::Result<host::C
         ),
         allow_hosts: (!settings.allow_hosts.is_empty()).then(|| AllowedHosts(settings.allow_hosts.clone())),
         packet_log: None,
+        service_url: None,
         user: desktop.user.clone(),
         dedicated: desktop.dedicated,
         home: desktop.home.clone(),

@@ -76,6 +76,7 @@ fn config(settings: &Settings) -> anyhow::Result<gateway::Config> {
     let watching = secrets.get("lease").or(secrets.get("admin"));
     let watching = watching.context("token: the gateway needs the machines' DESKHAND_TOKEN or DESKHAND_LEASE_TOKEN")?;
     Ok(gateway::Config {
+        archive: settings.server.open_archive()?,
         sources: settings.machines.clone(),
         poll: Duration::from_millis(settings.poll_ms),
         lost_after: Duration::from_millis(settings.lost_after_ms),

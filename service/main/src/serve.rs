@@ -12,11 +12,14 @@ use tokio::time::Instant;
 
 use crate::data::Claim;
 use crate::process::{Stop, start_log, stop_signal};
-use crate::settings::{ADDRESS_FILE, Settings};
+use crate::settings::{ADDRESS_FILE, Settings, url_of};
 use crate::{configs, firewall, tokens};
 
 /// Pruning recurses once a level, and frames nest trees of 250 levels each. Untouched pages cost nothing.
 const STACK_BYTES: usize = 64 << 20;
+
+/// How long the last uploads may take, unless more of `drain_ms` is left. Docker kills after 10 s.
+const MIN_ARCHIVE_WAIT: Duration = Duration::from_secs(5);
 
 /// Serves until `until` returns. That is given the address, and the signal to stop.
 pub(crate) fn run(
@@ -31,11 +34,12 @@ pub(crate) fn run(
         if settings.shared_data { Claim::part_of(&data, &settings.machine_name()) } else { Claim::whole(&data) };
     let claim = claim.with_context(|| format!("data: {}", data.display()))?;
     let (tokens, secrets) = tokens::of_a_machine(&settings)?;
-    let machine_config = configs::machine(&settings, tokens, secrets, &claim);
+    let machine_config = configs::machine(&settings, tokens, secrets, &claim)?;
     let mut host_config = configs::host(&settings, claim.folder.clone())?;
     let address = settings.server.listen;
     let listener = std::net::TcpListener::bind(address).with_context(|| format!("listen: {address}"))?;
     listener.set_nonblocking(true)?;
+    host_config.service_url = Some(url_of(listener.local_addr()?));
     if settings.firewall {
         firewall::install(listener.local_addr()?.port(), settings.desktop.user.as_deref()).context("firewall")?;
     }
@@ -67,6 +71,7 @@ async fn serve(
     until: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
     tokens::refuse_readable(settings, &host.user).await?;
+    refuse_readable_archive(settings, &host).await?;
     let storage = Storage::open(&claim.folder).await?;
     let machine = machine::native::start(config, storage, host.clone(), configs::chromium(settings)).await?;
     tokens::refuse_readable_files(machine.secrets.load_files()?, "a secret", &host.user).await?;
@@ -80,6 +85,7 @@ async fn serve(
         Err(error) = bring_up(&machine) => Err(error),
         outcome = until => outcome,
     };
+    let drain_end = Instant::now() + Duration::from_millis(settings.drain_ms);
     if outcome.is_ok() {
         // A second signal ends the wait.
         tokio::select! {
@@ -88,7 +94,23 @@ async fn serve(
         }
     }
     machine.shut_down().await;
+    tokio::select! {
+        () = machine.archiver.finish(MIN_ARCHIVE_WAIT.max(drain_end - Instant::now())) => {}
+        () = stop_signal()? => {}
+    }
     outcome
+}
+
+/// An agent must not read other episodes, nor the logins in snapshots.
+async fn refuse_readable_archive(settings: &Settings, host: &Host) -> anyhow::Result<()> {
+    // One that can't be made is down, which only delays uploads.
+    let folder = settings.server.archive.as_ref().and_then(|archive| archive.make_folder().ok()?.cloned());
+    let Some(folder) = folder.filter(|_| host.user.separate) else { return Ok(()) };
+    let inside = folder.join(".");
+    if host.user.run(move || inside.metadata().is_ok()).await? {
+        bail!("archive: the desktop's user can enter {}. Give it mode 0700 or 0770", folder.display());
+    }
+    Ok(())
 }
 
 async fn bring_up(machine: &Machine) -> anyhow::Result<()> {

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Context;
 use clap::{Args, value_parser};
@@ -22,6 +23,9 @@ pub(crate) struct ServerSettings {
     /// The address and port to serve on.
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8722", value_parser = address)]
     pub listen: SocketAddr,
+    /// Where ended sessions and snapshots are stored: a folder, or s3://BUCKET/PREFIX with the usual AWS_ variables.
+    #[arg(long, value_name = "LOCATION")]
+    pub archive: Option<archive::Location>,
     /// error, warn, info or debug.
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: tracing::Level,
@@ -233,5 +237,11 @@ impl DataSetting {
             .or(state.map(|state| state.join("deskhand")))
             .context("data: there is no home folder, so set it")?;
         Ok(std::path::absolute(data)?)
+    }
+}
+
+impl ServerSettings {
+    pub fn open_archive(&self) -> model::Result<Option<Arc<archive::Archive>>> {
+        self.archive.as_ref().map(archive::Archive::open).transpose()
     }
 }

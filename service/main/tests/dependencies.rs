@@ -26,26 +26,32 @@ const RULES: &[Rule] = &[
     Rule {
         name: "deskhand",
         may_use: &[
-            "api", "chromium", "cli", "desktop", "engine", "gateway", "host", "http", "machine", "media", "model",
-            "protocol",
+            "api", "archive", "chromium", "cli", "desktop", "engine", "gateway", "host", "http", "machine", "media",
+            "model", "protocol",
         ],
         without: &[],
     },
     Rule { name: "cli", may_use: &["model", "protocol"], without: ALL },
     Rule {
         name: "gateway",
-        may_use: &["http", "model", "policy", "protocol"],
+        may_use: &["archive", "export", "http", "model", "policy", "protocol"],
         without: &[X11, CDP, SQL, FFMPEG, TESSERACT],
     },
-    Rule { name: "api", may_use: &["engine", "http", "machine", "model", "protocol", "providers"], without: MEDIA },
+    Rule {
+        name: "api",
+        may_use: &["engine", "export", "http", "machine", "model", "protocol", "providers"],
+        without: MEDIA,
+    },
     Rule {
         name: "machine",
         may_use: &[
-            "chromium", "desktop", "engine", "host", "http", "journal", "model", "policy", "protocol", "recorder",
-            "tree",
+            "archive", "chromium", "desktop", "engine", "host", "http", "journal", "model", "policy", "protocol",
+            "recorder", "tree",
         ],
         without: MEDIA,
     },
+    Rule { name: "export", may_use: &["http", "model", "protocol"], without: &[X11, CDP, SQL, FFMPEG, TESSERACT] },
+    Rule { name: "archive", may_use: &["model", "protocol"], without: ALL },
     Rule { name: "http", may_use: &["model", "protocol"], without: &[X11, CDP, SQL, FFMPEG, TESSERACT] },
     Rule { name: "providers", may_use: &["model", "protocol"], without: ALL },
     Rule { name: "engine", may_use: &["model", "picture", "policy", "protocol", "scene", "tree"], without: ALL },

@@ -166,3 +166,10 @@ impl NewLease {
             .detail("labels", known)
     }
 }
+
+impl Snapshot {
+    /// Of those with one name, the greatest is the newest. Times are all in one format, so their texts sort.
+    pub fn order(&self) -> (&str, &str) {
+        (&self.saved_at, &self.digest)
+    }
+}

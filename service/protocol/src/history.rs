@@ -258,6 +258,19 @@ shapes! { (Deserialize)
         pub failed: Option<bool>,
     }
 
+    struct ExportQuery {
+        pub format: Option<ExportFormat>,
+    }
+
+    #[derive(Copy, Default)]
+    enum ExportFormat {
+        /// All of the session, with a page that shows it.
+        #[default]
+        Deskhand,
+        /// The agent's steps as `trajectory.json`, in Harbor's format, with the pictures that it names.
+        Atif,
+    }
+
     struct EventsQuery {
         /// Only this session's.
         pub session: Option<String>,

@@ -46,6 +46,12 @@ shapes! { (Deserialize)
     }
 }
 
+impl NewRecordingTicket {
+    pub fn seconds(&self) -> u64 {
+        self.ttl_seconds.unwrap_or(600)
+    }
+}
+
 shapes! { (Serialize)
     struct Ticket {
         pub ticket: String,

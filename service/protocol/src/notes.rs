@@ -38,6 +38,9 @@ shapes! { (Deserialize)
     #[serde(deny_unknown_fields)]
     struct NewScore {
         pub score: f64,
+        /// Replaces the outcome of a session that has ended, for a grader that comes later.
+        #[schemars(length(max = 1000))]
+        pub outcome: Option<String>,
     }
 }
 

@@ -139,6 +139,15 @@ shapes! { (Serialize)
         pub granted_folders: Vec<String>,
         /// The token that asked.
         pub token: Bearer,
+        /// Absent without the setting `archive`.
+        pub archive: Option<ArchiveState>,
+    }
+
+    struct ArchiveState {
+        /// How many sessions and snapshots are still to be stored.
+        pub pending: u64,
+        /// Why the last upload failed.
+        pub problem: Option<String>,
     }
 
     /// The container's, or the whole computer's if the container has no limit.

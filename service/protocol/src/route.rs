@@ -163,7 +163,7 @@ routes! {
     /// The session as steps that point by name, and that check what it read.
     GetScript: GET "/v1/sessions/{id}/script", Needs(Read), |it| it.gives::<Script>();
     /// A zip of the session that opens offline in a browser, and that replay takes.
-    ExportSession: GET "/v1/sessions/{id}/export", Needs(Read), |it| it.gives_media("application/zip");
+    ExportSession: GET "/v1/sessions/{id}/export", Needs(Read), |it| it.query::<ExportQuery>().gives_media("application/zip");
     /// Runs a session's acts again, and stops at the first whose outcome differs.
     RunReplay: POST "/v1/replay", ByAction, |it| it
         .takes::<Replay>()

@@ -48,6 +48,7 @@ pub struct Settings {
     pub blocks_captchas: bool,
     pub has_separate_user: bool,
     pub secrets_folder: std::path::PathBuf,
+    pub archive: Option<Arc<archive::Archive>>,
 }
 
 impl Default for Settings {
@@ -61,6 +62,7 @@ impl Default for Settings {
             blocks_captchas: true,
             has_separate_user: true,
             secrets_folder: "/nonexistent".into(),
+            archive: None,
         }
     }
 }
@@ -91,6 +93,7 @@ impl Settings {
             engine,
             tokens,
             labels: [("apps".into(), "office".into())].into(),
+            archive: self.archive.clone(),
             relay_cdp: false,
             secrets_folder: self.secrets_folder.clone(),
             replaces_a_machine: false,

@@ -12,7 +12,7 @@ use model::{Code, Error, Result, random_id, time_text};
 use parking_lot::Mutex;
 use policy::stored::{MAX_DEPTH, depth_of};
 use protocol::history::{Door, SessionInfo, Step};
-use protocol::notes::NewNote;
+use protocol::notes::{NewNote, NewScore};
 use protocol::resources::{EndSession, NewSession};
 use protocol::{Caller, LeaseRole};
 
@@ -189,9 +189,18 @@ impl Sessions {
         self.journal.session(None, id).await
     }
 
-    pub async fn set_score(&self, caller: &Caller, id: &str, score: f64) -> Result<SessionInfo> {
-        self.journal.session(Some(&caller.id), id).await?;
-        self.journal.set_score(id, score).await?;
+    pub async fn set_score(
+        &self,
+        caller: &Caller,
+        id: &str,
+        NewScore { score, outcome }: NewScore,
+    ) -> Result<SessionInfo> {
+        if self.journal.session(Some(&caller.id), id).await?.ended_at.is_none() && outcome.is_some() {
+            let error = Code::Conflict.error("outcome: the session is still open.");
+            return Err(error.remedy("Send both to POST /v1/sessions/{id}/end."));
+        }
+        let outcome = outcome.map(|text| self.services.journal.masked_label(&text));
+        self.journal.set_score(id, score, outcome.as_deref()).await?;
         self.journal.session(None, id).await
     }
 
@@ -231,12 +240,7 @@ impl Sessions {
         Ok(())
     }
 
-    pub async fn delete(&self, id: &str) -> Result<()> {
-        self.journal.session(None, id).await?;
-        self.discard(id).await
-    }
-
-    async fn discard(&self, id: &str) -> Result<()> {
+    pub(crate) async fn discard(&self, id: &str) -> Result<()> {
         self.open.lock().remove(id);
         self.recordings.stop(Some(id)).await;
         self.services.forget_session(id).await;
