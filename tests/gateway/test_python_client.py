@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import zipfile
 
 import anyio
 import pytest
@@ -43,9 +44,11 @@ def test_an_episode_from_its_lease_to_its_score(maker, tmp_path):
         assert lease.list_secrets() == [] and [it["id"] for it in maker.leases()] == [lease.id]
         assert [it["name"] for it in maker.machines() if it["leased"]] == [lease.machine]
     assert maker.leases() == [] and lease.lost is None
-    assert maker.attach(session.id).score(0.5)["score"] == 0.5
+    scored = maker.attach(session.id).score(0.5, outcome="failed")
+    assert (scored["score"], scored["outcome"]) == (0.5, "failed")
     assert "screenshot" in [step["action"] for step in maker.attach(session.id).steps()]
-    assert maker.attach(session.id).export(tmp_path / "atif.zip", format="atif").stat().st_size
+    export = maker.attach(session.id).export(tmp_path / "atif.zip", format="atif")
+    assert "trajectory.json" in zipfile.ZipFile(export).namelist()
 
 
 def test_a_lease_is_renewed_while_the_event_loop_is_blocked_and_released_after_an_error(gateway, maker):

@@ -63,7 +63,7 @@ def run(script, samples=None, config=None, scorer=None, tools=(), **options):
     task = inspect_ai.Task(
         name="trial",
         dataset=samples or [Sample("Do it.", id="only", target="right")],
-        solver=react(tools=[computer(max_screenshots=None), machine_use(), *tools]),
+        solver=react(tools=[computer(), machine_use(), *tools]),
         scorer=scorer,
         sandbox=("deskhand", config) if config else "deskhand",
     )

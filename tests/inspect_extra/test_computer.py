@@ -65,7 +65,7 @@ def typing(probe):
     picture((yield use("wait", duration=1)))
 
 
-def failing(probe, closed_url):
+def failing(probe):
     probe.forget()
     for call, cause in [
         (use("left_click", coordinate=[1366, 10]), "out_of_bounds"),
@@ -74,22 +74,22 @@ def failing(probe, closed_url):
         (use("key", text="alt+F4"), "key_denied"),
         (use("zoom", region=[50, 50, 10, 10]), "region"),
         (("computer", {"actions": [{"action": "left_click", "coordinate": ["a", 1]}]}), "coordinate"),
-        (use("navigate", text=closed_url), "navigation_failed"),
     ]:
         assert cause in (yield call).error.message
     assert probe.events() == []
 
 
-def browsing(client, web):
+def browsing(client, web, closed_url):
     picture((yield use("open_web_browser")))
     assert client.front_window()["app"].lower() == "chromium"
+    assert "navigation_failed" in (yield use("navigate", text=closed_url)).error.message
     # The service's own choice for such a screen would be a JPEG.
     noise = """<canvas id=c width=1300 height=700></canvas><script>const g = c.getContext("2d");
         const it = g.createImageData(1300, 700); it.data.forEach((_, at) => it.data[at] = Math.random() * 255);
         g.putImageData(it, 0, 0); onclick = () => fetch("/clicked")</script>"""
     picture((yield use("navigate", text=web.page(noise))))
-    yield use("open_web_browser")
-    picture((yield use("left_click", coordinate=[600, 400])))
+    again = [{"action": "open_web_browser"}, {"action": "left_click", "coordinate": [600, 400]}]
+    picture((yield "computer", {"actions": again}))
     eventually(lambda: web.requests_to("/clicked"))
 
 
@@ -99,8 +99,8 @@ def test_every_action_arrives_or_fails_as_a_tool_error(service, maker, web, clos
         probe = Probe(client)
         yield from pointing(probe)
         yield from typing(probe)
-        yield from browsing(client, web)
-        yield from failing(probe, closed_url)
+        yield from failing(probe)
+        yield from browsing(client, web, closed_url)
 
     (sample,) = succeeded(run(script)).samples
     calls = [call for message in sample.messages if message.role == "assistant" for call in message.tool_calls or []]

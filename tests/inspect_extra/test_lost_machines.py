@@ -7,8 +7,9 @@ from inspect_ai.scorer import INCORRECT, Score, accuracy, scorer
 from inspect_ai.tool import bash
 
 from deskhand.inspect import DeskhandConfig
-from gateway.cluster import Gateway, machine, states
-from harness.waiting import eventually_equal
+from gateway.cluster import SECRETS, Gateway, states
+from harness.service import Service
+from harness.waiting import eventually, eventually_equal
 
 from .evals import by_name, current, has_file, run, session_of, succeeded, use
 
@@ -45,19 +46,23 @@ def run_with_one_loss(lose, next_call):
     return sample, lost[0]
 
 
-def test_a_machine_that_is_killed_under_a_gateway(service, monkeypatch):
+def test_a_machine_that_is_killed_under_a_gateway(service, monkeypatch, tmp_path):
+    beta = Service(NAME="beta", ARCHIVE=tmp_path, **SECRETS)
     # Leases take the first machine by name last.
-    with machine("beta").running() as beta, Gateway([service, beta]).running() as gateway:
+    with beta.running(), Gateway([service, beta], ARCHIVE=tmp_path).running() as gateway:
         eventually_equal(lambda: states(gateway), {"alpha": "free", "beta": "free"})
         monkeypatch.setenv("DESKHAND_URL", gateway.url)
 
         def kill(lease):
             assert lease.machine == "beta"
+            eventually(lambda: any(current().session.id in str(path) for path in tmp_path.rglob("*")))
             beta.kill()
 
-        sample, _ = run_with_one_loss(kill, use("left_click", coordinate=[600, 400]))
+        sample, lost = run_with_one_loss(kill, use("left_click", coordinate=[600, 400]))
         session = session_of(sample, gateway.client("LEASE_TOKEN", machine="alpha"))
         assert (session["outcome"], session["score"], session["metadata"]["attempt"]) == ("passed", 1, 2)
+        archived = gateway.client("LEASE_TOKEN").json("GET", f"/v1/sessions/{lost}")
+        assert archived["infrastructureFailure"] and archived.get("score") is None
 
 
 def test_a_service_that_restarts(service, maker):
@@ -81,18 +86,17 @@ def test_a_lease_that_expires(maker):
     assert maker.json("GET", f"/v1/sessions/{lost}").get("score") is None
 
 
-@pytest.mark.parametrize("options", [{}, {"score_on_error": True}])
-def test_a_loss_that_no_call_notices_takes_the_score_back(service, maker, options):
-    attempts = []
-
+@pytest.mark.parametrize("is_noticed_before_scoring", [False, True])
+def test_the_score_of_a_machine_that_was_reset_is_taken_back(service, maker, is_noticed_before_scoring):
     def script():
-        yield SOLVE
-        attempts.append(current().session.id)
-        if len(attempts) == 1:
-            service.client().json("POST", "/v1/reset", json={})
+        service.client().json("POST", "/v1/reset", json={})
+        if is_noticed_before_scoring:
+            yield SOLVE
 
     # Without retries, Inspect would count the scores of an attempt that ended in an error.
-    log = run(script, scorer=never_right(), tools=[bash()], fail_on_error=False, **options)
+    log = run(
+        script, scorer=never_right(), tools=[bash()], fail_on_error=False, score_on_error=is_noticed_before_scoring
+    )
     (sample,) = log.samples
     assert sample.error.message.startswith("InfrastructureFailure")
     assert [math.isnan(score.value) for score in sample.scores.values()] == [True]

@@ -85,6 +85,11 @@ class ApprovalList(TypedDict):
     approvals: list[Approval]
 
 
+class ArchiveState(TypedDict):
+    pending: int
+    problem: NotRequired[str | None]
+
+
 class AskAboutJob(TypedDict):
     """What `execute` takes in place of a command."""
     id: str
@@ -268,6 +273,10 @@ class Exec(ExecOptions):
     command: str
 
 
+class ExportQuery(TypedDict):
+    format: NotRequired[ExportFormat | None]
+
+
 class Failure(TypedDict):
     """A refusal by a route that doesn't answer in the envelope."""
     error: Error
@@ -353,6 +362,7 @@ class Health(TypedDict):
     holder: Holder
     grantedFolders: list[str]
     token: Bearer
+    archive: NotRequired[ArchiveState | None]
 
 
 class Hit(TypedDict):
@@ -593,6 +603,7 @@ class NewRecordingTicket(TypedDict):
 
 class NewScore(TypedDict):
     score: float
+    outcome: NotRequired[str | None]
 
 
 class NewSecret(TypedDict):
@@ -2285,6 +2296,7 @@ Direction: TypeAlias = Literal['up', 'down', 'left', 'right']
 Door: TypeAlias = Literal['rest', 'mcp', 'anthropic', 'openai', 'gemini', 'replay'] | Literal['desk']
 DownloadState: TypeAlias = Literal['in_progress', 'completed', 'canceled']
 Enforcement: TypeAlias = Literal['guard'] | Literal['boundary']
+ExportFormat: TypeAlias = Literal['deskhand'] | Literal['atif']
 Feature: TypeAlias = Literal['machine.read', 'machine.drive', 'exec.machine', 'machine.files', 'machine.review', 'machine.supervise', 'machine.lease', 'machine.admin']
 GeminiApi: TypeAlias = Literal['generateContent', 'interactions']
 GeminiEnvironment: TypeAlias = Literal['desktop', 'browser']

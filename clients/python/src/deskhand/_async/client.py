@@ -195,9 +195,10 @@ class AsyncSession(AsyncBorrower):
             await self.request("POST", route("sessions", self.id, "end"), json={"outcome": outcome, "score": score})
             self._has_ended = True
 
-    async def score(self, value: float) -> t.SessionInfo:
-        """Sets or replaces the score, also after the end."""
-        return cast(t.SessionInfo, await self._json("POST", route("sessions", self.id, "score"), json={"score": value}))
+    async def score(self, value: float, *, outcome: str | None = None) -> t.SessionInfo:
+        """Sets or replaces the score, also after the end. `outcome` replaces that of a session that has ended."""
+        verdict = {"score": value} if outcome is None else {"score": value, "outcome": outcome}
+        return cast(t.SessionInfo, await self._json("POST", route("sessions", self.id, "score"), json=verdict))
 
     async def note(
         self,

@@ -198,9 +198,10 @@ class Session(Borrower):
             self.request("POST", route("sessions", self.id, "end"), json={"outcome": outcome, "score": score})
             self._has_ended = True
 
-    def score(self, value: float) -> t.SessionInfo:
-        """Sets or replaces the score, also after the end."""
-        return cast(t.SessionInfo, self._json("POST", route("sessions", self.id, "score"), json={"score": value}))
+    def score(self, value: float, *, outcome: str | None = None) -> t.SessionInfo:
+        """Sets or replaces the score, also after the end. `outcome` replaces that of a session that has ended."""
+        verdict = {"score": value} if outcome is None else {"score": value, "outcome": outcome}
+        return cast(t.SessionInfo, self._json("POST", route("sessions", self.id, "score"), json=verdict))
 
     def note(
         self,

@@ -7,12 +7,12 @@ from typing import ClassVar, NoReturn, Self
 import anyio
 
 from deskhand import AsyncClient, AsyncLease, AsyncSession, Busy, DeskhandError, LeaseLost, is_infrastructure_failure
-from deskhand import types as t
 from deskhand.inspect import _sample, _scores
 from deskhand.inspect._config import DeskhandConfig, connect
 
 # For calls that a machine which is well answers at once.
 SHORT_CALL_SECONDS = 30
+LOOK_AGAIN_SECONDS = 1
 
 
 class InfrastructureFailure(LeaseLost):
@@ -63,13 +63,26 @@ class Episode:
         """For each use of the machine. What one that was restarted or reset answers means nothing, good or bad."""
         if self._loss:
             self._lose(self._loss)
-        try:
-            yield
-        except Exception as error:
-            self.raise_if_loss(error)
-            await self._confirm()
-            raise
+        failure: Exception | None = None
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._cancel_when_lost, tasks.cancel_scope)
+            try:
+                yield
+            except Exception as error:
+                # The task group would wrap it, and Inspect goes by its class.
+                failure = error
+            tasks.cancel_scope.cancel()
+        if failure:
+            self.raise_if_loss(failure)
         await self._confirm()
+        if failure:
+            raise failure
+
+    async def _cancel_when_lost(self, call: anyio.CancelScope) -> None:
+        """Without a gateway, nothing else ends a call to a machine that has gone silent."""
+        while not self.lease.lost:
+            await anyio.sleep(LOOK_AGAIN_SECONDS)
+        call.cancel()
 
     def raise_if_loss(self, error: Exception) -> None:
         if isinstance(error, InfrastructureFailure):
@@ -84,7 +97,7 @@ class Episode:
 
     async def _confirm(self) -> None:
         try:
-            info: t.SessionInfo = await self._journal.info()
+            info = await self._journal.info()
         except DeskhandError as error:
             self._lose(str(error), error)
         if cause := info.get("infrastructureFailure"):
@@ -95,7 +108,7 @@ class Episode:
         # A solver may have replaced the state that had it.
         _sample.remember(self._whereabouts)
         try:
-            await self._end_session(interrupted)
+            await self._end_session()
         except InfrastructureFailure as failure:
             _scores.withdraw(_sample.scores(), str(failure))
             await self._note_the_loss()
@@ -109,15 +122,12 @@ class Episode:
             with anyio.CancelScope(shield=True):
                 await self._maker.aclose()
 
-    async def _end_session(self, interrupted: bool) -> None:
+    async def _end_session(self) -> None:
         # Only the machine itself can answer this, while an archive may answer for its sessions.
         async with self.watched():
             await self.lease.renew()
         try:
-            if interrupted:
-                await self._journal.end("interrupted")
-            else:
-                await _scores.record(self._journal, _sample.scores(), self.config.passScore)
+            await _scores.record(self._journal, _sample.scores(), self.config.passScore)
         except DeskhandError as error:
             self.raise_if_loss(error)
             raise

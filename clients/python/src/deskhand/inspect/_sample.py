@@ -44,7 +44,10 @@ def announce(url: str, whereabouts: dict[str, str]) -> None:
 
 def remember(whereabouts: dict[str, str]) -> None:
     if state := sample_state():
-        state.metadata["deskhand"] = whereabouts
+        # A task may keep settings of its own under that name.
+        own = state.metadata.get("deskhand", {})
+        if isinstance(own, dict):
+            state.metadata["deskhand"] = own | whereabouts
 
 
 def scores() -> dict[str, Score]:
