@@ -1,8 +1,14 @@
+import os
+import signal
+from pathlib import Path
+
 import pytest
 
 from harness.calls import refusal
 from harness.client import Client
+from harness.processes import descendants
 from harness.service import DESKTOP_USER
+from harness.waiting import eventually
 
 needs_two_users = pytest.mark.skipif(not DESKTOP_USER, reason="only root can give the desktop a user of its own")
 
@@ -49,11 +55,74 @@ def test_a_lease_has_the_machine_alone_and_leaves_nothing(service, broker):
     events = first.http.get(first.url + "/v1/events", headers=first.headers, stream=True, timeout=30)
     first.json("DELETE", f"/v1/leases/{lease['id']}")
     assert events.content and first.send("windows").code == "unauthorized"
-    assert not is_leased(broker) and not (service.home / "mine").exists()
+    assert not is_leased(broker)
     panel = service.client().health()["components"]["panel"]["pid"]
+    assert not (service.home / "mine").exists()
     _, second = take(broker)
     assert second.health()["components"]["panel"]["pid"] == panel, "a clean machine needs no second reset"
     assert refusal(second.request("GET", f"/v1/sessions/{session['id']}")) == (404, "not_found")
+
+
+def browsers(service):
+    """The ids of Chromium's main processes."""
+    lines = {pid: command_line(pid) for pid in descendants(service.process.pid)}
+    return [pid for pid, line in lines.items() if "--remote-debugging-pipe" in line and "--type=" not in line]
+
+
+def command_line(pid):
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_text()
+    except OSError:
+        return ""
+
+
+def take_after_another(broker, **fields):
+    lease, _ = take(broker, screen="900x700")
+    broker.json("DELETE", f"/v1/leases/{lease['id']}")
+    return take(broker, **fields)[1]
+
+
+@needs_two_users
+def test_a_released_machine_has_a_warm_browser_without_a_window(service, broker):
+    holder = take_after_another(broker)
+    [warm] = browsers(service)
+    assert holder.windows() == [] and holder.health()["screen"] == {"width": 1920, "height": 1080}
+    holder.refused("no_page", "tabs")
+    holder.json("POST", "/v1/clean")
+    holder.act("navigate", url="data:text/html,<input autofocus>")
+    holder.act("type", text="warm", target="desktop")
+    assert holder.evaluate("document.querySelector('input').value") == "warm"
+    [window] = holder.windows()
+    assert window["pid"] == warm and window["maximized"] and len(holder.act("tabs")["tabs"]) == 1
+
+    holder.act("key", key="ctrl+w", target="desktop")
+    eventually(lambda: not browsers(service))
+    holder.act("navigate", url="about:blank")
+
+
+@needs_two_users
+def test_a_warm_browser_that_has_died_is_replaced(service, broker):
+    holder = take_after_another(broker)
+    os.kill(*browsers(service), signal.SIGKILL)
+    holder.act("navigate", url="data:text/html,<title>New</title>")
+    assert holder.evaluate("document.title") == "New"
+
+
+@needs_two_users
+def test_a_leases_screen_outlasts_a_clean_and_a_restart_of_the_x_server(broker):
+    def sizes():
+        holder.act("navigate", url="about:blank")
+        return holder.evaluate("[screen.width, screen.height, outerWidth]")
+
+    holder = take_after_another(broker, screen="1366x768")
+    assert sizes() == [1366, 768, 1366]
+    holder.act("resize", target="desktop", width=800, height=600)
+    holder.json("POST", "/v1/clean")
+    assert holder.health()["screen"] == {"width": 1366, "height": 768}
+    before = holder.health()["components"]["xServer"]["pid"]
+    os.kill(before, signal.SIGKILL)
+    eventually(lambda: (now := holder.health())["ok"] and now["components"]["xServer"]["pid"] != before)
+    assert holder.health()["screen"] == {"width": 1366, "height": 768}
 
 
 @needs_two_users

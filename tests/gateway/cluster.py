@@ -11,8 +11,8 @@ from harness.waiting import eventually
 SECRETS = TOKENS | {"LEASE_TOKEN": "lease-secret-51aa"}
 
 
-def machine(name):
-    return Service(NAME=name, SCREEN="800x600", **SECRETS)
+def machine(name, **settings):
+    return Service(NAME=name, SCREEN="800x600", **SECRETS, **settings)
 
 
 class Caller(Client):

@@ -8,7 +8,7 @@ from harness.waiting import eventually_equal
 
 @pytest.fixture(scope="package")
 def machines():
-    with machine("alpha").running() as alpha, machine("beta").running() as beta:
+    with machine("alpha").running() as alpha, machine("beta", LABELS="apps=office").running() as beta:
         yield {"alpha": alpha, "beta": beta}
 
 

@@ -155,4 +155,4 @@ def test_a_list_that_lacks_a_machine_says_so(machines, closed_url):
         for read in [admin.leases, admin.snapshots, admin.tokens, lambda: list(admin.sessions())]:
             with pytest.warns(deskhand.IncompleteList) as warned:
                 read()
-            assert warned[0].message.unreachable == 1
+            assert warned.pop(deskhand.IncompleteList).message.unreachable == 1

@@ -23,7 +23,7 @@ const meanOf = (numbers) => (numbers.length ? numbers.reduce((sum, each) => sum 
 function figuresOf(sessions) {
   const own = sessions.filter((session) => !session.infrastructureFailure);
   const ended = own.filter((session) => session.endedAt);
-  const judged = ended.filter(({ outcome }) => outcome && !/^(skip|xfail)/i.test(outcome));
+  const judged = ended.filter(({ outcome }) => outcome && !/^(skip|xfail|lease ended$)/i.test(outcome));
   const passed = judged.filter(hasPassed).length;
   return {
     count: sessions.length,

@@ -77,6 +77,7 @@ fn a_lease_has_the_machine_alone_and_leaves_nothing() {
     events.read();
     holder.refused("unauthorized", windows());
     assert_eq!(this_machine(&rig)["leased"], false);
+    rig.admin().get("/v1/health");
     assert!(!notes.is_open());
 
     let resets = rig.platform.resets();
@@ -117,9 +118,9 @@ fn a_lease_outlives_a_restart_until_it_expires() {
     let mine = rig.world.open_window("Mine", []);
     holder.post(&renew, json!({"ttlSeconds": 1}));
     eventually(|| this_machine(&rig)["leased"] == false);
-    holder.refused("unauthorized", windows());
-    assert!(!mine.is_open());
-    assert_eq!(broker.request("POST", &renew, Value::Null).failed("not_found").status, 404);
+    holder.refused("lease_expired", windows());
+    eventually(|| !mine.is_open());
+    assert_eq!(broker.request("POST", &renew, Value::Null).failed("lease_expired").status, 410);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod approvals;
 mod bad_input;
 mod batch;
 mod captcha;
+mod episodes;
 mod files;
 mod hosts;
 mod idempotency;

@@ -236,7 +236,10 @@ impl Leases {
         self.state.send_replace(State::Held(token.clone().into()));
         let leases = self.clone();
         let id = token.id.clone();
-        tokio::spawn(on_expiry(expiry, async move { leases.revoke(&id).await }));
+        tokio::spawn(on_expiry(expiry, async move {
+            leases.sessions.note_infrastructure_failure("The lease expired.").await;
+            leases.revoke(&id).await
+        }));
     }
 
     /// Refuses if a person has control, or a session is at work that is not `exempt`'s own.
