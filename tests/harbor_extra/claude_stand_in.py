@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Takes the place of the program `claude`, which can't run offline. It uses the MCP server that Harbor configured."""
+"""Takes the place of the program `claude`, which needs a model. It uses the MCP server that Harbor configured."""
 
 import json
 import os
@@ -26,7 +26,6 @@ def call(method, **params):
 call("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "stand-in", "version": "0"})
 tool = call("tools/list")["tools"][0]["name"]
 for arguments in json.loads(sys.stdin.read()):
-    result = call("tools/call", name=tool, arguments=arguments)
-    assert not result.get("isError"), result
+    call("tools/call", name=tool, arguments=arguments)
 server.stdin.close()
 sys.exit(server.wait(30))

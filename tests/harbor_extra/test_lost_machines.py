@@ -8,8 +8,8 @@ from harness.waiting import eventually
 from .running import SEPARATE, Job, Machine, write_task
 
 
-def write_stalling_task(folder, web):
-    """The first try waits at the server for good. The event is set when it has arrived there."""
+def stalling_command(web):
+    """The first time, it waits at the server for good. The event is set when it has arrived there."""
     arrived = threading.Event()
 
     def stall_once(request):
@@ -18,13 +18,13 @@ def write_stalling_task(folder, web):
             web.closing.wait()
         request.answer("done")
 
-    solve = f"curl -fsS {web.route(stall_once)} > ~/answer"
-    write_task(folder / "tasks/stall", toml='artifacts = ["answer"]\n' + SEPARATE, solve=solve, test="grep done answer")
-    return arrived
+    return f"curl -fsS {web.route(stall_once)} > ~/answer", arrived
 
 
 def test_a_trial_whose_machine_is_killed_is_tried_again_on_another(tmp_path, web):
-    arrived = write_stalling_task(tmp_path, web)
+    stall, arrived = stalling_command(web)
+    toml = 'artifacts = ["answer"]\n' + SEPARATE
+    write_task(tmp_path / "tasks/stall", toml=toml, solve=stall, test="grep done answer")
     with (
         Machine(NAME="one").running() as one,
         Machine(NAME="two").running() as two,
@@ -40,8 +40,11 @@ def test_a_trial_whose_machine_is_killed_is_tried_again_on_another(tmp_path, web
         assert trial.ask()["score"] == 1
 
 
-def test_a_trial_whose_service_restarts_has_no_reward_and_no_score(tmp_path, web, machine):
-    arrived = write_stalling_task(tmp_path, web)
+def test_a_restart_that_harbor_overlooks_leaves_no_reward_and_no_score(tmp_path, web, machine):
+    """Harbor ignores a collect hook's failure, and would keep the agent's time-out as the trial's exception."""
+    stall, arrived = stalling_command(web)
+    toml = f'[agent]\ntimeout_sec = 1\n{SEPARATE}[[verifier.collect]]\ncommand = "{stall}"\ntimeout_sec = 200'
+    write_task(tmp_path / "tasks/stall", toml=toml, solve="sleep 200", test="false")
     with Job(tmp_path, machine.url, "--agent=oracle") as job:
         eventually(arrived.is_set, limit=120)
         machine.kill()

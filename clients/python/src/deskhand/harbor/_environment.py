@@ -26,6 +26,8 @@ from deskhand.harbor._machine import Machine
 # The longest that the service allows. The task's build_timeout_sec usually ends the wait sooner.
 WAIT_MS = 3_600_000
 REPORT_SECONDS = 120
+# A lost machine may never answer, and the retry waits for this.
+LOSS_REPORT_SECONDS = 10
 SETUP_SCRIPT = "setup.sh"
 MCP_COMMAND = "/runtime/deskhand-mcp"
 # MCP clients hand their servers few variables, so the command carries its own.
@@ -198,7 +200,7 @@ class DeskhandEnvironment(BaseEnvironment):
         if not self._machines or self._trial.config.is_regrade:
             return
         try:
-            async with connect() as client, asyncio.timeout(REPORT_SECONDS):
+            async with connect() as client, asyncio.timeout(LOSS_REPORT_SECONDS if loss else REPORT_SECONDS):
                 await _report.send_result(self._trial, client.attach(self._machines[0].session.id))
         except (DeskhandError, TimeoutError) as error:
             if not loss:

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from harbor.environments import tar_transfer
 
-from deskhand import AsyncLease, AsyncSession, DeskhandError, _wire, is_infrastructure_failure
+from deskhand import ApiError, AsyncLease, AsyncSession, DeskhandError, _wire, is_infrastructure_failure
 from deskhand import types as t
 from deskhand._wire import route
 from deskhand.harbor._errors import MachineLost, UnsupportedTask
@@ -25,6 +25,8 @@ FIRST_POLL_SECONDS, LAST_POLL_SECONDS = 0.01, 0.5
 HOUSEKEEPING_SECONDS = 600
 # Of one download, since the agent decides how large its files are.
 MAX_DOWNLOAD_KIB = 2 * 1024 * 1024
+# An agent can cause other refusals, as by deleting its folder, and must not escape its reward that way.
+NOT_THE_AGENTS_DOING = ("aborted", "approval_required", "busy", "human_active", "internal", "unavailable")
 
 
 class Machine:
@@ -185,8 +187,9 @@ class Machine:
         """Otherwise the verifier would take an artifact that the service withheld for one that was never made."""
         try:
             yield
-        except DeskhandError as error:
-            self.lose(error)
+        except ApiError as error:
+            if error.code in NOT_THE_AGENTS_DOING:
+                self.lose(error)
             raise
 
     async def _json(self, method: str, path: str) -> Any:
