@@ -7,9 +7,11 @@ from pathlib import Path
 
 from PIL import Image, ImageChops
 
+from benchmarks import leftovers
 from benchmarks.containers import (
     IDLE_SECONDS,
     IMAGE,
+    PAGE,
     POLL_SECONDS,
     Container,
     cpu_seconds,
@@ -66,7 +68,9 @@ def start(_: Machine, runs: int) -> list[Row]:
 
 def reset(_: Machine, runs: int) -> list[Row]:
     def used() -> Machine:
-        machine = container.use()
+        machine = container.client()
+        leftovers.leave(machine)
+        machine.act("navigate", url=PAGE, timeoutMs=100_000)
         require(differing(container.screenshot() or b"", clean) > MOST_DIFFERING, "a used desktop looks clean")
         return machine
 
@@ -74,6 +78,7 @@ def reset(_: Machine, runs: int) -> list[Row]:
         machine, started = used(), time.perf_counter()
         machine.request("POST", "/v1/reset")
         samples.milliseconds.append(ms_to_a_good_screenshot(container, clean, started))
+        leftovers.require_none(machine)
 
     def by_recreating(samples: Samples) -> None:
         used()

@@ -42,14 +42,16 @@ class Reply:
         return base64.b64decode(json.loads(self.body)["content"][-1]["data"])
 
 
-class Machine:
-    def __init__(self, address: str, token: str, home: Path, pid: int) -> None:
-        self.address, self.home, self.pid = address, home, pid
+class Api:
+    """It sends nothing until it is asked to."""
+
+    def __init__(self, address: str, token: str) -> None:
+        self.address = address
         self.headers = {"Authorization": f"Bearer {token}"}
         self.connection = HTTPConnection(address, timeout=120)
-        variables = Reply(self.request("POST", "/v1/exec", {"command": "env -0"}))["stdout"].split("\0")
-        # What the desktop's own programs get.
-        self.environment: dict[str, str] = dict(variable.split("=", 1) for variable in variables if variable)
+
+    def close(self) -> None:
+        self.connection.close()
 
     def request(self, method: str, path: str, body: Json | None = None) -> bytes:
         self.connection.request(method, path, json.dumps(body).encode() if body else None, self.headers)
@@ -67,6 +69,18 @@ class Machine:
 
     def evaluate(self, expression: str) -> Any:
         return self.act("evaluate", expression=expression, settleMs=0)["value"]
+
+    def shell(self, command: str) -> str:
+        return str(Reply(self.request("POST", "/v1/exec", {"command": command}))["stdout"])
+
+
+class Machine(Api):
+    def __init__(self, address: str, token: str, home: Path, pid: int) -> None:
+        super().__init__(address, token)
+        self.home, self.pid = home, pid
+        variables = self.shell("env -0").split("\0")
+        # What the desktop's own programs get.
+        self.environment: dict[str, str] = dict(variable.split("=", 1) for variable in variables if variable)
 
     def write(self, name: str, text: str) -> Path:
         path = self.home / name
