@@ -2,21 +2,23 @@
 
 use std::fmt;
 use std::net::IpAddr;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::redirect::Policy;
-use reqwest::{Method, RequestBuilder, Response, Url};
+use reqwest::{Body, Method, RequestBuilder, Response, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio_util::io::ReaderStream;
 
 use crate::exit_code::{COULD_NOT_RUN, FAILED};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The service bounds its calls; this is for one that has stopped answering. A request may set a longer one.
 pub const ANSWER_LIMIT: Duration = Duration::from_secs(600);
-/// For an export or a replay, which last as long as the session was large.
+/// For what lasts as long as a session or a home is large.
 pub(crate) const TRANSFER_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 
 /// The service on this machine, as its own settings describe it.
@@ -89,6 +91,11 @@ impl Client {
         format!("{}{}", self.root.origin().ascii_serialization(), self.root.path().trim_end_matches('/'))
     }
 
+    /// The service's address as another client needs it, with any login.
+    pub(crate) fn url(&self) -> &str {
+        self.root.as_str().trim_end_matches('/')
+    }
+
     /// A request with the token, to the route whose path has these parts, such as `["v1", "sessions", id]`.
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.root.clone();
@@ -115,6 +122,14 @@ impl Client {
     /// The JSON of a successful answer.
     pub async fn json(&self, request: RequestBuilder) -> anyhow::Result<Value> {
         self.body(self.fetch(request).await?).await
+    }
+
+    /// Sends a file as the request's body, and gives the JSON of a successful answer.
+    pub(crate) async fn upload(&self, request: RequestBuilder, path: &Path, media_type: &str) -> anyhow::Result<Value> {
+        let file = tokio::fs::File::open(path).await.with_context(|| path.display().to_string())?;
+        ensure!(!file.metadata().await?.is_dir(), "{} is a folder", path.display());
+        let body = Body::wrap_stream(ReaderStream::new(file));
+        self.json(request.timeout(TRANSFER_TIMEOUT).header(CONTENT_TYPE, media_type).body(body)).await
     }
 
     /// Sends an action or a command, and gives its envelope, be it a success or a failure.
@@ -152,9 +167,8 @@ impl Refusal {
     pub(crate) fn exit_code(&self) -> u8 {
         match self.code.as_str() {
             "invalid_request" | "unsupported" | "unauthorized" | "feature_required" | "disabled"
-            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" | "restarted" => {
-                COULD_NOT_RUN
-            }
+            | "unknown_machine" | "too_large" | "busy" | "unavailable" | "internal" | "interrupted" | "restarted"
+            | "lease_expired" => COULD_NOT_RUN,
             _ => FAILED,
         }
     }
@@ -171,6 +185,11 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// The service's code, if it refused.
+pub(crate) fn code_of(error: &anyhow::Error) -> Option<&str> {
+    error.downcast_ref::<Refusal>().map(|refusal| refusal.code.as_str())
+}
 
 /// Compose and CI pass a variable that is not set as an empty one.
 pub(crate) fn variable(name: &str) -> Option<String> {

@@ -29,9 +29,19 @@ impl Connection {
     }
 
     pub fn open(&self, local: FindLocal) -> anyhow::Result<Client> {
+        self.open_in(self.session(), local)
+    }
+
+    /// For a lease, which would end the session, and which a gateway would send to the session's machine.
+    pub fn open_outside_sessions(&self, local: FindLocal) -> anyhow::Result<Client> {
+        anyhow::ensure!(self.session.is_none(), "--session: a lease has sessions of its own, which its command starts");
+        self.open_in(None, local)
+    }
+
+    fn open_in(&self, session: Option<String>, local: FindLocal) -> anyhow::Result<Client> {
         let mut client = Client::at(self.url.clone().or_else(|| variable("DESKHAND_URL")), local)?;
         let machine = self.machine.clone().or_else(|| variable("DESKHAND_MACHINE"));
-        for (name, value) in [("x-deskhand-session", self.session()), ("x-deskhand-machine", machine)] {
+        for (name, value) in [("x-deskhand-session", session), ("x-deskhand-machine", machine)] {
             if let Some(value) = value {
                 client = client.with_header(name, &value)?;
             }

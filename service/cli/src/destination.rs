@@ -20,15 +20,24 @@ pub(crate) enum Destination {
 
 impl Destination {
     pub fn open(path: &Path, as_json: bool) -> anyhow::Result<Self> {
+        Self::with_mode(path, as_json, 0o666)
+    }
+
+    /// For what holds credentials.
+    pub fn open_private(path: &Path, as_json: bool) -> anyhow::Result<Self> {
+        Self::with_mode(path, as_json, 0o600)
+    }
+
+    fn with_mode(path: &Path, as_json: bool, mode: u32) -> anyhow::Result<Self> {
         if path == "-" {
             ensure!(!as_json, "--json and - both want standard output; name a file");
             ensure!(!io::stdout().is_terminal(), "standard output is a terminal; redirect it, or name a file");
             return Ok(Self::Stdout);
         }
-        Self::at(path).with_context(|| format!("could not write {}", path.display()))
+        Self::at(path, mode).with_context(|| format!("could not write {}", path.display()))
     }
 
-    fn at(path: &Path) -> io::Result<Self> {
+    fn at(path: &Path, mode: u32) -> io::Result<Self> {
         if path.exists() && !path.is_file() {
             return File::options().write(true).open(path).map(Self::Device);
         }
@@ -38,7 +47,7 @@ impl Destination {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
         std::fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
         Ok(Self::Draft(draft, path))
     }
 

@@ -1,4 +1,4 @@
-//! The exit codes of every command but `exec`, which passes on its command's own.
+//! The exit codes of every command but `exec` and `lease`, which pass on their command's own.
 
 pub(crate) const PASSED: u8 = 0;
 pub(crate) const FAILED: u8 = 1;

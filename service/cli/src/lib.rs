@@ -1,6 +1,7 @@
 //! Clients of the HTTP API.
 
 mod act;
+mod child;
 mod client;
 mod connection;
 mod destination;
@@ -12,16 +13,24 @@ mod fields;
 #[cfg(test)]
 #[path = "../../../tests/fuzzing/fuzzer.rs"]
 mod fuzzer;
+mod lease;
+mod leases;
+mod lists;
+mod machines;
 mod mcp;
+mod named_secrets;
 mod output;
 mod python;
 mod replay;
+mod reset;
 mod run;
 mod screenshot;
 mod script;
 mod secrets;
 mod sessions;
+mod snapshots;
 mod step_file;
+mod tokens;
 
 use std::process::ExitCode;
 
@@ -33,7 +42,8 @@ pub use mcp::Bridge;
 use crate::exit_code::COULD_NOT_RUN;
 
 /// The variables that only clients read.
-pub const VARIABLES: [&str; 3] = ["DESKHAND_URL", "DESKHAND_SESSION", "DESKHAND_MACHINE"];
+pub const VARIABLES: [&str; 5] =
+    ["DESKHAND_URL", "DESKHAND_SESSION", "DESKHAND_MACHINE", "DESKHAND_LEASE_ID", "DESKHAND_AGENT_TOKEN"];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -42,6 +52,13 @@ pub enum Command {
     Exec(exec::Exec),
     Run(run::Run),
     Sessions(sessions::Sessions),
+    Lease(lease::Lease),
+    Leases(leases::Leases),
+    Machines(machines::Machines),
+    Reset(reset::Reset),
+    Snapshots(snapshots::Snapshots),
+    Tokens(tokens::Tokens),
+    Secrets(named_secrets::Secrets),
     Doctor(doctor::Doctor),
 }
 
@@ -55,6 +72,13 @@ impl Command {
                     Self::Exec(command) => command.run(local).await,
                     Self::Run(command) => command.run(local).await,
                     Self::Sessions(command) => command.run(local).await,
+                    Self::Lease(command) => command.run(local).await,
+                    Self::Leases(command) => command.run(local).await,
+                    Self::Machines(command) => command.run(local).await,
+                    Self::Reset(command) => command.run(local).await,
+                    Self::Snapshots(command) => command.run(local).await,
+                    Self::Tokens(command) => command.run(local).await,
+                    Self::Secrets(command) => command.run(local).await,
                     Self::Doctor(command) => command.run(local).await,
                 }
             });
@@ -72,6 +96,13 @@ impl Command {
             Self::Exec(command) => &command.connection,
             Self::Run(command) => &command.connection,
             Self::Sessions(command) => &command.connection,
+            Self::Lease(command) => &command.connection,
+            Self::Leases(command) => &command.connection,
+            Self::Machines(command) => &command.connection,
+            Self::Reset(command) => &command.connection,
+            Self::Snapshots(command) => &command.connection,
+            Self::Tokens(command) => &command.connection,
+            Self::Secrets(command) => &command.connection,
             Self::Doctor(command) => &command.connection,
         };
         output::print_stderr(&format!("deskhand: {error:#}"));
@@ -79,7 +110,7 @@ impl Command {
             output::print_json(&serde_json::json!({"error": output::error_as_json(error)})).ok();
         }
         match self {
-            Self::Exec(_) => exec::NOT_RUN,
+            Self::Exec(_) | Self::Lease(_) => exec::NOT_RUN,
             Self::Run(_) => COULD_NOT_RUN,
             _ => error.downcast_ref::<Refusal>().map_or(COULD_NOT_RUN, Refusal::exit_code),
         }

@@ -15,7 +15,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use crate::client::{Client, Refusal};
+use crate::client::{Client, Refusal, code_of, variable};
 
 const MAX_LINE_BYTES: usize = 64 << 20;
 const MAX_CONCURRENT_CALLS: usize = 64;
@@ -32,6 +32,8 @@ const INTERNAL_ERROR: i32 = -32603;
 pub struct Bridge {
     client: Client,
     record: bool,
+    /// A session that is someone else's to start and end.
+    given: Option<String>,
     session: Mutex<Option<String>>,
     /// The revision that an older client agreed on with `initialize`.
     version: Mutex<Option<String>>,
@@ -40,9 +42,19 @@ pub struct Bridge {
 
 impl Bridge {
     pub fn new(client: Client, record: bool) -> Arc<Self> {
+        Self::in_session(client, record, None)
+    }
+
+    /// For a service that was there before, which may have the session that `DESKHAND_SESSION` names.
+    pub fn join(client: Client, record: bool) -> Arc<Self> {
+        Self::in_session(client, record, variable("DESKHAND_SESSION"))
+    }
+
+    fn in_session(client: Client, record: bool, given: Option<String>) -> Arc<Self> {
         Arc::new(Self {
             client,
             record,
+            given,
             session: Mutex::default(),
             version: Mutex::default(),
             output: tokio::io::stdout().into(),
@@ -146,8 +158,11 @@ impl Bridge {
         serde_json::from_str(&text).ok().filter(Value::is_object).with_context(|| model::text::shorten(&text, 300))
     }
 
-    /// Starts one with the first call, once the desktop is ready. A token that may not read has none.
+    /// Starts one with the first call, once the desktop is ready. A token that may not start one has none.
     async fn enter_session(&self) -> anyhow::Result<Option<String>> {
+        if self.given.is_some() {
+            return Ok(self.given.clone());
+        }
         let mut session = self.session.lock().await;
         let client = &self.client;
         let started = Instant::now();
@@ -160,7 +175,7 @@ impl Bridge {
             let create =
                 client.request(Method::POST, &["v1", "sessions"]).json(&json!({"label": "mcp", "record": self.record}));
             *session = match client.json(create).await {
-                Err(error) if error.downcast_ref::<Refusal>().is_some_and(|it| it.code == "feature_required") => None,
+                Err(error) if code_of(&error) == Some("feature_required") => None,
                 created => created?["id"].as_str().map(Into::into),
             };
         }

@@ -66,3 +66,16 @@ pub(crate) fn table(rows: &[Vec<String>]) -> String {
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
+
+/// To the second, in UTC.
+pub(crate) fn short_time(time: &Value) -> String {
+    as_text(time).chars().take("2000-01-01T00:00:00".len()).collect::<String>().replace('T', " ")
+}
+
+pub(crate) fn table_with_header<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    table(&[head.map(String::from)].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>())
+}
+
+pub(crate) fn joined(list: &Value) -> String {
+    items(list).iter().map(as_text).collect::<Vec<_>>().join(",")
+}

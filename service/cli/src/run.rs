@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::act::{exit_code_of, text_of};
-use crate::client::{Client, FindLocal};
+use crate::client::{Client, FindLocal, code_of};
 use crate::connection::Connection;
 use crate::destination::Destination;
 use crate::exit_code::{COULD_NOT_RUN, FAILED, PASSED};
@@ -94,17 +94,21 @@ impl Run {
         let mut stop = Stop::listen()?;
         let given = self.connection.session();
         let id = match &given {
-            Some(id) => id.clone(),
+            Some(id) => Some(id.clone()),
             None => stop.run_until_signal(self.start_session(&client, file.session)).await?,
         };
-        let client = client.with_header("x-deskhand-session", &id)?;
+        let id = id.as_deref();
+        let client = match id {
+            Some(id) => client.with_header("x-deskhand-session", id)?,
+            None => client,
+        };
         let mut progress = Progress::default();
 
-        if let Err(error) = stop.run_until_signal(run_steps(&client, &id, &file.steps, &secrets, &mut progress)).await {
+        if let Err(error) = stop.run_until_signal(run_steps(&client, id, &file.steps, &secrets, &mut progress)).await {
             progress.give_up(&error);
         }
-        if given.is_none() {
-            let end = client.request(Method::POST, &["v1", "sessions", &id, "end"]).timeout(END_TIMEOUT);
+        if let (None, Some(id)) = (&given, id) {
+            let end = client.request(Method::POST, &["v1", "sessions", id, "end"]).timeout(END_TIMEOUT);
             if let Err(error) =
                 stop.run_until_signal(client.json(end.json(&json!({"outcome": progress.outcome()})))).await
             {
@@ -112,8 +116,8 @@ impl Run {
             }
         }
         let mut saved = None;
-        if let Some(export) = export {
-            match stop.run_until_signal(sessions::export(&client, &id, export)).await {
+        if let (Some(export), Some(id)) = (export, id) {
+            match stop.run_until_signal(sessions::export(&client, id, None, export)).await {
                 Ok(()) => saved = self.export.as_ref().map(|path| path.to_string_lossy()),
                 Err(error) => progress.give_up(&error.context("could not export the session")),
             }
@@ -122,7 +126,8 @@ impl Run {
         let outcome = progress.outcome();
         let completed = progress.completed;
         let total = file.steps.len();
-        let mut verdict = format!("{outcome}: {completed} of {total} steps, session {id}");
+        let mut verdict = format!("{outcome}: {completed} of {total} steps");
+        verdict.extend(id.map(|id| format!(", session {id}")));
         verdict.extend(saved.iter().map(|path| format!(", export {path}")));
         let report = json!({
             "ok": progress.code == PASSED, "outcome": outcome, "session": id, "completed": completed, "total": total,
@@ -136,13 +141,24 @@ impl Run {
         Ok(progress.code)
     }
 
-    async fn start_session(&self, client: &Client, mut body: Value) -> anyhow::Result<String> {
+    /// An agent's token can't start one. Its steps then go into its lease's session.
+    async fn start_session(&self, client: &Client, mut body: Value) -> anyhow::Result<Option<String>> {
         let name = self.file.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into());
         body["label"] = json!(self.label.clone().or(body["label"].as_str().map(String::from)).or(name));
         if self.record || (self.export.is_some() && body["record"].is_null()) {
             body["record"] = true.into();
         }
-        Ok(as_text(&client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await?["id"]))
+        match client.json(client.request(Method::POST, &["v1", "sessions"]).json(&body)).await {
+            Err(error) if code_of(&error) == Some("feature_required") && !self.record && self.export.is_none() => {
+                if !body["defaults"].is_null() || body["record"] == true {
+                    print_stderr(
+                        "note: this token can't start a session, so the file's defaults and record don't apply",
+                    );
+                }
+                Ok(None)
+            }
+            session => Ok(Some(as_text(&session?["id"]))),
+        }
     }
 }
 
@@ -159,7 +175,7 @@ async fn body_of(client: &Client, step: &Step) -> anyhow::Result<Value> {
 
 async fn run_steps(
     client: &Client,
-    session: &str,
+    session: Option<&str>,
     steps: &[Step],
     secrets: &Secrets,
     progress: &mut Progress,
@@ -176,9 +192,8 @@ async fn run_steps(
             progress.code = FAILED;
             text = secrets.masked(&unmet);
             envelope["error"] = json!({"code": "unexpected", "message": text});
-            let note = client.request(Method::POST, &["v1", "sessions", session, "notes"]);
-            if let Err(error) = client.json(note.json(&json!({"kind": "failure", "text": text}))).await {
-                print_stderr(&format!("deskhand: could not add the failure to the session: {error:#}"));
+            if let Some(session) = session {
+                note_failure(client, session, &text).await;
             }
         }
         let is_ok = progress.code == PASSED;
@@ -199,6 +214,16 @@ async fn run_steps(
         progress.completed += 1;
     }
     Ok(())
+}
+
+async fn note_failure(client: &Client, session: &str, text: &str) {
+    let note = client.request(Method::POST, &["v1", "sessions", session, "notes"]);
+    // An agent's token may add none.
+    if let Err(error) = client.json(note.json(&json!({"kind": "failure", "text": text}))).await
+        && code_of(&error) != Some("feature_required")
+    {
+        print_stderr(&format!("deskhand: could not add the failure to the session: {error:#}"));
+    }
 }
 
 /// Ctrl+C, or a CI job that is cancelled. The session is still ended and exported.

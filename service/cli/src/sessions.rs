@@ -2,24 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::{Args, Subcommand};
 use model::text::shorten;
-use reqwest::header::CONTENT_TYPE;
-use reqwest::{Body, Method};
+use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tokio_util::io::ReaderStream;
 
 use crate::client::{Client, FindLocal, TRANSFER_TIMEOUT};
 use crate::connection::Connection;
 use crate::destination::Destination;
 use crate::exit_code::PASSED;
-use crate::output::{as_text, items, print_either, table};
+use crate::lists::pages;
+use crate::output::{as_text, items, print_either, short_time, table_with_header};
 use crate::replay::Replay;
 use crate::script::Script;
 
-const MAX_PAGE_SIZE: usize = 1000;
 const DEFAULT_COUNT: u32 = 20;
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +26,7 @@ Examples:
   deskhand sessions export $DESKHAND_SESSION --output importer.zip
   deskhand sessions replay importer.zip";
 
-/// List, inspect, start, end, export, import and replay sessions, or turn one into a test.
+/// List, inspect, start, end, score, export, import and replay sessions, or turn one into a test.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Sessions {
@@ -85,8 +82,18 @@ enum Command {
         #[arg(long)]
         outcome: Option<String>,
         /// Any number, such as 1 for a success.
-        #[arg(long, allow_negative_numbers = true)]
+        #[arg(long, allow_negative_numbers = true, value_parser = parse_score)]
         score: Option<f64>,
+    },
+    /// Give a session its score, before or after its end.
+    Score {
+        id: String,
+        /// Any number, such as 1 for a success.
+        #[arg(allow_negative_numbers = true, value_parser = parse_score)]
+        score: f64,
+        /// Replace its outcome too.
+        #[arg(long)]
+        outcome: Option<String>,
     },
     /// Add a note to a session.
     Note {
@@ -98,9 +105,12 @@ enum Command {
     /// Save a session as a zip that opens offline, and that replay takes.
     Export {
         id: String,
-        /// Where to save it; - is standard output [default: ID.zip].
+        /// Where to save it; - is standard output [default: ID.zip, or ID.atif.zip].
         #[arg(short, long, value_name = "ZIP")]
         output: Option<PathBuf>,
+        /// Save a trajectory in Harbor's format instead, with its pictures.
+        #[arg(long, value_parser = ["atif"])]
+        format: Option<String>,
     },
     /// Store an export as a session, for the review page, and print its id.
     Import {
@@ -138,13 +148,18 @@ impl Sessions {
         let list = Command::List { limit: DEFAULT_COUNT, filter: Filter::default() };
         let (answer, text) = match self.command.as_ref().unwrap_or(&list) {
             Command::List { limit, filter } => {
-                let sessions = pages(client, &["v1", "sessions"], "before", filter, *limit as usize).await?;
-                (json!({"sessions": sessions}), session_table(&sessions))
+                let list = pages(client, &["v1", "sessions"], "before", filter, *limit as usize).await?;
+                let text = session_table(items(&list["sessions"]));
+                (list, text)
             }
             Command::Show { id } => {
                 let mut session = client.json(client.request(Method::GET, &["v1", "sessions", id])).await?;
                 let steps = steps_of(client, id, false).await?;
-                let text = format!("{}\n\n{}", session_table(std::slice::from_ref(&session)), step_table(&steps));
+                let mut text = session_table(std::slice::from_ref(&session));
+                text.extend(
+                    session["infrastructureFailure"].as_str().map(|why| format!("\n\nInfrastructure failure: {why}")),
+                );
+                text += &format!("\n\n{}", step_table(&steps));
                 session.as_object_mut().map(|fields| fields.insert("steps".into(), steps.into()));
                 (session, text)
             }
@@ -163,9 +178,17 @@ impl Sessions {
                 let request = client.request(Method::POST, &["v1", "sessions", id, "end"]);
                 (client.json(request.json(&json!({"outcome": outcome, "score": score}))).await?, format!("Ended {id}."))
             }
-            Command::Export { id, output } => {
-                let path = output.clone().unwrap_or_else(|| format!("{}.zip", id.replace('/', "_")).into());
-                export(client, id, Destination::open(&path, as_json)?).await?;
+            Command::Score { id, score, outcome } => {
+                let request = client.request(Method::POST, &["v1", "sessions", id, "score"]);
+                (
+                    client.json(request.json(&json!({"score": score, "outcome": outcome}))).await?,
+                    format!("Scored {id}."),
+                )
+            }
+            Command::Export { id, output, format } => {
+                let ending = format.as_ref().map_or("zip".into(), |format| format!("{format}.zip"));
+                let path = output.clone().unwrap_or_else(|| format!("{}.{ending}", id.replace('/', "_")).into());
+                export(client, id, format.as_deref(), Destination::open(&path, as_json)?).await?;
                 if path.as_os_str() == "-" {
                     return Ok(PASSED);
                 }
@@ -178,10 +201,8 @@ impl Sessions {
                 (step, added)
             }
             Command::Import { export } => {
-                let file = tokio::fs::File::open(export).await.with_context(|| export.display().to_string())?;
-                let request = client.request(Method::POST, &["v1", "sessions", "import"]).timeout(TRANSFER_TIMEOUT);
-                let body = Body::wrap_stream(ReaderStream::new(file));
-                let session = client.json(request.header(CONTENT_TYPE, "application/zip").body(body)).await?;
+                let request = client.request(Method::POST, &["v1", "sessions", "import"]);
+                let session = client.upload(request, export, "application/zip").await?;
                 let id = as_text(&session["id"]);
                 (session, id)
             }
@@ -196,55 +217,38 @@ impl Sessions {
     }
 }
 
-pub(crate) async fn export(client: &Client, id: &str, destination: Destination) -> anyhow::Result<()> {
+pub(crate) async fn export(
+    client: &Client,
+    id: &str,
+    format: Option<&str>,
+    destination: Destination,
+) -> anyhow::Result<()> {
     let request = client.request(Method::GET, &["v1", "sessions", id, "export"]).timeout(TRANSFER_TIMEOUT);
-    destination.download(client, client.fetch(request).await?).await
+    destination.download(client, client.fetch(request.query(&[("format", format)])).await?).await
+}
+
+/// JSON has no NaN, which would be sent as no score.
+fn parse_score(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|score: &f64| score.is_finite()).ok_or("it is not a number")
 }
 
 async fn steps_of(client: &Client, id: &str, failed: bool) -> anyhow::Result<Vec<Value>> {
-    pages(client, &["v1", "sessions", id, "steps"], "after", &[("failed", failed)], usize::MAX).await
-}
-
-/// Follows `next` through a list whose field is named as its route's last part.
-async fn pages(
-    client: &Client,
-    path: &[&str],
-    cursor: &str,
-    filter: &impl Serialize,
-    max_items: usize,
-) -> anyhow::Result<Vec<Value>> {
-    let mut all = Vec::new();
-    let mut next = None::<String>;
-    loop {
-        let limit = (max_items - all.len()).min(MAX_PAGE_SIZE);
-        let request = client.request(Method::GET, path).query(filter).query(&[("limit", limit)]);
-        let page = client.json(request.query(next.map(|next| (cursor, next)).as_slice())).await?;
-        let found = items(&page[path[path.len() - 1]]);
-        all.extend_from_slice(found);
-        next = page["next"].as_str().map(String::from);
-        if next.is_none() || found.is_empty() || all.len() >= max_items {
-            return Ok(all);
-        }
-    }
-}
-
-/// To the second, in UTC.
-fn short_time(time: &Value) -> String {
-    as_text(time).chars().take("2000-01-01T00:00:00".len()).collect::<String>().replace('T', " ")
-}
-
-fn table_with_header<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    table(&[head.map(String::from)].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>())
+    let list = pages(client, &["v1", "sessions", id, "steps"], "after", &[("failed", failed)], usize::MAX).await?;
+    Ok(items(&list["steps"]).to_vec())
 }
 
 fn session_table(sessions: &[Value]) -> String {
     let row = |it: &Value| {
         let state = if it["endedAt"].is_null() { "open" } else { it["outcome"].as_str().unwrap_or("ended") };
-        let [id, token, steps, failures, label] =
-            ["id", "token", "stepCount", "failureCount", "label"].map(|field| as_text(&it[field]));
-        [id, short_time(&it["startedAt"]), token, shorten(state, 20), steps, failures, shorten(&label, 80)]
+        let state = if it["infrastructureFailure"].is_null() { state } else { "infra-failure" };
+        let [id, token, steps, failures, score, label] =
+            ["id", "token", "stepCount", "failureCount", "score", "label"].map(|field| as_text(&it[field]));
+        [id, short_time(&it["startedAt"]), token, shorten(state, 20), steps, failures, score, shorten(&label, 80)]
     };
-    table_with_header(["ID", "STARTED (UTC)", "TOKEN", "STATE", "STEPS", "FAILED", "LABEL"], sessions.iter().map(row))
+    table_with_header(
+        ["ID", "STARTED (UTC)", "TOKEN", "STATE", "STEPS", "FAILED", "SCORE", "LABEL"],
+        sessions.iter().map(row),
+    )
 }
 
 fn step_table(steps: &[Value]) -> String {

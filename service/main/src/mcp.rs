@@ -24,7 +24,7 @@ pub(crate) fn run(Options { record, settings }: Options, unknown_variables: &[St
     if is_running || std::env::var_os("DESKHAND_URL").is_some_and(|url| !url.is_empty()) {
         let client = Client::from_environment(|| settings.local())?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(async { bridge(Bridge::new(client, record), process::stop_signal()?).await });
+        let outcome = runtime.block_on(async { bridge(Bridge::join(client, record), process::stop_signal()?).await });
         // A read of the input can't be cancelled.
         runtime.shutdown_background();
         return outcome;
