@@ -6,7 +6,7 @@ metadata:
   namespace: deskhand
 spec:
   clusterIP: None
-  # A gateway is not ready while no desktop answers, and leases still wait at it.
+  # A gateway may be unready while no desktop answers, and leases still wait at it.
   publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: deskhand, app.kubernetes.io/component: gateway}
   ports:

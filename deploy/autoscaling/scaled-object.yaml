@@ -6,7 +6,7 @@ metadata:
 spec:
   scaleTargetRef:
     name: desktop
-  # Not 0: without a desktop no gateway is ready, so no lease would get to wait.
+  # Not 0: a gateway with no desktop and no archive is not ready, so no lease would get to wait.
   minReplicaCount: 1
   maxReplicaCount: 50
   triggers:

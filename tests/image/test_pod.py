@@ -1,13 +1,15 @@
 """The containers of deploy/base, under Docker with the same user, rights, variables and mounts."""
 
+import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
 
 from harness.client import Client
 from harness.contract import ROOT
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_equal
 from image.containers import IMAGE, START_LIMIT, run
 
 TOKENS = {"token": secrets.token_hex(16), "lease-token": secrets.token_hex(16)}
@@ -36,7 +38,7 @@ def start_pod(tmp_path):
     def start(name, *more):
         options, mounts, arguments = docker_arguments(name)
         for path, volume in mounts.items():
-            (folder := tmp_path / f"{name}-{volume['name']}").mkdir(mode=0o755)
+            (folder := tmp_path / f"{len(ids)}-{volume['name']}").mkdir(mode=0o755)
             if "emptyDir" in volume:
                 # As the kubelet makes one: root's, and open to all.
                 folder.chmod(0o777)
@@ -68,3 +70,36 @@ def test_a_lease_drives_the_browser_reads_no_token_and_leaves_nothing(start_pod)
         holder.act("navigate", url="data:text/html,<p>It works", timeoutMs=100_000)
         assert holder.act("read_text")["text"] == "It works"
         holder.json("DELETE", f"/v1/leases/{lease['id']}")
+
+
+def test_a_pod_that_is_told_to_go_lets_its_lease_finish_and_the_next_waits_for_a_new_pod(start_pod):
+    def demand():
+        """The series of the autoscaler's query, as a token that only the gateway has reads them."""
+        lines = scraper.request("GET", "/metrics").text.splitlines()
+        values = dict(line.split() for line in lines if not line.startswith("#"))
+        scaler = (ROOT / "deploy/autoscaling/scaled-object.yaml").read_text()
+        series = re.findall(r'(deskhand_\w+)\{job="deskhand"(?:, )?(.*?)\}', scaler)
+        return [int(values[f"{name}{{{labels}}}" if labels else name]) for name, labels in series]
+
+    metrics_token = secrets.token_hex(16)
+    old = start_pod("desktop", "--network-alias=desktops")
+    gateway = start_pod("gateway", "--publish=127.0.0.1::8722", f"--env=DESKHAND_READ_TOKEN={metrics_token}")
+    url = "http://" + run("docker", "port", gateway, "8722")
+    leaser, scraper = Client(url, TOKENS["lease-token"]), Client(url, metrics_token)
+    eventually(leaser.is_ready, START_LIMIT)
+    assert scraper.request("GET", "/v1/screenshot").status_code == 401
+    lease = leaser.json("POST", "/v1/leases", json={"waitMs": START_LIMIT * 1000})
+    holder = Client(url, lease["token"])
+    holder.shell("echo kept > ~/work")
+
+    run("docker", "kill", "--signal=TERM", old)
+    eventually(lambda: leaser.json("GET", "/v1/machines")["machines"][0]["draining"])
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(Client(url, leaser.token).json, "POST", "/v1/leases", json={"waitMs": 110_000})
+        eventually_equal(demand, [1, 1])
+        holder.json("POST", f"/v1/leases/{lease['id']}/renew", json={})
+        assert holder.shell("cat ~/work") == "kept\n"
+        holder.json("DELETE", f"/v1/leases/{lease['id']}")
+        assert run("docker", "wait", old, timeout=START_LIMIT) == "0"
+        new = start_pod("desktop", "--network-alias=desktops")
+        assert new.startswith(waiting.result()["machine"])
