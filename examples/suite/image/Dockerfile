@@ -5,5 +5,6 @@ RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-ins
  && apt-get clean && rm -r /var/lib/apt/lists/*
 COPY home/ /etc/deskhand/template/
 COPY programs/ /opt/suite/
-ENV PATH=/opt/suite:$PATH \
-    DESKHAND_LABELS=suite=example
+ENV PATH=/opt/suite:$PATH DESKHAND_LABELS=suite=example
+# On a crowded host, LibreOffice's start outlasts the usual cap on a wait.
+ENV DESKHAND_MAX_DURATION_MS=120000

@@ -21,7 +21,7 @@ Row = dict[str, str]
 
 PAGE_SIZE = 10
 MAX_FORM_BYTES = 10_000
-OPEN_LIMIT = 120
+OPEN_TRIES, OPEN_SECONDS = 4, 60
 ADDRESS = ["street", "postcode", "city"]
 COLUMNS = {
     "customers": ["number", "name", "region", "city"],
@@ -185,6 +185,9 @@ if __name__ == "__main__":
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         server.serve_forever()
-    subprocess.run(["chromium", f"http://localhost:{server.server_port}/"], check=True, timeout=OPEN_LIMIT)
-    if not opened.wait(OPEN_LIMIT):
-        sys.exit(f"The browser did not open the back office within {OPEN_LIMIT} s.")
+    # The command only asks deskhand, which gives up on a browser that takes over 30 s to start.
+    for _ in range(OPEN_TRIES):
+        subprocess.run(["chromium", f"http://localhost:{server.server_port}/"], check=True, timeout=OPEN_SECONDS)
+        if opened.wait(OPEN_SECONDS):
+            sys.exit()
+    sys.exit(f"The browser did not open the back office within {OPEN_TRIES * OPEN_SECONDS} s.")

@@ -1,9 +1,9 @@
-- {action: click, element: {role: link, name: Orders}, <<: &page {waitMs: 30000}}
+- {action: click, element: {role: link, name: Orders}, <<: &page {waitMs: 60000, timeoutMs: 120000}}
 - {action: fill, element: {role: textbox, name: Search}, value: Juniper, <<: *page}
 - {action: click, element: {role: button, name: Apply}, <<: *page}
-- {action: wait_for_text, text: "5 orders,", timeoutMs: 60000}
+- {action: wait_for_text, text: "5 orders,", timeoutMs: 120000}
 - {action: click, element: {role: link, name: "5019"}, <<: *page}
 - {action: fill, element: {role: combobox, name: Reason}, value: Duplicate, <<: *page}
 - {action: click, element: {role: button, name: Cancel order}, settleMs: 10000, <<: *page}
 - {action: dialog, accept: true}
-- {action: wait_for_text, text: Saved., timeoutMs: 60000}
+- {action: wait_for_text, text: Saved., timeoutMs: 120000}

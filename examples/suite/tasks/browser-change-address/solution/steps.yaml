@@ -1,9 +1,9 @@
-- {action: click, element: {role: link, name: Customers}, <<: &page {waitMs: 30000}}
+- {action: click, element: {role: link, name: Customers}, <<: &page {waitMs: 60000, timeoutMs: 120000}}
 - {action: fill, element: {role: textbox, name: Search}, value: Whitby, <<: *page}
 - {action: click, element: {role: button, name: Apply}, <<: *page}
-- {action: wait_for_text, text: "2 customers,", timeoutMs: 60000}
+- {action: wait_for_text, text: "2 customers,", timeoutMs: 120000}
 - {action: click, element: {role: link, name: C-112}, <<: *page}
 - {action: fill, element: {role: textbox, name: Street}, value: 19 Church Street, <<: *page}
 - {action: fill, element: {role: textbox, name: Postcode}, value: YO22 4AE, <<: *page}
 - {action: click, element: {role: button, name: Save}, <<: *page}
-- {action: wait_for_text, text: Saved., timeoutMs: 60000}
+- {action: wait_for_text, text: Saved., timeoutMs: 120000}

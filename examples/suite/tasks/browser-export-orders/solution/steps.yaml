@@ -1,8 +1,8 @@
-- {action: click, element: {role: link, name: Orders}, <<: &page {waitMs: 30000}}
+- {action: click, element: {role: link, name: Orders}, <<: &page {waitMs: 60000, timeoutMs: 120000}}
 - {action: fill, element: {role: combobox, name: Status}, value: Overdue, <<: *page}
 - {action: fill, element: {role: combobox, name: Region}, value: North, <<: *page}
 - {action: click, element: {role: button, name: Apply}, <<: *page}
-- {action: wait_for_text, text: "4 orders,", timeoutMs: 60000}
+- {action: wait_for_text, text: "4 orders,", timeoutMs: 120000}
 - {action: click, element: {role: link, name: Export as CSV}, <<: *page}
 - {action: launch_app, app: thunar, open: [Downloads], timeoutMs: 120000}
-- {action: wait, until: {role: cell, name: orders.csv}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: wait, until: {role: cell, name: orders.csv}, <<: &wait {target: desktop, durationMs: 120000}}

@@ -1,8 +1,8 @@
 - {action: launch_app, app: mousepad, open: [Documents/servers.ini], timeoutMs: 120000}
-- {action: select_text, element: {role: textbox, text: staging}, text: "8080", nth: 2, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: type, text: "8443", target: desktop}
+- {action: select_text, element: {role: textbox, text: staging}, text: "8080", nth: 2, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
+- {action: type, text: "8443", target: desktop, timeoutMs: 120000}
 - {action: select_text, element: {role: textbox, text: staging}, text: tls = no, nth: 3, <<: *desktop}
-- {action: type, text: tls = yes, target: desktop}
-- {action: wait, until: {title: "*"}, <<: &wait {target: desktop, timeoutMs: 60000}}
-- {action: key, key: ctrl+s, target: desktop}
+- {action: type, text: tls = yes, target: desktop, timeoutMs: 120000}
+- {action: wait, until: {title: "*"}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
 - {action: wait, until: {title: "*", gone: true}, <<: *wait}

@@ -1,10 +1,10 @@
 - {action: launch_app, app: mousepad, open: [Documents/nightly.log], timeoutMs: 120000}
-- {action: wait, until: {role: textbox, text: renew-certs failed}, <<: &wait {target: desktop, timeoutMs: 60000}}
-- {action: invoke_menu, path: [File, New], timeoutMs: 60000}
+- {action: wait, until: {role: textbox, text: renew-certs failed}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: invoke_menu, path: [File, New], timeoutMs: 120000}
 - {action: wait, until: {title: Untitled}, <<: *wait}
-- {action: type, text: "build-index\nsend-digest\nrenew-certs\n", target: desktop}
-- {action: invoke_menu, path: [File, Save As], timeoutMs: 60000}
-- {action: click, element: {role: option, name: Documents}, <<: &desktop {target: desktop, waitMs: 30000}}
+- {action: type, text: "build-index\nsend-digest\nrenew-certs\n", target: desktop, timeoutMs: 120000}
+- {action: invoke_menu, path: [File, Save As], timeoutMs: 120000}
+- {action: click, element: {role: option, name: Documents}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
 - {action: wait, until: {role: cell, name: nightly.log}, <<: *wait}
 - {action: fill, element: {role: textbox, name: Name}, value: failed.txt, <<: *desktop}
 - {action: click, element: {role: button, name: Save}, <<: *desktop}

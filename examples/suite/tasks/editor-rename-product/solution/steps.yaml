@@ -1,16 +1,16 @@
 - {action: launch_app, app: mousepad, open: [Documents/announcement.txt], timeoutMs: 120000}
-- {action: invoke_menu, path: [File, Save As], timeoutMs: 60000}
-- {action: fill, element: {role: textbox, name: Name}, value: ember.txt, <<: &desktop {target: desktop, waitMs: 30000}}
+- {action: invoke_menu, path: [File, Save As], timeoutMs: 120000}
+- {action: fill, element: {role: textbox, name: Name}, value: ember.txt, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
 - {action: click, element: {role: button, name: Save}, <<: *desktop}
-- {action: wait, until: {title: ember.txt}, <<: &wait {target: desktop, timeoutMs: 60000}}
-- {action: invoke_menu, path: [Search, Find and Replace], timeoutMs: 60000}
+- {action: wait, until: {title: ember.txt}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: invoke_menu, path: [Search, Find and Replace], timeoutMs: 120000}
 - {action: fill, element: {name: Search for}, value: Spark, <<: *desktop}
 - {action: fill, element: {name: Replace with}, value: Ember, <<: *desktop}
-- {action: fill, element: {role: checkbox, name: Match case}, value: true, <<: *desktop}
-- {action: fill, element: {role: checkbox, name: Match whole word}, value: true, <<: *desktop}
-- {action: fill, element: {role: checkbox, name: Replace all in}, value: true, <<: *desktop}
+- {action: click, element: {role: checkbox, name: Match case}, <<: *desktop}
+- {action: click, element: {role: checkbox, name: Match whole word}, <<: *desktop}
+- {action: click, element: {role: checkbox, name: Replace all in}, <<: *desktop}
 - {action: click, element: {role: button, name: Replace All}, <<: *desktop}
 - {action: click, element: {role: button, name: Close, within: {role: dialog}}, <<: *desktop}
 - {action: wait, until: {title: "*"}, <<: *wait}
-- {action: key, key: ctrl+s, target: desktop}
+- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
 - {action: wait, until: {title: "*", gone: true}, <<: *wait}

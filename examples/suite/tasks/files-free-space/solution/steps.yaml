@@ -1,11 +1,11 @@
 - {action: launch_app, app: thunar, open: [Downloads], timeoutMs: 120000}
-- {action: click, element: {role: cell, name: photos.zip}, <<: &desktop {target: desktop, waitMs: 30000}}
+- {action: click, element: {role: cell, name: photos.zip}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
 - {action: click, element: {role: cell, name: slides.zip}, modifiers: [ctrl], <<: *desktop}
-- {action: key, key: shift+Delete, target: desktop}
+- {action: key, key: shift+Delete, target: desktop, timeoutMs: 120000}
 - {action: click, element: {role: button, name: Delete}, <<: *desktop}
-- {action: wait, until: {role: cell, text: .zip, count: 1}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: wait, until: {role: cell, text: .zip, count: 1}, <<: &wait {target: desktop, durationMs: 120000}}
 - {action: double_click, element: {role: cell, name: old}, <<: *desktop}
 - {action: click, element: {role: cell, name: drivers.zip}, <<: *desktop}
-- {action: key, key: shift+Delete, target: desktop}
+- {action: key, key: shift+Delete, target: desktop, timeoutMs: 120000}
 - {action: click, element: {role: button, name: Delete}, <<: *desktop}
 - {action: wait, until: {role: cell, text: .zip, count: 1}, <<: *wait}

@@ -1,12 +1,12 @@
 - {action: launch_app, app: thunar, open: [Backups], timeoutMs: 120000}
-- {action: click, element: {role: cell, name: budget-copy.csv}, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: key, key: ctrl+c, target: desktop}
+- {action: click, element: {role: cell, name: budget-copy.csv}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
+- {action: key, key: ctrl+c, target: desktop, timeoutMs: 120000}
 - {action: click, element: {role: button, name: Home}, <<: *desktop}
 - {action: double_click, element: {role: cell, name: Documents}, <<: *desktop}
-- {action: wait, until: {role: cell, name: shopping.txt}, <<: &wait {target: desktop, timeoutMs: 60000}}
-- {action: key, key: ctrl+v, target: desktop}
+- {action: wait, until: {role: cell, name: shopping.txt}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: key, key: ctrl+v, target: desktop, timeoutMs: 120000}
 - {action: click, element: {role: cell, name: budget-copy.csv}, <<: *desktop}
-- {action: key, key: F2, target: desktop}
+- {action: key, key: F2, target: desktop, timeoutMs: 120000}
 - {action: fill, element: {role: textbox, within: {role: dialog}}, value: budget.csv, <<: *desktop}
 - {action: click, element: {role: button, name: Rename}, <<: *desktop}
 - {action: wait, until: {role: cell, name: budget.csv}, <<: *wait}

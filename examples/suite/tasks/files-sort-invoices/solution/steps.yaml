@@ -1,16 +1,14 @@
-- {action: launch_app, app: thunar, open: [Downloads], timeoutMs: 120000}
-- {action: click, element: {role: cell, name: invoice-2026-01-hosting.txt}, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: click, element: {role: cell, name: invoice-2026-03-printer.txt}, modifiers: [ctrl], <<: *desktop}
-- {action: click, element: {role: cell, name: phone-invoice-2026-04.txt}, modifiers: [ctrl], <<: *desktop}
-- {action: key, key: ctrl+x, target: desktop}
-- {action: click, element: {role: button, name: Home}, <<: *desktop}
-- {action: double_click, element: {role: cell, name: Documents}, <<: *desktop}
-- {action: double_click, element: {role: cell, name: Invoices}, <<: *desktop}
-- {action: wait, until: {role: cell, name: "2025"}, <<: &wait {target: desktop, timeoutMs: 60000}}
-- {action: key, key: ctrl+shift+n, target: desktop}
-- {action: fill, element: {role: textbox, within: {role: dialog}}, value: "2026", <<: *desktop}
+- {action: launch_app, app: thunar, open: [Documents/Invoices], timeoutMs: 120000}
+- {action: wait, until: {role: cell, name: "2025"}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: key, key: ctrl+shift+n, target: desktop, timeoutMs: 120000}
+- {action: fill, element: {role: textbox, within: {role: dialog}}, value: "2026", <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
 - {action: click, element: {role: button, name: Create}, <<: *desktop}
 - {action: double_click, element: {role: cell, name: "2026"}, <<: *desktop}
 - {action: wait, until: {title: 2026 - Thunar}, <<: *wait}
-- {action: key, key: ctrl+v, target: desktop}
+- {action: launch_app, app: thunar, open: [Downloads], timeoutMs: 120000}
+- {action: click, element: {role: cell, name: invoice-2026-01-hosting.txt}, <<: *desktop}
+- {action: click, element: {role: cell, name: invoice-2026-03-printer.txt}, modifiers: [ctrl], <<: *desktop}
+- {action: click, element: {role: cell, name: phone-invoice-2026-04.txt}, modifiers: [ctrl], <<: *desktop}
+- {action: key, key: ctrl+x, target: desktop, timeoutMs: 120000}
+- {action: key, key: ctrl+v, window: 2026 - Thunar, target: desktop, timeoutMs: 120000}
 - {action: wait, until: {role: cell, text: invoice, count: 3}, <<: *wait}

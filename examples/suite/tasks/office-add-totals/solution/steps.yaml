@@ -1,9 +1,12 @@
-- {action: launch_app, app: LibreOffice Calc, open: [Documents/supplies.fods], timeoutMs: 120000}
-- {action: fill, element: {role: cell, name: E2}, value: =C2*D2, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: select_cells, range: "E2:E6", timeoutMs: 60000}
-- {action: invoke_menu, path: [Sheet, Fill Cells, Fill Down], timeoutMs: 60000}
-- {action: wait, until: {role: cell, name: E6, value: "16.5"}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: launch_app, app: thunar, open: [Documents], timeoutMs: 120000}
+- {action: double_click, element: {role: cell, name: supplies.fods}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
+- {action: wait, until: {title: supplies.fods}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: fill, element: {role: cell, name: E2}, value: =C2*D2, <<: *desktop}
+- {action: click, element: {role: cell, name: E2}, <<: *desktop}
+- {action: click, element: {role: cell, name: E6}, modifiers: [shift], <<: *desktop}
+- {action: invoke_menu, path: [Sheet, Fill Cells, Fill Down], timeoutMs: 120000}
+- {action: wait, until: {role: cell, name: E6, value: "16.5"}, <<: *wait}
 - {action: fill, element: {role: cell, name: E7}, value: "=SUM(E2:E6)", <<: *desktop}
-- {action: key, key: ctrl+s, target: desktop}
-- {action: key, key: ctrl+q, target: desktop}
+- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
+- {action: key, key: ctrl+q, target: desktop, timeoutMs: 120000}
 - {action: wait, until: {title: LibreOffice, gone: true}, <<: *wait}

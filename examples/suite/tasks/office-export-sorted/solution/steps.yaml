@@ -1,13 +1,16 @@
-- {action: launch_app, app: LibreOffice Calc, open: [Documents/donations.fods], timeoutMs: 120000}
-- {action: click, element: {role: tab, name: "2026"}, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: wait, until: {role: cell, name: A2, value: Birch Cycles}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: launch_app, app: thunar, open: [Documents], timeoutMs: 120000}
+- {action: double_click, element: {role: cell, name: donations.fods}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
+- {action: wait, until: {title: donations.fods}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: click, element: {role: tab, name: "2026"}, <<: *desktop}
+- {action: wait, until: {role: cell, name: A2, value: Birch Cycles}, <<: *wait}
 - {action: click, element: {role: cell, name: C2}, <<: *desktop}
-- {action: invoke_menu, path: [Data, Sort Descending], timeoutMs: 60000}
+- {action: invoke_menu, path: [Data, Sort Descending], timeoutMs: 120000}
 - {action: wait, until: {role: cell, name: C2, value: "1500"}, <<: *wait}
-- {action: invoke_menu, path: [File, Save As], timeoutMs: 60000}
+- {action: invoke_menu, path: [File, Save As], timeoutMs: 120000}
 - {action: fill, element: {role: textbox, name: Name}, value: top-donors.csv, <<: *desktop}
 - {action: click, element: {role: button, name: Save}, <<: *desktop}
 - {action: click, element: {role: button, text: Use Text CSV}, <<: *desktop}
 - {action: click, element: {role: button, name: OK, within: {name: Export Text File}}, <<: *desktop}
-- {action: click, element: {role: button, name: OK, within: {role: alertdialog, text: Only the active sheet}}, <<: *desktop}
+- {action: wait, until: {role: text, text: Only the active sheet}, <<: *wait}
+- {action: click, element: {role: button, name: OK}, <<: *desktop}
 - {action: wait, until: {title: top-donors.csv}, <<: *wait}

@@ -1,12 +1,14 @@
-- {action: launch_app, app: LibreOffice Writer, open: [Documents/report.fodt], timeoutMs: 120000}
-- {action: select_text, text: Summary, <<: &desktop {target: desktop, waitMs: 30000}}
-- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: launch_app, app: thunar, open: [Documents], timeoutMs: 120000}
+- {action: double_click, element: {role: cell, name: report.fodt}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
+- {action: wait, until: {title: report.fodt}, <<: &wait {target: desktop, durationMs: 120000}}
+- {action: select_text, text: Summary, <<: *desktop}
+- {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
 - {action: select_text, text: Costs, nth: 1, <<: *desktop}
-- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
 - {action: select_text, text: Next steps, <<: *desktop}
-- {action: fill, element: {role: combobox, name: Paragraph Style}, value: Heading 1, <<: *desktop}
+- {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
 - {action: select_text, text: 12 February 2027, <<: *desktop}
 - {action: click, element: {role: button, name: Bold}, <<: *desktop}
-- {action: key, key: ctrl+s, target: desktop}
-- {action: key, key: ctrl+q, target: desktop}
-- {action: wait, until: {title: LibreOffice, gone: true}, <<: &wait {target: desktop, timeoutMs: 60000}}
+- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
+- {action: key, key: ctrl+q, target: desktop, timeoutMs: 120000}
+- {action: wait, until: {title: LibreOffice, gone: true}, <<: *wait}
