@@ -144,6 +144,19 @@ def test_a_new_machine_gets_the_snapshot_and_deleting_reaches_the_archive(past):
     assert admin.json("GET", "/v1/snapshots")["snapshots"] == []
 
 
+def test_a_score_that_came_while_the_machine_was_away_is_kept(tmp_path):
+    settings = Folder(tmp_path).settings
+    with machine("alpha", **settings).running() as alpha, Gateway([alpha], **settings).running() as gateway:
+        session = alpha.client().in_new_session()
+        path = f"/v1/sessions/{session.session}"
+        session.json("POST", f"{path}/end", json={"score": 0})
+        assert alpha.stop() == 0
+        for score in (0.5, 1):
+            gateway.client().json("POST", f"{path}/score", json={"score": score, "outcome": "passed"})
+        back = alpha.start().client()
+        eventually_equal(lambda: [back.json("GET", path)[field] for field in ("score", "outcome")], [1, "passed"])
+
+
 def test_a_folder_that_the_desktop_can_enter_is_refused(make_service):
     service = make_service()
     (service.folder / "open").mkdir(mode=0o711)

@@ -76,6 +76,9 @@ FOLDERS = ["cli", "gateway", "inspect_extra", "providers", "review"]
 SLOWEST = [
     "generated/test_fidelity.py",
     "trees/test_programs.py",
+    "harbor_extra/test_agent.py",
+    "harbor_extra/test_environment.py",
+    "archive/test_archive.py",
     "trees/test_office.py",
     "trees/test_arrival.py",
     "trees/test_pointing.py",

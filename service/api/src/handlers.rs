@@ -184,7 +184,8 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
             Ok(plain(MachineList { machines: vec![this_one] }))
         }
         Route::CreateLease => {
-            let asker = Asker { at_gateway: request.waiting()?, has_left: request.client_left.clone() };
+            let is_keyed = request.header("idempotency-key").is_some();
+            let asker = Asker { at_gateway: request.waiting()?, has_left: request.client_left.clone(), is_keyed };
             machine.leases.create(context, parsed(body).await?, asker).await.map(plain)
         }
         Route::ListLeases => Ok(plain(machine.leases.list(caller))),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use model::Result;
 
-pub use sessions::{Record, Sessions, Upload};
+pub use sessions::{LateScore, Record, Sessions, Upload};
 pub use snapshots::Snapshots;
 pub use store::{Chunks, Location, StoredFile};
 

@@ -6,6 +6,7 @@
 //! sessions/ID/files/NAME      a picture, an attachment or a video
 //! recordings/NAME.json        the id of the session that has this video
 //! index/DAY/TIME_ID.json      the record again, where a list finds it in order
+//! scores/ID.json              a score that it got while its machine was away
 //! ```
 
 use std::collections::HashMap;
@@ -80,6 +81,15 @@ impl Record {
     }
 }
 
+/// For a machine that comes back with the session, and would otherwise show its own score.
+#[derive(Serialize, Deserialize)]
+pub struct LateScore {
+    /// The machine's score. If that is another by now, it is newer than this one.
+    pub replaces: Option<f64>,
+    pub score: f64,
+    pub outcome: Option<String>,
+}
+
 /// Times are all in one format, so these sort as sessions are listed.
 fn index_path(time: &str, id: &str) -> Path {
     let day = time.split('T').next().unwrap_or_default();
@@ -96,6 +106,10 @@ fn page_path(id: &str, number: usize) -> Path {
 
 fn file_path(id: &str, name: &str) -> Path {
     Path::from_iter(["sessions", id, "files", name])
+}
+
+fn score_path(id: &str) -> Path {
+    Path::from_iter(["scores", &format!("{id}.json")])
 }
 
 fn recording_path(name: &str) -> Path {
@@ -128,6 +142,32 @@ impl Sessions {
     pub async fn put_record(&self, record: &Record) -> Result<()> {
         self.store.put_json(&record_path(&record.session.id), record).await?;
         self.store.put_json(&record.index_path(), record).await
+    }
+
+    /// For a session whose machine can't be reached.
+    pub async fn set_score(&self, record: &mut Record, score: f64, outcome: Option<String>) -> Result<()> {
+        let session = &mut record.session;
+        let replaces = self.late_score(&session.id).await?.map_or(session.score, |earlier| earlier.replaces);
+        session.score = Some(score);
+        session.outcome = outcome.or(session.outcome.take());
+        self.store
+            .put_json(&score_path(&session.id), &LateScore { replaces, score, outcome: session.outcome.clone() })
+            .await?;
+        self.put_record(record).await
+    }
+
+    /// The ids of the sessions that have one.
+    pub async fn late_scores(&self) -> Result<Vec<String>> {
+        let files = self.store.children(&Path::from("scores")).await?.objects;
+        Ok(files.iter().filter_map(|file| Some(file.location.filename()?.strip_suffix(".json")?.into())).collect())
+    }
+
+    pub async fn late_score(&self, id: &str) -> Result<Option<LateScore>> {
+        self.store.json(&score_path(id)).await
+    }
+
+    pub async fn forget_late_score(&self, id: &str) -> Result<()> {
+        self.store.delete(&score_path(id)).await
     }
 
     pub async fn record(&self, id: &str) -> Result<Option<Record>> {
@@ -218,7 +258,7 @@ impl Sessions {
             files.into_iter().map(|file| file.location).filter(|it| *it != record_path(id)).collect();
         if let Some(record) = self.record(id).await? {
             self.store.delete(&record.index_path()).await?;
-            paths.extend(record.videos().map(|video| recording_path(&video.name)));
+            paths.extend(record.videos().map(|video| recording_path(&video.name)).chain([score_path(id)]));
         }
         let delete = |path: Path| async move { self.store.delete(&path).await };
         stream::iter(paths).map(Ok).try_for_each_concurrent(CONCURRENT_CALLS, delete).await?;

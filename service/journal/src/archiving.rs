@@ -18,7 +18,7 @@ pub struct Unarchived {
 }
 
 fn unarchived(row: &SqliteRow) -> Unarchived {
-    let owners = [row.get("owner"), row.get("leased_by")].into_iter().filter_map(|id: Option<String>| id).collect();
+    let owners = ["owner", "leased_by"].into_iter().filter_map(|column| row.get::<Option<String>, _>(column)).collect();
     Unarchived { id: row.get("id"), owners, version: row.get("version") }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use archive::{Archive, Record};
+use archive::{Archive, LateScore, Record};
 use engine::Services;
 use journal::{FileKind, Journal, Unarchived};
 use model::{Code, Error, Result};
@@ -21,6 +21,7 @@ use crate::snapshots::Snapshots;
 /// Every step changes the journal, and not each of them is worth a look.
 const PAUSE: Duration = Duration::from_millis(100);
 const MAX_RETRY_PAUSE: Duration = Duration::from_secs(10);
+const LATE_SCORES_INTERVAL: Duration = Duration::from_secs(60);
 const DELETION_LIMIT: Duration = Duration::from_secs(60);
 
 /// Does nothing without an archive.
@@ -69,6 +70,7 @@ impl Archiver {
             snapshots,
         });
         if let Some(archive) = &archiver.archive {
+            tokio::spawn(archiver.clone().keep_taking_late_scores(archive.clone()));
             // Apart, so that a large snapshot holds no session up.
             tokio::spawn(archiver.clone().keep_up(archive.clone(), Kind::Sessions, archiver.journal.changes()));
             tokio::spawn(archiver.clone().keep_up(archive.clone(), Kind::Snapshots, archiver.snapshots.changes()));
@@ -139,6 +141,30 @@ impl Archiver {
             }
             sleep(pause).await;
         }
+    }
+
+    /// A gateway stores a score in the archive while it can't reach this machine.
+    async fn keep_taking_late_scores(self: Arc<Self>, archive: Arc<Archive>) {
+        loop {
+            // Uploads report an archive that is down.
+            for id in archive.sessions.late_scores().await.unwrap_or_default() {
+                self.take_late_score(&archive, &id).await.ok();
+            }
+            sleep(LATE_SCORES_INTERVAL).await;
+        }
+    }
+
+    /// Fails for another machine's session.
+    async fn take_late_score(&self, archive: &Archive, id: &str) -> Result<()> {
+        self.journal.session(None, id).await?;
+        let Some(LateScore { replaces, score, outcome }) = archive.sessions.late_score(id).await? else {
+            return Ok(());
+        };
+        let own = self.journal.session(None, id).await?;
+        if own.score == replaces {
+            self.journal.set_score(id, score, outcome.as_deref().filter(|_| own.ended_at.is_some())).await?;
+        }
+        archive.sessions.forget_late_score(id).await
     }
 
     async fn upload_due(&self, archive: &Archive, kind: Kind) -> Result<()> {

@@ -68,6 +68,18 @@ fn those_who_wait_are_served_in_order_and_one_who_left_takes_no_lease() {
 }
 
 #[test]
+fn a_lease_that_its_client_can_never_learn_of_is_ended() {
+    let rig = Rig::new();
+    let broker = rig.client(LEASE_TOKEN);
+    let slow_reset = rig.platform.reset_lock.blocking_lock();
+    let request = broker.start_request("POST", "/v1/leases", Value::Null);
+    eventually(|| broker.get("/v1/machines")["machines"][0]["leased"] == true);
+    request.hang_up();
+    drop(slow_reset);
+    broker.post("/v1/leases", json!({"waitMs": 30_000}));
+}
+
+#[test]
 fn a_request_that_has_waited_longer_at_another_gateway_comes_first() {
     let rig = Rig::new();
     let from = |report: &str| rig.client(LEASE_TOKEN).with_header("x-deskhand-waiting", report);

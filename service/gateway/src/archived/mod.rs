@@ -76,9 +76,7 @@ async fn answer(
         Route::GetSession | Route::FinishSession => Ok(plain(without_its_machine(&record))),
         Route::SetScore => {
             let NewScore { score, outcome } = parse_body(body()?)?;
-            record.session.score = Some(score);
-            record.session.outcome = outcome.or(record.session.outcome);
-            sessions.put_record(&record).await?;
+            sessions.set_score(&mut record, score, outcome).await?;
             Ok(plain(without_its_machine(&record)))
         }
         Route::DeleteSession => {

@@ -154,7 +154,7 @@ impl Leases {
         self.queue.waiting() as u64
     }
 
-    /// A client that leaves gives up its place, but doesn't cut a lease short that is being made.
+    /// A client that leaves gives up its place, and the lease too if it has no way to learn of it.
     pub async fn create(self: &Arc<Self>, context: &Context, wanted: NewLease, asker: Asker) -> Result<Lease> {
         let agent_features = agent_features(&wanted)?;
         if !wanted.accepts(&self.labels) {
@@ -169,6 +169,9 @@ impl Leases {
         let context = context.clone();
         let lease = tokio::spawn(async move {
             let lease = leases.lease_out(&context, wanted.ttl_seconds, terms, agent_features).await;
+            if let Some(lease) = lease.as_ref().ok().filter(|_| asker.has_left.is_cancelled() && !asker.is_keyed) {
+                leases.revoke(&lease.id).await?;
+            }
             lease.map_err(|error| {
                 leases.desktop.drop_terms();
                 leases.state.send_replace(State::Free);

@@ -24,6 +24,8 @@ pub struct Asker {
     pub at_gateway: Option<Waiting>,
     /// Is cancelled when its client has gone.
     pub has_left: CancellationToken,
+    /// Whether it has an idempotency key, by which a client that has gone can still get its answer.
+    pub is_keyed: bool,
 }
 
 pub(super) struct Queue {

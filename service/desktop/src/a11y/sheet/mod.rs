@@ -113,14 +113,20 @@ impl Sheet {
         Ok(CellRange::between(cell, Cell { row: cell.row + rows, column: cell.column + columns }))
     }
 
-    /// The first text of the role `wanted` in the formula bar, which is the only toolbar beside the sheet's frame.
-    async fn in_formula_bar(&self, call: &Call, wanted: Role) -> Result<Option<Object>> {
+    /// It is the only toolbar beside the sheet's frame.
+    async fn formula_bar(&self, call: &Call) -> Result<Option<Object>> {
         for sibling in self.panes.frame.parent(call).await?.ok_or_else(gone)?.children(call).await? {
             if sibling.role(call).await?.is(&[Role::ToolBar]) && sibling.has(call, State::Showing).await? {
-                return in_boxes(call, &sibling, wanted).await;
+                return Ok(Some(sibling));
             }
         }
         Ok(None)
+    }
+
+    /// The first text of the role `wanted` in the formula bar.
+    async fn in_formula_bar(&self, call: &Call, wanted: Role) -> Result<Option<Object>> {
+        let Some(bar) = self.formula_bar(call).await? else { return Ok(None) };
+        in_boxes(call, &bar, wanted).await
     }
 
     /// A cell's editor is a panel beside the table, with a name such as "Cell D4".
@@ -143,10 +149,14 @@ impl Sheet {
             let error = Code::NotActionable.error("A cell is being edited.");
             return Err(error.remedy("Finish with the key Enter, or cancel with Escape."));
         }
-        self.in_formula_bar(call, Role::Text).await?.ok_or_else(|| {
+        let Some(bar) = self.formula_bar(call).await? else {
+            let error = Code::NotActionable.error("The window hides its formula bar, which has the Name Box.");
+            return Err(error.remedy(r#"Show it with invoke_menu and the path ["View", "Formula Bar"]."#));
+        };
+        in_boxes(call, &bar, Role::Text).await?.ok_or_else(|| {
             Code::NotActionable
-                .error("The window hides its formula bar, which has the Name Box.")
-                .remedy(r#"Show it with invoke_menu and the path ["View", "Formula Bar"]."#)
+                .error("This version of LibreOffice keeps the Name Box out of its accessibility tree.")
+                .remedy("To select a range, click its first cell, and then its last one with the modifier shift.")
         })
     }
 
