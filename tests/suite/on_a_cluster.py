@@ -48,13 +48,13 @@ def sessions(gateway, **query):
 
 
 def episode_under_way(gateway, evaluation):
-    """One whose agent has just started LibreOffice, and so has many steps to go."""
+    """One whose agent still waits for LibreOffice, and so has many steps to go."""
     if evaluation.poll() is not None:
         pytest.fail("the eval ended before a desktop was killed")
     for session in sessions(gateway, text="/office-"):
         if not session.get("endedAt"):
             steps = gateway.json("GET", f"/v1/sessions/{session['id']}/steps", params={"limit": 1000})["steps"]
-            if any(step["action"] == "launch_app" for step in steps[-2:]):
+            if {step["action"] for step in steps} & {"launch_app", "wait"} == {"launch_app"}:
                 return session
 
 
@@ -68,14 +68,12 @@ def expect_listed(page, ids):
 
 
 def expect_a_video_that_plays(page):
-    press(page, "Video")
-    page.wait_for_function("document.querySelector('video')?.videoWidth > 0")
+    video = page.locator("video")
     page.keyboard.press("Home")
+    press(page, "Video")
+    expect(video).to_have_js_property("videoWidth", 1366)
     press(page, "Play")
-    page.wait_for_function("""() => {
-        const {played, error} = document.querySelector("video");
-        return !error && played.length > 0 && played.end(0) > played.start(0);
-    }""")
+    eventually(lambda: video.evaluate("({played}) => played.length > 0 && played.end(0) > played.start(0)"))
 
 
 def test_an_inspect_run_outlives_a_killed_desktop_and_then_all_of_them(cluster, gateway, harnesses):

@@ -1,13 +1,17 @@
 - {action: launch_app, app: thunar, open: [Documents], timeoutMs: 120000}
 - {action: double_click, element: {role: cell, name: report.fodt}, <<: &desktop {target: desktop, waitMs: 60000, timeoutMs: 120000}}
 - {action: wait, until: {title: report.fodt}, <<: &wait {target: desktop, durationMs: 120000}}
-- {action: select_text, text: Summary, <<: *desktop}
+- {action: wait, until: {role: textbox, text: Summary}, <<: *wait}
+- {action: select_text, element: {role: textbox, text: Summary}, text: Summary, <<: *desktop}
 - {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
-- {action: select_text, text: Costs, nth: 1, <<: *desktop}
+- {action: wait, until: {role: heading, text: Summary}, <<: *wait}
+- {action: select_text, element: {role: textbox, text: Costs}, text: Costs, <<: *desktop}
 - {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
-- {action: select_text, text: Next steps, <<: *desktop}
+- {action: wait, until: {role: heading, text: Costs}, <<: *wait}
+- {action: select_text, element: {role: textbox, text: Next steps}, text: Next steps, <<: *desktop}
 - {action: invoke_menu, path: [Styles, Heading 1], timeoutMs: 120000}
-- {action: select_text, text: 12 February 2027, <<: *desktop}
+- {action: wait, until: {role: heading, text: Next steps}, <<: *wait}
+- {action: select_text, element: {role: textbox, text: bids are due}, text: 12 February 2027, <<: *desktop}
 - {action: click, element: {role: button, name: Bold}, <<: *desktop}
 - {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
 - {action: key, key: ctrl+q, target: desktop, timeoutMs: 120000}
