@@ -21,7 +21,8 @@ def machine():
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         image = Path(shutil.copytree(SUITE / "image", folder, dirs_exist_ok=True))
         path = {"PATH": f"{image / 'programs'}:/usr/bin:/bin"}
-        with Machine(LABELS="suite=example", TEMPLATE=image / "home", environment=path).running() as running:
+        settings = {"LABELS": "suite=example", "TEMPLATE": image / "home", "MAX_DURATION_MS": 120_000}
+        with Machine(environment=path, **settings).running() as running:
             yield running
 
 

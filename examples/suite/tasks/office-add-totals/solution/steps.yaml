@@ -7,6 +7,8 @@
 - {action: invoke_menu, path: [Sheet, Fill Cells, Fill Down], timeoutMs: 120000}
 - {action: wait, until: {role: cell, name: E6, value: "16.5"}, <<: *wait}
 - {action: fill, element: {role: cell, name: E7}, value: "=SUM(E2:E6)", <<: *desktop}
-- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
+# Closing is what shows that the saving is over.
 - {action: key, key: ctrl+q, target: desktop, timeoutMs: 120000}
+- {action: wait, until: {role: text, text: Save changes}, <<: *wait}
+- {action: click, element: {role: button, name: Save}, <<: *desktop}
 - {action: wait, until: {title: LibreOffice, gone: true}, <<: *wait}

@@ -13,6 +13,8 @@
 - {action: wait, until: {role: heading, text: Next steps}, <<: *wait}
 - {action: select_text, element: {role: textbox, text: bids are due}, text: 12 February 2027, <<: *desktop}
 - {action: click, element: {role: button, name: Bold}, <<: *desktop}
-- {action: key, key: ctrl+s, target: desktop, timeoutMs: 120000}
+# Closing is what shows that the saving is over.
 - {action: key, key: ctrl+q, target: desktop, timeoutMs: 120000}
+- {action: wait, until: {role: text, text: Save changes}, <<: *wait}
+- {action: click, element: {role: button, name: Save}, <<: *desktop}
 - {action: wait, until: {title: LibreOffice, gone: true}, <<: *wait}
