@@ -22,10 +22,11 @@ class Folder:
 
     @contextlib.contextmanager
     def down(self):
+        """As a mount point is without its mount."""
         aside = self.folder.rename(self.folder.with_name("aside"))
-        self.folder.touch()
+        self.folder.mkdir()
         yield
-        self.folder.unlink()
+        self.folder.rmdir()
         aside.rename(self.folder)
 
     def stop(self):

@@ -157,6 +157,22 @@ def test_a_score_that_came_while_the_machine_was_away_is_kept(tmp_path):
         eventually_equal(lambda: [back.json("GET", path)[field] for field in ("score", "outcome")], [1, "passed"])
 
 
+def test_a_missing_folder_is_not_an_empty_archive_and_a_new_one_gets_everything(tmp_path):
+    first, second = Folder(tmp_path), Folder(tmp_path / "second")
+    with machine("alpha", **first.settings).running() as alpha, Gateway([alpha], **first.settings).running() as gateway:
+        session = alpha.client().in_new_session()
+        session.json("POST", f"/v1/sessions/{session.session}/end", json={})
+        eventually_equal(lambda: pending(alpha), 0)
+        with first.down():
+            assert gateway.client().json("GET", "/v1/sessions")["unreachable"] == 1
+            assert gateway.client().error("GET", "/v1/sessions/s_gone")["details"]["component"] == "archive"
+        assert "unreachable" not in gateway.client().json("GET", "/v1/sessions")
+        alpha.stop()
+        alpha.environment["DESKHAND_ARCHIVE"] = str(second.folder)
+        alpha.start()
+        eventually((second.folder / "sessions" / session.session / "session.json").exists)
+
+
 def test_a_folder_that_the_desktop_can_enter_is_refused(make_service):
     service = make_service()
     (service.folder / "open").mkdir(mode=0o711)

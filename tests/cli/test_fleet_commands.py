@@ -105,6 +105,15 @@ def test_a_command_gets_the_machine_and_only_its_tokens_and_the_maker_scores_it_
     assert trajectory["schema_version"].startswith("ATIF") and "cat task.txt" in json.dumps(trajectory)
 
 
+def test_a_failure_after_a_reset_under_the_lease_is_not_the_commands(cli, start, desk):
+    process = start(f"deskhand exec true; {HOLD}")
+    line_of(process.stdout)
+    desk.client().json("POST", "/v1/reset")
+    code, errors = finish(process, "1\n")
+    assert code == 125 and "reset during the lease" in errors
+    assert "the newest 1." in cli("sessions", "list", "--limit=1").err
+
+
 def test_run_and_mcp_take_an_agents_token_and_leave_its_session_open(cli, desk, gateway, tmp_path):
     def mcp(key, **variables):
         params = {"name": "machine_use", "arguments": {"action": "key", "key": key, "target": "desktop"}}

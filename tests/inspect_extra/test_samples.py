@@ -61,7 +61,7 @@ def test_samples_share_a_machine_and_their_scores_go_to_their_sessions(service, 
     assert verdicts == [("trial/right", "passed", 1, 1), ("trial/wrong", "failed", 0, 1)]
     assert right["run"] == wrong["run"] and log.eval.eval_id in right["run"]
     expected = {"sampleId": "wrong", "epoch": 1, "attempt": 1, "evalId": log.eval.eval_id, "model": "mockllm/model"}
-    assert wrong["metadata"] == expected
+    assert wrong["metadata"] == expected | {"agent": "inspect", "instruction": "Do it."}
     steps = steps_of(log.samples[1], maker)
     assert steps[-1]["kind"] == "failure" and "It has 'wrong'." in steps[-1]["text"]
     tokens_by_action = {step["action"]: step["token"] for step in steps}

@@ -12,7 +12,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use model::{Code, Error, Result};
+use model::{Code, Error, Result, random_id};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
@@ -27,6 +27,7 @@ use tokio::time::timeout;
 const CALL_LIMIT: Duration = Duration::from_secs(10);
 /// With `CALL_LIMIT`, this gives an upload its deadline.
 const SLOWEST_BYTES_PER_SECOND: u64 = 100_000;
+const MARKER: &str = "archive-id.json";
 const MAX_JSON_BYTES: u64 = 64 << 20;
 
 pub type Chunks = BoxStream<'static, io::Result<Bytes>>;
@@ -63,7 +64,7 @@ impl Location {
     /// Makes the folders above `path` with the mode of the archive's own, so that those who share the archive through
     /// its group can all write in them. It blocks.
     fn make_parents(&self, path: &Path) -> io::Result<()> {
-        let Some(mut folder) = self.make_folder()?.cloned() else { return Ok(()) };
+        let Self::Folder(mut folder) = self.clone() else { return Ok(()) };
         let mode = folder.metadata()?.permissions();
         for part in path.parent().iter().flat_map(Path::parts) {
             folder.push(part.as_ref());
@@ -122,12 +123,38 @@ impl Store {
         Ok(Self { objects, location: location.clone() })
     }
 
+    /// Fails without its marker, since a folder that is not mounted looks just like an empty archive.
+    pub async fn id(&self) -> Result<String> {
+        let unmarked = || down(format!("it lacks its {MARKER}, which a machine writes when it starts"));
+        self.json_if_any(&MARKER.into()).await?.ok_or_else(unmarked)
+    }
+
+    /// Makes a new archive, unless there is one.
+    pub async fn create(&self) -> Result<()> {
+        if self.json_if_any::<String>(&MARKER.into()).await?.is_some() {
+            return Ok(());
+        }
+        let location = self.location.clone();
+        let made = tokio::task::spawn_blocking(move || location.make_folder().map(drop));
+        timeout(CALL_LIMIT, made).await.map_err(|_| silent())?.map_err(Error::internal)?.map_err(down)?;
+        self.put_json(&MARKER.into(), &random_id("a_")).await
+    }
+
     pub async fn file(&self, path: Path) -> Result<Option<StoredFile>> {
-        let found = if_present(bounded(self.objects.head(&path)).await)?;
-        Ok(found.map(|object| StoredFile { bytes: object.size, store: self.clone(), path }))
+        match if_present(bounded(self.objects.head(&path)).await)? {
+            Some(object) => Ok(Some(StoredFile { bytes: object.size, store: self.clone(), path })),
+            None => self.id().await.map(|_| None),
+        }
     }
 
     pub async fn json<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>> {
+        match self.json_if_any(path).await? {
+            None => self.id().await.map(|_| None),
+            found => Ok(found),
+        }
+    }
+
+    async fn json_if_any<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>> {
         let Some(found) = if_present(bounded(self.objects.get(path)).await)? else { return Ok(None) };
         if found.meta.size > MAX_JSON_BYTES {
             return Err(damaged(path, "it is too large"));
@@ -137,12 +164,14 @@ impl Store {
 
     /// What lies directly in `folder`.
     pub async fn children(&self, folder: &Path) -> Result<ListResult> {
-        bounded(self.objects.list_with_delimiter(Some(folder))).await
+        let children = bounded(self.objects.list_with_delimiter(Some(folder))).await?;
+        self.id().await.map(|_| children)
     }
 
     /// The files under `folder`, at any depth.
     pub async fn files_under(&self, folder: &Path) -> Result<Vec<ObjectMeta>> {
-        bounded(self.objects.list(Some(folder)).try_collect()).await
+        let files = bounded(self.objects.list(Some(folder)).try_collect()).await?;
+        self.id().await.map(|_| files)
     }
 
     pub async fn put_json(&self, path: &Path, value: &impl Serialize) -> Result<()> {

@@ -6,9 +6,10 @@ use serde_json::json;
 
 use super::*;
 
-fn in_a_folder() -> (tempfile::TempDir, Arc<Archive>) {
+async fn in_a_folder() -> (tempfile::TempDir, Arc<Archive>) {
     let folder = tempfile::tempdir().unwrap();
     let archive = Archive::open(&Location::Folder(folder.path().into())).unwrap();
+    archive.create().await.unwrap();
     (folder, archive)
 }
 
@@ -30,7 +31,7 @@ fn a_location_is_a_folder_or_a_bucket() {
 
 #[tokio::test]
 async fn pages_of_any_size_list_each_matching_session_once_newest_first() {
-    let (_folder, archive) = in_a_folder();
+    let (_folder, archive) = in_a_folder().await;
     let mut rng = fastrand::Rng::with_seed(4);
     let mut expected = Vec::new();
     for number in 0..40 {
@@ -54,7 +55,7 @@ async fn pages_of_any_size_list_each_matching_session_once_newest_first() {
 
 #[tokio::test]
 async fn steps_come_back_in_order_across_stored_pages() {
-    let (_folder, archive) = in_a_folder();
+    let (_folder, archive) = in_a_folder().await;
     let mut rng = fastrand::Rng::with_seed(5);
     let status = |has_failed| if has_failed { Status::Failed } else { Status::Ok };
     let step = |id: u32| Step { id: (id * 3).to_string(), status: status(rng.u8(..9) == 0), ..Step::default() };
@@ -82,7 +83,7 @@ async fn steps_come_back_in_order_across_stored_pages() {
 
 #[tokio::test]
 async fn no_name_leads_out_of_its_session_and_new_folders_have_the_archives_mode() {
-    let (folder, archive) = in_a_folder();
+    let (folder, archive) = in_a_folder().await;
     std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o770)).unwrap();
     let [own, other] = ["own", "other"].map(|id| record(id, id, "2026-01-01T".into(), ""));
     archive.sessions.put_record(&own).await.unwrap();

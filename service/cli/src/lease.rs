@@ -40,7 +40,7 @@ Examples:
 The command gets DESKHAND_URL, DESKHAND_MACHINE, DESKHAND_LEASE_ID, the lease's token as DESKHAND_TOKEN, and the agent's as \
 DESKHAND_AGENT_TOKEN. The lease is renewed while it runs, and released when it ends.
 
-Exits with the command's own code, and 125 if there was no lease, or if the command failed and the lease was lost.";
+Exits with the command's own code, and 125 if there was no lease, or if the command failed and the lease or its desktop was lost.";
 
 /// Run a program here, with a clean machine to itself.
 #[derive(Args)]
@@ -105,7 +105,14 @@ impl Lease {
 
         let release = client.request(Method::DELETE, &["v1", "leases", &lease.id]).timeout(CALL_TIMEOUT);
         match (code?, client.json(release).await) {
-            (code, Ok(_)) => Ok(code),
+            (PASSED, Ok(_)) => Ok(PASSED),
+            (code, Ok(_)) => match infrastructure_failure(&client, &lease.id).await {
+                Some(cause) => {
+                    print_stderr(&format!("deskhand: the command exited with {code}, and lost its desktop: {cause}"));
+                    Ok(NOT_RUN)
+                }
+                None => Ok(code),
+            },
             // The command may have ended it itself.
             (code, Err(error)) if code_of(&error) == Some("not_found") => {
                 print_stderr("deskhand: the lease was ended before the command was");
@@ -175,6 +182,14 @@ impl Lease {
             is_failing = failure.is_some();
         }
     }
+}
+
+/// The cause, if one of the lease's sessions was marked.
+async fn infrastructure_failure(client: &Client, lease: &str) -> Option<String> {
+    let request = client.request(Method::GET, &["v1", "sessions"]).query(&[("limit", 1000)]).timeout(CALL_TIMEOUT);
+    let list = client.json(request).await.ok()?;
+    let mut own = list["sessions"].as_array()?.iter().filter(|session| session["lease"] == lease);
+    own.find_map(|session| session["infrastructureFailure"].as_str()).map(String::from)
 }
 
 fn parse_label(text: &str) -> Result<(String, String), &'static str> {

@@ -13,7 +13,7 @@ use crate::connection::Connection;
 use crate::destination::Destination;
 use crate::exit_code::PASSED;
 use crate::lists::pages;
-use crate::output::{as_text, items, print_either, short_time, table_with_header};
+use crate::output::{as_text, items, print_either, print_stderr, short_time, table_with_header};
 use crate::replay::Replay;
 use crate::script::Script;
 
@@ -148,7 +148,12 @@ impl Sessions {
         let list = Command::List { limit: DEFAULT_COUNT, filter: Filter::default() };
         let (answer, text) = match self.command.as_ref().unwrap_or(&list) {
             Command::List { limit, filter } => {
-                let list = pages(client, &["v1", "sessions"], "before", filter, *limit as usize).await?;
+                let limit = *limit as usize;
+                let mut list = pages(client, &["v1", "sessions"], "before", filter, limit + 1).await?;
+                if let Some(sessions) = list["sessions"].as_array_mut().filter(|sessions| sessions.len() > limit) {
+                    sessions.truncate(limit);
+                    print_stderr(&format!("deskhand: these are the newest {limit}. For more, give a larger --limit."));
+                }
                 let text = session_table(items(&list["sessions"]));
                 (list, text)
             }

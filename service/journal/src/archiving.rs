@@ -40,6 +40,11 @@ impl Journal {
         Ok(self.read(query(open)).await?.iter().map(unarchived).collect())
     }
 
+    /// For another archive than the one that they went to.
+    pub async fn forget_archived(&self) -> Result<()> {
+        self.write(query("UPDATE sessions SET archived_version = NULL")).await.map(drop)
+    }
+
     pub async fn note_archived(&self, id: &str, version: &str) -> Result<()> {
         self.write(query("UPDATE sessions SET archived_version = ? WHERE id = ?").bind(version).bind(id))
             .await

@@ -1,6 +1,7 @@
 //! Copying ended sessions and snapshots to the archive, in the background, until it has them.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,16 +13,17 @@ use parking_lot::Mutex;
 use protocol::cluster::Snapshot;
 use protocol::history::{SessionInfo, Status, StepsQuery};
 use protocol::resources::ArchiveState;
-use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::sync::{OnceCell, watch};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::recordings::Recordings;
 use crate::snapshots::Snapshots;
+use crate::storage::Storage;
 
 /// Every step changes the journal, and not each of them is worth a look.
 const PAUSE: Duration = Duration::from_millis(100);
 const MAX_RETRY_PAUSE: Duration = Duration::from_secs(10);
-const LATE_SCORES_INTERVAL: Duration = Duration::from_secs(60);
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 const DELETION_LIMIT: Duration = Duration::from_secs(60);
 
 /// Does nothing without an archive.
@@ -34,6 +36,9 @@ pub struct Archiver {
     archived_snapshots: Mutex<HashSet<[String; 3]>>,
     /// Why the last round of each kind failed.
     problems: Mutex<BTreeMap<Kind, String>>,
+    /// Only once for each start: an archive that goes missing later is down, and must not be replaced by an empty one.
+    created: OnceCell<()>,
+    id_file: tokio::sync::Mutex<PathBuf>,
     services: Arc<Services>,
     journal: Arc<Journal>,
     recordings: Arc<Recordings>,
@@ -53,8 +58,8 @@ fn key_of(snapshot: &Snapshot) -> [String; 3] {
 impl Archiver {
     pub(crate) fn start(
         archive: Option<Arc<Archive>>,
+        storage: &Storage,
         services: Arc<Services>,
-        journal: Arc<Journal>,
         recordings: Arc<Recordings>,
         snapshots: Arc<Snapshots>,
     ) -> Arc<Self> {
@@ -64,8 +69,10 @@ impl Archiver {
             snapshot_turn: ().into(),
             archived_snapshots: Mutex::default(),
             problems: Mutex::default(),
+            created: OnceCell::new(),
+            id_file: storage.archive_id_file().into(),
             services,
-            journal,
+            journal: storage.journal().clone(),
             recordings,
             snapshots,
         });
@@ -127,9 +134,18 @@ impl Archiver {
 
     async fn keep_up(self: Arc<Self>, archive: Arc<Archive>, kind: Kind, mut changes: watch::Receiver<()>) {
         let mut pause = PAUSE;
+        let mut checked_at: Option<Instant> = None;
         loop {
             changes.mark_unchanged();
-            if let Err(error) = self.upload_due(&archive, kind).await {
+            let is_check_due = pause > PAUSE || checked_at.is_none_or(|then| then.elapsed() >= IDLE_CHECK_INTERVAL);
+            let round = async {
+                if is_check_due || self.has_any_due(kind).await? {
+                    checked_at = Some(Instant::now());
+                    self.upload_due(&archive, kind).await?;
+                }
+                Ok::<_, Error>(())
+            };
+            if let Err(error) = round.await {
                 if self.problems.lock().insert(kind, error.message.clone()).is_none() {
                     tracing::warn!(%error, "could not upload to the archive, and will keep trying");
                 }
@@ -137,7 +153,7 @@ impl Archiver {
             } else {
                 self.problems.lock().remove(&kind);
                 pause = PAUSE;
-                changes.changed().await.ok();
+                timeout(IDLE_CHECK_INTERVAL, changes.changed()).await.ok();
             }
             sleep(pause).await;
         }
@@ -150,7 +166,7 @@ impl Archiver {
             for id in archive.sessions.late_scores().await.unwrap_or_default() {
                 self.take_late_score(&archive, &id).await.ok();
             }
-            sleep(LATE_SCORES_INTERVAL).await;
+            sleep(IDLE_CHECK_INTERVAL).await;
         }
     }
 
@@ -167,7 +183,28 @@ impl Archiver {
         archive.sessions.forget_late_score(id).await
     }
 
+    async fn has_any_due(&self, kind: Kind) -> Result<bool> {
+        Ok(match kind {
+            Kind::Sessions => self.journal.count_due_for_the_archive().await? > 0,
+            Kind::Snapshots => !self.due_snapshots().await.is_empty(),
+        })
+    }
+
+    /// All is due again if this is another archive than before, as after a changed setting or a late mount.
+    async fn check_identity(&self, archive: &Archive) -> Result<()> {
+        self.created.get_or_try_init(|| archive.create()).await?;
+        let id = archive.id().await?;
+        let file = self.id_file.lock().await;
+        if tokio::fs::read_to_string(&*file).await.unwrap_or_default() == id {
+            return Ok(());
+        }
+        self.archived_snapshots.lock().clear();
+        self.journal.forget_archived().await?;
+        tokio::fs::write(&*file, id).await.map_err(Error::internal)
+    }
+
     async fn upload_due(&self, archive: &Archive, kind: Kind) -> Result<()> {
+        self.check_identity(archive).await?;
         if kind == Kind::Sessions {
             return self.upload_sessions(archive, self.journal.due_for_the_archive().await?).await;
         }

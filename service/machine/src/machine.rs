@@ -115,7 +115,7 @@ impl Machine {
         let snapshots =
             Snapshots::new(storage.scratch(), services.clone(), engine.clone(), platform.clone(), resets.clone());
         let archiver =
-            Archiver::start(config.archive, services.clone(), journal.clone(), recordings.clone(), snapshots.clone());
+            Archiver::start(config.archive, &storage, services.clone(), recordings.clone(), snapshots.clone());
         for (token, expiry) in tokens.load().await? {
             leases.resume(&token, expiry)?;
         }

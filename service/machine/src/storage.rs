@@ -44,6 +44,11 @@ impl Storage {
         scratch_in(&self.folder)
     }
 
+    /// Has the id of the archive that the journal's sessions went to.
+    pub(crate) fn archive_id_file(&self) -> PathBuf {
+        self.folder.join("archive-id")
+    }
+
     /// Exists while a person has control.
     pub(crate) fn takeover_file(&self) -> PathBuf {
         self.folder.join("takeover")

@@ -9,6 +9,8 @@ from deskhand import types as t
 from deskhand.inspect._config import DeskhandConfig
 
 LONGEST_NAME = 1000
+# Metadata may have 64 kB, and a character takes up to six bytes in JSON.
+LONGEST_INSTRUCTION = 10_000
 
 
 def eval_id() -> str | None:
@@ -21,6 +23,8 @@ def new_session(task_name: str, config: DeskhandConfig) -> t.NewSession:
     if not (active := sample_active()):
         return {"record": config.record, "run": config.run, "task": task_name}
     task = f"{task_name}/{active.sample.id}"
+    given = active.sample.input
+    instruction = given if isinstance(given, str) else "\n\n".join(it.text for it in given if it.role == "user")
     return {
         "record": config.record,
         "run": config.run or f"{task_name} {active.model} {active.eval_id}"[-LONGEST_NAME:],
@@ -32,6 +36,9 @@ def new_session(task_name: str, config: DeskhandConfig) -> t.NewSession:
             "attempt": active.retries + 1,
             "evalId": active.eval_id,
             "model": active.model,
+            # An ATIF export begins with these two.
+            "agent": "inspect",
+            "instruction": instruction[:LONGEST_INSTRUCTION],
         },
     }
 
