@@ -4,12 +4,12 @@ import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 
 import requests
 
 from harness.contract import ROOT
+from harness.ports import free_ports
 from harness.waiting import eventually
 
 KEY, SECRET = "test-key", "test-secret-6d1e"
@@ -31,11 +31,6 @@ class Folder:
 
     def stop(self):
         pass
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as sockets:
-        return [sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
 class Bucket:

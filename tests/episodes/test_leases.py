@@ -1,12 +1,11 @@
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
 from harness.calls import refusal
 from harness.client import Client
-from harness.processes import descendants
+from harness.processes import command_line, descendants
 from harness.service import DESKTOP_USER
 from harness.waiting import eventually
 
@@ -67,13 +66,6 @@ def browsers(service):
     """The ids of Chromium's main processes."""
     lines = {pid: command_line(pid) for pid in descendants(service.process.pid)}
     return [pid for pid, line in lines.items() if "--remote-debugging-pipe" in line and "--type=" not in line]
-
-
-def command_line(pid):
-    try:
-        return Path(f"/proc/{pid}/cmdline").read_text()
-    except OSError:
-        return ""
 
 
 def take_after_another(broker, **fields):

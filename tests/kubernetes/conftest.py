@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 from harness.contract import ROOT
+from harness.ports import free_ports
 from harness.waiting import eventually, eventually_equal
 from kubernetes.objects import components, items
-from kubernetes.ports import free_ports
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import requests
 
+from harness.ports import free_ports
 from harness.waiting import eventually
-from kubernetes.ports import free_ports
 
 TOKEN = "metrics-secret-7c1e"
 

@@ -1,5 +1,6 @@
 //! Lists, which a gateway merges from its machines.
 
+use model::text::counted;
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -50,7 +51,7 @@ fn unreachable_in(list: &Value) -> u64 {
 
 fn warn_of_missing(count: u64) {
     if count > 0 {
-        let machines = if count == 1 { "machine" } else { "machines" };
-        print_stderr(&format!("deskhand: {count} {machines} could not be asked, so this list may be incomplete"));
+        let machines = counted(count as usize, "machine");
+        print_stderr(&format!("deskhand: {machines} could not be asked, so this list may be incomplete"));
     }
 }
