@@ -173,6 +173,18 @@ def test_a_missing_folder_is_not_an_empty_archive_and_a_new_one_gets_everything(
         eventually((second.folder / "sessions" / session.session / "session.json").exists)
 
 
+def test_snapshots_are_due_again_at_once_when_the_archive_gets_another_id(tmp_path):
+    place = Folder(tmp_path)
+    with machine("alpha", **place.settings).running() as alpha:
+        alpha.client().json("POST", "/v1/snapshots", json={"name": "saved"})
+        eventually_equal(lambda: pending(alpha), 0)
+        # As when another machine made the archive in the same moment.
+        (place.folder / "archive-id.json").write_text('"a_other"')
+        session = alpha.client().in_new_session()
+        session.json("POST", f"/v1/sessions/{session.session}/end", json={})
+        eventually_equal(lambda: pending(alpha), 0)
+
+
 def test_a_folder_that_the_desktop_can_enter_is_refused(make_service):
     service = make_service()
     (service.folder / "open").mkdir(mode=0o711)

@@ -199,6 +199,7 @@ impl Archiver {
             return Ok(());
         }
         self.archived_snapshots.lock().clear();
+        self.snapshots.announce_change();
         self.journal.forget_archived().await?;
         tokio::fs::write(&*file, id).await.map_err(Error::internal)
     }

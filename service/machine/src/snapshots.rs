@@ -51,6 +51,11 @@ impl Snapshots {
         self.stored.subscribe()
     }
 
+    /// Wakes those who wait for `changes`.
+    pub(crate) fn announce_change(&self) {
+        self.stored.send_replace(());
+    }
+
     pub async fn list(&self) -> Result<SnapshotList> {
         let mut snapshots = Vec::new();
         for name in self.platform.host()?.snapshot_names() {
@@ -126,7 +131,7 @@ impl Snapshots {
     }
 
     async fn just_stored(&self, name: &str) -> Result<Snapshot> {
-        self.stored.send_replace(());
+        self.announce_change();
         match self.open(name).await {
             Ok((snapshot, _)) => Ok(snapshot),
             Err(_) => Err(Code::Conflict.error("It was deleted as soon as it was stored.")),
