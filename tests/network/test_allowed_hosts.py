@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from harness.client import Client
-from harness.pages import LOG, browser_window, logged, only_one_tab
+from harness.pages import LOG, browser_window, logged
 from harness.service import DESKTOP_USER, Service
 from harness.waiting import eventually
 from harness.web import Handler, Web
@@ -32,8 +32,9 @@ def service(outside):
 
 @pytest.fixture(autouse=True)
 def nothing_else_gets_out(api, outside):
-    only_one_tab(api)
     yield
+    # A page that was left open could still ask for its icon, and the next test's session would be told of that.
+    api.json("POST", "/v1/clean")
     assert [it.path for it in outside.received if "shop.test" not in it.path and ".cdn.test" not in it.path] == []
 
 
@@ -95,6 +96,13 @@ def test_a_navigation_is_denied_however_it_begins(api, outside, scheme):
     for selector in ["#a", "#b"]:
         api.act("navigate", url=page)
         assert api.refused("host_denied", "click", selector=selector).error["details"]["sent"]
+
+
+def test_an_error_page_does_not_ask_again_by_itself(api, outside):
+    away = at_shop(outside, "", status=302, headers={"Location": "https://other.test/"})
+    api.refused("host_denied", "navigate", url=away)
+    # Chromium would try again after one second.
+    assert not api.act("wait", durationMs=2000).get("blocked")
 
 
 def test_what_a_page_asks_for_is_blocked_and_told(api, outside):

@@ -49,6 +49,8 @@ const FLAGS: &[&str] = &[
     "--allow-pre-commit-input",
     // A page restored from this cache fires no load events.
     "--disable-back-forward-cache",
+    // Otherwise an error page repeats its request, and turns into the site with no act that explains it.
+    "--disable-auto-reload",
     // WebGL without a GPU.
     "--enable-unsafe-swiftshader",
     // No calls of its own to the network. The services that have no switch get an address that goes nowhere.
