@@ -18,6 +18,13 @@ def test_a_row_sums_up_its_session_and_opens_by_keyboard(page, service, run):
     expect(page.get_by_role("heading", level=1)).to_contain_text("Checkout")
 
 
+def test_a_page_that_rewrites_its_address_does_not_undo_a_move_to_another(page, service, run):
+    sign_in(page, service)
+    move_then_filter = "(box, address) => { location.hash = address; box.click(); }"
+    page.get_by_label("Empty sessions").evaluate(move_then_filter, run.address())
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Checkout")
+
+
 def test_the_list_follows_events_and_catches_up_after_an_outage(page, service, relay):
     sign_in(page, relay)
     api = service.client().in_new_session(label="Under way")

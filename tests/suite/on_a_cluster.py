@@ -102,8 +102,6 @@ def test_an_inspect_run_outlives_a_killed_desktop_and_then_all_of_them(cluster, 
         expect(page.get_by_text(f"{len(scored)} of {len(scored)} passed")).to_be_visible()
         expect_listed(page, kept)
         for id in scored:
-            # A video that plays keeps rewriting the address, and could undo a change of only its fragment.
-            page.goto("about:blank")
             page.goto(f"{gateway.url}/#/sessions/{id}")
             expect(page.get_by_role("heading", name=kept[id]["label"], exact=True)).to_be_visible()
             expect_a_video_that_plays(page)

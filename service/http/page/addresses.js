@@ -23,5 +23,5 @@ function backToList() {
 
 function keepListAddress(filters) {
   lastListAddress = listAddress(filters);
-  history.replaceState(null, "", lastListAddress);
+  rewriteAddress(lastListAddress);
 }

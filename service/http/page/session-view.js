@@ -226,7 +226,7 @@ class SessionView {
   #writeAddress = coalesced(async () => {
     await pause(300);
     const address = this.addressOf(this.#following ? null : this.#selected);
-    if (!this.signal.aborted) history.replaceState(null, "", address);
+    if (!this.signal.aborted) rewriteAddress(address);
   });
 
   #toggleFollowing() {
