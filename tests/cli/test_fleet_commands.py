@@ -114,6 +114,13 @@ def test_a_failure_after_a_reset_under_the_lease_is_not_the_commands(cli, start,
     assert "the newest 1." in cli("sessions", "list", "--limit=1").err
 
 
+def test_a_failure_after_an_admin_ended_the_lease_is_not_the_commands(start, desk):
+    process = start(f"deskhand exec true; {HOLD}")
+    desk.client().json("DELETE", f"/v1/leases/{line_of(process.stdout)}")
+    code, errors = finish(process, "1\n")
+    assert code == 125 and "An admin ended the lease" in errors
+
+
 def test_run_and_mcp_take_an_agents_token_and_leave_its_session_open(cli, desk, gateway, tmp_path):
     def mcp(key, **variables):
         params = {"name": "machine_use", "arguments": {"action": "key", "key": key, "target": "desktop"}}

@@ -144,7 +144,7 @@ async fn dispatch(request: &mut ApiRequest, body: Chunks) -> Result<Response> {
 
         Route::CreateToken => machine.tokens.create(parsed(body).await?).await.map(plain),
         Route::ListTokens => machine.tokens.list().await.map(plain),
-        Route::RevokeToken => machine.leases.revoke_token(id).await.map(removed),
+        Route::RevokeToken => machine.leases.revoke_token(caller, id).await.map(removed),
         Route::GetOwnToken => Ok(plain(OwnToken {
             name: caller.name.clone(),
             features: caller.all_features(),

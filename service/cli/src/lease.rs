@@ -105,18 +105,11 @@ impl Lease {
 
         let release = client.request(Method::DELETE, &["v1", "leases", &lease.id]).timeout(CALL_TIMEOUT);
         match (code?, client.json(release).await) {
-            (PASSED, Ok(_)) => Ok(PASSED),
-            (code, Ok(_)) => match infrastructure_failure(&client, &lease.id).await {
-                Some(cause) => {
-                    print_stderr(&format!("deskhand: the command exited with {code}, and lost its desktop: {cause}"));
-                    Ok(NOT_RUN)
-                }
-                None => Ok(code),
-            },
+            (code, Ok(_)) => Ok(exit_code(&client, &lease.id, code).await),
             // The command may have ended it itself.
             (code, Err(error)) if code_of(&error) == Some("not_found") => {
                 print_stderr("deskhand: the lease was ended before the command was");
-                Ok(code)
+                Ok(exit_code(&client, &lease.id, code).await)
             }
             (code, Err(error)) => {
                 print_stderr(&format!("deskhand: the command exited with {code}, and its lease was lost: {error:#}"));
@@ -182,6 +175,17 @@ impl Lease {
             is_failing = failure.is_some();
         }
     }
+}
+
+/// The command's own `code`, unless it failed after it had lost its desktop.
+async fn exit_code(client: &Client, lease: &str, code: u8) -> u8 {
+    if code != PASSED
+        && let Some(cause) = infrastructure_failure(client, lease).await
+    {
+        print_stderr(&format!("deskhand: the command exited with {code}, and lost its desktop: {cause}"));
+        return NOT_RUN;
+    }
+    code
 }
 
 /// The cause, if one of the lease's sessions was marked.

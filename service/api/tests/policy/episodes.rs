@@ -215,6 +215,25 @@ fn an_episode_that_loses_its_desktop_is_marked_and_a_later_one_is_not() {
 }
 
 #[test]
+fn an_episode_is_marked_if_its_lease_is_ended_from_outside() {
+    let rig = Rig::new();
+    for route in ["leases", "tokens"] {
+        let episode = begin(&rig, json!({}));
+        rig.admin().json("DELETE", &episode.lease.replace("leases", route), Value::Null);
+        assert_eq!(session_info(&episode.maker)["infrastructureFailure"], "An admin ended the lease.");
+    }
+
+    let episode = begin(&rig, json!({}));
+    episode.holder.json("DELETE", &episode.lease, Value::Null);
+    assert_eq!(session_info(&episode.maker)["infrastructureFailure"], Value::Null);
+
+    let lease = rig.admin().post("/v1/leases", json!({}));
+    let holder = rig.client(text(&lease["token"])).in_new_session(json!({}));
+    rig.admin().json("DELETE", &format!("/v1/leases/{}", text(&lease["id"])), Value::Null);
+    assert_eq!(session_info(&rig.admin().in_session(holder.session()))["infrastructureFailure"], Value::Null);
+}
+
+#[test]
 fn a_call_that_an_expiry_cuts_short_says_so() {
     let mut rig = Rig::new();
     let lease = begin(&rig, json!({}));

@@ -196,12 +196,15 @@ impl Leases {
     }
 
     pub async fn end(self: &Arc<Self>, caller: &Caller, id: &str) -> Result<String> {
-        self.revoke_token(&self.find(caller, id)?.id).await
+        self.revoke_token(caller, &self.find(caller, id)?.id).await
     }
 
     /// Revokes any token that was made through the API, which ends its lease if it has one. Returns its id.
-    pub async fn revoke_token(self: &Arc<Self>, id_or_name: &str) -> Result<String> {
+    pub async fn revoke_token(self: &Arc<Self>, caller: &Caller, id_or_name: &str) -> Result<String> {
         let id = self.tokens.find(id_or_name).await?.id;
+        if self.state.borrow().token().is_some_and(|token| token.id == id && !is_own(token, caller)) {
+            self.sessions.note_infrastructure_failure("An admin ended the lease.").await;
+        }
         // In a task of its own, since a client that leaves must not leave it half revoked.
         let leases = self.clone();
         tokio::spawn(async move { leases.revoke(&id).await.map(|()| id) }).await.map_err(Error::internal)?
@@ -365,11 +368,9 @@ impl Leases {
         })
     }
 
-    /// The lease, if the caller made it, has one of its tokens or is an admin.
     fn visible_to(&self, caller: &Caller) -> Option<TokenInfo> {
         let token = self.state.borrow().token()?.clone();
-        let is_own = token.id == caller.account() || token.leased_by.as_ref() == Some(&caller.id);
-        (is_own || caller.has(Feature::Admin)).then_some(token)
+        (is_own(&token, caller) || caller.has(Feature::Admin)).then_some(token)
     }
 
     fn find(&self, caller: &Caller, id: &str) -> Result<TokenInfo> {
@@ -404,6 +405,11 @@ async fn cleaned(changes: &mut watch::Receiver<State>) -> Result<watch::Ref<'_, 
     let state = timeout(MAX_CLEANING_WAIT, changes.wait_for(|state| !state.is_cleaning())).await;
     let late = || Error::unavailable("desktop").also("The machine is still cleaning itself after a lease.");
     state.map_err(|_| late())?.map_err(Error::internal)
+}
+
+/// Whether `caller` made the lease, or has one of its tokens.
+fn is_own(lease: &TokenInfo, caller: &Caller) -> bool {
+    lease.id == caller.account() || lease.leased_by.as_ref() == Some(&caller.id)
 }
 
 fn agent_features(wanted: &NewLease) -> Result<Vec<Feature>> {
