@@ -30,8 +30,8 @@ def plain():
 def docker_run():
     ids = []
 
-    def start(*options):
-        ids.append(run("docker", "run", "--detach", "--publish=127.0.0.1::8722", *options, IMAGE))
+    def start(*options, image=IMAGE):
+        ids.append(run("docker", "run", "--detach", "--publish=127.0.0.1::8722", *options, image))
         return Container(ids[-1])
 
     yield start

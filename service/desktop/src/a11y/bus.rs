@@ -13,12 +13,13 @@ use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 use zbus::address::transport::{Transport, UnixSocket};
 use zbus::connection::Builder;
-use zbus::zvariant::{DynamicType, OwnedObjectPath, Type};
-use zbus::{Address, Connection, MatchRule, MessageStream, message};
+use zbus::zvariant::{DynamicType, OwnedObjectPath, Structure, Type};
+use zbus::{Address, Connection, MatchRule, Message, MessageStream, message};
 
 use super::focus::{self, Announced};
 use super::notices::{self, Changed};
 use super::reply::{Reply, bus_failure, is_no_reply};
+use super::toolbar_fields::ToolbarFields;
 
 pub(crate) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 pub(crate) const REGISTRY: &str = "org.a11y.atspi.Registry";
@@ -107,6 +108,7 @@ pub struct Accessibles {
     survivors: Mutex<Vec<Peer>>,
     pub(crate) announced: Announced,
     pub(crate) changed: Changed,
+    pub(crate) toolbar_fields: Arc<ToolbarFields>,
     /// The connections that actions were sent on, oldest first. If one closes while its action still runs a dialog, GTK
     /// deadlocks at the next key, and nothing says when that action is over.
     spent: Mutex<VecDeque<Connection>>,
@@ -121,6 +123,7 @@ impl Accessibles {
             survivors: Mutex::default(),
             announced: Announced::default(),
             changed: Changed::default(),
+            toolbar_fields: Arc::default(),
             spent: Mutex::default(),
         }
     }
@@ -161,6 +164,7 @@ impl Accessibles {
                 .lock()
                 .extend(earlier.filter(|peer| peer.socket.is_some() && peer.bus_id != bus.server_guid().as_str()));
             focus::listen(&bus, self.announced.clone()).await?;
+            self.toolbar_fields.clone().listen(&bus).await?;
             notices::listen(&bus, self.changed.clone()).await?;
             *self.bus.lock() = Some(bus.clone());
             self.list(&bus).await
@@ -174,6 +178,7 @@ impl Accessibles {
             Peer::on_bus(bus, REGISTRY).call(ROOT, "org.a11y.atspi.Accessible.GetChildren", &()).await?;
         self.peers.lock().retain(|name, _| roots.iter().any(|(listed, _)| listed == name));
         self.announced.lock().forget_departed(&roots);
+        self.toolbar_fields.forget_departed(bus.server_guid(), &roots);
         let each = roots.iter().map(|(name, _)| async move {
             let method = "org.freedesktop.DBus.GetConnectionUnixProcessID";
             let pid = Peer::on_bus(bus, DBUS).call(DBUS_PATH, method, name).await.ok()?;
@@ -256,6 +261,11 @@ impl Accessibles {
 pub(super) async fn object_events(bus: &Connection, member: &str, detail: &str) -> zbus::Result<MessageStream> {
     let rule = MatchRule::builder().msg_type(message::Type::Signal).interface("org.a11y.atspi.Event.Object")?;
     MessageStream::for_match_rule(rule.member(member)?.arg(0, detail)?.build(), bus, Some(MAX_UNREAD_EVENTS)).await
+}
+
+/// Whether a `StateChanged` event says that the object now has the state.
+pub(super) fn is_gained(event: &Message) -> bool {
+    event.body().deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1.into()))
 }
 
 /// Applications send only the events that someone has asked the registry for.

@@ -1,4 +1,4 @@
-//! LibreOffice's drop-downs. Each is a plain box with an entry, a combo box that never shows, and a button.
+//! LibreOffice's drop-downs. Each is a box with an entry, a combo box that never shows, and a button.
 
 use std::sync::Arc;
 

@@ -10,9 +10,8 @@ use model::{Call, Result, Tree, Window};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use zbus::Connection;
-use zbus::zvariant::Structure;
 
-use super::bus::{Peer, Reference, object_events, subscribe};
+use super::bus::{Peer, Reference, is_gained, object_events, subscribe};
 use super::native::Native;
 use super::object::{App, GECKO, GTK3, JAVA, Object, States};
 use crate::Accessibles;
@@ -132,10 +131,8 @@ pub(crate) async fn listen(bus: &Connection, announced: Announced) -> zbus::Resu
             };
             let Some(Ok(event)) = event else { break };
             let header = event.header();
-            let body = event.body();
-            let is_gained = body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1.into()));
             let (Some(sender), Some(path)) = (header.sender(), header.path()) else { continue };
-            if is_gained {
+            if is_gained(&event) {
                 announced.lock().add(sender.to_string(), path.as_str().into());
             } else {
                 announced.lock().note_loss(sender);

@@ -27,6 +27,7 @@ mod selection;
 mod sheet;
 mod slides;
 mod table_rows;
+mod toolbar_fields;
 mod walk;
 mod windows;
 mod words;

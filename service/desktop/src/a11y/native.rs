@@ -143,7 +143,8 @@ impl Native {
             (None, Some((table, _))) if self.role == "gridcell" => table,
             _ => return Ok(None),
         };
-        Sheet::of(call, table.clone(), self.screen.clone(), self.around.window).await
+        let fields = self.accessibles.toolbar_fields.clone();
+        Sheet::of(call, table.clone(), self.screen.clone(), self.around.window, fields).await
     }
 
     /// From the inside out.
@@ -202,7 +203,8 @@ impl Native {
             bounds.is_some_and(|whole| shown.height >= whole.height.min(12) && shown.width >= whole.width.min(12))
         };
         let Some(shown) = shown.filter(is_enough) else {
-            let can_scroll = self.around.scroller.is_some() && (states.has(State::Visible) || self.fraction.is_some());
+            let has_scroller = self.around.scroller.is_some() || self.header.is_some();
+            let can_scroll = has_scroller && (states.has(State::Visible) || self.fraction.is_some());
             return Ok(Err(if can_scroll || bounds.is_some_and(|_| states.has(State::Showing)) {
                 Obstacle::OutOfView
             } else {

@@ -178,7 +178,7 @@ impl Walk {
         if self.options.menu_path.is_some() && is_beside_menus {
             return Ok(Tree::default());
         }
-        if kind.is(&[Role::Filler])
+        if kind.is(&[Role::Filler, Role::ComboBox])
             && is_showing
             && let Some(parts) = DropDown::in_box(&self.call, &object).await?
         {
@@ -238,6 +238,10 @@ impl Walk {
             async { if is_leaf || is_big || is_plain_button { Ok(Vec::new()) } else { object.children(call).await } },
         )?;
 
+        let is_in_office_toolbar = is_showing && place.parent == "toolbar" && object.app.is_libreoffice();
+        if is_in_office_toolbar && kind.is(&[Role::Panel]) && children.is_empty() {
+            children.extend(self.accessibles.toolbar_fields.on(call, &object).await?);
+        }
         // LibreOffice has a second menu bar, of no height.
         if role == "menubar" && is_showing && bounds.is_none() {
             return Ok(Tree::default());

@@ -150,7 +150,7 @@ impl Accessibles {
         }
         let windows: Vec<_> = stack.all().filter(|other| other.pid == window.pid).collect();
         match pair_up(&windows, &mut self.top_levels(call, window, false).await?).remove(&window.xid) {
-            Some(level) => Sheet::in_window(call, &level.object, screen, window.xid).await,
+            Some(level) => Sheet::in_window(call, &level.object, screen, window.xid, self.toolbar_fields.clone()).await,
             None => Ok(None),
         }
     }

@@ -7,6 +7,7 @@ mod text;
 mod view;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use atspi::{Role, State};
@@ -21,6 +22,7 @@ pub(super) use self::text::formula_of;
 use self::view::View;
 use super::object::Object;
 use super::reply::Reply;
+use super::toolbar_fields::ToolbarFields;
 use crate::Screen;
 
 /// Only a spreadsheet has so many cells, or a count that has overflowed.
@@ -37,6 +39,7 @@ pub(crate) struct Sheet {
     end: Cell,
     screen: Screen,
     window: u32,
+    fields: Arc<ToolbarFields>,
 }
 
 /// The first object with the role `wanted` that is below `top` in nothing but boxes.
@@ -50,7 +53,7 @@ async fn in_boxes(call: &Call, top: &Object, wanted: Role) -> Result<Option<Obje
         for (child, kind) in children.into_iter().zip(kinds) {
             if kind.is(&[wanted]) {
                 return Ok(Some(child));
-            } else if kind.is(&[Panel, Filler, RootPane, ScrollPane, Viewport, DocumentSpreadsheet]) {
+            } else if kind.is(&[Panel, Filler, RootPane, ScrollPane, Viewport, ComboBox, DocumentSpreadsheet]) {
                 level.push(child);
             }
         }
@@ -78,20 +81,32 @@ fn gone() -> Error {
 }
 
 impl Sheet {
-    pub async fn in_window(call: &Call, top: &Object, screen: Screen, window: u32) -> Result<Option<Self>> {
+    pub async fn in_window(
+        call: &Call,
+        top: &Object,
+        screen: Screen,
+        window: u32,
+        fields: Arc<ToolbarFields>,
+    ) -> Result<Option<Self>> {
         let Some(document) = in_boxes(call, top, Role::DocumentSpreadsheet).await? else { return Ok(None) };
         let Some(table) = in_boxes(call, &document, Role::Table).await? else { return Ok(None) };
-        Self::of(call, table, screen, window).await
+        Self::of(call, table, screen, window, fields).await
     }
 
     /// `None` if `table` is no sheet.
-    pub async fn of(call: &Call, table: Object, screen: Screen, window: u32) -> Result<Option<Self>> {
+    pub async fn of(
+        call: &Call,
+        table: Object,
+        screen: Screen,
+        window: u32,
+        fields: Arc<ToolbarFields>,
+    ) -> Result<Option<Self>> {
         let count = table.property::<i32>(call, "Accessible.ChildCount").await?;
         if !count.is_some_and(is_sheet) {
             return Ok(None);
         }
         let (panes, end) = futures::try_join!(Panes::around(call, &table), end_of(call, &table))?;
-        Ok(Some(Self { panes, end, screen, window }))
+        Ok(Some(Self { panes, end, screen, window, fields }))
     }
 
     /// Any pane will do for what does not depend on the view.
@@ -126,7 +141,18 @@ impl Sheet {
     /// The first text of the role `wanted` in the formula bar.
     async fn in_formula_bar(&self, call: &Call, wanted: Role) -> Result<Option<Object>> {
         let Some(bar) = self.formula_bar(call).await? else { return Ok(None) };
-        in_boxes(call, &bar, wanted).await
+        if let Some(found) = in_boxes(call, &bar, wanted).await? {
+            return Ok(Some(found));
+        }
+        for item in bar.children(call).await? {
+            if item.role(call).await?.is(&[Role::Panel])
+                && let Some(field) = self.fields.on(call, &item).await?
+                && let Some(found) = in_boxes(call, &field, wanted).await?
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     /// A cell's editor is a panel beside the table, with a name such as "Cell D4".
@@ -149,14 +175,16 @@ impl Sheet {
             let error = Code::NotActionable.error("A cell is being edited.");
             return Err(error.remedy("Finish with the key Enter, or cancel with Escape."));
         }
-        let Some(bar) = self.formula_bar(call).await? else {
+        if self.formula_bar(call).await?.is_none() {
             let error = Code::NotActionable.error("The window hides its formula bar, which has the Name Box.");
             return Err(error.remedy(r#"Show it with invoke_menu and the path ["View", "Formula Bar"]."#));
-        };
-        in_boxes(call, &bar, Role::Text).await?.ok_or_else(|| {
+        }
+        self.in_formula_bar(call, Role::Text).await?.ok_or_else(|| {
             Code::NotActionable
-                .error("This version of LibreOffice keeps the Name Box out of its accessibility tree.")
-                .remedy("To select a range, click its first cell, and then its last one with the modifier shift.")
+                .error("LibreOffice's tree lacks the Name Box, as it does in a window that is older than this service.")
+                .remedy(
+                    "Open the document again. Or click the range's first cell, and its last with the modifier shift.",
+                )
         })
     }
 

@@ -70,7 +70,8 @@ impl Walk {
                 let home = panes.home_of(call, cell).await?;
                 let is_at_the_edge = if is_of_a_column { home.area.y == corner.y } else { home.area.x == corner.x };
                 if home.table.path == table.path && is_at_the_edge {
-                    nodes.extend(self.header(Header { table: table.clone(), is_of_a_column }, cell, place).await?);
+                    let header = Header { table: table.clone(), is_of_a_column };
+                    nodes.extend(self.header(header, cell, &panes.frame, place).await?);
                 }
             }
         }
@@ -91,14 +92,18 @@ impl Walk {
         of_clues.map(|clue| (clue.roles.clone(), clue.words.first().cloned())).chain(of_refs).collect()
     }
 
-    async fn header(&self, header: Header, cell: Cell, place: &Place) -> Result<Option<(Node, Native)>> {
+    async fn header(
+        &self,
+        header: Header,
+        cell: Cell,
+        frame: &Object,
+        place: &Place,
+    ) -> Result<Option<(Node, Native)>> {
         let call = &self.call;
         // The pane's surroundings, since the table would clip it.
         let Some((_, around)) = &place.around.scroller else { return Ok(None) };
-        let (Some(table), Some((pane, _))) = (header.table.bounds(call).await?, &around.scroller) else {
-            return Ok(None);
-        };
-        let has_room = pane.bounds(call).await?.is_some_and(|pane| table.y - pane.y >= HEADER_HEIGHT / 2);
+        let Some(table) = header.table.bounds(call).await? else { return Ok(None) };
+        let has_room = frame.bounds(call).await?.is_some_and(|frame| table.y - frame.y >= HEADER_HEIGHT / 2);
         let Some(object) = cell_object(call, &header.table, cell).await?.filter(|_| has_room) else { return Ok(None) };
         let bounds = match object.bounds(call).await? {
             Some(cell) => header.bounds(call, cell).await?,
