@@ -39,10 +39,10 @@ impl BlockedRequests {
     pub fn tell(&self, session: &Arc<Session>, reply: &mut Reply) {
         *self.last_caller.lock() = LastCaller { session: Arc::downgrade(session), ..LastCaller::default() };
         let mut told_at = session.told_of_blocked_at();
-        let blocked = self.system.blocked_since(*told_at);
-        if !blocked.is_empty() {
-            *told_at = Instant::now();
-            describe(blocked, reply);
+        if !self.system.blocked_since(*told_at).is_empty() {
+            // It asks again after the clock is read, so that what was blocked in between is not left out.
+            let since = std::mem::replace(&mut *told_at, Instant::now());
+            describe(self.system.blocked_since(since), reply);
         }
     }
 
