@@ -22,7 +22,8 @@ LIMIT = 300 + 20 * EPISODES
 # A lease whose holder could not end it keeps its machine for this long.
 TTL_SECONDS = 60
 PLACES = "~/episode /tmp/episode /var/tmp/episode /dev/shm/episode"
-LOOK = f"cat {PLACES} 2>/dev/null; pgrep --list-full --full '^(episode|mousepad|/usr/lib/chromium)'; true"
+# A free machine runs a browser too. One that an episode has left would have a window.
+LOOK = f"cat {PLACES} 2>/dev/null; pgrep --list-full --full '^(episode|mousepad)'; true"
 
 
 class Lost(Exception):
