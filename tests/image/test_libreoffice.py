@@ -4,7 +4,7 @@ import secrets
 
 import pytest
 
-from image.containers import IMAGE, run
+from image import containers
 from trees.conftest import office  # noqa: F401
 from trees.test_office import *  # noqa: F403
 from trees.test_programs import (  # noqa: F401
@@ -16,7 +16,7 @@ from trees.test_programs import (  # noqa: F401
     test_writer_s_menus_and_drop_downs_are_used_by_name,
 )
 
-DOCKERFILE = f"""FROM {IMAGE}
+DOCKERFILE = f"""FROM {containers.IMAGE}
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \\
       libreoffice-calc libreoffice-gtk3 libreoffice-impress libreoffice-writer python3
 """
@@ -25,9 +25,9 @@ RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-ins
 @pytest.fixture(scope="module")
 def office_image():
     name = f"deskhand-test-office-{secrets.token_hex(4)}"
-    run("docker", "build", "--network=host", "--tag", name, "-", input=DOCKERFILE)
+    containers.run("docker", "build", "--network=host", "--tag", name, "-", input=DOCKERFILE)
     yield name
-    run("docker", "rmi", "--no-prune", name)
+    containers.run("docker", "rmi", "--no-prune", name)
 
 
 @pytest.fixture

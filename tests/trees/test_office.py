@@ -149,6 +149,35 @@ def test_frozen_panes_are_one_sheet_and_a_read_keeps_any_selection(office):
     assert cells(office, "B1:C1") == [["#DIV/0!", "c1"]]
 
 
+def test_a_shift_click_on_a_far_cell_extends_the_selection_or_is_refused(office):
+    def shift_click(address):
+        return step("click", "cell", address, modifiers=["shift"], timeoutMs=60_000)
+
+    def name_box():
+        return office.act("find", element=named("combobox", "Name Box"))["nodes"][0]["value"]
+
+    run(office, launch("Calc"), until(role="cell", name="A1"), step("click", "cell", "C3"), shift_click("BX500"))
+    eventually_equal(name_box, "C3:BX500")
+    office.refused("not_actionable", **shift_click("C900000") | {"waitMs": 0})
+    assert name_box() == "C3:BX500"
+
+
+def test_writer_finds_words_in_a_long_document_after_the_caret_has_jumped(office):
+    office.shell("seq -f 'Line %g is here.' 1000 > long.txt")
+    run(office, launch("Writer", "long.txt"), until(text="Line 1 is"))
+    for key, repeat in [("ctrl+End", 1), ("ctrl+Home", 1), ("Page_Down", 12), ("ctrl+End", 1), ("ctrl+Home", 1)]:
+        office.act("key", key=key, repeat=repeat)
+    read = eventually(lambda: "Line 1 is" in (result := office.act("read_text")).text and result)
+    assert "Line 20 is" in read.text or "as empty" in read.text
+    for fields, line in [
+        ({"text": "Line 20 is"}, "Line 20 is here."),
+        ({"text": "Line", "nth": 900}, "Line 900 is here."),
+    ]:
+        office.act("select_text", caret="before", timeoutMs=120_000, **fields)
+        run(office, step("key", key="shift+End"), step("key", key="ctrl+c"))
+        eventually_equal(lambda: office.act("read_clipboard")["text"], line)
+
+
 def test_writer_formats_replaces_and_exports(office):
     filler = "".join(f"Line {number}.\n" for number in range(150))
     office.put("report.txt", f"🙂 Report\nDue 31/12/2026.\n{filler}Sales grew in the northern region again.\n")

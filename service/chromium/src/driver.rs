@@ -319,7 +319,7 @@ impl driver::Element for Element {
         Element::inspect(self, call, need).await
     }
 
-    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize, _: bool) -> Result<()> {
         Element::scroll_into_view(self, call, attempt).await
     }
 

@@ -240,8 +240,8 @@ impl Element for Native {
         Native::inspect(self, call, need).await
     }
 
-    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
-        Native::scroll_into_view(self, call, attempt).await
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize, extends_selection: bool) -> Result<()> {
+        Native::scroll_into_view(self, call, attempt, extends_selection).await
     }
 
     async fn let_it_move(&self, call: &Call) -> Result<()> {

@@ -149,6 +149,16 @@ impl Request {
         [("from".into(), &drag.from)].into_iter().chain(waypoints).chain([("to".into(), &drag.to)]).collect()
     }
 
+    /// Whether it clicks or drags with keys held.
+    pub fn has_modifiers(&self) -> bool {
+        let modifiers = match &self.action {
+            Action::Click(click) | Action::DoubleClick(click) | Action::RightClick(click) => &click.modifiers,
+            Action::Drag(drag) => &drag.modifiers,
+            _ => return false,
+        };
+        modifiers.as_ref().is_some_and(|keys| !keys.0.is_empty())
+    }
+
     /// The first ref that it names, which says what target and window it is for.
     pub fn reference(&self) -> Option<u64> {
         let own = match &self.action {

@@ -251,9 +251,9 @@ impl Native {
         }
     }
 
-    pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()> {
+    pub async fn scroll_into_view(&self, call: &Authorized, attempt: usize, extends_selection: bool) -> Result<()> {
         if let Some(sheet) = self.sheet(call).await? {
-            sheet.reveal(call, &self.object).await?;
+            sheet.reveal(call, &self.object, extends_selection).await?;
         } else if !self.reveal_slide(call).await?
             && (self.object.ask(call, "Component.ScrollTo", &SCROLL_ANYWHERE).await? != Some(true) || attempt > 0)
         {

@@ -326,7 +326,11 @@ impl Object {
     pub async fn bounds_of_words(&self, call: &Call, words: &str) -> Result<Option<Rect>> {
         let Some(text) = self.text(call, MAX_SEARCHED_CHARS, false).await? else { return Ok(None) };
         let Some(place) = model::text::places_of_words(&text, words).into_iter().next() else { return Ok(None) };
-        self.text_bounds(call, "Text.GetCharacterExtents", |kind| ((place.start + place.len() / 2) as i32, kind)).await
+        self.bounds_of_character(call, (place.start + place.len() / 2) as i32).await
+    }
+
+    pub async fn bounds_of_character(&self, call: &Call, offset: i32) -> Result<Option<Rect>> {
+        self.text_bounds(call, "Text.GetCharacterExtents", |kind| (offset, kind)).await
     }
 
     /// Where these characters of its text are written.

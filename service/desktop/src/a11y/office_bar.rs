@@ -11,8 +11,6 @@ use super::object::Object;
 pub(super) const MAX_STEPS: usize = 200;
 /// How far below its panel a bar of GTK's is.
 const MAX_DEPTH: usize = 8;
-/// GTK does not tell how long a page is. Writer's line is 30% of its view, so this leaves out nothing.
-const LINES_IN_PAGE: i64 = 2;
 /// Sideways, Calc adds up the jumps and moves by an eighth of their sum, which may begin at -8. So this many can do nothing.
 const MAX_IDLE_JUMPS: usize = 16;
 
@@ -25,6 +23,8 @@ enum Step {
 pub(super) struct Bar {
     object: Object,
     takes_values: bool,
+    /// GTK does not tell this: see `measure_page`.
+    lines_in_page: i64,
     pub is_vertical: bool,
     pub area: Rect,
     /// Its value when it was found.
@@ -67,7 +67,14 @@ impl Bar {
         let takes_values = kind.is(&[Role::Panel]);
         let object = if takes_values { gtk_bar_in(call, part, area).await? } else { Some(part) };
         let Some(object) = object else { return Ok(None) };
-        let bar = Self { is_vertical: object.has(call, State::Vertical).await?, area, object, takes_values, start: 0 };
+        let bar = Self {
+            is_vertical: object.has(call, State::Vertical).await?,
+            area,
+            object,
+            takes_values,
+            lines_in_page: 1,
+            start: 0,
+        };
         Ok(Some(Self { start: bar.value(call).await?, ..bar }))
     }
 
@@ -104,7 +111,7 @@ impl Bar {
     async fn step(&self, call: &Authorized, step: Step, is_forward: bool) -> Result<i64> {
         let (lines, first_action) = match step {
             Step::Line => (1, 0),
-            Step::Page => (LINES_IN_PAGE, 2),
+            Step::Page => (self.lines_in_page, 2),
         };
         if self.takes_values {
             let (now, line) = futures::try_join!(self.value(call), self.number(call, "Value.MinimumIncrement"))?;
@@ -116,6 +123,21 @@ impl Bar {
 
     pub async fn step_by_line(&self, call: &Authorized, is_forward: bool) -> Result<()> {
         self.step(call, Step::Line, is_forward).await.map(drop)
+    }
+
+    /// Makes a page three quarters of the view, by how far `landmark` moves with a line. That depends on the zoom.
+    pub async fn measure_page(&mut self, call: &Authorized, landmark: &Object) -> Result<()> {
+        if !self.takes_values {
+            return Ok(());
+        }
+        let (value, before) = futures::try_join!(self.value(call), landmark.bounds(call))?;
+        self.step_by_line(call, true).await?;
+        let moved = before.zip(landmark.bounds(call).await?).map(|(before, after)| before.y - after.y);
+        // It may have been rounded down.
+        if let Some(line) = moved.filter(|pixels| *pixels > 0).map(|pixels| pixels + 1) {
+            self.lines_in_page = i64::from(self.area.height * 3 / 4 / line).max(1);
+        }
+        self.set(call, value).await.map(drop)
     }
 
     /// False at the end.

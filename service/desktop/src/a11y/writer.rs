@@ -11,7 +11,7 @@ use atspi::Role;
 use futures::future::try_join_all;
 use model::driver::Authorized;
 use model::text::count_whole_words;
-use model::{Call, Code, Gap, GapKind, Rect, Result, Tree};
+use model::{Call, Code, Error, Gap, GapKind, Node, Rect, Result, Tree};
 
 use super::native::Native;
 use super::object::Object;
@@ -21,6 +21,8 @@ use super::passage::{Passage, Run, runs_in};
 const MAX_NESTING: usize = 16;
 /// If the text ends further above the view's edge than this, none follows.
 const MAX_PARAGRAPH_GAP: i32 = 60;
+/// Fewer may well be empty paragraphs with an indent.
+const MIN_WITHHELD: usize = 3;
 
 /// Those in view, in the order of the document.
 async fn paragraphs(call: &Call, document: &Object) -> Result<Vec<Object>> {
@@ -76,6 +78,13 @@ impl Screens {
         // The other half is for scrolling back, and to the words.
         let deadline = Instant::now() + call.remaining() / 2;
         self.bar.move_to(call, 0).await?;
+        if let Some(last) = paragraphs(call, &self.document).await?.last() {
+            self.bar.measure_page(call, last).await?;
+        }
+        // The first screen has to leave the view once: see `has_withheld_text`.
+        self.bar.next_page(call).await?;
+        self.bar.next_page(call).await?;
+        self.bar.move_to(call, 0).await?;
         // A paragraph that stays in view stays the same object.
         let mut last_screen = HashMap::new();
         loop {
@@ -126,6 +135,20 @@ impl Screens {
     }
 }
 
+/// After a far jump of the caret in a long document, Writer says that the paragraphs that came into view are empty, until
+/// they have left it. Their first letter is then placed at the end of their text, and not at their left edge.
+async fn has_withheld_text(call: &Call, in_view: &Tree<Native>) -> Result<bool> {
+    let is_empty = |(node, native): &&(Node, Native)| {
+        native.kind.is(&[Role::Paragraph]) && node.value.as_deref().is_none_or(str::is_empty)
+    };
+    let each = in_view.nodes.iter().filter(is_empty).map(async |(node, native)| {
+        let letter = native.object.bounds_of_character(call, 0).await?;
+        let is_aligned = |x: i32| [node.bounds.x, node.bounds.centre().x].iter().any(|at| x.abs_diff(*at) <= 2);
+        Ok::<_, Error>(letter.is_some_and(|letter| !is_aligned(letter.x)))
+    });
+    Ok(try_join_all(each).await?.into_iter().filter(|is_withheld| *is_withheld).count() >= MIN_WITHHELD)
+}
+
 /// `in_view` is the tree below the document, which lies at `area`.
 pub(super) async fn gap_beyond_view(
     call: &Call,
@@ -137,6 +160,11 @@ pub(super) async fn gap_beyond_view(
     let has_more = attributes.get("total-pages").is_some_and(|pages| pages != "1")
         || bar.is_some_and(|bar| bar.start > 0)
         || in_view.nodes.iter().any(|(node, _)| node.bounds.bottom() + MAX_PARAGRAPH_GAP > area.bottom());
+    if has_more && has_withheld_text(call, in_view).await? {
+        let reason = "Writer offers only the text in view, and seems to give some of that as empty. \
+            Scroll a screen away and back, or use select_text.";
+        return Ok(Some(GapKind::Pages.because(reason)));
+    }
     Ok(has_more
         .then(|| GapKind::Pages.because("Writer offers only the text in view. select_text scrolls to any words.")))
 }

@@ -245,7 +245,8 @@ async fn make_ready(
         if element.as_native().is_some_and(|native| !native.is_in_popup()) && !act.request.in_background {
             close_popups_in_the_way(act).await?;
         }
-        element.scroll_into_view(&act.authorize_setup(Setup::Scroll(element)).await?, *scrolls).await?;
+        let call = act.authorize_setup(Setup::Scroll(element)).await?;
+        element.scroll_into_view(&call, *scrolls, act.request.has_modifiers()).await?;
         *scrolls += 1;
         seen = element.inspect(&act.call, need).await?;
     }

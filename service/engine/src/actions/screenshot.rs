@@ -207,7 +207,7 @@ async fn place_in_page(read: &mut ReadContext<'_>, at: &AtElement) -> Result<(Re
         && element.inspect(&read.call, Need { pointer: false, enabled: false }).await? != Err(Obstacle::Hidden)
     {
         #[expect(clippy::disallowed_methods, reason = "what a scroller hides has no pixels, and the reply says so")]
-        element.scroll_into_view(&Authorized::assume(read.call.clone()), 0).await?;
+        element.scroll_into_view(&Authorized::assume(read.call.clone()), 0, false).await?;
         read.note("It was hidden in a scroller, so that was scrolled. The picture shows what is at its place.");
     }
     Ok((element.bounds(&read.call).await?.area, element.to_string()))

@@ -81,7 +81,7 @@ pub(super) async fn scroll_into_view(act: &mut ActContext<'_>) -> Result<Done<St
     ready::surface_in_front(act).await?;
     let element = ready::element(act, &aim.element).await?;
     let call = act.authorize(Recipient::Element(&*element, None)).await?;
-    element.scroll_into_view(&call, 0).await?;
+    element.scroll_into_view(&call, 0, false).await?;
     let spot = ready::spot(act, aim, IN_VIEW, "").await?;
     Ok(Done::confirmed(format!("Scrolled {} into view.", spot.name)))
 }

@@ -64,7 +64,7 @@ impl Element for Patch {
         Ok(if likeness == Likeness::Different { Err(Obstacle::Moving) } else { Ok(centre) })
     }
 
-    async fn scroll_into_view(&self, _: &Authorized, _: usize) -> Result<()> {
+    async fn scroll_into_view(&self, _: &Authorized, _: usize, _: bool) -> Result<()> {
         Ok(())
     }
 

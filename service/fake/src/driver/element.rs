@@ -159,7 +159,7 @@ impl Element for FakeElement {
         Ok(obstacle.map_or(Ok(point), Err))
     }
 
-    async fn scroll_into_view(&self, call: &Authorized, _attempt: usize) -> Result<()> {
+    async fn scroll_into_view(&self, call: &Authorized, _attempt: usize, _: bool) -> Result<()> {
         let seen = self.look(call).await?;
         if let Some(id) = self.widget {
             self.world.change(|state| state.form(self.form).scroll_to_widget(id, seen.view));

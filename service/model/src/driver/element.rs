@@ -49,8 +49,9 @@ pub trait Element: fmt::Display + Send + Sync {
     /// Where input would reach it now.
     async fn inspect(&self, call: &Call, need: Need) -> Result<Result<Point, Obstacle>>;
 
-    /// Each `attempt` puts it somewhere else in the view, in case a fixed bar is in the way.
-    async fn scroll_into_view(&self, call: &Authorized, attempt: usize) -> Result<()>;
+    /// Each `attempt` puts it somewhere else in the view, in case a fixed bar is in the way. A sheet's cell that
+    /// is too far to scroll to is selected to get there, unless the act `extends_selection`.
+    async fn scroll_into_view(&self, call: &Authorized, attempt: usize, extends_selection: bool) -> Result<()>;
 
     /// Waits for as long as it would take to move visibly, if it were moving.
     async fn let_it_move(&self, call: &Call) -> Result<()>;

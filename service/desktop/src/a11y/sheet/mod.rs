@@ -217,9 +217,10 @@ impl Sheet {
     }
 
     /// Scrolls until `cell` shows. Only one that is too far for the scroll bars is selected to get there.
-    pub async fn reveal(&self, call: &Authorized, cell: &Object) -> Result<()> {
+    pub async fn reveal(&self, call: &Authorized, cell: &Object, extends_selection: bool) -> Result<()> {
         let address = address_of(call, cell).await?.ok_or_else(gone)?;
-        if View::of(call, self).await?.scroll_to(call, address).await? || !self.screen.0.held.controls().is_empty() {
+        let needs_the_selection = extends_selection || !self.screen.0.held.controls().is_empty();
+        if View::of(call, self).await?.scroll_to(call, address).await? || needs_the_selection {
             return Ok(());
         }
         self.enter(call, &self.name_box(call).await?, address.into()).await
