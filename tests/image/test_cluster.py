@@ -139,7 +139,7 @@ def test_no_machine_is_leased_twice_and_nothing_is_left(cluster):
         episode, began = strike(fault)
         cluster.await_machines(set(cluster.machines) - {episode.machine})
         goal = evaluation.finished() + 2
-        until(lambda: evaluation.finished() >= goal)
+        until(lambda: evaluation.finished() >= goal and any(lost is episode for lost, *_ in evaluation.losses))
         failed_at = next(at for lost, at, _ in evaluation.losses if lost is episode)
         repair(episode.machine)
         cluster.await_machines(cluster.machines)
