@@ -182,7 +182,8 @@ def test_a_program_that_cannot_be_run_leaves_no_lease(cli, desk):
 
 def test_a_signal_reaches_the_command_which_keeps_the_machine_until_it_ends(start, desk):
     on_signal = "trap 'kill $!; deskhand exec \"echo still mine\"; exit 3' TERM"
-    process = start(f"{on_signal}; sleep 100 & echo ready; wait", before=["nohup"])
+    # The child says that it is ready: until it has left the fork, it has the shell's trap and would swallow the kill.
+    process = start(f"{on_signal}; sh -c 'echo ready; exec sleep 100' & wait", before=["nohup"])
     assert line_of(process.stdout) == "ready"
     process.send_signal(signal.SIGHUP)
     process.terminate()
