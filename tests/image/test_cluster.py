@@ -6,6 +6,7 @@ CLUSTER_EPISODES sets how many episodes must finish.
 import collections
 import itertools
 import os
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,13 @@ class Lost(Exception):
 def cluster():
     with running() as cluster:
         yield cluster
+
+
+def kill_and_start(container):
+    """Not `docker restart --signal`: a daemon before version 23 ignores the option, and sends SIGTERM."""
+    run("docker", "kill", container)
+    assert run("docker", "wait", container).strip() == str(128 + signal.SIGKILL)
+    run("docker", "start", container)
 
 
 class Episode:
@@ -159,7 +167,7 @@ def test_no_machine_is_leased_twice_and_nothing_is_left(cluster):
             )
             until(lambda: evaluation.finished() >= EPISODES * 3 // 4)
             gateway = next(iter(cluster.urls))
-            survivor, _ = strike(lambda _: run("docker", "restart", "--signal=KILL", gateway))
+            survivor, _ = strike(lambda _: kill_and_start(gateway))
             cluster.find_gateway(gateway)
             healed = time.monotonic()
 
