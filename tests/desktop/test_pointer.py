@@ -105,14 +105,14 @@ def test_the_wheel_turns_as_often_as_asked(desktop, probe):
         probe.forget()
         desktop.act("scroll", direction=direction, amount=4, modifiers=["ctrl"], **probe.at("pad"))
         expected = [(direction, probe.point("pad"), ["ctrl"])] * 4
-        assert summary(probe.events("scroll"), "direction", "at", "held") == expected
+        # The window manager passes wheel clicks on one by one, which on a busy machine outlasts the settling.
+        eventually_equal(lambda: summary(probe.events("scroll"), "direction", "at", "held"), expected)
 
 
 def test_a_sideways_scroll_moves_the_pane_under_the_point(desktop, probe):
     desktop.act("move", **probe.at("pad"))
     desktop.act("scroll", direction="right", **probe.at("pane"))
-    across, down = probe.state()["scrolled"]
-    assert across > 0 and down == 0
+    eventually_equal(lambda: [offset > 0 for offset in probe.state()["scrolled"]], [True, False])
 
 
 def test_buttons_keep_their_meaning_on_a_left_handed_desktop(desktop, probe):
@@ -122,6 +122,6 @@ def test_buttons_keep_their_meaning_on_a_left_handed_desktop(desktop, probe):
         desktop.act("right_click", **probe.at("pad"))
         desktop.act("scroll", direction="down", amount=1, **probe.at("pad"))
         assert [event["button"] for event in probe.events("press", "release")] == [1, 1, 3, 3]
-        assert {event["direction"] for event in probe.events("scroll")} == {"down"}
+        eventually_equal(lambda: {event["direction"] for event in probe.events("scroll")}, {"down"})
     finally:
         desktop.shell("xmodmap -e 'pointer = default'")

@@ -13,14 +13,17 @@ from .running import Job, validated, write_task
 LOOKS = 4
 KEY = "vendor-key-8c1d"
 THOUGHT = "The window asks for a word."
+# xdotool's search fails if any window goes while it walks the tree, as one does while Mousepad starts.
 SETUP = """
     touch ~/word.txt
     mousepad ~/word.txt &
-    timeout 45 xdotool search --sync --onlyvisible --name word.txt windowactivate --sync
+    until timeout 45 xdotool search --onlyvisible --name word.txt windowactivate --sync; do
+        test $SECONDS -lt 45; sleep 0.1
+    done
 """
 # A star in the title means that there is text which has yet to be saved.
 CHECK = """
-    while xdotool search --name '^\\*.*word.txt'; do test $SECONDS -lt 45; sleep 0.1; done
+    until xdotool search --name '^[^*]*word.txt'; do test $SECONDS -lt 45; sleep 0.1; done
     grep -x hello ~/word.txt
 """
 

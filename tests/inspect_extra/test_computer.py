@@ -10,7 +10,7 @@ from PIL import Image
 from harness.client import Client
 from harness.pictures import GREEN
 from harness.probe import Probe
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_equal
 
 from .evals import current, run, steps_of, succeeded, use
 
@@ -49,7 +49,7 @@ def pointing(probe):
     buttons = [(event["button"], event["at"]) for event in probe.events("press", "release")]
     assert buttons == [(1, beside), (1, pad), (8, pad), (8, pad), (1, pad), (1, beside), (3, beside), (3, beside)]
     yield use("scroll", scroll_direction="left", scroll_amount=2, coordinate=pad)
-    assert [(event["direction"], event["at"]) for event in probe.events("scroll")] == [("left", pad)] * 2
+    eventually_equal(lambda: [(it["direction"], it["at"]) for it in probe.events("scroll")], [("left", pad)] * 2)
 
 
 def typing(probe):

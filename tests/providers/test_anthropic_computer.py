@@ -76,7 +76,7 @@ def test_the_pointers_members(api, probe):
     for event, point in zip(buttons, [start, end, end, end, end, start], strict=True):
         assert is_near(in_frame(event["at"]), point, within=1)
     assert [event["held"] for event in buttons[::2]] == [["shift"], ["shift", "ctrl"], []]
-    assert summary(probe.events("scroll"), "direction", "held") == [("left", ["ctrl"])] * 2
+    eventually_equal(lambda: summary(probe.events("scroll"), "direction", "held"), [("left", ["ctrl"])] * 2)
 
 
 def test_the_keyboards_members(api, probe):

@@ -7,6 +7,7 @@ from google.genai.types import Environment, Tool
 from PIL import Image
 
 from harness.pages import only_one_tab, posted, screen_point
+from harness.waiting import eventually_equal
 
 from .turns import FRAME, function_call, gemini_turn, is_near, post, steps, summary
 
@@ -52,7 +53,7 @@ def test_the_current_functions_reach_the_application(api, probe):
     assert (buttons[0]["button"], buttons[0]["at"]) == (3, [int(here["x"] * 1.92), int(here["y"] * 1.08)])
     for event, point in zip(buttons[2:], [start, end, end, start, start, end], strict=True):
         assert is_near(event["at"], point)
-    assert [event["direction"] for event in probe.events("scroll")] == ["up"] * 2 + ["right"] * 3
+    eventually_equal(lambda: [event["direction"] for event in probe.events("scroll")], ["up"] * 2 + ["right"] * 3)
 
 
 def test_keys_stay_down_between_turns_and_count_toward_the_denylist(desktop, probe):

@@ -41,7 +41,7 @@ def test_each_action_reaches_the_application(api, probe):
     assert answer["input"][0]["call_id"] == call["call_id"]
     assert (probe.state()["text"], probe.state()["held"]) == ("new", [])
     assert summary(probe.events("press"), "button", "held") == [(2, []), (8, ["shift"]), (1, []), (1, []), (1, [])]
-    assert summary(probe.events("scroll"), "direction") == [("down",), ("down",), ("left",)]
+    eventually_equal(lambda: summary(probe.events("scroll"), "direction"), [("down",), ("down",), ("left",)])
     moves = probe.events("motion")
     assert any(is_near(move["at"], probe.point("pad", 0, 60)) and move["held"] == ["button1"] for move in moves)
     assert is_near(moves[-1]["at"], probe.point("pad", 20)) and moves[-1]["held"] == ["ctrl"]
