@@ -1,7 +1,7 @@
 import pytest
 
 from harness.calls import open_act
-from harness.waiting import eventually_equal
+from harness.waiting import eventually, eventually_equal
 
 
 def summary(events, *fields):
@@ -112,7 +112,9 @@ def test_the_wheel_turns_as_often_as_asked(desktop, probe):
 def test_a_sideways_scroll_moves_the_pane_under_the_point(desktop, probe):
     desktop.act("move", **probe.at("pad"))
     desktop.act("scroll", direction="right", **probe.at("pane"))
-    eventually_equal(lambda: [offset > 0 for offset in probe.state()["scrolled"]], [True, False])
+    eventually(lambda: any(probe.state()["scrolled"]))
+    across, down = probe.state()["scrolled"]
+    assert across > 0 and down == 0
 
 
 def test_buttons_keep_their_meaning_on_a_left_handed_desktop(desktop, probe):
