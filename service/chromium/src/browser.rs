@@ -4,8 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, target};
-use chromiumoxide_types::Command;
 use futures::StreamExt;
 use host::Process;
 use model::text::{quote, shorten};
@@ -17,6 +15,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
+use crate::command::Command;
 use crate::connection::{Connection, Incoming};
 use crate::events::{auto_attach, text};
 use crate::relay::Relays;
@@ -133,7 +132,7 @@ impl Browser {
         ended.ok().and_then(|state| state.ok()?.ending).unwrap_or(BrowserEnding::Crashed)
     }
 
-    pub(crate) async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
+    pub(crate) async fn ask(&self, call: &Call, command: Command) -> Result<Value> {
         Ok(call.bound("Chromium to answer", self.0.connection.ask(None, command)).await??)
     }
 
@@ -168,20 +167,20 @@ impl Browser {
     pub(crate) fn open_first_window(&self) {
         // Logins may have been set since it started.
         self.0.connection.tell(None, intercept::held_requests(&self.0.shared));
-        self.0.connection.tell(None, target::CreateTargetParams::new("about:blank"));
+        self.0.connection.tell(None, Command::new("Target.createTarget").with("url", "about:blank"));
         // Such a browser would outlive its last window, which no other does.
         let browser = self.clone();
         tokio::spawn(async move {
             let mut state = browser.0.state.subscribe();
             state.wait_for(|state| !state.tabs.is_empty() || state.has_exited).await.map(drop).ok();
             state.wait_for(|state| state.tabs.is_empty()).await.map(drop).ok();
-            browser.0.connection.tell(None, browser::CloseParams {});
+            browser.0.connection.tell(None, Command::new("Browser.close"));
         });
     }
 
     /// Asks its main thread, and no page.
     pub async fn answers(&self, call: &Call) -> bool {
-        self.ask(call, browser::GetVersionParams {}).await.is_ok()
+        self.ask(call, Command::new("Browser.getVersion")).await.is_ok()
     }
 
     /// Whether it answers and has a tab. One without tabs is on its way out.
@@ -194,7 +193,7 @@ impl Browser {
     }
 
     pub(crate) async fn end(&self, call: &Call) -> Result<()> {
-        self.0.connection.tell(None, browser::CloseParams {});
+        self.0.connection.tell(None, Command::new("Browser.close"));
         timeout(CLOSE_LIMIT, self.0.process.wait()).await.ok();
         self.kill(call).await
     }
@@ -235,7 +234,7 @@ impl Browser {
 
     /// Asks the browser, never a page, so a hung tab is listed too.
     pub(crate) async fn tabs(&self, call: &Call) -> Result<Vec<TabInfo>> {
-        let targets = self.ask(call, target::GetTargetsParams::default()).await?;
+        let targets = self.ask(call, Command::new("Target.getTargets")).await?;
         let targets = targets["targetInfos"].as_array().map_or(&[][..], Vec::as_slice);
         let state = self.0.state.borrow();
         let front = state.front().map(|tab| &tab.id);
@@ -256,7 +255,7 @@ impl Browser {
     /// An empty tab, in front.
     pub(crate) async fn new_tab(&self, call: &Call) -> Result<Tab> {
         call.note_sent();
-        let created = self.ask(call, target::CreateTargetParams::new("about:blank")).await?;
+        let created = self.ask(call, Command::new("Target.createTarget").with("url", "about:blank")).await?;
         let ready = |state: &State| {
             let tab = state.tabs.iter().find(|tab| tab.target == created["targetId"] && !tab.worlds.is_empty())?;
             tab.loading.reached.map(|_| Tab::new(self.clone(), tab))

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use base64::prelude::*;
-use chromiumoxide_cdp::cdp::browser_protocol::page::{self, CaptureScreenshotParams};
 use desktop::Screen;
 use model::{Call, Error, Pixels, Point, Rect, Result, Viewport};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Tab;
+use crate::command::Command;
 use crate::events::text;
 
 /// By then a page that nobody has seen settle is taken to be painted.
@@ -75,7 +75,7 @@ pub(crate) async fn capture_viewport(tab: &Tab, call: &Call, viewport: &Viewport
         return screen.capture(call, area.moved(place.x, place.y), false).await;
     }
     // A clip would make Chromium resize the page's view for a moment.
-    let whole = screenshot(tab, call, CaptureScreenshotParams::default()).await?;
+    let whole = screenshot(tab, call, None).await?;
     let density = f64::from(whole.size.width) / f64::from(viewport.size.width);
     let scaled = |length: i32| (f64::from(length) * density).round() as i32;
     Ok(picture::crop(whole, Rect::new(scaled(area.x), scaled(area.y), scaled(area.width), scaled(area.height))))
@@ -83,19 +83,21 @@ pub(crate) async fn capture_viewport(tab: &Tab, call: &Call, viewport: &Viewport
 
 /// `area` of the whole page, in view or not.
 pub(crate) async fn capture_page(tab: &Tab, call: &Call, area: Rect) -> Result<Pixels> {
-    let metrics = tab.ask(call, page::GetLayoutMetricsParams {}).await?;
+    let metrics = tab.ask(call, Command::new("Page.getLayoutMetrics")).await?;
     let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
     let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| f64::from(length) * zoom);
-    let clip = page::Viewport { x, y, width, height, scale: 1.0 };
-    let pixels =
-        screenshot(tab, call, CaptureScreenshotParams::builder().clip(clip).capture_beyond_viewport(true).build())
-            .await;
+    let clip = json!({"x": x, "y": y, "width": width, "height": height, "scale": 1});
+    let pixels = screenshot(tab, call, Some(clip)).await;
     tab.touch();
     pixels
 }
 
-async fn screenshot(tab: &Tab, call: &Call, options: CaptureScreenshotParams) -> Result<Pixels> {
-    let shot = tab.ask(call, CaptureScreenshotParams { optimize_for_speed: Some(true), ..options }).await?;
+async fn screenshot(tab: &Tab, call: &Call, clip: Option<Value>) -> Result<Pixels> {
+    let capture = Command::new("Page.captureScreenshot")
+        .with("optimizeForSpeed", true)
+        .with("captureBeyondViewport", clip.is_some())
+        .with("clip", clip);
+    let shot = tab.ask(call, capture).await?;
     let decode = move || picture::from_png(&BASE64_STANDARD.decode(text(&shot["data"])).map_err(Error::internal)?);
     call.bound("the picture", tokio::task::spawn_blocking(decode)).await?.map_err(Error::internal)?
 }

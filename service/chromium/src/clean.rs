@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, network, storage, target};
 use model::{Call, DownloadState, Result};
 use serde_json::Value;
 
 use crate::Browser;
+use crate::command::Command;
 use crate::events::text;
 use crate::state::{State, TabState};
 
@@ -52,20 +52,22 @@ pub(crate) async fn empty(browser: &Browser, call: &Call) -> Result<bool> {
     // Otherwise a page could send a beacon as it closes.
     let sessions: Vec<String> = browser.0.state.borrow().tabs.iter().flat_map(|tab| tab.sessions().cloned()).collect();
     let stop_scripts = sessions.iter().map(|session| {
-        browser.0.connection.ask::<Value, _>(Some(session), emulation::SetScriptExecutionDisabledParams::new(true))
+        let stop = Command::new("Emulation.setScriptExecutionDisabled").with("value", true);
+        browser.0.connection.ask::<Value>(Some(session), stop)
     });
     call.within(PAGE_LIMIT).bound("the pages to answer", futures::future::join_all(stop_scripts)).await?;
     let tab = browser.new_tab(call).await?;
     for other in browser.open_tabs().into_iter().filter(|other| other.id != tab.id) {
-        browser.0.connection.tell(None, target::CloseTargetParams::new(other.target));
+        browser.0.connection.tell(None, Command::new("Target.closeTarget").with("targetId", other.target));
     }
     browser.wait_for(call, "the tabs to close", |state| (state.tabs.len() == 1).then_some(())).await?;
     // Chromium takes an origin that it can't parse for all of them.
-    let site_data = tab.ask(call, storage::ClearDataForOriginParams::new("*", "all"));
-    let cache = tab.ask(call, network::ClearBrowserCacheParams {});
-    tokio::try_join!(site_data, cache, browser.ask(call, storage::ClearCookiesParams::default()))?;
+    let site_data =
+        tab.ask(call, Command::new("Storage.clearDataForOrigin").with("origin", "*").with("storageTypes", "all"));
+    let cache = tab.ask(call, Command::new("Network.clearBrowserCache"));
+    tokio::try_join!(site_data, cache, browser.ask(call, Command::new("Storage.clearCookies")))?;
     browser.0.state.send_modify(|state| state.downloads.clear());
     tab.take_focus();
-    let window = browser.ask(call, browser::GetWindowForTargetParams { target_id: Some(tab.target.into()) }).await?;
+    let window = browser.ask(call, Command::new("Browser.getWindowForTarget").with("targetId", tab.target)).await?;
     Ok(window["bounds"]["windowState"] == "maximized" && can_be_emptied(&browser.0.state.borrow()))
 }

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use chromiumoxide_types::Command;
 use model::{Code, Error};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -16,6 +15,8 @@ use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio::sync::{mpsc, oneshot};
+
+use crate::command::Command;
 
 const MAX_UNSENT_MESSAGES: usize = 8192;
 /// Chromium's refusal of a relayed command may name no session, and must not pass for the reply to one of ours. Clients
@@ -104,18 +105,18 @@ impl Connection {
     }
 
     /// Sends at once, so commands leave in the order of these calls; the future only waits for the reply.
-    pub fn ask<T: DeserializeOwned, C: Command>(
+    pub fn ask<T: DeserializeOwned>(
         self: &Arc<Self>,
         session: Option<&str>,
-        command: C,
-    ) -> impl Future<Output = Result<T, Failure>> + use<T, C> {
+        command: Command,
+    ) -> impl Future<Output = Result<T, Failure>> + use<T> {
         let id = self.next_id();
         let (reply, replied) = oneshot::channel();
         if let Some(awaited) = self.awaited.lock().as_mut() {
             awaited.insert(id, Awaited { session: session.map(Into::into), reply });
         }
         let forget = Forget(self.clone(), id);
-        let sent = self.write(&Outgoing { id, method: &command.identifier(), session_id: session, params: &command });
+        let sent = self.write(&Outgoing { id, method: command.method, session_id: session, params: &command.params });
         async move {
             let _forget = forget;
             sent?;
@@ -124,9 +125,9 @@ impl Connection {
     }
 
     /// Sends a command whose reply doesn't matter.
-    pub fn tell(&self, session: Option<&str>, command: impl Command) {
+    pub fn tell(&self, session: Option<&str>, command: Command) {
         let message =
-            Outgoing { id: self.next_id(), method: &command.identifier(), session_id: session, params: &command };
+            Outgoing { id: self.next_id(), method: command.method, session_id: session, params: &command.params };
         self.write(&message).ok();
     }
 

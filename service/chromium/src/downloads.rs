@@ -1,12 +1,12 @@
 //! Downloads. Chromium saves each under its id, with no questions; a finished one is then given its name.
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use model::text::shorten;
 use model::{Download, DownloadState};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::Browser;
+use crate::command::Command;
 use crate::events::text;
 use crate::logs::push_bounded;
 use crate::state::State;
@@ -16,11 +16,10 @@ pub fn downloads(browser: &Browser) -> Vec<Download> {
 }
 
 pub(crate) fn accept_downloads(browser: &Browser) {
-    let behavior = SetDownloadBehaviorParams {
-        download_path: Some(browser.0.shared.host.downloads_folder().to_string_lossy().into()),
-        events_enabled: Some(true),
-        ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
-    };
+    let behavior = Command::new("Browser.setDownloadBehavior")
+        .with("behavior", "allowAndName")
+        .with("downloadPath", browser.0.shared.host.downloads_folder().to_string_lossy())
+        .with("eventsEnabled", true);
     browser.0.connection.tell(None, behavior);
 }
 

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchDragEventParams, DispatchDragEventType, DragData};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
 use model::{Call, Point, Result};
+use serde_json::json;
 
-use crate::events::text;
-use crate::input::DragEvent;
+use crate::command::{Command, ObjectId};
+use crate::input::drag_event;
 use crate::script::Frame;
 use crate::{Element, prompts};
 
@@ -19,22 +18,21 @@ const HOVER_INTERVAL: Duration = Duration::from_millis(50);
 /// What `drop-watch.js` returns. The page is as it was once this is dropped.
 struct DropWatch<'a> {
     frame: &'a Frame,
-    object: RemoteObjectId,
+    object: ObjectId,
 }
 
 impl<'a> DropWatch<'a> {
     async fn start(element: &'a Element, call: &Call) -> Result<Self> {
         let frame = &element.frame;
         let node = element.in_main_world(call).await?;
-        let start = CallFunctionOnParams::new(include_str!("../page/drop-watch.js"));
-        let watch = frame.invoke(call, CallFunctionOnParams { object_id: Some(node.clone()), ..start }).await;
+
+        let watch = frame.invoke(call, node.call(include_str!("../page/drop-watch.js"))).await;
         frame.release(node);
-        Ok(Self { frame, object: RemoteObjectId::new(text(&watch?["objectId"])) })
+        Ok(Self { frame, object: ObjectId::of(&watch?) })
     }
 
-    fn invocation(&self, method: &str) -> CallFunctionOnParams {
-        let function = CallFunctionOnParams::new(format!("function () {{ return this.{method}(); }}"));
-        CallFunctionOnParams { object_id: Some(self.object.clone()), ..function }
+    fn invocation(&self, method: &str) -> Command {
+        self.object.call(&format!("function () {{ return this.{method}(); }}"))
     }
 
     async fn says(&self, call: &Call, question: &str) -> Result<bool> {
@@ -54,21 +52,20 @@ pub(crate) async fn drop_files(element: &Element, call: &Call, files: &[String],
     let tab = &element.frame.tab;
     prompts::refuse_if_blocked(tab, call).await?;
     let watch = DropWatch::start(element, call).await?;
-    let data = DragData { files: Some(files.into()), ..DragData::new(Vec::new(), COPY_OPERATION) };
-    let send =
-        |kind| tab.ask(call, DragEvent::from(DispatchDragEventParams::new(kind, point.x, point.y, data.clone())));
+    let data = json!({"items": [], "files": files, "dragOperationsMask": COPY_OPERATION});
+    let send = |kind| tab.ask(call, drag_event(kind, point, &data));
     tab.touch();
-    send(DispatchDragEventType::DragEnter).await?;
+    send("dragEnter").await?;
     for hovers in 1..=MAX_HOVERS {
-        send(DispatchDragEventType::DragOver).await?;
+        send("dragOver").await?;
         if hovers > 1 && watch.says(call, "isAccepted").await? {
             call.note_sent();
-            send(DispatchDragEventType::Drop).await?;
+            send("drop").await?;
             return await_reading(&watch, call).await;
         }
         call.pause(HOVER_INTERVAL).await?;
     }
-    send(DispatchDragEventType::DragCancel).await.map(|_| false)
+    send("dragCancel").await.map(|_| false)
 }
 
 /// A frame in another process gets the drop a moment after DevTools has answered.

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
 use model::driver::Authorized;
 use model::{Call, Caret, ElementBounds, Field, Link, Need, Obstacle, Point, Result, Size, position_outside};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::command::{Command, ObjectId};
 use crate::prompts;
 use crate::script::Frame;
 
@@ -68,7 +67,7 @@ impl Element {
     }
 
     /// The page's own handle of it, which has to be released.
-    pub async fn in_main_world(&self, call: &Call) -> Result<RemoteObjectId> {
+    pub async fn in_main_world(&self, call: &Call) -> Result<ObjectId> {
         self.frame.in_main_world(call, self.frame.handle(call, "element", json!([self.id])).await?).await
     }
 
@@ -101,8 +100,7 @@ impl Element {
 
     pub async fn follow_link(&self, call: &Call) -> Result<()> {
         prompts::refuse_if_blocked(&self.frame.tab, call).await?;
-        let follow =
-            CallFunctionOnParams { user_gesture: Some(true), ..self.frame.by_value("followLink", json!([self.id])) };
+        let follow = self.frame.by_value("followLink", json!([self.id])).with("userGesture", true);
         call.note_sent();
         self.frame.invoke(call, follow).await.map(drop)
     }
@@ -191,7 +189,7 @@ impl Element {
     pub async fn set_text(&self, call: &Authorized, text: &str) -> Result<()> {
         prompts::refuse_if_blocked(&self.frame.tab, call).await?;
         call.note_sent();
-        self.frame.tab.ask(call, InsertTextParams::new(text)).await.map(drop)
+        self.frame.tab.ask(call, Command::new("Input.insertText").with("text", text)).await.map(drop)
     }
 
     pub async fn enter_secret(&self, call: &Authorized, text: &str, caret: Caret) -> Result<bool> {

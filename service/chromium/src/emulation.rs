@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::emulation::{
-    ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams, SetTouchEmulationEnabledParams,
-};
 use model::{Call, DeviceMetrics, Point, Result};
 
+use crate::command::Command;
 use crate::{Browser, Tab};
 
 const TOUCH_POINTS: i64 = 5;
@@ -40,12 +38,17 @@ pub(crate) fn apply(browser: &Browser, session: &str, metrics: Option<DeviceMetr
     let connection = &browser.0.connection;
     let session = Some(session);
     let enabled = metrics.is_some_and(|metrics| metrics.is_mobile);
-    connection.tell(session, SetTouchEmulationEnabledParams { enabled, max_touch_points: Some(TOUCH_POINTS) });
+    let touch = Command::new("Emulation.setTouchEmulationEnabled").with("enabled", enabled);
+    connection.tell(session, touch.with("maxTouchPoints", TOUCH_POINTS));
     let Some(DeviceMetrics { size, is_mobile, scale_factor }) = metrics else {
-        return connection.tell(session, ClearDeviceMetricsOverrideParams {});
+        return connection.tell(session, Command::new("Emulation.clearDeviceMetricsOverride"));
     };
-    let metrics = SetDeviceMetricsOverrideParams::new(size.width, size.height, scale_factor, is_mobile);
-    let screen_width = Some(size.width.into());
-    let screen_height = Some(size.height.into());
-    connection.tell(session, SetDeviceMetricsOverrideParams { screen_width, screen_height, ..metrics });
+    let metrics = Command::new("Emulation.setDeviceMetricsOverride")
+        .with("width", size.width)
+        .with("height", size.height)
+        .with("screenWidth", size.width)
+        .with("screenHeight", size.height)
+        .with("deviceScaleFactor", scale_factor)
+        .with("mobile", is_mobile);
+    connection.tell(session, metrics);
 }

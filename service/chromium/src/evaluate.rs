@@ -1,12 +1,10 @@
 //! Running a client's JavaScript in the page's own world.
 
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{
-    self, CallArgument, CallFunctionOnParams, EvaluateParams, RemoteObjectId,
-};
 use model::text::shorten;
 use model::{Call, Code, Evaluated, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::command::{Command, ObjectId};
 use crate::console::show;
 use crate::events::text;
 use crate::{Element, Tab};
@@ -19,18 +17,17 @@ struct Evaluation<'a> {
     tab: &'a Tab,
     session: &'a str,
     /// What a function is called with.
-    element: Option<RemoteObjectId>,
+    element: Option<ObjectId>,
 }
 
 pub(crate) async fn evaluate(tab: &Tab, call: &Call, expression: &str) -> Result<Evaluated> {
     tab.main_frame(call).await?;
-    let script = EvaluateParams {
-        object_group: Some(HANDLES.into()),
-        user_gesture: Some(true),
+    let script = Command::new("Runtime.evaluate")
+        .with("expression", expression)
+        .with("objectGroup", HANDLES)
+        .with("userGesture", true)
         // As in the console: `await` works, and `const` may be declared again.
-        repl_mode: Some(true),
-        ..EvaluateParams::new(expression)
-    };
+        .with("replMode", true);
     Evaluation { tab, session: &tab.session, element: None }.run(call, script).await
 }
 
@@ -38,13 +35,11 @@ pub(crate) async fn evaluate_on(element: &Element, call: &Call, expression: &str
     let frame = &element.frame;
     let object = element.in_main_world(call).await?;
     let expression = expression.trim_end().trim_end_matches(';');
-    let script = CallFunctionOnParams {
-        object_id: Some(object.clone()),
-        object_group: Some(HANDLES.into()),
-        user_gesture: Some(true),
-        await_promise: Some(true),
-        ..CallFunctionOnParams::new(format!("async function () {{ return (\n{expression}\n); }}"))
-    };
+    let script = object
+        .call(&format!("async function () {{ return (\n{expression}\n); }}"))
+        .with("objectGroup", HANDLES)
+        .with("userGesture", true)
+        .with("awaitPromise", true);
     let evaluation = Evaluation { tab: &frame.tab, session: &frame.world.session, element: Some(object.clone()) };
     let evaluated = evaluation.run(call, script).await;
     frame.release(object);
@@ -52,19 +47,19 @@ pub(crate) async fn evaluate_on(element: &Element, call: &Call, expression: &str
 }
 
 impl Evaluation<'_> {
-    fn tell(&self, command: impl chromiumoxide_types::Command) {
+    fn tell(&self, command: Command) {
         self.tab.browser.0.connection.tell(Some(self.session), command);
     }
 
-    async fn run(&self, call: &Call, script: impl chromiumoxide_types::Command) -> Result<Evaluated> {
+    async fn run(&self, call: &Call, script: Command) -> Result<Evaluated> {
         call.note_sent();
         let evaluated = self.to_json(call, script).await;
         self.tab.touch();
-        self.tell(runtime::ReleaseObjectGroupParams::new(HANDLES));
+        self.tell(Command::new("Runtime.releaseObjectGroup").with("objectGroup", HANDLES));
         match evaluated {
             Err(error) if matches!(error.code, Code::Timeout | Code::Aborted) => {
                 // Harmless if the script is only waiting: it then ends nothing.
-                self.tell(runtime::TerminateExecutionParams {});
+                self.tell(Command::new("Runtime.terminateExecution"));
                 let stopped =
                     Code::Timeout.error("Timed out waiting for the script. It was stopped, if it was still running.");
                 Err(if error.code == Code::Timeout { stopped } else { error })
@@ -73,25 +68,22 @@ impl Evaluation<'_> {
         }
     }
 
-    async fn to_json(&self, call: &Call, script: impl chromiumoxide_types::Command) -> Result<Evaluated> {
+    async fn to_json(&self, call: &Call, script: Command) -> Result<Evaluated> {
         let Ok(reply) = self.tab.try_in(call, self.session, script).await? else { return Ok(Evaluated::Interrupted) };
         let result = result_of(reply)?;
-        let Some(object) = result["objectId"].as_str() else {
+        if result["objectId"].is_null() {
             let special =
                 result["unserializableValue"].as_str().map(|special| Value::from(special.trim_end_matches('n')));
             return Ok(result
                 .get("value")
                 .or(special.as_ref())
                 .map_or(Evaluated::Undefined, |value| Evaluated::Json(value.to_string())));
-        };
-        let argument = |element| vec![CallArgument::builder().object_id(element).build()];
-        let conversion = CallFunctionOnParams {
-            object_id: Some(RemoteObjectId::new(object)),
-            arguments: self.element.clone().map(argument),
-            await_promise: Some(true),
-            user_gesture: Some(true),
-            ..CallFunctionOnParams::new(include_str!("../page/to-json.js"))
-        };
+        }
+        let conversion = ObjectId::of(&result)
+            .call(include_str!("../page/to-json.js"))
+            .with("arguments", self.element.as_ref().map(|element| json!([{"objectId": element}])))
+            .with("awaitPromise", true)
+            .with("userGesture", true);
         let Ok(reply) = self.tab.try_in(call, self.session, conversion).await? else {
             return Ok(Evaluated::Interrupted);
         };

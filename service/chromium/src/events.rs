@@ -2,14 +2,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{emulation, inspector, log, page, target};
-use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use model::text::shorten;
 use model::{Dialog, Held, WaitUntil};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::arrival::ARRIVAL_BINDING;
+use crate::command::Command;
 use crate::keystrokes::KEYSTROKE_BINDING;
 use crate::script::{INTERNALS_HOOK, SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
@@ -22,23 +21,22 @@ pub(crate) fn text(value: &Value) -> &str {
 }
 
 /// Attaches to targets of one kind, before they run anything.
-pub(crate) fn auto_attach(kind: &str) -> target::SetAutoAttachParams {
-    attach_to(vec![target::FilterEntry { exclude: None, r#type: Some(kind.into()) }])
+pub(crate) fn auto_attach(kind: &str) -> Command {
+    attach_to(json!([{"type": kind}]))
 }
 
 /// Chromium holds every worker and worklet for the debugger, even one that the filter leaves out and that we therefore
 /// could never let go. Only service workers are spared, and a session would keep those alive.
-fn attach_to_children() -> target::SetAutoAttachParams {
-    let no_service_workers = target::FilterEntry { exclude: Some(true), r#type: Some("service_worker".into()) };
-    attach_to(vec![no_service_workers, target::FilterEntry { exclude: Some(false), r#type: None }])
+fn attach_to_children() -> Command {
+    attach_to(json!([{"type": "service_worker", "exclude": true}, {"exclude": false}]))
 }
 
-fn attach_to(filter: Vec<target::FilterEntry>) -> target::SetAutoAttachParams {
-    target::SetAutoAttachParams {
-        flatten: Some(true),
-        filter: Some(target::TargetFilter::new(filter)),
-        ..target::SetAutoAttachParams::new(true, true)
-    }
+fn attach_to(filter: Value) -> Command {
+    Command::new("Target.setAutoAttach")
+        .with("autoAttach", true)
+        .with("waitForDebuggerOnStart", true)
+        .with("flatten", true)
+        .with("filter", filter)
 }
 
 pub(crate) fn apply(browser: &Browser, state: &mut State, session: Option<&str>, method: &str, event: &Value) {
@@ -91,13 +89,13 @@ fn attach(browser: &Browser, state: &mut State, parent: Option<&str>, event: &Va
         _ => {}
     }
     if event["waitingForDebugger"] == true {
-        browser.0.connection.tell(Some(session), runtime::RunIfWaitingForDebuggerParams {});
+        browser.0.connection.tell(Some(session), Command::new("Runtime.runIfWaitingForDebugger"));
     }
 }
 
 fn follow_requests_and_children(browser: &Browser, session: &str) {
     browser.0.connection.tell(Some(session), traffic::follow_requests());
-    browser.0.connection.tell(Some(session), traffic::KEEP_RESPONSES);
+    browser.0.connection.tell(Some(session), traffic::keep_responses());
     browser.0.connection.tell(Some(session), attach_to_children());
 }
 
@@ -105,23 +103,21 @@ fn set_up(browser: &Browser, session: &str) {
     follow_requests_and_children(browser, session);
     let connection = &browser.0.connection;
     let session = Some(session);
-    connection.tell(session, page::EnableParams { enable_file_chooser_opened_event: Some(true) });
-    connection.tell(session, page::SetLifecycleEventsEnabledParams::new(true));
-    connection.tell(session, inspector::EnableParams {});
-    connection.tell(session, log::EnableParams {});
-    connection.tell(session, runtime::EnableParams {});
+    connection.tell(session, Command::new("Page.enable").with("enableFileChooserOpenedEvent", true));
+    connection.tell(session, Command::new("Page.setLifecycleEventsEnabled").with("enabled", true));
+    connection.tell(session, Command::new("Inspector.enable"));
+    connection.tell(session, Command::new("Log.enable"));
+    connection.tell(session, Command::new("Runtime.enable"));
     for name in [SHOWN_BINDING, KEYSTROKE_BINDING, ARRIVAL_BINDING] {
-        let binding = runtime::AddBindingParams { name: name.into(), execution_context_name: Some(WORLD.into()) };
+        let binding = Command::new("Runtime.addBinding").with("name", name).with("executionContextName", WORLD);
         connection.tell(session, binding);
     }
-    for (source, world_name) in [(SOURCE, Some(WORLD.into())), (INTERNALS_HOOK, None)] {
-        let script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
-        let run_immediately = Some(true);
-        connection
-            .tell(session, page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script });
+    for (source, world_name) in [(SOURCE, Some(WORLD)), (INTERNALS_HOOK, None)] {
+        let script = Command::new("Page.addScriptToEvaluateOnNewDocument").with("source", source);
+        connection.tell(session, script.with("worldName", world_name).with("runImmediately", true));
     }
     if let Some(language) = &browser.0.shared.config.language {
-        connection.tell(session, emulation::SetLocaleOverrideParams { locale: Some(language.clone()) });
+        connection.tell(session, Command::new("Emulation.setLocaleOverride").with("locale", language));
     }
 }
 
@@ -195,7 +191,7 @@ fn apply_to_tab(browser: &Browser, tab: &mut TabState, session: &str, method: &s
                 event["backendNodeId"].as_i64().map(|node| Chooser { session: session.into(), node, takes_several });
         }
         "Input.dragIntercepted" => {
-            tab.drag = serde_json::from_value(event["data"].clone()).map_or(Drag::Possible, Drag::Started);
+            tab.drag = Drag::Started(event["data"].clone());
         }
         _ if event["frameId"] == *tab.target || event["frame"]["id"] == *tab.target => {
             follow_main_frame(browser, tab, method, event);

@@ -1,17 +1,13 @@
 //! A tab as a place for input. The events are trusted ones, and reach the page even if its window is covered.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
-    DispatchMouseEventParams, DispatchMouseEventType, MouseButton, SetInterceptDragsParams,
-};
-use chromiumoxide_types::{Command, Method, MethodId};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 use model::driver::{Authorized, Checkpoint};
 use model::{Button, Call, Code, Control, Direction, Input, Key, Modifier, Point, Result};
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::Value;
 
+use crate::command::Command;
 use crate::connection::Failure;
 use crate::keys::{DomKey, dom_key};
 use crate::state::Drag;
@@ -37,7 +33,7 @@ impl<'a> Dispatch<'a> {
         Self { tab, down, pointer: pointer_position(tab), clicks: 0, replies: Vec::new() }
     }
 
-    fn push(&mut self, command: impl Command + 'static) {
+    fn push(&mut self, command: Command) {
         self.replies.push(self.tab.browser.0.connection.ask(Some(&self.tab.session), command).boxed());
     }
 
@@ -65,62 +61,59 @@ impl<'a> Dispatch<'a> {
         self.down.iter().filter_map(bit).fold(0, |all, bit| all | bit)
     }
 
-    fn buttons(&self) -> impl Iterator<Item = (MouseButton, i64)> {
+    fn buttons(&self) -> impl Iterator<Item = (&'static str, i64)> {
         self.down.iter().filter_map(|control| match control {
             Control::Button(button) => Some(cdp_button(*button)),
             Control::Key(_) => None,
         })
     }
 
-    fn mouse(&self, kind: DispatchMouseEventType) -> DispatchMouseEventParams {
-        let buttons = self.buttons().map(|(_, bit)| bit).sum();
-        DispatchMouseEventParams {
-            modifiers: Some(self.modifiers()),
-            button: self.buttons().next().map(|(button, _)| button),
-            buttons: Some(buttons),
-            force: (buttons != 0).then_some(0.5),
-            ..DispatchMouseEventParams::new(kind, self.pointer.x, self.pointer.y)
-        }
+    fn mouse(&self, kind: &str) -> Command {
+        let buttons: i64 = self.buttons().map(|(_, bit)| bit).sum();
+        Command::new("Input.dispatchMouseEvent")
+            .with("type", kind)
+            .with("x", self.pointer.x)
+            .with("y", self.pointer.y)
+            .with("modifiers", self.modifiers())
+            .with("button", self.buttons().next().map(|(button, _)| button))
+            .with("buttons", buttons)
+            .with("force", (buttons != 0).then_some(0.5))
     }
 
-    fn button(&mut self, kind: DispatchMouseEventType, button: Button) {
-        let button = Some(cdp_button(button).0);
-        let click_count = Some(self.clicks.max(1));
-        self.push(DispatchMouseEventParams { button, click_count, ..self.mouse(kind) });
+    fn button(&mut self, kind: &str, button: Button) {
+        self.push(self.mouse(kind).with("button", cdp_button(button).0).with("clickCount", self.clicks.max(1)));
     }
 
     fn key(&mut self, key: DomKey, is_down: bool, modifiers: i64) {
         let text = key.text.filter(|_| is_down && modifiers & !SHIFT == 0);
         let kind = match (is_down, &text) {
-            (false, _) => DispatchKeyEventType::KeyUp,
-            (true, Some(_)) => DispatchKeyEventType::KeyDown,
-            (true, None) => DispatchKeyEventType::RawKeyDown,
+            (false, _) => "keyUp",
+            (true, Some(_)) => "keyDown",
+            (true, None) => "rawKeyDown",
         };
-        self.push(DispatchKeyEventParams {
-            modifiers: Some(modifiers),
-            unmodified_text: text.clone(),
-            text,
-            key: Some(key.key),
-            code: Some(key.code),
-            windows_virtual_key_code: Some(key.virtual_code),
-            is_keypad: Some(key.location == 3),
-            location: Some(key.location % 3),
-            ..DispatchKeyEventParams::new(kind)
-        });
+        let event = Command::new("Input.dispatchKeyEvent")
+            .with("type", kind)
+            .with("modifiers", modifiers)
+            .with("unmodifiedText", &text)
+            .with("text", text)
+            .with("key", key.key)
+            .with("code", key.code)
+            .with("windowsVirtualKeyCode", key.virtual_code)
+            .with("isKeypad", key.location == 3)
+            .with("location", key.location % 3);
+        self.push(event);
     }
 
     /// Moves the HTML5 drag that is under way, and ends it with `drop`. False if there is none.
     fn drag(&mut self, drop: bool) -> bool {
-        use DispatchDragEventType::*;
         let (data, mut kinds) = match self.tab.read(|state| state.drag.clone()) {
-            Some(Drag::Started(data)) => (data, vec![DragEnter, DragOver]),
-            Some(Drag::Entered(data)) => (data, vec![DragOver]),
+            Some(Drag::Started(data)) => (data, vec!["dragEnter", "dragOver"]),
+            Some(Drag::Entered(data)) => (data, vec!["dragOver"]),
             _ => return false,
         };
-        kinds.extend(drop.then_some(Drop));
+        kinds.extend(drop.then_some("drop"));
         for kind in kinds {
-            let event = DispatchDragEventParams::new(kind, self.pointer.x, self.pointer.y, data.clone());
-            self.push(DragEvent::from(DispatchDragEventParams { modifiers: Some(self.modifiers()), ..event }));
+            self.push(drag_event(kind, self.pointer, &data).with("modifiers", self.modifiers()));
         }
         self.tab.update(|state| state.drag = Drag::Entered(data));
         true
@@ -135,13 +128,13 @@ impl<'a> Dispatch<'a> {
         }
         match input {
             Input::Move(_) if self.drag(false) => {}
-            Input::Move(_) => self.push(self.mouse(DispatchMouseEventType::MouseMoved)),
+            Input::Move(_) => self.push(self.mouse("mouseMoved")),
             Input::Down(Control::Button(button)) => {
                 self.clicks += 1;
-                self.button(DispatchMouseEventType::MousePressed, button);
+                self.button("mousePressed", button);
             }
             Input::Up(Control::Button(Button::Left)) if self.drag(true) => {}
-            Input::Up(Control::Button(button)) => self.button(DispatchMouseEventType::MouseReleased, button),
+            Input::Up(Control::Button(button)) => self.button("mouseReleased", button),
             Input::Down(Control::Key(key)) | Input::Up(Control::Key(key)) => {
                 let modifiers = self.modifiers();
                 let key = dom_key(key, modifiers & SHIFT != 0).unwrap_or_default();
@@ -154,13 +147,8 @@ impl<'a> Dispatch<'a> {
                     Direction::Left => (-1.0, 0.0),
                     Direction::Right => (1.0, 0.0),
                 };
-                let delta_x = Some(across * WHEEL_PIXELS);
-                let delta_y = Some(down * WHEEL_PIXELS);
-                self.push(DispatchMouseEventParams {
-                    delta_x,
-                    delta_y,
-                    ..self.mouse(DispatchMouseEventType::MouseWheel)
-                });
+                let wheel = self.mouse("mouseWheel");
+                self.push(wheel.with("deltaX", across * WHEEL_PIXELS).with("deltaY", down * WHEEL_PIXELS));
             }
         }
     }
@@ -170,45 +158,27 @@ impl<'a> Dispatch<'a> {
         let is_down = self.down.contains(&Control::Button(Button::Left));
         if self.tab.read(|state| matches!(state.drag, Drag::None)) == Some(is_down) {
             self.tab.update(|state| state.drag = if is_down { Drag::Possible } else { Drag::None });
-            self.push(SetInterceptDragsParams::new(is_down));
+            self.push(Command::new("Input.setInterceptDrags").with("enabled", is_down));
         }
     }
 }
 
-/// The typed command leaves out `items` if the page set no data, and Chromium then refuses it.
-#[derive(serde::Serialize)]
-pub(crate) struct DragEvent(serde_json::Value);
-
-impl From<DispatchDragEventParams> for DragEvent {
-    fn from(event: DispatchDragEventParams) -> Self {
-        let mut fields = json!(event);
-        fields["data"]["items"] = json!(event.data.items);
-        Self(fields)
-    }
+pub(crate) fn drag_event(kind: &str, point: Point, data: &Value) -> Command {
+    Command::new("Input.dispatchDragEvent").with("type", kind).with("x", point.x).with("y", point.y).with("data", data)
 }
 
-impl Method for DragEvent {
-    fn identifier(&self) -> MethodId {
-        DispatchDragEventParams::IDENTIFIER.into()
-    }
-}
-
-impl Command for DragEvent {
-    type Response = IgnoredAny;
-}
-
-fn cdp_button(button: Button) -> (MouseButton, i64) {
+fn cdp_button(button: Button) -> (&'static str, i64) {
     match button {
-        Button::Left => (MouseButton::Left, 1),
-        Button::Right => (MouseButton::Right, 2),
-        Button::Middle => (MouseButton::Middle, 4),
-        Button::Back => (MouseButton::Back, 8),
-        Button::Forward => (MouseButton::Forward, 16),
+        Button::Left => ("left", 1),
+        Button::Right => ("right", 2),
+        Button::Middle => ("middle", 4),
+        Button::Back => ("back", 8),
+        Button::Forward => ("forward", 16),
     }
 }
 
 pub(crate) async fn move_in_place(tab: &Tab, call: &Call) -> Result<()> {
-    tab.ask(call, Dispatch::new(tab).mouse(DispatchMouseEventType::MouseMoved)).await.map(drop)
+    tab.ask(call, Dispatch::new(tab).mouse("mouseMoved")).await.map(drop)
 }
 
 pub(crate) fn pointer_position(tab: &Tab) -> Point {

@@ -6,6 +6,7 @@ mod browser;
 mod captcha;
 mod capture;
 mod clean;
+mod command;
 mod connection;
 mod console;
 mod downloads;

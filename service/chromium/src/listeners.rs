@@ -1,10 +1,9 @@
 //! Who listens for the pointer's buttons and for keys. No script can see that, but DevTools can.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use model::{Call, Result};
 
 use crate::Element;
+use crate::command::{Command, ObjectId};
 use crate::events::text;
 use crate::script::Frame;
 
@@ -18,10 +17,11 @@ pub(crate) struct Listener {
 }
 
 /// Those of the node `own` and of all that is inside it. This releases the handle.
-pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: RemoteObjectId) -> Result<Vec<Listener>> {
+pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: ObjectId) -> Result<Vec<Listener>> {
     // Asked through an isolated world's handle, Chromium's renderer crashes.
     let root = frame.in_main_world(call, own).await?;
-    let listing = GetEventListenersParams { object_id: root.clone(), depth: Some(-1), pierce: Some(true) };
+    let listing =
+        Command::new("DOMDebugger.getEventListeners").with("objectId", &root).with("depth", -1).with("pierce", true);
     let listed = frame.ask(call, listing).await;
     frame.release(root);
     let listed = listed?;
@@ -38,10 +38,9 @@ pub(crate) async fn hears_keys(field: &Element, call: &Call) -> Result<bool> {
     if field.frame.owner.is_some() {
         return Ok(true);
     }
-    let asking = EvaluateParams {
-        include_command_line_api: Some(true),
-        silent: Some(true),
-        ..EvaluateParams::new(include_str!("../page/hears-keys.js"))
-    };
+    let asking = Command::new("Runtime.evaluate")
+        .with("expression", include_str!("../page/hears-keys.js"))
+        .with("includeCommandLineAPI", true)
+        .with("silent", true);
     Ok(field.frame.ask(call, asking).await?["result"]["value"] != false)
 }

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page;
-use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use model::{Call, Code, Destination, Error, Result, WaitUntil};
 use serde_json::Value;
 use url::Url;
 
+use crate::command::Command;
 use crate::events::text;
 use crate::settle::STILL_FRAMES;
 use crate::state::TabState;
@@ -17,7 +16,7 @@ use crate::{Tab, effects};
 const HANG_LIMIT: Duration = Duration::from_secs(1);
 
 pub(crate) fn start_loading(tab: &Tab, url: &Url) {
-    tab.tell(page::NavigateParams::new(url.as_str()));
+    tab.tell(Command::new("Page.navigate").with("url", url.as_str()));
 }
 
 /// A tab that can leave its page: this one, with a hung script ended, or else a new one in its place.
@@ -25,16 +24,17 @@ pub(crate) async fn ready_to_leave(tab: Tab, call: &Call) -> Result<Tab> {
     match tab.read(|state| (state.has_crashed, state.loading.pending.is_some())) {
         Some((true, _)) => return Ok(tab),
         // DevTools holds calls to the page back until a navigation ends.
-        Some((_, true)) if tab.dialog().is_none() => tab.tell(page::StopLoadingParams {}),
+        Some((_, true)) if tab.dialog().is_none() => tab.tell(Command::new("Page.stopLoading")),
         _ => tab.check()?,
     }
     for _ in 0..2 {
-        match tab.try_in(&call.within(HANG_LIMIT), &tab.session, runtime::EvaluateParams::new("0")).await {
+        let ping = Command::new("Runtime.evaluate").with("expression", "0");
+        match tab.try_in(&call.within(HANG_LIMIT), &tab.session, ping).await {
             Err(error) if error.code == Code::Timeout => call.check("the page to answer")?,
             Err(error) if error.code != Code::NoPage => return Err(error),
             _ => return Ok(tab),
         }
-        tab.tell(runtime::TerminateExecutionParams {});
+        tab.tell(Command::new("Runtime.terminateExecution"));
     }
     let replacement = tab.browser.new_tab(call).await?;
     tab.close(call).await?;
@@ -70,7 +70,7 @@ pub(crate) async fn navigate(tab: &Tab, call: &Call, destination: &Destination, 
             .also("The page is open and can be used, but has not finished loading.")
             .remedy("Go on with the page, or navigate with waitUntil: \"domcontentloaded\".")),
         (Err(error), _) if error.code != Code::DialogOpen && !effects.navigated => {
-            tab.tell(page::StopLoadingParams {});
+            tab.tell(Command::new("Page.stopLoading"));
             Err(error)
         }
         (arrived, _) => arrived,
@@ -93,12 +93,12 @@ async fn start_navigation(tab: &Tab, call: &Call, destination: &Destination) -> 
         Destination::Url(url) => return request(tab, call, url).await,
         Destination::Reload => {
             call.note_sent();
-            return tab.ask(call, page::ReloadParams::default()).await.map(|_| true);
+            return tab.ask(call, Command::new("Page.reload")).await.map(|_| true);
         }
         Destination::Back => -1,
         Destination::Forward => 1,
     };
-    let history = tab.ask(call, page::GetNavigationHistoryParams {}).await?;
+    let history = tab.ask(call, Command::new("Page.getNavigationHistory")).await?;
     let index = usize::try_from(history["currentIndex"].as_i64().unwrap_or_default() + step).ok();
     let Some(entry) = index.and_then(|index| history["entries"][index]["id"].as_i64()) else {
         let way = if step < 0 { "back" } else { "forward" };
@@ -107,14 +107,14 @@ async fn start_navigation(tab: &Tab, call: &Call, destination: &Destination) -> 
             .remedy("Navigate to an address."));
     };
     call.note_sent();
-    tab.ask(call, page::NavigateToHistoryEntryParams::new(entry)).await.map(|_| true)
+    tab.ask(call, Command::new("Page.navigateToHistoryEntry").with("entryId", entry)).await.map(|_| true)
 }
 
 async fn request(tab: &Tab, call: &Call, url: &Url) -> Result<bool> {
     let mark = effects::mark(tab);
     let was_there = tab.read(|state| state.url == url.as_str()) == Some(true);
     call.note_sent();
-    let reply: Value = tab.ask(call, page::NavigateParams::new(url.as_str())).await?;
+    let reply: Value = tab.ask(call, Command::new("Page.navigate").with("url", url.as_str())).await?;
     if reply["isDownload"] == true {
         let began =
             |state: &crate::state::State| state.downloads.back().filter(|(began, _)| *began > mark.time).map(drop);

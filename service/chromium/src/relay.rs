@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use chromiumoxide_cdp::cdp::browser_protocol::target;
 use model::{Call, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -10,6 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use crate::command::Command;
 use crate::connection::{Incoming, parse};
 use crate::events::text;
 use crate::{Browser, downloads};
@@ -23,7 +23,7 @@ const NO_SUCH_SESSION: i32 = -32001;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Command<'a> {
+struct ClientCommand<'a> {
     id: i32,
     method: String,
     session_id: Option<String>,
@@ -91,7 +91,7 @@ pub struct Relay {
 }
 
 pub async fn relay(browser: &Browser, call: &Call) -> Result<Relay> {
-    let root = text(&browser.ask(call, target::AttachToBrowserTargetParams {}).await?["sessionId"]).to_owned();
+    let root = text(&browser.ask(call, Command::new("Target.attachToBrowserTarget")).await?["sessionId"]).to_owned();
     crate::clean::note_lasting_change(browser);
     let (sender, messages) = mpsc::channel(MAX_UNREAD_MESSAGES);
     browser.0.relays.0.lock().push(Client {
@@ -117,11 +117,15 @@ impl Relay {
 
     /// What Chromium would refuse without naming the session, and so to nobody, is refused here.
     pub fn send(&self, message: &str) -> Result<()> {
-        let (code, problem) = match serde_json::from_str::<Command>(message) {
+        let (code, problem) = match serde_json::from_str::<ClientCommand>(message) {
             Ok(command) => {
                 let session = command.session_id.filter(|session| !session.is_empty()).unwrap_or(self.root.clone());
                 if self.client(|client| client.sessions.contains(&session)) == Some(true) {
-                    return Ok(self.browser.0.connection.write(&Command { session_id: Some(session), ..command })?);
+                    return Ok(self
+                        .browser
+                        .0
+                        .connection
+                        .write(&ClientCommand { session_id: Some(session), ..command })?);
                 }
                 (NO_SUCH_SESSION, "Session with given id not found.".into())
             }
@@ -141,7 +145,7 @@ impl Relay {
 impl Drop for Relay {
     fn drop(&mut self) {
         self.browser.0.relays.0.lock().retain(|client| client.root != self.root);
-        let detach = target::DetachFromTargetParams { session_id: Some(self.root.clone().into()) };
+        let detach = Command::new("Target.detachFromTarget").with("sessionId", &self.root);
         self.browser.0.connection.tell(None, detach);
         // Playwright sends downloads to a folder of its own.
         downloads::accept_downloads(&self.browser);

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallArgument, CallFunctionOnParams};
 use futures::StreamExt;
 use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
@@ -12,6 +10,7 @@ use model::{Call, Code, Error, Observed, Reach, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::command::{Command, ObjectId};
 use crate::connection::Failure;
 use crate::events::text;
 use crate::state::World;
@@ -116,7 +115,7 @@ impl Tab {
     pub(crate) fn next_change(&self, limit: Duration) -> impl Future<Output = ()> + use<> {
         let listen = |frame: Frame| {
             let listening = frame.by_value("nextChange", json!([limit.as_millis() as u64]));
-            self.browser.0.connection.ask::<Value, _>(Some(&frame.world.session), listening)
+            self.browser.0.connection.ask::<Value>(Some(&frame.world.session), listening)
         };
         let mut changes: FuturesUnordered<_> = self.frames().into_iter().map(listen).collect();
         async move { drop(tokio::time::timeout(limit, changes.next()).await) }
@@ -136,29 +135,28 @@ impl Tab {
 }
 
 impl Frame {
-    fn invocation(&self, name: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
-        CallFunctionOnParams {
-            arguments: Some(arguments),
-            unique_context_id: Some(self.world.unique_id.clone()),
-            await_promise: Some(true),
-            ..CallFunctionOnParams::new(format!("(...all) => deskhand.{name}(...all)"))
-        }
+    fn invocation(&self, name: &str, arguments: Value) -> Command {
+        Command::new("Runtime.callFunctionOn")
+            .with("functionDeclaration", format!("(...all) => deskhand.{name}(...all)"))
+            .with("arguments", arguments)
+            .with("uniqueContextId", &self.world.unique_id)
+            .with("awaitPromise", true)
     }
 
-    pub fn by_value(&self, name: &str, arguments: Value) -> CallFunctionOnParams {
+    pub fn by_value(&self, name: &str, arguments: Value) -> Command {
         let Value::Array(arguments) = arguments else { unreachable!("arguments are a list") };
-        let arguments = arguments.into_iter().map(|value| CallArgument::builder().value(value).build()).collect();
-        CallFunctionOnParams { return_by_value: Some(true), ..self.invocation(name, arguments) }
+        let arguments = arguments.into_iter().map(|value| json!({"value": value})).collect();
+        self.invocation(name, arguments).with("returnByValue", true)
     }
 
-    pub async fn ask(&self, call: &Call, command: impl chromiumoxide_types::Command) -> Result<Value> {
+    pub async fn ask(&self, call: &Call, command: Command) -> Result<Value> {
         self.tab.try_in(call, &self.world.session, command).await?.map_err(|failure| match failure {
             Failure::Refused(_) | Failure::Closed => gone(),
             other => other.into(),
         })
     }
 
-    pub async fn invoke(&self, call: &Call, invocation: CallFunctionOnParams) -> Result<Value> {
+    pub async fn invoke(&self, call: &Call, invocation: Command) -> Result<Value> {
         let mut reply = self.ask(call, invocation).await?;
         match &reply["exceptionDetails"]["exception"] {
             Value::Null => Ok(reply["result"].take()),
@@ -174,32 +172,26 @@ impl Frame {
     }
 
     /// Runs a DevTools command on the element `id`.
-    pub async fn ask_about<C: chromiumoxide_types::Command>(
-        &self,
-        call: &Call,
-        id: u64,
-        command: impl FnOnce(runtime::RemoteObjectId) -> C,
-    ) -> Result<Value> {
+    pub async fn ask_about(&self, call: &Call, id: u64, command: Command) -> Result<Value> {
         let object = self.handle(call, "element", json!([id])).await?;
-        let reply = self.ask(call, command(object.clone())).await;
+        let reply = self.ask(call, command.with("objectId", &object)).await;
         self.release(object);
         reply
     }
 
     /// DevTools' handle of what `api.<name>` returns, which has to be released.
-    pub async fn handle(&self, call: &Call, name: &str, arguments: Value) -> Result<runtime::RemoteObjectId> {
-        let invocation = CallFunctionOnParams { return_by_value: None, ..self.by_value(name, arguments) };
-        Ok(runtime::RemoteObjectId::new(text(&self.invoke(call, invocation).await?["objectId"])))
+    pub async fn handle(&self, call: &Call, name: &str, arguments: Value) -> Result<ObjectId> {
+        let invocation = self.by_value(name, arguments).with("returnByValue", false);
+        Ok(ObjectId::of(&self.invoke(call, invocation).await?))
     }
 
     /// The page's own handle of the node that the scripts' handle `own` stands for. This releases `own`.
-    pub async fn in_main_world(&self, call: &Call, own: runtime::RemoteObjectId) -> Result<runtime::RemoteObjectId> {
-        let described =
-            self.ask(call, dom::DescribeNodeParams::builder().object_id(own.clone()).depth(0).build()).await;
+    pub async fn in_main_world(&self, call: &Call, own: ObjectId) -> Result<ObjectId> {
+        let described = self.ask(call, Command::new("DOM.describeNode").with("objectId", &own).with("depth", 0)).await;
         self.release(own);
-        let node = dom::BackendNodeId::new(described?["node"]["backendNodeId"].as_i64().unwrap_or_default());
-        let resolved = self.ask(call, dom::ResolveNodeParams::builder().backend_node_id(node).build()).await?;
-        Ok(runtime::RemoteObjectId::new(text(&resolved["object"]["objectId"])))
+        let node = described?["node"]["backendNodeId"].as_i64().unwrap_or_default();
+        let resolved = self.ask(call, Command::new("DOM.resolveNode").with("backendNodeId", node)).await?;
+        Ok(ObjectId::of(&resolved["object"]))
     }
 
     /// Calls `api.<name>` without waiting for it.
@@ -207,14 +199,14 @@ impl Frame {
         self.tab.browser.0.connection.tell(Some(&self.world.session), self.by_value(name, json!([])));
     }
 
-    pub fn release(&self, object: runtime::RemoteObjectId) {
-        self.tab.browser.0.connection.tell(Some(&self.world.session), runtime::ReleaseObjectParams::new(object));
+    pub fn release(&self, object: ObjectId) {
+        let release = Command::new("Runtime.releaseObject").with("objectId", object);
+        self.tab.browser.0.connection.tell(Some(&self.world.session), release);
     }
 
     /// The document inside the `iframe` element `id`, if it has one yet.
     pub async fn child(&self, call: &Call, id: u64) -> Result<Option<Self>> {
-        let described =
-            self.ask_about(call, id, |object| dom::DescribeNodeParams::builder().object_id(object).build()).await?;
+        let described = self.ask_about(call, id, Command::new("DOM.describeNode")).await?;
         let world = self.tab.read(|tab| tab.worlds.get(text(&described["node"]["frameId"])).cloned()).flatten();
         let owner = Some(Arc::new(Element::new(self.clone(), id, "a frame")));
         Ok(world.map(|world| Self { tab: self.tab.clone(), world, owner }))
@@ -251,18 +243,14 @@ impl Frame {
 
     /// DevTools' view of each element that `api.<name>` lists, with its id and any shadow root.
     pub async fn describe_each(&self, call: &Call, name: &str, arguments: Value) -> Result<Vec<Value>> {
-        let options = runtime::SerializationOptions {
-            additional_parameters: Some(json!({"includeShadowTree": "all", "maxNodeDepth": 0})),
-            max_depth: Some(1),
-            serialization: runtime::SerializationOptionsSerialization::Deep,
-        };
-        let listing = CallFunctionOnParams {
-            return_by_value: None,
-            serialization_options: Some(options),
-            ..self.by_value(name, arguments)
-        };
+        let options = json!({
+            "serialization": "deep",
+            "maxDepth": 1,
+            "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0},
+        });
+        let listing = self.by_value(name, arguments).with("returnByValue", false).with("serializationOptions", options);
         let mut listed = self.invoke(call, listing).await?;
-        self.release(runtime::RemoteObjectId::new(text(&listed["objectId"])));
+        self.release(ObjectId::of(&listed));
         Ok(listed["deepSerializedValue"]["value"].as_array_mut().map(std::mem::take).unwrap_or_default())
     }
 
@@ -288,13 +276,10 @@ impl Frame {
     }
 
     async fn adopt_root(&self, call: &Call, node: i64) -> Result<()> {
-        let resolve = dom::ResolveNodeParams::builder()
-            .backend_node_id(dom::BackendNodeId::new(node))
-            .execution_context_id(runtime::ExecutionContextId::new(self.world.id));
-        let object = runtime::RemoteObjectId::new(text(&self.ask(call, resolve.build()).await?["object"]["objectId"]));
-        let adopted = self
-            .invoke(call, self.invocation("adoptRoot", vec![CallArgument::builder().object_id(object.clone()).build()]))
-            .await;
+        let resolve =
+            Command::new("DOM.resolveNode").with("backendNodeId", node).with("executionContextId", self.world.id);
+        let object = ObjectId::of(&self.ask(call, resolve).await?["object"]);
+        let adopted = self.invoke(call, self.invocation("adoptRoot", json!([{"objectId": object}]))).await;
         self.release(object);
         adopted.map(drop)
     }

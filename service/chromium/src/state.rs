@@ -4,7 +4,6 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::DragData;
 use model::{BrowserEnding, Dialog, Download, Held, Point, WaitUntil};
 use tokio::time::Instant;
 
@@ -104,8 +103,8 @@ pub(crate) enum Drag {
     #[default]
     None,
     Possible,
-    Started(DragData),
-    Entered(DragData),
+    Started(serde_json::Value),
+    Entered(serde_json::Value),
 }
 
 pub(crate) struct PopupRequest {

@@ -3,18 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, UNIX_EPOCH};
 
-use chromiumoxide_cdp::cdp::browser_protocol::network::{
-    self, CookieParam, CookiePartitionKey, CookieSameSite, TimeSinceEpoch,
-};
-use chromiumoxide_cdp::cdp::browser_protocol::{fetch, page, storage, target};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
-use chromiumoxide_types::Command;
 use model::text::quote;
 use model::{Call, Code, Cookie, Error, OriginStorage, Result, SameSite, StorageState};
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::Browser;
+use crate::command::Command;
 use crate::events::text;
 
 const MAKE_DATABASES: &str = include_str!("../page/indexed-db.js");
@@ -31,37 +26,28 @@ struct HiddenPage<'a> {
 
 impl<'a> HiddenPage<'a> {
     async fn open(browser: &'a Browser, call: &Call) -> Result<Self> {
-        let hidden = target::CreateTargetParams {
-            hidden: Some(true),
-            background: Some(true),
-            ..target::CreateTargetParams::new("about:blank")
-        };
+        let hidden = Command::new("Target.createTarget")
+            .with("url", "about:blank")
+            .with("hidden", true)
+            .with("background", true);
         let target = text(&browser.ask(call, hidden).await?["targetId"]).to_owned();
         let mut page = Self { browser, target: target.clone(), session: String::new() };
-        let attach = target::AttachToTargetParams { target_id: target.into(), flatten: Some(true) };
+        let attach = Command::new("Target.attachToTarget").with("targetId", target).with("flatten", true);
         page.session = text(&browser.ask(call, attach).await?["sessionId"]).into();
-        page.ask(call, network::EnableParams::default()).await?;
-        page.ask(call, network::SetBypassServiceWorkerParams::new(true)).await?;
-        page.ask(call, fetch::EnableParams::default()).await?;
+        page.ask(call, Command::new("Network.enable")).await?;
+        page.ask(call, Command::new("Network.setBypassServiceWorker").with("bypass", true)).await?;
+        page.ask(call, Command::new("Fetch.enable")).await?;
         Ok(page)
     }
 
-    async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
+    async fn ask(&self, call: &Call, command: Command) -> Result<Value> {
         Ok(call.bound("Chromium to answer", self.browser.0.connection.ask(Some(&self.session), command)).await??)
     }
 
     async fn evaluate_at(&self, call: &Call, origin: &str, expression: String) -> Result<Value> {
-        let loaded = self.ask(call, page::NavigateParams::new(origin)).await?;
-        let mut reply = self
-            .ask(
-                call,
-                EvaluateParams {
-                    return_by_value: Some(true),
-                    await_promise: Some(true),
-                    ..EvaluateParams::new(expression)
-                },
-            )
-            .await?;
+        let loaded = self.ask(call, Command::new("Page.navigate").with("url", origin)).await?;
+        let script = Command::new("Runtime.evaluate").with("expression", expression);
+        let mut reply = self.ask(call, script.with("returnByValue", true).with("awaitPromise", true)).await?;
         match loaded["errorText"].as_str().or(reply["exceptionDetails"]["exception"]["description"].as_str()) {
             Some(cause) => {
                 Err(Code::Conflict.error(format!("The storage of {} can't be used: {cause}", quote(origin))))
@@ -73,7 +59,7 @@ impl<'a> HiddenPage<'a> {
 
 impl Drop for HiddenPage<'_> {
     fn drop(&mut self) {
-        self.browser.0.connection.tell(None, target::CloseTargetParams::new(self.target.clone()));
+        self.browser.0.connection.tell(None, Command::new("Target.closeTarget").with("targetId", &self.target));
     }
 }
 
@@ -107,7 +93,7 @@ async fn origins(browser: &Browser) -> BTreeSet<String> {
 }
 
 async fn cookies(browser: &Browser, call: &Call) -> Result<Vec<Cookie>> {
-    let mut listed = browser.ask(call, storage::GetCookiesParams::default()).await?;
+    let mut listed = browser.ask(call, Command::new("Storage.getCookies")).await?;
     let cookies = listed["cookies"].as_array_mut().into_iter().flatten().map(|cookie| {
         let partition = cookie["partitionKey"].take();
         cookie["partitionKey"] = partition["topLevelSite"].clone();
@@ -147,14 +133,13 @@ pub async fn import_storage(browser: &Browser, call: &Call, state: &StorageState
         Ok((origin, stored))
     });
     let origins: Vec<_> = origins.collect::<Result<_>>()?;
-    // The typed command leaves an empty list out, which Chromium refuses.
-    if !state.cookies.is_empty() {
-        let cookies = storage::SetCookiesParams::new(state.cookies.iter().map(cookie_param).collect());
-        browser.ask(call, cookies).await.map_err(|error| match error.code {
+    let cookies: Vec<_> = state.cookies.iter().map(cookie_param).collect();
+    browser.ask(call, Command::new("Storage.setCookies").with("cookies", cookies)).await.map_err(
+        |error| match error.code {
             Code::NotActionable => Error::invalid("cookies", error),
             _ => error,
-        })?;
-    }
+        },
+    )?;
     let page = HiddenPage::open(browser, call).await?;
     for (origin, stored) in origins {
         let items = &stored.local_storage;
@@ -169,21 +154,23 @@ pub async fn import_storage(browser: &Browser, call: &Call, state: &StorageState
     Ok(())
 }
 
-fn cookie_param(cookie: &Cookie) -> CookieParam {
-    let partition = |site: &String| CookiePartitionKey::new(site, cookie.has_cross_site_ancestor.unwrap_or(true));
-    CookieParam {
-        domain: Some(cookie.domain.clone()),
-        path: Some(cookie.path.clone()),
-        secure: Some(cookie.secure),
-        http_only: Some(cookie.http_only),
-        same_site: match cookie.same_site {
-            SameSite::Strict => Some(CookieSameSite::Strict),
-            SameSite::Lax => Some(CookieSameSite::Lax),
-            // Other browsers export this for plain cookies too, and Chromium would drop them.
-            SameSite::None => cookie.secure.then_some(CookieSameSite::None),
-        },
-        expires: (cookie.expires >= 0.0).then(|| TimeSinceEpoch::new(cookie.expires)),
-        partition_key: cookie.partition_key.as_ref().map(partition),
-        ..CookieParam::new(&cookie.name, &cookie.value)
+fn cookie_param(cookie: &Cookie) -> Value {
+    let Cookie { name, value, domain, path, secure, http_only, .. } = cookie;
+    let mut param =
+        json!({"name": name, "value": value, "domain": domain, "path": path, "secure": secure, "httpOnly": http_only});
+    match cookie.same_site {
+        SameSite::Strict => param["sameSite"] = "Strict".into(),
+        SameSite::Lax => param["sameSite"] = "Lax".into(),
+        SameSite::None if *secure => param["sameSite"] = "None".into(),
+        // Other browsers export this for plain cookies too, and Chromium would drop them.
+        SameSite::None => {}
     }
+    if cookie.expires >= 0.0 {
+        param["expires"] = cookie.expires.into();
+    }
+    if let Some(site) = &cookie.partition_key {
+        let is_cross_site = cookie.has_cross_site_ancestor.unwrap_or(true);
+        param["partitionKey"] = json!({"topLevelSite": site, "hasCrossSiteAncestor": is_cross_site});
+    }
+    param
 }

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::{page, target};
-use chromiumoxide_types::Command;
 use model::driver::Authorized;
 use model::{Call, Code, ConsoleEntry, Dialog, Error, Held, LACK_OF_MEMORY, NetworkEntry, Result, TabInfo};
 use serde_json::Value;
 use tokio::time::Instant;
 
+use crate::command::Command;
 use crate::connection::Failure;
 use crate::state::{State, TabState};
 use crate::{Browser, prompts};
@@ -108,23 +107,18 @@ impl Tab {
     }
 
     /// The inner result is Chromium's own refusal, which for most commands means that the document has gone.
-    pub(crate) async fn try_in(
-        &self,
-        call: &Call,
-        session: &str,
-        command: impl Command,
-    ) -> Result<Result<Value, Failure>> {
+    pub(crate) async fn try_in(&self, call: &Call, session: &str, command: Command) -> Result<Result<Value, Failure>> {
         self.check()?;
         let reply = self.guard(call, self.browser.0.connection.ask(Some(session), command)).await?;
         reply.as_ref().map_or_else(|_| self.check(), |_| Ok(()))?;
         Ok(reply)
     }
 
-    pub(crate) async fn ask(&self, call: &Call, command: impl Command) -> Result<Value> {
+    pub(crate) async fn ask(&self, call: &Call, command: Command) -> Result<Value> {
         Ok(self.try_in(call, &self.session, command).await??)
     }
 
-    pub(crate) fn tell(&self, command: impl Command) {
+    pub(crate) fn tell(&self, command: Command) {
         self.browser.0.connection.tell(Some(&self.session), command);
     }
 
@@ -144,12 +138,12 @@ impl Tab {
 
     /// An empty tab leaves the keyboard's focus in the address bar, also once it has a page.
     pub(crate) fn take_focus(&self) {
-        self.tell(page::BringToFrontParams {});
+        self.tell(Command::new("Page.bringToFront"));
     }
 
     /// Also raises its window.
     pub(crate) async fn bring_to_front(&self, call: &Call) -> Result<()> {
-        self.browser.ask(call, target::ActivateTargetParams::new(self.target.clone())).await?;
+        self.browser.ask(call, Command::new("Target.activateTarget").with("targetId", &self.target)).await?;
         self.take_focus();
         // A hung or crashed page never says that it is shown.
         self.wait_for(&call.within(SHOW_LIMIT), "the tab to show", |tab| tab.is_visible.then_some(())).await.ok();
@@ -164,7 +158,7 @@ impl Tab {
     pub(crate) async fn close(&self, call: &Call) -> Result<()> {
         let was_in_front = self.is_in_front();
         call.note_sent();
-        self.browser.ask(call, target::CloseTargetParams::new(self.target.clone())).await?;
+        self.browser.ask(call, Command::new("Target.closeTarget").with("targetId", &self.target)).await?;
         self.browser.wait_for(call, "the tab to close", |state| state.tab(&self.id).is_none().then_some(())).await?;
         let another_shows =
             |state: &State| (!was_in_front || state.tabs.iter().any(|tab| tab.is_visible)).then_some(());
@@ -175,10 +169,11 @@ impl Tab {
     pub(crate) async fn answer_dialog(&self, call: &Authorized, accept: bool, text: Option<String>) -> Result<Dialog> {
         let open = self.read(|tab| Some((tab.dialog.clone()?, tab.prompt_default.clone()))).flatten();
         let Some((dialog, offered)) = open else { return prompts::answer(self, call, accept, text).await };
-        let answer = page::HandleJavaScriptDialogParams { accept, prompt_text: Some(text.unwrap_or(offered)) };
+        let answer = Command::new("Page.handleJavaScriptDialog")
+            .with("accept", accept)
+            .with("promptText", text.unwrap_or(offered));
         call.note_sent();
-        call.bound("Chromium to answer", self.browser.0.connection.ask::<Value, _>(Some(&self.session), answer))
-            .await??;
+        call.bound("Chromium to answer", self.browser.0.connection.ask::<Value>(Some(&self.session), answer)).await??;
         Ok(dialog)
     }
 

@@ -4,16 +4,15 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use base64::prelude::*;
-use chromiumoxide_cdp::cdp::browser_protocol::network::{self, GetRequestPostDataParams, GetResponseBodyParams};
-use chromiumoxide_types::{Command, Method, MethodId};
 use encoding_rs::Encoding;
 use mime::Mime;
 use model::text::shorten;
 use model::{Call, Exchange, Header, Message, Result, Secrets, masked_words};
-use serde::Serialize;
+
 use serde_json::Value;
 
 use crate::Tab;
+use crate::command::Command;
 use crate::events::text;
 use crate::logs::{Logs, Request, push_bounded};
 
@@ -26,31 +25,18 @@ const MAX_HEADERS_BYTES: usize = 16 << 10;
 const MAX_HEADER_CHARS: usize = 2000;
 const MAX_CREDENTIALS: usize = 30;
 
-pub(crate) fn follow_requests() -> network::EnableParams {
-    let buffers = network::EnableParams::builder().max_total_buffer_size(MAX_KEPT_BYTES);
-    buffers.max_resource_buffer_size(MAX_RESPONSE_BYTES).max_post_data_size(MAX_OWN_BODY_BYTES).build()
+pub(crate) fn follow_requests() -> Command {
+    with_buffer_sizes(Command::new("Network.enable")).with("maxPostDataSize", MAX_OWN_BODY_BYTES)
 }
 
 /// Has the network service keep responses too. A page's own process lacks those that the page never read, and can't
-/// give any while a dialog is open. The generated commands don't have this one yet.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct KeepResponses {
-    max_total_buffer_size: i64,
-    max_resource_buffer_size: i64,
+/// give any while a dialog is open.
+pub(crate) fn keep_responses() -> Command {
+    with_buffer_sizes(Command::new("Network.configureDurableMessages"))
 }
 
-pub(crate) const KEEP_RESPONSES: KeepResponses =
-    KeepResponses { max_total_buffer_size: MAX_KEPT_BYTES, max_resource_buffer_size: MAX_RESPONSE_BYTES };
-
-impl Method for KeepResponses {
-    fn identifier(&self) -> MethodId {
-        "Network.configureDurableMessages".into()
-    }
-}
-
-impl Command for KeepResponses {
-    type Response = Value;
+fn with_buffer_sizes(command: Command) -> Command {
+    command.with("maxTotalBufferSize", MAX_KEPT_BYTES).with("maxResourceBufferSize", MAX_RESPONSE_BYTES)
 }
 
 /// What is kept of one request besides its entry. A redirect is a request of its own under the same DevTools id.
@@ -179,7 +165,7 @@ pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchang
         let body = match details.body {
             Some(body) => Some(body),
             None => {
-                let answer = connection.ask(session, GetRequestPostDataParams::new(id.clone()));
+                let answer = connection.ask(session, Command::new("Network.getRequestPostData").with("requestId", &id));
                 body_in(call.bound("the page to answer", answer).await?.ok(), "postData")
             }
         };
@@ -187,7 +173,8 @@ pub(crate) async fn add_bodies(tab: &Tab, call: &Call, request: Request, exchang
     }
     let has_a_body = !details.was_redirected && entry.method != "HEAD" && entry.status != Some(204);
     if let Some(response) = exchange.response.as_mut().filter(|_| has_a_body) {
-        let answer = call.bound("the page to answer", connection.ask(session, GetResponseBodyParams::new(id)));
+        let body = Command::new("Network.getResponseBody").with("requestId", id);
+        let answer = call.bound("the page to answer", connection.ask(session, body));
         match body_in(answer.await?.ok(), "body") {
             None if entry.duration_ms.is_none() => response.omitted = Some("It has not ended yet.".into()),
             body => add_body(response, body, &mut credentials),

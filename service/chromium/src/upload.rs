@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use chromiumoxide_cdp::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use model::driver::Authorized;
 use model::{Call, Code, Error, Input, Result};
 use serde::Deserialize;
 
+use crate::command::Command;
 use crate::state::Chooser;
 use crate::tree::Extent;
 use crate::{Element, Tab, input, prompts};
@@ -29,13 +28,21 @@ fn check_count(files: &[String], takes_several: bool) -> Result<()> {
     Ok(())
 }
 
+fn intercept_pickers(enabled: bool) -> Command {
+    Command::new("Page.setInterceptFileChooserDialog").with("enabled", enabled)
+}
+
+fn set_files(files: &[String]) -> Command {
+    Command::new("DOM.setFileInputFiles").with("files", files)
+}
+
 /// Keeps the real picker away only while it lives, so that an ordinary click still opens it.
 struct Interception<'a>(&'a Tab, Vec<String>);
 
 impl Drop for Interception<'_> {
     fn drop(&mut self) {
         for session in &self.1 {
-            self.0.browser.0.connection.tell(Some(session), SetInterceptFileChooserDialogParams::new(false));
+            self.0.browser.0.connection.tell(Some(session), intercept_pickers(false));
         }
     }
 }
@@ -48,9 +55,7 @@ pub async fn give_files(element: &Element, call: &Call, files: &[String]) -> Res
         return Err(Code::NotActionable.error(format!("{element} is disabled.")));
     }
     call.note_sent();
-    let give =
-        |object| SetFileInputFilesParams { object_id: Some(object), ..SetFileInputFilesParams::new(files.into()) };
-    element.frame.ask_about(call, input.id, give).await.map(|_| true)
+    element.frame.ask_about(call, input.id, set_files(files)).await.map(|_| true)
 }
 
 pub async fn invites_click(element: &Element, call: &Call) -> Result<bool> {
@@ -70,7 +75,7 @@ pub async fn give_files_by_click(
     tab.update(|tab| tab.chooser = None);
     let interception = Interception(tab, vec![tab.session.clone(), element.frame.world.session.clone()]);
     for session in &interception.1 {
-        tab.try_in(call, session, SetInterceptFileChooserDialogParams::new(true)).await??;
+        tab.try_in(call, session, intercept_pickers(true)).await??;
     }
     input::send(tab, call, click).await?;
     let chooser = tab.wait_for(&call.within(CHOOSER_LIMIT), "a file picker", |tab| tab.chooser.clone()).await;
@@ -97,8 +102,6 @@ pub async fn answer_picker(tab: &Tab, call: &Authorized, files: &[String]) -> Re
 async fn give_to_chooser(tab: &Tab, call: &Call, chooser: &Chooser, files: &[String]) -> Result<()> {
     check_count(files, chooser.takes_several)?;
     call.note_sent();
-    let backend_node_id = Some(BackendNodeId::new(chooser.node));
-    let give = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(files.into()) };
-    tab.try_in(call, &chooser.session, give).await??;
+    tab.try_in(call, &chooser.session, set_files(files).with("backendNodeId", chooser.node)).await??;
     Ok(())
 }

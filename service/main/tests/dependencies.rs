@@ -13,14 +13,12 @@ struct Rule {
 }
 
 const X11: &[&str] = &["x11rb", "zbus", "atspi-common"];
-const CDP: &[&str] = &["chromiumoxide_cdp", "chromiumoxide_types"];
 const SQL: &[&str] = &["sqlx"];
 const FFMPEG: &[&str] = &["ffmpeg-sys-next"];
-const TESSERACT: &[&str] = &["tesseract-sys"];
 const SERVER: &[&str] = &["axum", "rmcp"];
-const ALL: &[&[&str]] = &[X11, CDP, SQL, FFMPEG, TESSERACT, SERVER];
+const ALL: &[&[&str]] = &[X11, SQL, FFMPEG, SERVER];
 /// Only the worker's binary links C code.
-const MEDIA: &[&[&str]] = &[FFMPEG, TESSERACT];
+const MEDIA: &[&[&str]] = &[FFMPEG];
 
 const RULES: &[Rule] = &[
     Rule {
@@ -35,7 +33,7 @@ const RULES: &[Rule] = &[
     Rule {
         name: "gateway",
         may_use: &["archive", "export", "http", "model", "policy", "protocol"],
-        without: &[X11, CDP, SQL, FFMPEG, TESSERACT],
+        without: &[X11, SQL, FFMPEG],
     },
     Rule {
         name: "api",
@@ -50,25 +48,21 @@ const RULES: &[Rule] = &[
         ],
         without: MEDIA,
     },
-    Rule { name: "export", may_use: &["http", "model", "protocol"], without: &[X11, CDP, SQL, FFMPEG, TESSERACT] },
+    Rule { name: "export", may_use: &["http", "model", "protocol"], without: &[X11, SQL, FFMPEG] },
     Rule { name: "archive", may_use: &["model", "protocol"], without: ALL },
-    Rule { name: "http", may_use: &["model", "protocol"], without: &[X11, CDP, SQL, FFMPEG, TESSERACT] },
+    Rule { name: "http", may_use: &["model", "protocol"], without: &[X11, SQL, FFMPEG] },
     Rule { name: "providers", may_use: &["model", "protocol"], without: ALL },
     Rule { name: "engine", may_use: &["model", "picture", "policy", "protocol", "scene", "tree"], without: ALL },
     Rule { name: "tree", may_use: &["model", "protocol"], without: ALL },
     Rule { name: "policy", may_use: &["model", "protocol"], without: ALL },
-    Rule { name: "journal", may_use: &["model", "protocol"], without: &[X11, CDP, FFMPEG, TESSERACT, SERVER] },
-    Rule { name: "media", may_use: &["model", "worker"], without: &[X11, CDP, SQL, SERVER] },
+    Rule { name: "journal", may_use: &["model", "protocol"], without: &[X11, FFMPEG, SERVER] },
+    Rule { name: "media", may_use: &["model", "worker"], without: &[X11, SQL, SERVER] },
     Rule { name: "scene", may_use: &["model", "picture", "worker"], without: ALL },
     Rule { name: "recorder", may_use: &["model", "worker"], without: ALL },
     Rule { name: "worker", may_use: &["model"], without: ALL },
     Rule { name: "protocol", may_use: &["model"], without: ALL },
-    Rule {
-        name: "chromium",
-        may_use: &["desktop", "host", "model", "picture"],
-        without: &[SQL, FFMPEG, TESSERACT, SERVER],
-    },
-    Rule { name: "desktop", may_use: &["host", "model", "picture"], without: &[CDP, SQL, FFMPEG, TESSERACT, SERVER] },
+    Rule { name: "chromium", may_use: &["desktop", "host", "model", "picture"], without: &[SQL, FFMPEG, SERVER] },
+    Rule { name: "desktop", may_use: &["host", "model", "picture"], without: &[SQL, FFMPEG, SERVER] },
     Rule { name: "fake", may_use: &["model"], without: ALL },
     Rule { name: "host", may_use: &["model"], without: ALL },
     Rule { name: "picture", may_use: &["model"], without: ALL },

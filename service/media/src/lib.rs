@@ -4,6 +4,7 @@ mod canvas;
 mod encoder;
 mod isolation;
 mod libav;
+mod libtesseract;
 mod reader;
 mod recording;
 mod stills;

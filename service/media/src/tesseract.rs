@@ -5,16 +5,15 @@ use std::io;
 use std::ptr::{null, null_mut};
 
 use model::{Code, Error, Result, Size};
-use tesseract_sys::*;
 use worker::Channel;
 use worker::messages::{Line, RecognizedWord};
+
+use crate::libtesseract::*;
 
 #[link(name = "gomp")]
 unsafe extern "C" {
     safe fn omp_set_max_active_levels(levels: c_int);
 }
-
-const WORD: TessPageIteratorLevel = TessPageIteratorLevel_RIL_WORD;
 
 pub fn serve(channel: &mut Channel, languages: &[String]) -> io::Result<()> {
     let loaded = Tesseract::load(languages);
@@ -30,7 +29,7 @@ pub fn serve(channel: &mut Channel, languages: &[String]) -> io::Result<()> {
     }
 }
 
-struct Tesseract(*mut TessBaseAPI);
+struct Tesseract(*mut Api);
 
 impl Tesseract {
     fn load(languages: &[String]) -> Result<Self> {
@@ -40,7 +39,7 @@ impl Tesseract {
         let tesseract = unsafe {
             let tesseract = Self(TessBaseAPICreate());
             TessBaseAPISetVariable(tesseract.0, c"debug_file".as_ptr(), c"/dev/null".as_ptr());
-            if TessBaseAPIInit2(tesseract.0, null(), names.as_ptr(), TessOcrEngineMode_OEM_LSTM_ONLY) == 0 {
+            if TessBaseAPIInit2(tesseract.0, null(), names.as_ptr(), ENGINE_LSTM_ONLY) == 0 {
                 let list = TessBaseAPIGetLoadedLanguagesAsVector(tesseract.0);
                 let names = (0..).map(|index| *list.add(index)).take_while(|name| !name.is_null());
                 loaded.extend(names.map(|name| CStr::from_ptr(name).to_string_lossy().into_owned()));
@@ -48,7 +47,7 @@ impl Tesseract {
             }
             // Every line is already dark on light.
             TessBaseAPISetVariable(tesseract.0, c"tessedit_do_invert".as_ptr(), c"0".as_ptr());
-            TessBaseAPISetPageSegMode(tesseract.0, TessPageSegMode_PSM_RAW_LINE);
+            TessBaseAPISetPageSegMode(tesseract.0, SEGMENTATION_RAW_LINE);
             tesseract
         };
         match languages.iter().find(|language| !loaded.contains(language)) {
@@ -79,20 +78,20 @@ impl Tesseract {
                 return words;
             }
             loop {
-                let text = TessResultIteratorGetUTF8Text(results, WORD);
+                let text = TessResultIteratorGetUTF8Text(results, LEVEL_WORD);
                 if !text.is_null() {
                     let place = TessResultIteratorGetPageIterator(results);
                     let [mut left, mut top, mut right, mut bottom] = [0; 4];
-                    TessPageIteratorBoundingBox(place, WORD, &mut left, &mut top, &mut right, &mut bottom);
+                    TessPageIteratorBoundingBox(place, LEVEL_WORD, &mut left, &mut top, &mut right, &mut bottom);
                     words.push(RecognizedWord {
                         text: CStr::from_ptr(text).to_string_lossy().trim().into(),
-                        confidence: TessResultIteratorConfidence(results, WORD),
+                        confidence: TessResultIteratorConfidence(results, LEVEL_WORD),
                         left,
                         right,
                     });
                     TessDeleteText(text);
                 }
-                if TessResultIteratorNext(results, WORD) == 0 {
+                if TessResultIteratorNext(results, LEVEL_WORD) == 0 {
                     break;
                 }
             }
