@@ -1,6 +1,5 @@
-# A tag such as v1.2.3 builds the image for amd64 and arm64, tests each, and publishes both under one name.
-# Run scripts/release-check before tagging: of its checks, only the image's tests and the soak are repeated here.
-# The workflow takes the variables REGISTRY (a host), IMAGE_NAME and REGISTRY_USER, and the secret REGISTRY_PASSWORD.
+# A tag such as v1.2.3 publishes the image, for amd64 and arm64, and the Python package.
+# CONTRIBUTING.md lists the variables and secrets, and the checks to run before tagging.
 name: Release
 
 on:
@@ -27,14 +26,22 @@ jobs:
       - uses: actions/checkout@v4
       - name: Check the variables and the tag
         id: version
+        env:
+          HAS_SECRETS: ${{ secrets.REGISTRY_PASSWORD != '' && secrets.PYPI_TOKEN != '' }}
         run: |
           : "${REGISTRY:?set this repository variable}" "${IMAGE_NAME:?set this repository variable}"
           : "${REGISTRY_USER:?set this repository variable}"
-          version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
-          if [ "$GITHUB_REF_NAME" != "v$version" ]; then
-            echo "The tag is $GITHUB_REF_NAME, but Cargo.toml says $version." >&2
+          if [ "$HAS_SECRETS" != true ]; then
+            echo "Set the repository secrets REGISTRY_PASSWORD and PYPI_TOKEN." >&2
             exit 1
           fi
+          for file in Cargo.toml clients/python/pyproject.toml; do
+            version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$file")
+            if [ "$GITHUB_REF_NAME" != "v$version" ]; then
+              echo "The tag is $GITHUB_REF_NAME, but $file says $version." >&2
+              exit 1
+            fi
+          done
           echo "version=$version" >> "$GITHUB_OUTPUT"
 
   build:
@@ -46,7 +53,7 @@ jobs:
           - {arch: amd64, runner: ubuntu-24.04}
           - {arch: arm64, runner: ubuntu-24.04-arm}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
       VERSION: ${{ needs.check.outputs.version }}
       ARCH: ${{ matrix.arch }}
@@ -68,8 +75,20 @@ jobs:
           docker tag deskhand-release "$REGISTRY/$IMAGE_NAME:$VERSION-$ARCH"
           docker push "$REGISTRY/$IMAGE_NAME:$VERSION-$ARCH"
 
-  publish:
-    needs: [check, build]
+  package:
+    needs: check
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/build-package dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: package
+          path: dist
+
+  publish-image:
+    needs: [check, build, package]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
@@ -85,3 +104,20 @@ jobs:
           [[ $VERSION == *-* ]] || tags+=(--tag "$image:latest")
           docker buildx imagetools create "${tags[@]}" "$image:$VERSION-amd64" "$image:$VERSION-arm64"
           docker buildx imagetools inspect "$image:$VERSION"
+
+  # Last, since an index never takes the same version twice.
+  publish-package:
+    needs: publish-image
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: package
+          path: dist
+      - name: Upload
+        env:
+          TWINE_USERNAME: __token__
+          TWINE_PASSWORD: ${{ secrets.PYPI_TOKEN }}
+          TWINE_REPOSITORY_URL: ${{ vars.PYPI_UPLOAD_URL }}
+        run: pipx run twine upload --non-interactive dist/*
