@@ -1,5 +1,5 @@
 # A desktop that can reach only the hosts that you list, whatever runs on it:
-#   DESKHAND_ALLOW_HOSTS=example.com,*.example.com docker compose -f compose.yaml -f compose.limited.yaml up
+#   DESKHAND_ALLOW_HOSTS=web,*.shop.test docker compose -f compose.yaml -f compose.limited.yaml up
 services:
   deskhand:
     environment:

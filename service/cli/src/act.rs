@@ -17,7 +17,7 @@ use crate::{fields, step_file};
 
 const EXAMPLES: &str = "\
 Examples:
-  deskhand do navigate url=example.com
+  deskhand do navigate url=http://127.0.0.1:8722/docs
   deskhand do click element.role=button element.name=Save
   deskhand do fill selector='#password' value.env=PASSWORD
   deskhand do invoke_menu 'path=File,Save As' capture=true --output after.png

@@ -129,7 +129,7 @@ class Reference {
 
   overview() {
     const address = new URL("v1/actions", location.href);
-    const body = `'{"action": "navigate", "url": "example.com"}'`;
+    const body = `'{"action": "launch_app", "app": "mousepad"}'`;
     const files = ["openapi.yaml", "openapi.json"].map((name) => el("a", { href: name }, name));
     return [
       el("p", {}, this.api.info.description),
