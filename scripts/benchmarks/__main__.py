@@ -21,12 +21,16 @@ from benchmarks import (
     recording,
     report,
     scaling,
+    tasks,
     trees,
 )
 from benchmarks.machine import Machine, serving
 from benchmarks.report import Row
 
 BENCHMARKS: dict[str, Callable[[Machine, int], list[Row]]] = {
+    "web-tasks": tasks.on_pages,
+    "web-text": tasks.text_to_read,
+    "desktop-task": desktop.saving_a_note,
     "screenshot": desktop.screenshot,
     "click": desktop.click,
     "click-picture": desktop.click_with_picture,

@@ -4,11 +4,13 @@ import base64
 import io
 import itertools
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from subprocess import CalledProcessError
 
 from PIL import Image
 
 from benchmarks import pages
-from benchmarks.machine import Machine, Reply
+from benchmarks.machine import Json, Machine, Reply
 from benchmarks.measure import Run, Samples, interleave, require, wait_until
 from benchmarks.peers import cua_driver
 from benchmarks.report import Row, size, speed
@@ -146,3 +148,51 @@ def typing(machine: Machine, runs: int) -> list[Row]:
         machine.window_of(mousepad)
         our_times, peer_times = interleave(runs, until_saved(ours), until_saved(peer))
     return [speed("1,000 characters typed and saved in Mousepad", our_times, "xdotool, no delay", peer_times, goal=1)]
+
+
+def saving_a_note(machine: Machine, runs: int) -> list[Row]:
+    """Five inputs with default settings, each followed by a picture, as an agent that works from pictures sends them."""
+    numbers = itertools.count()
+
+    def ours(text: str, name: str) -> None:
+        options: Json = {"target": "desktop", "capture": {"scale": 1}}
+        machine.act("key", key="ctrl+a", **options)
+        machine.act("type", text=text, **options)
+        machine.act("key", key="ctrl+shift+s", **options)
+        machine.act("wait", target="desktop", until={"title": "Save As"}, durationMs=10_000)
+        machine.act("type", text=name, **options)
+        machine.act("key", key="enter", **options)
+
+    def peer(text: str, name: str) -> None:
+        def send(*command: str) -> None:
+            machine.run("xdotool", *command)
+            machine.run(*MAIM)
+
+        def has_the_dialog() -> bool:
+            with suppress(CalledProcessError):
+                return machine.run("xdotool", "getwindowfocus", "getwindowname") == b"Save As\n"
+            return False
+
+        send("key", "--delay", "0", "ctrl+a")
+        send("type", "--delay", "0", text)
+        send("key", "--delay", "0", "ctrl+shift+s")
+        wait_until(has_the_dialog, "the dialog")
+        send("type", "--delay", "0", name)
+        send("key", "--delay", "0", "Return")
+
+    def until_saved(write_and_save: Callable[[str, str], None]) -> Run:
+        def run(samples: Samples) -> None:
+            name = f"note-{next(numbers)}"
+            text, file = f"This is {name}.", machine.home / f"{name}.txt"
+            with samples.timing():
+                write_and_save(text, name)
+                wait_until(lambda: file.exists() and file.read_text() == text, f"the file {file.name}", pause=0.001)
+            machine.act("wait", target="desktop", until={"title": file.name}, durationMs=10_000)
+
+        return run
+
+    with busy_screen(machine), machine.running("mousepad", "--disable-server", machine.write("note.txt", "")) as editor:
+        machine.window_of(editor)
+        our_times, peer_times = interleave(runs, until_saved(ours), until_saved(peer))
+    job = "Write a note in Mousepad and save it as a new file (5 inputs, 5 pictures)"
+    return [speed(job, our_times, "xdotool, then maim", peer_times, goal=1)]

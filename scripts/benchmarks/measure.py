@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -50,6 +50,11 @@ class Samples:
     @property
     def size(self) -> float:
         return statistics.median(self.sizes)
+
+
+def total(parts: Iterable[Samples]) -> Samples:
+    """Adds the parts' times up, run by run."""
+    return Samples([sum(run) for run in zip(*(part.milliseconds for part in parts), strict=True)])
 
 
 # One run: it prepares, times its work in the samples, and checks the result.

@@ -5,7 +5,8 @@ import queue
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from benchmarks.machine import Machine
@@ -16,9 +17,10 @@ HEAD = '<!doctype html><meta charset="utf-8"><title>Benchmark</title><body style
 ARTICLE = "".join(f"<p>{html.escape(paragraph)}" for paragraph in PROSE.split("\n\n")) * 3
 
 FIELDS = ("name", "email", "street", "city", "phone")
-FORM = f"""<form onsubmit="fetch('/', {{method: 'POST', body: new URLSearchParams(new FormData(this))}}); return false">
+SEND = "fetch('/', {method: 'POST', body: new URLSearchParams(new FormData(this))}).then(() => note.append('Sent.'))"
+FORM = f"""<form onsubmit="{SEND}; return false">
 {"".join(f'<p><label>{name} <input id="{name}" name="{name}"></label>' for name in FIELDS)}
-<p><button id="send">Send</button></form>"""
+<p><button id="send">Send</button></form><p id="note">"""
 
 # 400 items of 5 elements. A click on a button is kept in `clicks`, and counted in the swatch and its text.
 SWATCH = (20, 20)
@@ -37,12 +39,14 @@ CATALOGUE = f"""<p id="swatch" style="margin: 0; padding: 20px 60px">No orders</
 
 
 @contextmanager
-def showing(machine: Machine, page: str) -> Iterator[queue.Queue[str]]:
-    """Opens the page in Chromium, in front, and gives what it posts."""
+def showing(machine: Machine, page: str, libraries: Path = Path(__file__).parent) -> Iterator[queue.Queue[str]]:
+    """Opens the page in Chromium, in front, and gives what it posts. It may load the files in `libraries`."""
     posts: queue.Queue[str] = queue.Queue()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(SimpleHTTPRequestHandler):
         def do_GET(self) -> None:
+            if self.path != "/":
+                return super().do_GET()
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
@@ -56,7 +60,7 @@ def showing(machine: Machine, page: str) -> Iterator[queue.Queue[str]]:
         def log_message(self, format: str, *_: object) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=libraries)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             machine.act("navigate", url=f"http://127.0.0.1:{server.server_port}/", timeoutMs=60_000)
