@@ -22,7 +22,7 @@ RUN find service -name '*.rs' -exec touch {} + \
  && cargo build --release --locked \
  && mv target/release/deskhand target/release/deskhand-media / && rm -r target
 
-# scripts/smoke-test-image builds from this line on, with a debug build in place of the stage `build`.
+# scripts/lib/image.sh takes this stage by itself, up to its last line.
 FROM ${DEBIAN_IMAGE} AS runtime
 COPY docker/dpkg-excludes /etc/dpkg/dpkg.cfg.d/deskhand
 COPY docker/packages.txt docker/without-mesa /usr/share/deskhand/

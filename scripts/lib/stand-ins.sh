@@ -25,10 +25,13 @@ make_debian_stand_in() {
   as_root rm -rf --one-file-system "$root"
 }
 
-# Sets $rust_stand_in: Debian with this machine's Rust toolchain and CA certificates.
+rust_stand_in() {
+  echo "deskhand-stand-in/rust:$(rustc --version | cut -d' ' -f2)"
+}
+
+# Debian with this machine's Rust toolchain and CA certificates.
 make_rust_stand_in() {
-  rust_stand_in=deskhand-stand-in/rust:$(rustc --version | cut -d' ' -f2)
-  has_image "$rust_stand_in" && return
+  has_image "$(rust_stand_in)" && return
   local context sysroot
   context=$(mktemp -d)
   sysroot=$(rustc --print sysroot)
@@ -42,6 +45,6 @@ RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev &
 COPY rust /usr/local
 COPY ca-certificates.crt /etc/ssl/certs/
 EOF
-  docker build --network host --tag "$rust_stand_in" "$context"
+  docker build --network host --tag "$(rust_stand_in)" "$context"
   rm -rf "$context"
 }
