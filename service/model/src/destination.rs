@@ -30,11 +30,13 @@ impl Destination {
             (_, Ok(url)) if !url.path().starts_with(|first: char| first.is_ascii_digit()) => {
                 return Err(refuse(&format!("has a scheme other than {}", SCHEMES.join(", "))));
             }
-            _ if address.starts_with('/') => Url::from_file_path(address).map_err(|()| refuse("is no path"))?,
-            (_, Err(error)) if error != url::ParseError::RelativeUrlWithoutBase => {
-                return Err(refuse(&format!("is no address: {error}")));
+            _ if address.starts_with('/') => {
+                Url::from_file_path(address).map_err(|()| refuse("is not a valid path"))?
             }
-            _ => complete(address).map_err(|error| refuse(&format!("is no address: {error}")))?,
+            (_, Err(error)) if error != url::ParseError::RelativeUrlWithoutBase => {
+                return Err(refuse(&format!("is not a valid address: {error}")));
+            }
+            _ => complete(address).map_err(|error| refuse(&format!("is not a valid address: {error}")))?,
         };
         Ok(Self::Url(url))
     }

@@ -45,6 +45,18 @@ impl Obstacle {
             Self::Covered(_) => "covered",
         }
     }
+
+    /// What the caller can do about it.
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Hidden => "Open the menu, tab or section that contains it, or choose a visible element.",
+            Self::Disabled => "Do what enables it, such as filling in a required field, or wait until it is enabled.",
+            Self::OutOfView => "Use scroll with a direction on its container, or enlarge the window or viewport.",
+            Self::Moving => "Use a larger waitMs so that it can stop, or point with x and y from a screenshot.",
+            Self::Covered(Some(_)) => "Close or move what covers it, then try again.",
+            Self::Covered(None) => "Take a screenshot to see what covers it, then close or move that.",
+        }
+    }
 }
 
 /// Completes "It is …".

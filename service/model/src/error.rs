@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The remedy for it.
+/// The remedy when the machine is short of memory.
 pub const LACK_OF_MEMORY: &str = "Close tabs or applications before you try again, or give the machine more memory.";
 
 /// What went wrong, for programs. Later releases add codes.
@@ -88,42 +88,45 @@ impl Code {
             InvalidRequest => "Correct the request. /openapi.yaml lists every route, action and field.",
             FrameRequired => "Take a screenshot of this target first, or send frame: \"screen\" for unscaled pixels.",
             OutOfBounds => "Use a point inside the picture or the screen.",
-            Unsupported => "Use the other target.",
+            Unsupported => "This action can't do that here. Use another action, such as click, key or type.",
             Unauthorized => "Send a token as \"Authorization: Bearer TOKEN\". `deskhand token` prints it.",
-            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | HostDenied | Disabled => {
+            FeatureRequired | KeyDenied | CommandDenied | PathDenied | AppDenied | HostDenied => {
                 "Tell the user that this was refused. Do not look for another way to do it."
             }
+            Disabled => "Tell the user that this machine's setup rules this out. Do not look for another way to do it.",
             SecretDenied => {
-                "Check that this is the right site or application. If it only looks like it, tell the user."
+                "Check that this is the right site or application. If it seems to be, tell the user: it may be a fake."
             }
             ApprovalRequired => "Tell the user, wait with until: {approval: ID}, and then send it again.",
             HumanActive => "Wait for the person to finish, with wait and until: {holder: \"agent\"}. Then look again.",
             Captcha => {
                 "Do not try to solve it. Tell the user. Then leave the page, or wait with until: {holder: \"agent\"} for a person."
             }
-            Interrupted => "Look at the current state: it may have been done, in whole or in part.",
-            Restarted => "Look at what is there now, and open again what you need before you go on.",
-            NotFound => "Check the path or id.",
-            UnknownMachine => "Name no machine, or use the name that /v1/health gives.",
+            Interrupted => "Check the current state before you repeat the call: some or all of it may have been done.",
+            Restarted => "Take a screenshot, and reopen the windows or pages that you need.",
+            NotFound => "Check the path or id for a typo. If it is right, the item was deleted or never existed.",
+            UnknownMachine => "Leave out the machine's name, or use the one from /v1/health.",
             LeaseExpired => "Take a new lease and start over. Renew it in time, or give it a larger ttlSeconds.",
-            TooLarge => "Send less at a time.",
-            Busy => "Try again shortly.",
+            TooLarge => "Send or request less data in one call.",
+            Busy => "Wait a few seconds for other calls to finish, then try again.",
             NoPage => "Open a page with navigate, or send target: \"desktop\" to work on the desktop.",
             DialogOpen => "Answer it with the dialog action.",
-            Aborted => "Tell the user that the action was stopped. Do not repeat it unasked.",
-            Conflict => "Look at the current state before you try again.",
-            NoMatch => "Look again, and use what is there now.",
-            Ambiguous => "Say which one you mean.",
-            StaleRef => "Read again, and use the new ref.",
+            Aborted => "Tell the user that the action was stopped. Do not repeat it unless they ask.",
+            Conflict => "Read the current state, and change the request to fit it.",
+            NoMatch => "Read the page or window again, and use a name or ref from that result.",
+            Ambiguous => "Change the request so that only one of the listed candidates matches.",
+            StaleRef => "Read the page or window again, and use the new ref.",
             StaleFrame => "Take a new screenshot, and use its pixels.",
-            NotActionable => "Remove the cause, then try again.",
-            TreeIncomplete => "Narrow the search with within or window.",
-            FocusChanged => "Look at the window that is now in front before you try again.",
-            Missed => "Look at what is there now before you try again.",
-            Timeout => "Look at the current state before you try again, perhaps with a larger timeoutMs.",
+            NotActionable => "Take a screenshot to see what blocks the action, and deal with that first.",
+            TreeIncomplete => "Try again if it is still loading. Otherwise point with x and y from a screenshot.",
+            FocusChanged => "Look at the window that is now in front. Deal with it or switch back, then try again.",
+            Missed => "Take a screenshot to see whether the input had an effect, before you repeat it.",
+            Timeout => "Check how far it got before you repeat it. If it was only slow, use a larger timeoutMs.",
             NavigationFailed => "Check the address, and that the machine can reach it.",
             ScriptError => "Correct the expression.",
-            Internal => "This is a fault in deskhand. Its log has more.",
+            Internal => {
+                "This is a fault in deskhand, not in the request. Tell the user; the service's log has details."
+            }
             Unavailable => "Try again when /readyz answers 200.",
         }
     }

@@ -22,6 +22,17 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A time for a message, such as `250 ms` or `2.8 s`.
+pub fn duration(milliseconds: u128) -> String {
+    if milliseconds < 1000 { format!("{milliseconds} ms") } else { format!("{:.1} s", milliseconds as f64 / 1000.0) }
+}
+
+/// `text` with a capital first letter, to begin a sentence.
+pub fn capitalized(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().map(|first| first.to_uppercase().chain(characters).collect()).unwrap_or_default()
+}
+
 /// How alike two names are, from 0 to 1.
 pub fn similarity(one: &str, other: &str) -> f64 {
     let comparable = |name: &str| shorten(name, 80).to_lowercase().replace(['_', '-'], "");
