@@ -31,11 +31,11 @@ def test_every_kind_of_control_is_filled_and_submitted(api, web, show):
     [
         ("<input id=it readonly>", "x", "not_actionable", "read-only"),
         ("<input id=it disabled>", "x", "not_actionable", "disabled"),
-        ("<input id=it maxlength=2>", "long", "not_actionable", "cut it short"),
-        ("<input id=it type=number>", "words", "not_actionable", "did not take"),
+        ("<input id=it maxlength=2>", "long", "not_actionable", "truncated it"),
+        ("<input id=it type=number>", "words", "not_actionable", "was not accepted"),
         ("<input id=it type=date>", "28.2.2026", "invalid_request", "2026-12-31"),
         ("<input id=it type=range max=10>", 11, "invalid_request", "0 to 10"),
-        ("<input id=it type=checkbox onclick='return false'>", True, "not_actionable", "did not take"),
+        ("<input id=it type=checkbox onclick='return false'>", True, "not_actionable", "was not accepted"),
         ("<select id=it><option>Apple</select>", "Appel", "no_match", "Apple"),
         ("<p id=it>Text</p>", "x", "not_actionable", "no value"),
     ],
@@ -156,7 +156,7 @@ def test_field_names_that_shadow_a_forms_properties_do_no_harm(api, web, show):
 )
 def test_another_value_is_no_reformatting(api, show, handler, value):
     show(f"<input {handler}>")
-    assert "did not take" in api.refused("not_actionable", "fill", selector="input", value=value).text
+    assert "was not accepted" in api.refused("not_actionable", "fill", selector="input", value=value).text
 
 
 def test_a_fields_key_handlers_run(api, show):

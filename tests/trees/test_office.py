@@ -212,7 +212,7 @@ def test_writer_formats_replaces_and_exports(office):
     assert [words for style, words in spans if style in bold] == ["northern region"]
     assert "Due on 2026-12-31." in office.act("read_text", path="report.pdf")["text"]
 
-    assert "could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text
+    assert "Could not tell" in office.refused("timeout", "wait", until={"text": "Line 90.", "gone": True}).text
     run(office, step("select_text", text="Line 90. Line 91"), step("key", key="ctrl+c"))
     eventually_equal(lambda: office.act("read_clipboard")["text"], "Line 90.\nLine 91")
     # Neither what is in view nor a part of "Line 100" counts first.
@@ -284,7 +284,7 @@ def test_impress_takes_keys_in_selected_text_and_a_drop_on_a_slide_that_is_cut_o
         step("key", key="Delete"),
         step("type", text="final"),
     )
-    assert "could not tell" in office.refused("timeout", "wait", until=named("option", "Slide 24", gone=True)).text
+    assert "Could not tell" in office.refused("timeout", "wait", until=named("option", "Slide 24", gone=True)).text
     last = len(office.act("find", element={"role": "option", "text": "Slide "})["nodes"])
     run(office, drag(named("option", "Slide 4"), named("option", f"Slide {last}")), *save_as("long.odp"))
     topics = [f"{number} {'final' if number == 3 else 'draft'}" for number in range(1, 25)]

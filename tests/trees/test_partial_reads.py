@@ -78,7 +78,7 @@ def silent_frame(api, web, show):
 
 @pytest.mark.parametrize("wait", WAITS_FOR_ABSENCE)
 def test_nothing_is_gone_while_a_frame_does_not_answer(api, silent_frame, wait):
-    assert "could not tell" in api.refused("timeout", **WAITS_FOR_ABSENCE[wait]).text
+    assert "Could not tell" in api.refused("timeout", **WAITS_FOR_ABSENCE[wait]).text
 
 
 def test_a_selector_without_a_match_is_unsure_while_a_frame_does_not_answer(api, silent_frame):
@@ -100,28 +100,28 @@ def test_nothing_is_gone_from_a_tree_that_is_over_its_limit(make_service, web):
     client = make_service(MAX_TREE_NODES=10).start().client()
     client.act("navigate", url=web.page("<button>Other</button>" * 20 + SPINNER))
     for wait in "element", "count":
-        assert "could not tell" in client.refused("timeout", **WAITS_FOR_ABSENCE[wait] | {"durationMs": 500}).text
+        assert "Could not tell" in client.refused("timeout", **WAITS_FOR_ABSENCE[wait] | {"durationMs": 500}).text
 
     client.act("launch_app", app="thunar")
     # Which ten nodes are read varies, so any name that Thunar has may be found among them.
     for until in {"name": "Absent", "gone": True}, {"name": "Absent", "count": 0}:
         result = client.refused("timeout", "wait", target="desktop", until=until, durationMs=WAIT_MS)
-        assert "could not tell" in result.text
+        assert "Could not tell" in result.text
     result = client.refused("timeout", "wait_for_text", target="desktop", text="Absent", gone=True, timeoutMs=WAIT_MS)
-    assert "could not tell" in result.text
+    assert "Could not tell" in result.text
 
 
 def test_text_beyond_what_is_read_is_not_gone(make_service, web):
     client = make_service(MAX_TEXT_CHARS=1000).start().client()
     client.act("navigate", url=web.page("<p>Some words." * 5000 + SPINNER))
-    assert "could not tell" in client.refused("timeout", **WAITS_FOR_ABSENCE["text"]).text
+    assert "Could not tell" in client.refused("timeout", **WAITS_FOR_ABSENCE["text"]).text
 
 
 def test_nothing_is_gone_while_a_dialog_has_no_tree(desktop, form):
     absent = {"window": form.title, "until": {"name": "Absent", "gone": True}}
     job = start(desktop, MUTE_DIALOG, form.window()["id"])
     eventually(lambda: "Mute" in [window["title"] for window in desktop.windows()])
-    assert "could not tell" in desktop.refused("timeout", "wait", **absent, durationMs=WAIT_MS).text
+    assert "Could not tell" in desktop.refused("timeout", "wait", **absent, durationMs=WAIT_MS).text
     desktop.json("DELETE", job)
     desktop.act("wait", **absent)
 
@@ -150,7 +150,7 @@ def test_a_file_that_cannot_be_read_is_not_called_absent(make_service):
     search = eventually(lambda: answer(desktop, "click", element=last, waitMs=0))
     assert search.code == "tree_incomplete" and "does not offer its files" in search.text, search.text
     wait = eventually(lambda: answer(desktop, "wait", until=last | {"gone": True}, durationMs=100))
-    assert wait.code == "timeout" and "could not tell" in wait.text, wait.text
+    assert wait.code == "timeout" and "Could not tell" in wait.text, wait.text
     desktop.act("click", element={"name": "Open Parent"}, waitMs=30_000)
 
 

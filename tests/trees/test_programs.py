@@ -187,7 +187,7 @@ def test_calc_shows_its_visible_cells_far_down(office):
     office.act("key", key="ctrl+Home")
     office.act("wait", until=named("cell", "A1"), durationMs=30_000)
     wait = office.refused("timeout", "wait", until={"text": "Needle42", "gone": True}, durationMs=100)
-    assert "could not tell" in wait.text, wait.text
+    assert "Could not tell" in wait.text, wait.text
 
 
 def test_writer_is_typed_into_and_read(office):

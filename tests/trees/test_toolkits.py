@@ -28,7 +28,7 @@ def test_fill_sets_each_kind_of_control_and_reads_it_back(desktop, any_form):
 
 
 def test_a_value_that_does_not_take_is_an_error(desktop, any_form):
-    assert "cut it short" in desktop.refused("not_actionable", "fill", element={"name": "Short"}, value="abcdef").text
+    assert "truncated it" in desktop.refused("not_actionable", "fill", element={"name": "Short"}, value="abcdef").text
     assert "0 to 100" in desktop.refused("invalid_request", "fill", element={"name": "Volume"}, value=101).text
     assert "fill" in desktop.refused("not_actionable", "click", element={"name": "Volume"}).text
     assert "Volume" not in any_form.received_up_to_now()

@@ -42,7 +42,9 @@ impl Config {
         if self.targets.contains(&target) {
             return Ok(());
         }
-        Err(Code::Disabled.error(format!("The {target} target is switched off on this machine.")))
+        Err(Code::Disabled
+            .error(format!("The {target} target is switched off on this machine."))
+            .remedy("Tell the user that the setting targets leaves it out. Do not look for another way to use it."))
     }
 
     /// Refuses text that is too long to type.

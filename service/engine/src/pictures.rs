@@ -71,7 +71,7 @@ impl PictureBudget {
             .fetch_update(Relaxed, Relaxed, |open| Some(open + bytes).filter(|open| *open <= limit))
             .map_err(|_| {
                 Code::Busy
-                    .error(format!("The pictures of the replies under way would pass their cap of {limit} bytes."))
+                    .error(format!("The pictures of all replies in progress would exceed the cap of {limit} bytes."))
                     .detail("limit", limit)
             })?;
         self.bytes.fetch_add(bytes, Relaxed);

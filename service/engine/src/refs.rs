@@ -31,7 +31,8 @@ impl RefTable {
 
     pub fn meaning(&self, reference: u64) -> Result<(Identity, Source)> {
         self.refs.lock().meaning(reference).ok_or_else(|| {
-            let message = format!("[{reference}] is not from a read since the last start or reset, or is too old.");
+            let message =
+                format!("[{reference}] is unknown: it is too old, or no read gave it since the last start or reset.");
             Code::StaleRef.error(message)
         })
     }

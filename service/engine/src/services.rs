@@ -168,8 +168,9 @@ impl Services {
     pub fn with_cause(&self, error: Error) -> Error {
         match error.code {
             Code::Aborted if self.lifecycle.is_stopping() => {
-                let message =
-                    error.message.replace(model::CANCELLED, "The call was cut, because the service is stopping.");
+                let message = error
+                    .message
+                    .replace(model::CANCELLED, "The call was interrupted, because the service is stopping.");
                 Error { details: error.details, ..Code::Interrupted.error(message) }
             }
             Code::Timeout | Code::Unavailable | Code::NoPage if !error.details.contains_key("cause") => {

@@ -67,7 +67,7 @@ impl Vault {
             if state.secrets.len() >= MAX_SECRETS && !state.secrets.contains_key(&info.name) {
                 return Err(Code::Busy
                     .error(format!("There are {MAX_SECRETS} secrets, which is the cap."))
-                    .remedy("Delete some."));
+                    .remedy("Delete one with DELETE /v1/secrets/{id}."));
             }
             if let Some(earlier) = state.secrets.insert(info.name.clone(), secret.into()) {
                 state.keep_masking(earlier.mask());
@@ -79,7 +79,11 @@ impl Vault {
     pub fn delete(&self, name: &str, by: SecretSource) -> Result<()> {
         self.change(|state| {
             state.check_changeable(name, by)?;
-            let not_found = || Code::NotFound.error(format!("There is no secret {}.", quote(name)));
+            let not_found = || {
+                Code::NotFound
+                    .error(format!("There is no secret {}.", quote(name)))
+                    .remedy("GET /v1/secrets lists the names.")
+            };
             let secret = state.secrets.remove(name).ok_or_else(not_found)?;
             state.keep_masking(secret.mask());
             Ok(())
@@ -105,7 +109,7 @@ impl Vault {
         secrets.get(name).cloned().ok_or_else(|| {
             let near = offer_near(name, secrets.keys().map(String::as_str));
             Error::invalid("secretName", format!("there is no secret {}.{near}", quote(name)))
-                .remedy("The action secrets lists the names. If it is missing there, ask the user to set it.")
+                .remedy("The secrets action lists the names. If it is missing there, ask the user to set it.")
         })
     }
 

@@ -9,11 +9,16 @@ use super::context::ActContext;
 /// `what` is such as "The click on button "Save"".
 pub(crate) fn missed(what: &str, Miss { received_by, was_stopped }: Miss) -> Error {
     let message = match &received_by {
-        Some(other) if was_stopped => format!("{what} would have gone to {other}, and was stopped."),
+        Some(other) if was_stopped => format!("{what} was stopped, because it would have gone to {other}."),
         Some(other) => format!("{what} went to {other}."),
         None => format!("{what} did not arrive."),
     };
-    Code::Missed.error(message).detail("receivedBy", received_by)
+    let remedy = match &received_by {
+        Some(_) if was_stopped => "Close what is in the way, or wait for the page to stop changing, then try again.",
+        Some(_) => "Check what the input did to that other element, and undo it if needed, before you try again.",
+        None => Code::Missed.default_remedy(),
+    };
+    Code::Missed.error(message).remedy(remedy).detail("receivedBy", received_by)
 }
 
 /// Whether the input was seen to arrive. Fails if it was seen not to.

@@ -45,7 +45,9 @@ impl<T> Done<T> {
 pub(super) fn decide<T>(outcome: Result<Done<T>>, delivery: Delivery) -> Result<Option<T>> {
     match outcome {
         Ok(done) if done.is_confirmed || delivery == Delivery::All => Ok(Some(done.output)),
-        Ok(_) => Err(Code::NotActionable.error("The input did not all go out.")),
+        Ok(_) => Err(Code::NotActionable
+            .error("Not all of the input was sent.")
+            .remedy("Check what the input has changed, then send only what is missing.")),
         Err(error) if error.code == Code::DialogOpen && delivery == Delivery::All => Ok(None),
         Err(error) => Err(error),
     }
@@ -118,7 +120,7 @@ impl Progress {
                 let sentence = format!("{typed} of {} had been sent.", counted(count, "character"));
                 (error.also(sentence).detail("typed", typed), Some(Typed(typed)))
             }
-            _ if call.has_sent() => (error.also("The act had been sent, in whole or in part."), None),
+            _ if call.has_sent() => (error.also("Some or all of the input had been sent."), None),
             _ => (error.also("No input was sent."), None),
         };
         (error.detail("sent", call.has_sent()), typed)

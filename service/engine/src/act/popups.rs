@@ -28,8 +28,8 @@ pub(crate) async fn close_popups(act: &mut ActContext<'_>) -> Result<bool> {
         screen.catch_up(&call).await?;
     }
     Err(Code::NotActionable
-        .error("An open menu or list holds the keyboard, and Escape does not close it.")
-        .remedy("Choose in it or close it, then try again.")
+        .error("An open menu or list captures the keyboard, and Escape did not close it.")
+        .remedy("Choose one of its items or click outside it, then try again.")
         .detail("waitingFor", "covered"))
 }
 

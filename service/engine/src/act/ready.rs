@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::driver::{Element, NativeElement};
+use model::text::duration;
 use model::{Anchor, Code, Error, Need, Obstacle, Point, Reach, Result, Stack, Target, Window, role};
 use protocol::args::{Aim, AtElement, Position};
 use tokio::time::Instant;
@@ -26,6 +27,9 @@ pub(crate) const FOR_HOVER: Need = Need { pointer: true, enabled: false };
 pub(crate) const FOR_KEYS: Need = Need { pointer: false, enabled: true };
 /// It raises no window, which would break a drag.
 pub(crate) const IN_VIEW: Need = Need { pointer: false, enabled: false };
+
+pub(crate) const READ_ONLY_REMEDY: &str =
+    "Choose another field, or first use the control that unlocks this one, such as an Edit button.";
 
 /// Centred, then at either edge.
 const SCROLL_POSITIONS: usize = 3;
@@ -50,10 +54,10 @@ pub(crate) struct Unready {
 
 impl From<Unready> for Error {
     fn from(Unready { element, obstacle, waited_ms }: Unready) -> Self {
-        let mut error =
-            Code::NotActionable.error(format!("{element} is {obstacle}. Waited {waited_ms} ms for that to change."));
+        let message = format!("{element} is {obstacle}. That did not change within {}.", duration(waited_ms));
+        let mut error = Code::NotActionable.error(message).remedy(obstacle.remedy());
         if let Obstacle::Covered(Some(cover)) = &obstacle {
-            error = error.detail("coveredBy", cover).remedy("Close or move what covers it, then try again.");
+            error = error.detail("coveredBy", cover);
         }
         error.detail("waitingFor", obstacle.name())
     }
@@ -150,7 +154,12 @@ pub(crate) async fn aimed_element(act: &mut ActContext<'_>, need: Need) -> Resul
     let view = view(act, &ViewOptions { window, ..ViewOptions::reaching(Reach::InView) }).await?;
     let is_there = |row: &Row| role::is_control(&row.node.role) && row.node.bounds.contains(point);
     let index = view.rows.iter().rposition(is_there);
-    Ok((view.element(index.ok_or_else(|| Code::NoMatch.error("The tree has no control at that point."))?), point))
+    let index = index.ok_or_else(|| {
+        Code::NoMatch
+            .error("The accessibility tree has no control at that point.")
+            .remedy("Name the control with element or ref, or use click and type.")
+    })?;
+    Ok((view.element(index), point))
 }
 
 /// The element, ready or not.
@@ -204,7 +213,10 @@ fn at_position(element: &dyn Element, position: &Position) -> Result<Arc<dyn Ele
     let point = Point::new(position.x as i32, position.y as i32);
     let aimed = element.described_as(format!("{element} at {point}")).at_position(point);
     aimed.ok_or_else(|| {
-        Code::Unsupported.error(format!("position: {element} has no corner to count from.")).detail("field", "position")
+        Code::Unsupported
+            .error(format!("position: {element} has no box to measure a position in."))
+            .remedy("Leave out position, or point with x and y.")
+            .detail("field", "position")
     })
 }
 

@@ -88,14 +88,15 @@ pub(super) async fn installed_app(read: &ReadContext<'_>, name: &str) -> Result<
     let error = match fitting.find(|found| !found.is_empty()).as_deref() {
         Some([only]) => return Ok((*only).clone()),
         Some(several) => Code::Ambiguous
-            .error(format!("app: {} fits several applications: {}.", quote(name), ids(several).join(", ")))
+            .error(format!("app: {} matches several applications: {}.", quote(name), ids(several).join(", ")))
+            .remedy("Send one of those ids as app.")
             .detail("candidates", ids(several)),
         None => {
             let nearest = ids(&ranked(name, apps.iter().filter(|app| app.is_listed()), |app| app.name(), 3));
             let list = nearest.join(", ");
             Code::NoMatch
                 .error(format!("app: no installed application is called {}. The nearest are: {list}.", quote(name)))
-                .remedy("apps lists them. A command line goes to /v1/exec.")
+                .remedy("Use a name that the apps action lists. To run a command line, use /v1/exec.")
                 .detail("nearest", nearest)
         }
     };
@@ -106,7 +107,7 @@ pub(super) async fn installed_app(read: &ReadContext<'_>, name: &str) -> Result<
 async fn to_open(read: &ReadContext<'_>, given: &str) -> Result<String> {
     let path = match url::Url::parse(given) {
         Ok(url) if url.scheme() == "file" => {
-            url.to_file_path().map_err(|()| Error::invalid("open", "is no local file"))?.to_string_lossy().into()
+            url.to_file_path().map_err(|()| Error::invalid("open", "is not a local file"))?.to_string_lossy().into()
         }
         Ok(url) if url.has_host() || ["about", "data", "mailto"].contains(&url.scheme()) => return Ok(url.into()),
         _ => given.to_owned(),
@@ -159,7 +160,9 @@ impl Launch<'_> {
             }
             Some(code) => {
                 let message = format!("{} exited with code {code} before it showed a window.", self.app.name());
-                Some(Err(Code::NotActionable.error(message)))
+                Some(Err(Code::NotActionable.error(message).remedy(
+                    "Check the files or URLs in open, if any. Otherwise tell the user that it does not start.",
+                )))
             }
         }
     }
@@ -186,8 +189,11 @@ pub(super) async fn launch_app(act: &mut ActContext<'_>, launch: &LaunchApp) -> 
 
     let name = app.name();
     let window = await_windows(&call, &screen, Duration::MAX, |stack| launch.outcome(stack)).await?;
-    let window =
-        window.ok_or_else(|| Code::Timeout.error(format!("Timed out waiting for {name} to show a window.")))??;
+    let window = window.ok_or_else(|| {
+        Code::Timeout
+            .error(format!("Timed out waiting for {name} to show a window."))
+            .remedy("It may still be starting. Check with the windows action before you launch it again.")
+    })??;
     let window = if act.request.in_background {
         act.restore_layout().await?;
         screen.stack(&call).await?.window(window.xid).cloned().unwrap_or(window)

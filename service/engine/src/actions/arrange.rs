@@ -31,7 +31,11 @@ impl Arranged {
     /// The request's window, or the one in front.
     async fn of_request(act: &mut ActContext<'_>) -> Result<Self> {
         let before = act.stack().await?;
-        let none = || Code::NoMatch.error("No window is in front.").remedy("Name one with window.");
+        let none = || {
+            Code::NoMatch
+                .error("No window is in front.")
+                .remedy("Name a window in the window field. The windows action lists them.")
+        };
         let window = match &act.request.window {
             Some(name) => window_named(&before, name)?,
             None => before.front().cloned().ok_or_else(none)?,
@@ -42,7 +46,11 @@ impl Arranged {
 
     async fn look_again(&mut self) -> Result<()> {
         let now = self.screen.stack(&self.call).await?.window(self.window.xid).cloned();
-        self.window = now.ok_or_else(|| Code::NoMatch.error(format!("The {} has closed.", self.window)))?;
+        self.window = now.ok_or_else(|| {
+            Code::NoMatch
+                .error(format!("The {} has closed.", self.window))
+                .remedy("List the open windows with the windows action.")
+        })?;
         Ok(())
     }
 
@@ -70,7 +78,9 @@ impl Arranged {
         if is_done {
             return Ok(Done::confirmed((format!("The {window} is {state}: {}.", window.bounds), window)));
         }
-        let error = Code::NotActionable.error(format!("The {window} can't be {state}."));
+        let error = Code::NotActionable
+            .error(format!("The {window} can't be {state}."))
+            .remedy("The application may not allow it. If it shows a dialog, close that and try again.");
         act.attach(window);
         Err(error)
     }
@@ -114,7 +124,10 @@ pub(super) async fn move_window(act: &mut ActContext<'_>, to: &MoveWindow) -> Re
     if !asked.overlaps(size.into()) {
         let field = if asked.right() > 0 && asked.x < size.width { "y" } else { "x" };
         let message = format!("{field}: {asked} is off the screen of {size}.");
-        return Err(Code::OutOfBounds.error(message).detail("field", field));
+        return Err(Code::OutOfBounds
+            .error(message)
+            .remedy("Choose x and y so that part of the window is on the screen.")
+            .detail("field", field));
     }
     arranged.unminimize().await?;
     if arranged.window.maximized {

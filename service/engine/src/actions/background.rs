@@ -31,7 +31,10 @@ pub(super) async fn authorize_in_background(
 
 pub(super) async fn check_enabled(act: &ActContext<'_>, native: &dyn NativeElement) -> Result<()> {
     if native.is_disabled(&act.call).await? {
-        return Err(Code::NotActionable.error(format!("{native} is disabled.")).detail("waitingFor", "disabled"));
+        return Err(Code::NotActionable
+            .error(format!("{native} is disabled."))
+            .remedy(model::Obstacle::Disabled.remedy())
+            .detail("waitingFor", "disabled"));
     }
     Ok(())
 }
@@ -41,7 +44,7 @@ pub(super) async fn press(act: &mut ActContext<'_>, native: &dyn NativeElement) 
     check_enabled(act, native).await?;
     if let Some(modal) = act.screen().await?.stack(&act.call).await?.modal_over(native.window()) {
         let message = format!("{native} is blocked by the modal dialog {}.", quote(&modal.title));
-        return Err(Code::NotActionable.error(message));
+        return Err(Code::NotActionable.error(message).remedy("Answer or close that dialog first."));
     }
     let call = authorize_in_background(act, native).await?;
     let Some(pattern) = act.deliver(native.press(&call)).await?.flatten() else { return Ok(false) };
@@ -56,8 +59,8 @@ pub(super) async fn lend_focus(act: &mut ActContext<'_>) -> Result<()> {
     let window = window_named(&stack, name)?;
     let window = stack.modal_over(window.xid).unwrap_or(&window);
     if !stack.is_showing(window.xid) {
-        let message = format!("The {window} is minimized, so it can't take keys in the background.");
-        return Err(Code::NotActionable.error(message));
+        let message = format!("The {window} is minimized, so it can't receive keys in the background.");
+        return Err(Code::NotActionable.error(message).remedy("Use restore_window first, or leave out delivery."));
     }
     let call = act.authorize_setup(Setup::Window(&stack, window)).await?;
     act.save_layout().await?;

@@ -189,7 +189,9 @@ async fn choose_option(
     clicks: Clicks<'_>,
 ) -> Result<Done<(Via, String)>> {
     if !clicks.is_plain() {
-        return Err(Code::Unsupported.error(format!("{element} is in a drop-down list, and takes only a plain click.")));
+        return Err(Code::Unsupported
+            .error(format!("{element} is in a drop-down list, and takes only a plain click."))
+            .remedy("Use click without button, count or modifiers, or set the list with fill."));
     }
     let call = act.authorize(Recipient::Element(element, None)).await?;
     if act.deliver(element.choose(&call, &[option])).await?.is_none() {
@@ -198,7 +200,9 @@ async fn choose_option(
     act.settle().await;
     match element.field(&act.call).await {
         Ok(field) if field.options.get(option).is_none_or(|(label, ..)| field.value != *label) => {
-            Err(Code::NotActionable.error(format!("{element} was chosen, but the list now shows {}.", field.value)))
+            Err(Code::NotActionable
+                .error(format!("{element} was chosen, but the list now shows {}.", field.value))
+                .remedy("The page changed the choice. Look for its reason on the page, or choose another option."))
         }
         // A list that leads to another page, or is drawn anew, can't be read back.
         read_back => Ok(Done::arrived(read_back.is_ok(), (Via::Dom, format!("Chose {element}.")))),

@@ -102,7 +102,7 @@ impl<'a> Condition<'a> {
     }
 }
 
-/// Completes "waited for …".
+/// The subject of "… did not appear".
 impl fmt::Display for Condition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

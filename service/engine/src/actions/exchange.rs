@@ -40,7 +40,8 @@ pub(super) async fn read_exchange(read: &mut ReadContext<'_>, id: &str) -> Resul
         found = found.or(tab.exchange(&read.call, id).await?);
     }
     let mut exchange = found.ok_or_else(|| {
-        let error = Code::NoMatch.error(format!("request: no open tab's log has a request {}.", quote(id)));
+        let error =
+            Code::NoMatch.error(format!("request: there is no request {} in the log of any open tab.", quote(id)));
         error.remedy("Use an id that read_network lists now.").detail("field", "request")
     })?;
     // A form sends the passwords that were typed into it under any name.

@@ -153,7 +153,10 @@ pub(super) async fn give_focus(
 }
 
 fn stolen(element: &dyn Element, thief: String) -> Error {
-    Code::Missed.error(format!("{element} took the focus, and lost it to {thief}.")).detail("receivedBy", thief)
+    Code::Missed
+        .error(format!("{element} took the focus, and lost it to {thief}."))
+        .remedy("The application moves the focus. Use the element that has it now, or close that first.")
+        .detail("receivedBy", thief)
 }
 
 /// The other field that has the focus, once the application has dealt with `field` taking it.
@@ -201,7 +204,7 @@ async fn focus_once(
     if !is_pixels && !matches!(role, Some("textbox" | "spinbutton" | "terminal" | "document")) {
         return Err(Code::NotActionable
             .error(format!("{element} does not take the focus."))
-            .remedy("Click it, or aim at the field itself."));
+            .remedy("Click it, or name the input field itself."));
     }
     click_on(act, element, &[], false).await?;
     if let Some(field) = native.filter(|_| role == Some("textbox")) {
@@ -260,7 +263,9 @@ impl Checkpoint for FocusGuard<'_> {
         let stack = screen.stack(self.call).await?;
         match stack.front().filter(|front| front.pid != window.pid && stack.window(window.xid).is_some()) {
             Some(other) => Err(Code::FocusChanged
-                .error(format!("The {other} came to the front meanwhile, and may have got some of the keys."))
+                .error(format!(
+                    "The {other} came to the front during the input, and may have received some of the keys."
+                ))
                 .detail("window", other)),
             None => Ok(()),
         }

@@ -43,7 +43,7 @@ pub(super) async fn press(act: &mut ActContext<'_>, press: &KeyPress) -> Result<
     // What an earlier key_down holds stays down.
     let keys: Vec<_> = chord.keys().iter().copied().filter(|key| !surface.held().is_down(Control::Key(*key))).collect();
     if keys.is_empty() {
-        return Err(Code::NotActionable.error("The key is already down.").remedy("Let go of it with key_up first."));
+        return Err(Code::NotActionable.error("The key is already down.").remedy("Release it with key_up first."));
     }
     // The window manager's shortcuts, such as alt+tab, are meant to move the focus.
     let mut down = surface.held().keys().into_iter().chain(keys.iter().copied());

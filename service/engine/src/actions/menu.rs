@@ -53,7 +53,7 @@ async fn follow_path(act: &mut ActContext<'_>, menu: &InvokeMenu) -> Result<Vec<
     let inside: Vec<_> = items_of(&view, at).into_iter().map(|index| quote(&view.rows[index].node.name)).collect();
     if !inside.is_empty() {
         let message = format!("{} is a menu, with {}.", path_of(menu), inside.join(", "));
-        return Err(Code::NotActionable.error(message).remedy("Add one of them to path."));
+        return Err(Code::NotActionable.error(message).remedy("Add one of those items to path."));
     }
     Ok(elements)
 }
@@ -113,7 +113,7 @@ async fn press(act: &mut ActContext<'_>, item: &dyn Element) -> Result<()> {
         return Ok(());
     }
     let error = Code::NotActionable.error(format!("{item} can't be chosen through accessibility."));
-    Err(error.remedy("Click through the menus."))
+    Err(error.remedy("Open the menu with click, then click the item."))
 }
 
 /// Some applications make a menu's items only when it opens.
@@ -127,7 +127,10 @@ async fn open_to_list(
     let node = &closed.rows[at].node;
     let is_menu = node.depth <= 2 || node.states.contains(&State::Collapsed);
     let Some(native) = menu.as_native().filter(|_| is_menu) else {
-        return Err(Code::NoMatch.error(format!("path: {menu} is no menu.")).detail("field", "path"));
+        return Err(Code::NoMatch
+            .error(format!("path: {menu} is not a menu."))
+            .remedy("End path at that item.")
+            .detail("field", "path"));
     };
     // GTK 4's menu bar has no action.
     if !background::press(act, native).await? && node.presence == Presence::InView {
@@ -164,7 +167,11 @@ fn no_such_item(read: &ReadContext, view: &View, items: &[usize], level: usize, 
     let names: Vec<_> = closest.iter().map(|node| quote(&node.name)).collect();
     let message =
         format!("path[{level}]: the menu has no item {}. The nearest are: {}.", quote(name), names.join(", "));
-    Ok(Code::NoMatch.error(message).detail("field", format!("path[{level}]")).detail("nearest", closest))
+    Ok(Code::NoMatch
+        .error(message)
+        .remedy("Correct that item of path. A path that ends at a menu lists its items.")
+        .detail("field", format!("path[{level}]"))
+        .detail("nearest", closest))
 }
 
 /// The items of the menu at `index`, without those of its submenus.

@@ -34,7 +34,7 @@ async fn refuse_a_held_button(read: &mut ReadContext<'_>, inputs: &[Input]) -> R
             && surface.held().is_down(button)
         {
             let error = Code::NotActionable.error(format!("The {button} is already down."));
-            return Err(error.remedy("Let go of it with mouse_up first."));
+            return Err(error.remedy("Release it with mouse_up first."));
         }
     }
     Ok(())

@@ -73,7 +73,7 @@ async fn resize_viewport(act: &mut ActContext<'_>, to: &Resize) -> Result<Resize
     if seen != size && is_mobile {
         act.note(format!("This page is not made for that width, so it is laid out at {seen} and shown smaller."));
     } else if seen != size {
-        let error = Code::NotActionable.error(format!("The page's viewport is {seen}, and not {size}."));
+        let error = Code::NotActionable.error(format!("The page's viewport is {seen} instead of {size}."));
         return Err(error.remedy("The page may be zoomed. Press ctrl+0 on the desktop target, and try again."));
     }
     let window = act.stack().await.map(|stack| stack.size).unwrap_or(size);

@@ -162,7 +162,7 @@ async fn control_subject(read: &mut ReadContext<'_>, screen: &dyn Screen, wanted
     else {
         return Err(Code::NotActionable
             .error(format!("{} is not in view.", row.label()))
-            .remedy("Scroll it into view."));
+            .remedy("Bring it into view first: use scroll with the element and no direction."));
     };
     if let Some(native) = view.element(index).as_native() {
         note_cover(read, &stack, native.window(), area);
@@ -227,7 +227,11 @@ async fn page_subject(
     let (mut area, is_of_page, name) = match (element, region) {
         (Some((area, name)), _) if view.encloses(area) => (area, false, name),
         (Some((area, name)), _) => {
-            let hidden = || Code::NotActionable.error(format!("{name} is not visible, so it has no picture."));
+            let hidden = || {
+                Code::NotActionable
+                    .error(format!("{name} is not visible, so it has no picture."))
+                    .remedy(Obstacle::Hidden.remedy())
+            };
             (area.moved(viewport.scroll.x, viewport.scroll.y).intersection(page).ok_or_else(hidden)?, true, name)
         }
         (_, Some(Area { bounds, is_of_page })) => (bounds, is_of_page, format!("the page's {bounds}")),
@@ -258,6 +262,10 @@ fn monitor_named<'a>(monitors: &'a [Monitor], name: Option<&ScreenName>) -> Resu
         .ok_or_else(|| {
             let names: Vec<_> = monitors.iter().map(|monitor| monitor.name.as_str()).collect();
             let message = format!("screen: there is no screen {}. There are: {}.", quote(&name), names.join(", "));
-            Code::NoMatch.error(message).detail("field", "screen").detail("nearest", names)
+            Code::NoMatch
+                .error(message)
+                .remedy("Use one of those names, or leave out screen.")
+                .detail("field", "screen")
+                .detail("nearest", names)
         })
 }

@@ -45,7 +45,7 @@ pub(super) async fn enter(act: &mut ActContext<'_>, name: &str) -> Result<()> {
     act.evidence().receiver = Receiver::Password;
     let caret = if matches!(act.request.action, Action::Fill(_)) { Caret::All } else { Caret::End };
     if act.target() == Target::Desktop {
-        let window = window_aimed_at(act).await?.ok_or_else(|| secret.refusal("the desktop, where no window is"))?;
+        let window = window_aimed_at(act).await?.ok_or_else(|| secret.refusal("the desktop, outside any window"))?;
         if act.services.drivers.browser_of(&window).is_none() {
             return enter_in_application(act, secret, &window).await;
         }
@@ -109,7 +109,7 @@ async fn field_in_page(
         act.settle().await;
         let tab = act.services.drivers.browser.running()?.tab(None)?;
         if !tab.has_focus(&act.call).await? {
-            return Err(secret.refusal("a part of the browser, and no page"));
+            return Err(secret.refusal("the browser's own interface, not a page"));
         }
         tab
     } else if act.request.aim.is_given() {
@@ -134,8 +134,8 @@ async fn enter_in_page(
     let control = element.as_page().ok_or_else(not_in_page)?;
     secret.check_origin(&control.origin(&act.call).await?)?;
     if field.kind != FieldKind::Text || field.is_read_only {
-        let error = Code::NotActionable.error(format!("{element} is no text field that can be edited."));
-        return Err(error.remedy("Aim at the field itself."));
+        let error = Code::NotActionable.error(format!("{element} is not an editable text field."));
+        return Err(error.remedy("Name the input field itself, with element, ref or selector."));
     }
     let text = current_text(act, secret).await?;
     let call = act.authorize(Recipient::Element(control, point)).await?;
@@ -155,7 +155,7 @@ async fn enter_in_page(
             return Ok(Done::sent((Via::Dom, said)));
         }
         _ => {
-            let error = Code::NotActionable.error(format!("{element} did not take {what}, or not all of it."));
+            let error = Code::NotActionable.error(format!("{element} did not accept all of {what}."));
             return Err(error.remedy(
                 "Check that it is the right field, that it is long enough, and that no dialog is in its way.",
             ));

@@ -78,7 +78,7 @@ async fn holder(act: &mut ActContext<'_>) -> Result<Arc<dyn Element>> {
     let is_pages_modal = |row: &Row| row.node.states.contains(&State::Modal) && !row.is_blocked && row.node.depth > 0;
     let index = view.rows.iter().position(|row| is_document(row) || is_pages_modal(row));
     let index = index.or_else(|| view.rows.iter().rposition(has_focus));
-    let index = index.ok_or_else(|| Error::invalid("element", "is needed, since no text has the focus"))?;
+    let index = index.ok_or_else(|| Error::invalid("element", "is required, since no text has the focus"))?;
     let element = view.element(index);
     if element.as_native().is_some() {
         // A dialog that is not modal may have the focus.

@@ -25,8 +25,8 @@ struct Subject {
 
 async fn subject(act: &mut ActContext<'_>, address: &str) -> Result<Subject> {
     let range = CellRange::parse(address).ok_or_else(|| {
-        Error::invalid("range", "must be such as B2, A1:C20, A:C or 3:5")
-            .remedy("It is on the sheet that shows. For another, click its tab first.")
+        Error::invalid("range", "must look like B2, A1:C20, A:C or 3:5")
+            .remedy("Leave out the sheet's name. To use another sheet, click its tab first.")
     })?;
     ready::surface_in_front(act).await?;
     let limit = act.element_wait(None);
@@ -93,7 +93,7 @@ pub(super) async fn select_cells(act: &mut ActContext<'_>, address: &str) -> Res
             _ if waiter.again().await? => {}
             _ => {
                 let error = Code::NotActionable.error(format!("The sheet did not select {range}."));
-                return Err(error.remedy("It may be protected, or those cells hidden or merged into another."));
+                return Err(error.remedy("Check whether the sheet is protected, or the cells are hidden or merged."));
             }
         }
     }

@@ -77,7 +77,7 @@ async fn text_field(act: &ActContext<'_>, element: &Arc<dyn Element>) -> Result<
     };
     // A combo box that is read-only jumps to the option that is typed.
     if field.kind == FieldKind::Text && field.is_read_only && !field.has_list {
-        return Err(Code::NotActionable.error(format!("{control} is read-only.")));
+        return Err(Code::NotActionable.error(format!("{control} is read-only.")).remedy(ready::READ_ONLY_REMEDY));
     }
     Ok((field.kind == FieldKind::Text && field.text_style != TextStyle::Code).then_some((control, field)))
 }

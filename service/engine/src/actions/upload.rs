@@ -22,7 +22,10 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
     let has_picker = tab.prompt(&act.call).await?.is_some_and(|prompt| prompt.kind == Dialog::FILE_PICKER);
     if !aim.is_given() {
         if !has_picker {
-            return Err(Error::invalid("element", "is needed, or another place, unless a file picker is open"));
+            return Err(Error::invalid(
+                "element",
+                "is required (or ref, selector, or x and y), unless a file picker is open",
+            ));
         }
         let call = act.authorize(Recipient::Page).await?;
         act.deliver(tab.answer_picker(&call, &files)).await?;
@@ -48,7 +51,9 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
         let given = async {
             // A dialog in place of the picker is no upload.
             element.give_files_by_click(&call, &files, &click).await.map_err(|error| match error.code {
-                Code::DialogOpen => Code::NotActionable.error(error.message),
+                Code::DialogOpen => Code::NotActionable
+                    .error(error.message)
+                    .remedy("Answer the dialog with the dialog action, then check whether to upload again."),
                 _ => error,
             })
         };
@@ -57,8 +62,9 @@ pub(super) async fn upload(act: &mut ActContext<'_>, upload: &Upload) -> Result<
         }
     }
     let clicked = if invites_click { " clicking it opened no file picker," } else { "" };
-    let refusal =
-        Code::NotActionable.error(format!("{element} is no file input,{clicked} and it took no dropped file."));
+    let refusal = Code::NotActionable
+        .error(format!("{element} is not a file input,{clicked} and it did not accept dropped files."))
+        .remedy("Name the file input, the button that opens the file picker, or the drop zone.");
     // The click may have taken it away.
     let Ok(Ok(spot)) = ready::try_spot(act, aim, FOR_POINTER, "").await else { return Err(refusal) };
     let zone = spot.element.as_ref().and_then(|zone| zone.as_page()).unwrap_or(element);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use model::text::capitalized;
 use model::{Code, Error, Finding, Result, Target, Window};
 use protocol::Action;
 use protocol::args::{Locator, Until, Wait, WaitForSelector, WaitForText};
@@ -12,6 +13,7 @@ use crate::read::{Output, ReadContext};
 use crate::reply::Reply;
 
 const LOOK_LIMIT: Duration = Duration::from_millis(250);
+const UNKNOWN_REMEDY: &str = "Check with a screenshot. A longer wait helps only if it is still loading.";
 
 pub(super) struct Waited {
     summary: String,
@@ -106,7 +108,7 @@ async fn wait_until(
                     let front = FrontWindow { before, now: front_window(read).await };
                     return Ok(Waited { summary, condition: Some(condition.field()), front });
                 }
-                Ok(Finding::Unknown(reason)) => doubt = Some(Code::Timeout.error(reason)),
+                Ok(Finding::Unknown(reason)) => doubt = Some(Code::Timeout.error(reason).remedy(UNKNOWN_REMEDY)),
                 Ok(_) => {}
                 // An application that is busy with what is being waited for doesn't answer meanwhile.
                 Err(error) if error.is_of_a_busy_app() => doubt = Some(error),
@@ -125,15 +127,21 @@ async fn wait_until(
     }
 
     let subjects: Vec<_> = conditions.iter().map(Condition::to_string).collect();
-    let verb = if gone { "go" } else { "show" };
-    let waited = format!("Waited {} ms for {} to {verb}", waiter.waited_ms(), subjects.join(" or "));
+    let subject = subjects.join(" or ");
+    let verb = match (conditions, gone) {
+        ([Condition::Holder(_)], false) => "start",
+        ([Condition::Holder(_)], true) => "end",
+        (_, false) => "appear",
+        (_, true) => "disappear",
+    };
+    let waited = model::text::duration(waiter.waited_ms());
     let now = front_window(read).await;
     read.attach(FrontWindow { before, now });
     let bound = if matches!(read.request.action, Action::Wait(_)) { "durationMs" } else { "timeoutMs" };
     Err(match doubt {
-        Some(doubt) => doubt.also(format!("{waited}, and could not tell.")),
+        Some(doubt) => doubt.also(format!("Could not tell within {waited} whether {subject} {verb}ed.")),
         None => Code::Timeout
-            .error(format!("{waited}, in vain."))
-            .remedy(format!("Look at the current state, or wait again with a larger {bound}.")),
+            .error(format!("{} did not {verb} within {waited}.", capitalized(&subject)))
+            .remedy(format!("Check with a screenshot, or wait again with a larger {bound}.")),
     })
 }

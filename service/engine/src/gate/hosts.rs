@@ -35,7 +35,8 @@ impl Navigations {
                 && let Ok(info) = tab.info(&call).await
                 && let Some(host) = self.allowed.denied_host(&info.url)
             {
-                let sent = format!("The act was sent and led there, so the tab {} has left its page.", info.id);
+                let sent =
+                    format!("The input was sent and led to that host, so the tab {} has left its page.", info.id);
                 return Err(self.allowed.refusal(&host).also(sent).detail("sent", true));
             }
         }

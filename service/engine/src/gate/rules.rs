@@ -88,7 +88,9 @@ impl<'a> Gate<'a> {
             let has_a_window = |pid: &u32| stack.windows().any(|window| window.pid == Some(*pid));
             let terminal = self.services.drivers.system.ancestors().into_iter().find(has_a_window);
             if terminal.is_some() && window.pid == terminal {
-                return Err(Code::AppDenied.error(format!("The {window} is of the program that started deskhand.")));
+                return Err(
+                    Code::AppDenied.error(format!("The {window} belongs to the program that started deskhand."))
+                );
             }
         }
         self.check_title(&window.title)?;
@@ -99,7 +101,9 @@ impl<'a> Gate<'a> {
     pub fn check_title(self, title: &str) -> Result<()> {
         let can_be_asked = self.is_attached() || self.services.access.level() != AccessType::Full;
         if self.purpose == Purpose::Act && can_be_asked && title.contains(OWN_PAGE_MARK) {
-            return Err(Code::AppDenied.error(format!("{} is deskhand's own page, which is for people.", quote(title))));
+            return Err(
+                Code::AppDenied.error(format!("{} is deskhand's own page, which only people may use.", quote(title)))
+            );
         }
         Ok(())
     }

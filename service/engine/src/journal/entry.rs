@@ -270,7 +270,7 @@ impl Drop for Entry {
         // A thought that was cut off with its turn is no failure of its own.
         step.status = if step.kind == StepKind::Thought { Status::Ok } else { Status::Failed };
         step.duration_ms = Some(milliseconds(self.started.elapsed()));
-        step.error = Some(Code::Aborted.error("The client left before the answer."));
+        step.error = Some(Code::Aborted.error("The client disconnected before the reply."));
         self.outlets.store.count_step(&step, Some(Code::Aborted));
         let store = self.outlets.store.clone();
         tokio::spawn(async move { store.end_step(&step).await });

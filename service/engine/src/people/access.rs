@@ -108,7 +108,7 @@ impl Access {
             Verdict::Ask => {
                 let id = self.ask(context, &question).await?;
                 Code::ApprovalRequired
-                    .error(format!("{subject} needs a person's approval, and {id} asks for it."))
+                    .error(format!("{subject} needs a person's approval. The request for it is {id}."))
                     .detail("approvalId", id)
             }
         };
@@ -181,7 +181,11 @@ impl Access {
     /// A JPEG of the screen when it was asked.
     pub fn approval_picture(&self, id: &str) -> Result<Bytes> {
         let picture = self.approvals.lock().get(id)?.picture.clone();
-        picture.ok_or_else(|| Code::NotFound.error("Only a pending approval has a picture."))
+        picture.ok_or_else(|| {
+            Code::NotFound
+                .error("Only a pending approval has a picture.")
+                .remedy("GET /v1/approvals lists the pending ones.")
+        })
     }
 
     /// An answer can be changed by giving another.
@@ -194,7 +198,7 @@ impl Access {
             if asked.info.kind == Kind::Help && answer != Answer::Deny {
                 return Err(Error::invalid(
                     "answer",
-                    "a call for help is met by taking control, or dismissed with deny",
+                    "must be deny for a call for help. To help, take control instead",
                 ));
             }
             asked.close(if answer == Answer::Deny { ApprovalState::Denied } else { ApprovalState::Allowed });

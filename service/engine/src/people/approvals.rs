@@ -58,7 +58,11 @@ impl Asked {
     /// Its session, if it can still be answered.
     pub fn open_session(&self) -> Result<Arc<Session>> {
         let session = self.session.upgrade().filter(|_| self.info.state != State::Done);
-        session.ok_or_else(|| Code::Conflict.error("It needs no answer any more."))
+        session.ok_or_else(|| {
+            Code::Conflict
+                .error("The approval no longer needs an answer.")
+                .remedy("GET /v1/approvals lists the pending ones.")
+        })
     }
 }
 
@@ -67,7 +71,9 @@ impl Asked {
 pub(super) struct Approvals(Vec<Asked>);
 
 pub(super) fn no_approval(id: &str) -> Error {
-    Code::NotFound.error(format!("There is no approval {}.", quote(id)))
+    Code::NotFound
+        .error(format!("There is no approval {}.", quote(id)))
+        .remedy("Use the approvalId from the error that asked for approval.")
 }
 
 impl Approvals {
@@ -90,7 +96,7 @@ impl Approvals {
     pub fn add(&mut self, new: Asked) -> Result<()> {
         if self.pending().filter(|asked| asked.owner == new.owner).count() >= MAX_PENDING_OF_ONE_TOKEN {
             let message = format!("This token already has {MAX_PENDING_OF_ONE_TOKEN} approvals pending.");
-            return Err(Code::Busy.error(message));
+            return Err(Code::Busy.error(message).remedy("Ask the user to answer the pending approvals first."));
         }
         let excess = (self.0.len() - self.pending().count()).saturating_sub(MAX_ANSWERED);
         self.0.extract_if(.., |asked| !asked.is_pending()).take(excess).for_each(drop);

@@ -118,7 +118,7 @@ impl Control {
         } else if presence.take_move(Instant::now()) {
             let error = Code::HumanActive.error("A person has moved the pointer.").detail("cause", "pointer");
             Err(error.remedy(
-                "Look again, and tell the user if they seem to be at work. Repeating the act takes the machine back.",
+                "Take a screenshot, and tell the user if someone is working. Repeating the action takes control back.",
             ))
         } else {
             Ok(())

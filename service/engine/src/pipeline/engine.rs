@@ -183,8 +183,10 @@ impl Engine {
 
     async fn await_turn(&self, call: &Call) -> Result<MutexGuard<'_, ()>> {
         let limit = Duration::from_millis(self.services.config.limits.max_queue_wait_ms);
-        let turn = call.bound("its turn", timeout(limit, self.input.lock())).await.map_err(unsent)?;
-        turn.map_err(|_| Code::Busy.error(format!("Other acts kept the machine for {limit:?}. Nothing was sent.")))
+        let turn = call.bound("earlier actions to finish", timeout(limit, self.input.lock())).await.map_err(unsent)?;
+        turn.map_err(|_| {
+            Code::Busy.error(format!("Other actions kept the machine busy for {limit:?}. Nothing was sent."))
+        })
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Patch {
 impl Patch {
     fn has_no_value(&self) -> Error {
         Code::NotActionable
-            .error(format!("{self} is only pixels, and has no value to set or read back."))
+            .error(format!("{self} was found in pixels, so it has no value to set or read back."))
             .remedy("Use click, key and type, then read_scene.")
     }
 }

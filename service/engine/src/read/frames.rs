@@ -26,7 +26,8 @@ fn frame_named(read: &ReadContext, name: Option<&str>) -> Result<Option<Frame>> 
     match session.frame(id) {
         _ if id == "screen" => Ok(None),
         Some(frame) if frame.anchor.target() == read.target() => Ok(Some(frame)),
-        Some(_) => Err(Error::invalid("frame", format!("{id} is a picture of the other target"))),
+        Some(_) => Err(Error::invalid("frame", format!("{id} is a picture of the other target"))
+            .remedy("Send that picture's target, or take a screenshot of this one.")),
         None => {
             let message = format!("frame: this session has no picture {}.", quote(id));
             Err(Code::StaleFrame.error(message).detail("field", "frame"))

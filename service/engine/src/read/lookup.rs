@@ -74,7 +74,7 @@ impl<'r> Lookup<'r> {
                 Ok(Ok(found)) => return Ok(found),
                 Ok(Err(missing)) if missing.code == Code::StaleRef => return Err(missing),
                 Ok(Err(missing)) if self.is_last => {
-                    return Err(missing.also(format!("Waited {} ms.", self.waited_ms())));
+                    return Err(missing.also(format!("Waited {}.", model::text::duration(self.waited_ms()))));
                 }
                 Err(error) if !self.can_outwait(&error) => return Err(error),
                 Ok(Err(_)) | Err(_) => {}
@@ -126,7 +126,9 @@ async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &
         ([(element, _)], _) => {
             Ok(Ok(Found { element: element.clone(), source: Source::Tab(tab.id().into()), hit: None }))
         }
-        ([], Some(gap)) => Ok(Err(incomplete(&quote(selector), &gap).remedy("Wait for the frame, then try again."))),
+        ([], Some(gap)) => {
+            Ok(Err(incomplete(&quote(selector), &gap).remedy("Wait for the frame to load, then try again.")))
+        }
         ([], None) => {
             // They cost a pass over the page, so only the look whose error is given has them.
             let nearest = if options.reach == Reach::Everything {
@@ -134,14 +136,18 @@ async fn look_up_selector(read: &mut ReadContext<'_>, selector: &str, options: &
             } else {
                 Vec::new()
             };
-            Ok(Err(no_match(&quote(selector), &nearest).detail("nearest", nearest)))
+            let error = no_match(&quote(selector), &nearest);
+            Ok(Err(error
+                .remedy("Check the selector with read_dom. If the element comes late, raise waitMs.")
+                .detail("nearest", nearest)))
         }
         (several, _) => {
             let each = (1..)
                 .zip(several)
                 .take(MAX_CANDIDATES)
                 .map(|(nth, (element, _))| (nth, element.to_string(), json!({})));
-            Err(ambiguous(&quote(selector), several.len(), each.collect()))
+            let error = ambiguous(&quote(selector), several.len(), each.collect());
+            Err(error.remedy("Use a more specific selector, or a ref from find."))
         }
     }
 }

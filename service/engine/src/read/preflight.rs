@@ -61,7 +61,7 @@ async fn check_same_app_in_front(read: &ReadContext<'_>, front_on_arrival: Optio
     let Some(then) = front_on_arrival.filter(|_| !names_its_window) else { return Ok(()) };
     match read.services.access.app_in_front().await.filter(|now| !now.is(then)) {
         Some(now) => Err(Code::FocusChanged.error(format!(
-            "The application {} came to the front while this waited for its turn.",
+            "The application {} came to the front while this action was queued.",
             quote(now.name().unwrap_or_default())
         ))),
         None => Ok(()),
@@ -79,7 +79,10 @@ fn refuse_pixels_where_useless(read: &ReadContext) -> Result<()> {
         _ => None,
     };
     if wanted.is_some_and(|wanted| is_pixels(read, &wanted)) {
-        let message = format!("{} needs an element of the tree, and this one is only pixels.", read.request.spec.name);
+        let message = format!(
+            "{} needs an element of the accessibility tree, but this one was found in pixels.",
+            read.request.spec.name
+        );
         return Err(Code::Unsupported.error(message).remedy("Use click, key and type, and read with read_scene."));
     }
     Ok(())
@@ -110,5 +113,5 @@ pub(crate) async fn refuse_captcha(read: &mut ReadContext<'_>, Captcha { name, t
         },
     };
     let id = read.gate().call_for_help(&name, app, title.as_deref()).await?;
-    Err(Code::Captcha.error(format!("{name} is in the way, and a person has been called.")).detail("approvalId", id))
+    Err(Code::Captcha.error(format!("{name} is in the way. A person has been asked to help.")).detail("approvalId", id))
 }

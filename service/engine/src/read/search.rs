@@ -35,7 +35,7 @@ pub(crate) fn ambiguous(wanted: &str, count: usize, candidates: Vec<(usize, Stri
 }
 
 pub(crate) fn incomplete(wanted: &str, reason: &str) -> Error {
-    Code::TreeIncomplete.error(format!("The search for {wanted} can't be sure. {reason}"))
+    Code::TreeIncomplete.error(format!("The search for {wanted} was incomplete. {reason}"))
 }
 
 pub(super) fn no_match(wanted: &str, nearest: &[String]) -> Error {
@@ -50,9 +50,10 @@ pub(crate) fn options_for(read: &ReadContext, locator: Option<&Locator>, options
     match (read.services.refs.meaning(reference)?.1, read.target()) {
         (Source::Window(xid), Target::Desktop) => Ok(ViewOptions { window: Some(xid), whole_app: true, ..options }),
         (Source::Tab(_), Target::Chromium) => Ok(options),
-        _ => {
-            Err(Code::Unsupported.error(format!("ref: [{reference}] is from the other target.")).detail("field", "ref"))
-        }
+        _ => Err(Code::Unsupported
+            .error(format!("ref: [{reference}] is from the other target."))
+            .remedy("Send the target that the ref was read on, or read this target for a new ref.")
+            .detail("field", "ref")),
     }
 }
 
@@ -178,7 +179,8 @@ fn pick_among(read: &ReadContext, view: &View, wanted: &Locator, found: &[usize]
         },
         [only] if wanted.ocr == Some(true) && is_doubtful(&view.rows[*only]) => Err(missing(read, view, wanted)?),
         [only] => match hiding_a_rival(&view.gaps, wanted).filter(|_| !is_pinned_down) {
-            Some(gap) => Err(in_doubt(wanted, gap)),
+            Some(gap) => Err(incomplete(&describe(wanted), &gap.reason)
+                .remedy("One match was found, but there may be more. Add nth, or use a ref from find.")),
             None => Ok(*only),
         },
         several => {
@@ -189,7 +191,7 @@ fn pick_among(read: &ReadContext, view: &View, wanted: &Locator, found: &[usize]
                 (nth(index), outline::line(&node), json!(node))
             });
             let error = ambiguous(&describe(wanted), several.len(), each.collect());
-            return Err(error.remedy("Use one's ref, or add nth or within."));
+            return Err(error.remedy("Use the ref of the one that you mean, or add nth or within."));
         }
     })
 }
@@ -197,11 +199,15 @@ fn pick_among(read: &ReadContext, view: &View, wanted: &Locator, found: &[usize]
 fn in_doubt(wanted: &Locator, gap: &Gap) -> Error {
     let error = incomplete(&describe(wanted), &gap.reason);
     match gap.kind {
-        GapKind::ListRows | GapKind::SheetCells | GapKind::Pages => {
-            error.remedy("Bring it into view, or use the application's own search.")
+        GapKind::ListRows => error.remedy("Scroll the item into view, or use the application's own search."),
+        GapKind::SheetCells => {
+            error.remedy("Bring the cell into view with select_cells, or use the application's own search.")
         }
+        GapKind::Pages => error.remedy("Bring it into view with select_text or scroll, then try again."),
+        GapKind::Slides => error.remedy("Scroll the slide into view, then try again."),
+        GapKind::Window => error.remedy("Use read_scene, or point with element: {text, ocr: true}."),
         GapKind::Pixels => error.remedy("Make the window smaller, or zoom in, so that it shows less."),
-        GapKind::Nodes | GapKind::Window | GapKind::Slides => error,
+        GapKind::Nodes => error,
     }
 }
 
@@ -259,7 +265,7 @@ fn missing_text(read: &ReadContext, view: &View, wanted: &Locator, words: &str) 
     let error = if nearest.first().is_some_and(|first| first.scene.uncertain.is_some() && reads_as(&first.name, words))
     {
         no_match(&describe(wanted), &[])
-            .also(format!("Some text may be {}, but reads too badly to act on: {}.", quote(words), lines[0]))
+            .also(format!("Some text may be {}, but OCR is too uncertain to act on it: {}.", quote(words), lines[0]))
             .remedy("Check it in a screenshot, and then use its ref.")
     } else {
         no_match(&describe(wanted), &lines)

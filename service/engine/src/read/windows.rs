@@ -22,7 +22,7 @@ pub(crate) fn window_named(stack: &Stack, name: &str) -> Result<Window> {
         Some(several) => {
             let shown = &several[..several.len().min(8)];
             let message =
-                format!("window: {} fits {}: {}.", quote(name), counted(several.len(), "window"), list(shown));
+                format!("window: {} matches {}: {}.", quote(name), counted(several.len(), "window"), list(shown));
             Err(Code::Ambiguous
                 .error(message)
                 .remedy("Name the window by its id.")
@@ -38,7 +38,8 @@ pub(crate) fn no_such_window(field: &str, name: &str, stack: &Stack) -> Error {
     let others =
         if nearest.is_empty() { "No window is open.".into() } else { format!("The nearest are: {}.", list(&nearest)) };
     Code::NoMatch
-        .error(format!("{field}: no window fits {}. {others}", quote(name)))
+        .error(format!("{field}: no window matches {}. {others}", quote(name)))
+        .remedy("Use a window that the windows action lists, or open one with launch_app.")
         .detail("field", field)
         .detail("nearest", nearest)
 }

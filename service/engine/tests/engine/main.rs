@@ -2,6 +2,7 @@
 
 mod input;
 mod journal;
+mod remedies;
 mod rig;
 mod sequences;
 mod structure;

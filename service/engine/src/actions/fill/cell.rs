@@ -162,7 +162,9 @@ async fn cell_editor(act: &mut ActContext<'_>, cell: &dyn NativeElement) -> Resu
         if let Some(editor) = nodes.position(|node| node.role == "textbox" && node.states.contains(&State::Focused)) {
             return Ok(view.element(editor));
         } else if !waiter.again().await? {
-            return Err(Code::NotActionable.error(format!("{cell} did not let itself be edited.")));
+            return Err(Code::NotActionable
+                .error(format!("{cell} did not open for editing."))
+                .remedy("It may be read-only. If not, double_click it and use type."));
         }
     }
 }

@@ -47,7 +47,11 @@ async fn open(act: &mut ActContext<'_>, combo: &Control) -> Result<()> {
     click_on(act, &combo.element, &[], false).await?;
     let has_opened = |now: &Stack| now.menu_makers.iter().any(|menu| !before.contains(menu)).then_some(());
     let opened = await_windows(&act.call, &screen, ANSWER_LIMIT, has_opened).await?;
-    opened.ok_or_else(|| Code::NotActionable.error(format!("{} did not open its list.", combo.element)))?;
+    opened.ok_or_else(|| {
+        Code::NotActionable
+            .error(format!("{} did not open its list.", combo.element))
+            .remedy("Click it, take a screenshot, and click the option.")
+    })?;
     screen.catch_up(&act.call).await
 }
 
@@ -154,7 +158,11 @@ async fn step_to(act: &mut ActContext<'_>, combo: &dyn Element, name: &str) -> R
                 break (options.into_iter().map(|(_, text)| text.to_owned()).collect::<Vec<_>>(), from);
             }
         };
-        let from = from.ok_or_else(|| Code::NotActionable.error(format!("The list of {combo} takes no keys.")))?;
+        let from = from.ok_or_else(|| {
+            Code::NotActionable
+                .error(format!("The list of {combo} does not respond to keys."))
+                .remedy("Open the list with click, then click the option.")
+        })?;
         seen.extend(labels.iter().cloned());
         let to = match position_of(name, labels.iter().map(String::as_str))? {
             Some(to) if to == from => return press_enter(act).await,

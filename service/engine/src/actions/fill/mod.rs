@@ -58,7 +58,7 @@ pub(super) async fn fill(act: &mut ActContext<'_>, value: &FillValue) -> Result<
     act.evidence().receiver = receiver_of_field(&field);
     // A combo box that only offers its options is often a read-only input.
     if field.is_read_only && !field.has_list {
-        return Err(Code::NotActionable.error(format!("{element} is read-only.")));
+        return Err(Code::NotActionable.error(format!("{element} is read-only.")).remedy(ready::READ_ONLY_REMEDY));
     }
     let call = match element.as_native().filter(|_| point.is_none()) {
         Some(native) => authorize_in_background(act, native).await?,
@@ -130,8 +130,8 @@ async fn toggle(act: &mut ActContext<'_>, Control { element, field }: &Control, 
         return Ok(());
     }
     if field.is_radio && !wanted {
-        let error = Code::NotActionable.error(format!("{element} is a radio button."));
-        return Err(error.remedy("Choose another of its group."));
+        let error = Code::NotActionable.error(format!("{element} is a radio button, so it can't be unchecked."));
+        return Err(error.remedy("Check another radio button in its group."));
     }
     press(act, element).await?;
     // Where a mixed box goes next is up to the application.

@@ -40,7 +40,9 @@ pub(super) fn option_named(field: &Field, name: &str) -> Result<usize> {
 }
 
 pub(super) fn disabled_option(name: &str) -> Error {
-    Code::NotActionable.error(format!("The option {} is disabled.", quote(name)))
+    Code::NotActionable
+        .error(format!("The option {} is disabled.", quote(name)))
+        .remedy("Choose another option, or first do what enables this one.")
 }
 
 /// The labels that `value` gives.
@@ -59,14 +61,19 @@ pub(super) fn discreet(read: &ReadContext, option: Arc<dyn Element>) -> Arc<dyn 
 pub(super) fn no_such_option<'a>(name: &str, labels: impl Iterator<Item = &'a str>) -> Error {
     let nearest = ranked(name, labels, |label| label, 3);
     let list: Vec<_> = nearest.iter().map(|label| quote(label)).collect();
-    let error = Code::NoMatch.error(format!("There is no option {}.", quote(name))).detail("nearest", nearest);
+    let error = Code::NoMatch
+        .error(format!("There is no option {}.", quote(name)))
+        .remedy("Use an option's exact label. Click the control to see its options.")
+        .detail("nearest", nearest);
     if list.is_empty() { error } else { error.also(format!("The nearest are: {}.", list.join(", "))) }
 }
 
 /// The options that are nearest to a mistyped secret would give it away.
 pub(super) fn without_nearest(error: Error) -> Error {
     if error.code == Code::NoMatch && error.details.contains_key("nearest") {
-        return Code::NoMatch.error("There is no option with the secret value.");
+        return Code::NoMatch
+            .error("There is no option with the secret value.")
+            .remedy("Check that this is the right list, and that the value is an option's label.");
     }
     error
 }

@@ -186,7 +186,9 @@ impl List<'_> {
             has_wrapped |= !has_more_below;
             list = self.page_from(act, if has_more_below { bottom } else { 0.0 }).await?;
         }
-        Err(Code::TreeIncomplete.error("The list goes on for too long to be searched by scrolling."))
+        Err(Code::TreeIncomplete
+            .error("The list is too long to search by scrolling.")
+            .remedy("Filter the list by typing, or scroll to the option and click it."))
     }
 
     /// The list once it has drawn the options that follow `offset`. It may scroll by itself meanwhile, as to its choice.
@@ -247,7 +249,9 @@ impl List<'_> {
         ready::point_of(act, &element, FOR_POINTER).await?;
         let is_it = |other: &ListOption| other.element.key() == element.key() && other.label == option.label;
         if !self.read(act).await?.options.iter().any(is_it) {
-            return Err(Code::StaleRef.error("The list kept changing its options."));
+            return Err(Code::StaleRef
+                .error("The list kept changing its options.")
+                .remedy("Wait until the list has loaded, then try again."));
         }
         click_on(act, &element, keys, self.is_one_click).await
     }

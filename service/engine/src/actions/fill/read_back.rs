@@ -21,7 +21,7 @@ const WEB_PAGE_LIMIT: Duration = Duration::from_millis(1500);
 pub(super) enum Verdict {
     Exact,
     Reformatted,
-    /// Completes "The value did not take: …".
+    /// Completes "The value was not accepted: …".
     Refused(&'static str),
 }
 
@@ -53,7 +53,7 @@ pub(super) fn judge(wanted: &Value, before: &Value, now: &Value, may_be_respelt:
         _ if now == before => Verdict::Refused("the control kept its value"),
         (Value::String(_), Value::String(now)) if now.is_empty() => Verdict::Refused("the field refused it"),
         (Value::String(wanted), Value::String(now)) if wanted.starts_with(now.as_str()) => {
-            Verdict::Refused("the field cut it short")
+            Verdict::Refused("the field truncated it")
         }
         _ => Verdict::Refused("the control has another value"),
     }
@@ -121,8 +121,8 @@ pub(super) fn conclude(read: &mut ReadContext, control: &Control, now: Value, ve
 
 pub(super) fn did_not_take(cause: &str) -> Error {
     Code::NotActionable
-        .error(format!("The value did not take: {cause}."))
-        .remedy("Send a value that the control accepts.")
+        .error(format!("The value was not accepted: {cause}."))
+        .remedy("Check the control's format, length or range, and send a value that fits.")
 }
 
 #[cfg(test)]

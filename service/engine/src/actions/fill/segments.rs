@@ -52,7 +52,7 @@ pub(super) async fn fill(act: &mut ActContext<'_>, control: &Control, value: &Fi
     if count < 2 || segments.len() < count {
         return Err(Code::NotActionable
             .error(format!("{element} holds no value that fill can set."))
-            .remedy("Aim at the field itself, or use click, type or upload."));
+            .remedy("Name the input field itself, or use click, type or upload."));
     }
     let takes = "a value such as 2026-12-31, 23:59 or 2026-12-31T23:59, with all of its parts";
     let text = scalar(value, &**element, takes)?;

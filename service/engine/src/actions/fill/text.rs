@@ -175,7 +175,8 @@ impl Entry<'_> {
         let (has_focus, hears_keys) = tokio::try_join!(biased; element.focus(&call, caret), field.hears_keys(&call))?;
         if !has_focus {
             return Err(Code::NotActionable
-                .error(format!("{element} does not take the focus. A modal dialog may be in the way.")));
+                .error(format!("{element} does not take the focus."))
+                .remedy("A modal dialog may be in the way. Close it, or click the field and use type."));
         }
         // Keys cost a few milliseconds each, and do nothing more than an insertion where no script listens for them.
         let is_typed =
