@@ -43,7 +43,7 @@ pub(crate) struct Running {
 }
 
 pub(crate) fn exited() -> Error {
-    Code::NoPage.error("Chromium was closed or has crashed.").remedy("navigate starts it again.")
+    Code::NoPage.error("Chromium was closed or has crashed.").remedy("Use navigate to start it again.")
 }
 
 impl Browser {
@@ -210,8 +210,12 @@ impl Browser {
             None => state.front().ok_or_else(|| Code::NoPage.error("Chromium has no open tab."))?,
             Some(id) => state.tab(id).ok_or_else(|| {
                 let open: Vec<_> = state.tabs.iter().map(|tab| tab.id.as_str()).collect();
-                let message = format!("tab: there is no tab {}. Open are: {}.", quote(id), open.join(", "));
-                Code::NoMatch.error(message).detail("field", "tab").detail("nearest", open)
+                let message = format!("tab: there is no tab {}. The open tabs are: {}.", quote(id), open.join(", "));
+                Code::NoMatch
+                    .error(message)
+                    .remedy("Use one of those ids, or leave out tab for the tab in front.")
+                    .detail("field", "tab")
+                    .detail("nearest", open)
             })?,
         };
         Ok(Tab::new(self.clone(), tab))

@@ -60,8 +60,9 @@ impl Evaluation<'_> {
             Err(error) if matches!(error.code, Code::Timeout | Code::Aborted) => {
                 // Harmless if the script is only waiting: it then ends nothing.
                 self.tell(Command::new("Runtime.terminateExecution"));
-                let stopped =
-                    Code::Timeout.error("Timed out waiting for the script. It was stopped, if it was still running.");
+                let stopped = Code::Timeout
+                    .error("Timed out waiting for the script. It was stopped, if it was still running.")
+                    .remedy("Check that the script ends and its promise settles, or use a larger timeoutMs.");
                 Err(if error.code == Code::Timeout { stopped } else { error })
             }
             evaluated => evaluated,

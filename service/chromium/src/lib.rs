@@ -228,7 +228,9 @@ impl Chromium {
         }
         self.forget();
         if !host.renew_folder(HomeFolder::BrowserProfile).await? {
-            return Err(Code::Disabled.error("The browser's profile is a mount or a link, so it is not emptied."));
+            return Err(Code::Disabled
+                .error("The browser's profile is a mount or a link, so it can't be emptied.")
+                .remedy("Tell the user. Cleaning needs the profile to be an ordinary folder."));
         }
         // The user's template may bring logins, which emptying would remove.
         self.has_new_profile.store(!host.has_profile_template(), Relaxed);

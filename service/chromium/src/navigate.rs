@@ -104,7 +104,7 @@ async fn start_navigation(tab: &Tab, call: &Call, destination: &Destination) -> 
         let way = if step < 0 { "back" } else { "forward" };
         return Err(Code::NavigationFailed
             .error(format!("This tab has no page to go {way} to."))
-            .remedy("Navigate to an address."));
+            .remedy("Use navigate with an address as url."));
     };
     call.note_sent();
     tab.ask(call, Command::new("Page.navigateToHistoryEntry").with("entryId", entry)).await.map(|_| true)
@@ -147,7 +147,7 @@ async fn request(tab: &Tab, call: &Call, url: &Url) -> Result<bool> {
 fn failed(cause: &str) -> Error {
     let error = Code::NavigationFailed.error(format!("The page could not be loaded: {cause}.")).detail("cause", cause);
     if cause.starts_with("net::ERR_CERT_") {
-        return error.remedy("If the site is to be trusted, add its authority with the setting ca_certificates.");
+        return error.remedy("If the user trusts the site, they can add its CA with the setting ca_certificates.");
     }
     error
 }

@@ -78,7 +78,7 @@ impl Panel {
             let names: Vec<_> = dialog.buttons.iter().map(|name| quote(name)).collect();
             Code::NotActionable
                 .error(format!("The {dialog} has no enabled button for that answer. It has {}.", names.join(", ")))
-                .remedy("Send accept: false, name a button in text, or choose in it on the desktop target.")
+                .remedy("Send accept: false, name a button in text, or click in the dialog on the desktop target.")
         })
     }
 }
@@ -153,7 +153,7 @@ pub(crate) async fn refuse_if_blocked(tab: &Tab, call: &Call) -> Result<()> {
     let is_watched = is_window_focused(tab, call).await?;
     tab.update(|state| state.has_lost_focus = !is_watched);
     let Some(dialog) = blocking(tab, call).await? else { return Ok(()) };
-    let error = Code::DialogOpen.error(format!("The page takes no input under the {dialog}."));
+    let error = Code::DialogOpen.error(format!("The page can't receive input while the {dialog} is open."));
     Err(error.remedy(dialog.how_to_answer()).detail("dialog", dialog))
 }
 
@@ -193,10 +193,16 @@ pub(crate) async fn close_picker(tab: &Tab, call: &Authorized) -> Result<()> {
 }
 
 pub(crate) async fn answer(tab: &Tab, call: &Authorized, accept: bool, text: Option<String>) -> Result<Dialog> {
-    let dialog = prompt(tab, call).await?.ok_or_else(|| Code::Conflict.error("No dialog is open in that tab."))?;
+    let dialog = prompt(tab, call).await?.ok_or_else(|| {
+        Code::Conflict
+            .error("No dialog is open in that tab.")
+            .remedy("Check tab. A dialog that is part of the page is answered with click.")
+    })?;
     match dialog.kind.as_str() {
         Dialog::FILE_PICKER if accept => {
-            return Err(Code::NotActionable.error("A file picker takes files.").remedy(dialog.how_to_answer()));
+            return Err(Code::NotActionable
+                .error("A file picker can't be accepted without files.")
+                .remedy(dialog.how_to_answer()));
         }
         Dialog::FILE_PICKER => close_picker(tab, call).await?,
         Dialog::BLOCKED_POPUP => answer_popup(tab, call, accept).await?,
@@ -212,7 +218,11 @@ async fn answer_popup(tab: &Tab, call: &Authorized, accept: bool) -> Result<()> 
         // Any other scheme would give a page what it may not open itself.
         let url = match Destination::parse(&address) {
             Ok(Destination::Url(url)) if url.scheme().starts_with("http") => url,
-            _ => return Err(Code::NotActionable.error("Only a pop-up with an http or https address can be opened.")),
+            _ => {
+                return Err(Code::NotActionable
+                    .error("Only a pop-up with an http or https address can be opened.")
+                    .remedy("Dismiss it with dialog and accept: false."));
+            }
         };
         navigate::start_loading(&tab.browser.new_tab(call).await?, &url);
     }
@@ -242,7 +252,9 @@ async fn answer_panel(tab: &Tab, call: &Authorized, dialog: &Dialog, accept: boo
         }
         pressed?;
     }
-    Err(Code::NotActionable.error(format!("The {dialog} did not take the answer.")))
+    Err(Code::NotActionable
+        .error(format!("The {dialog} stayed open after its button was pressed."))
+        .remedy("Take a screenshot of the desktop target, and click the button there."))
 }
 
 /// Its fields take only real keys.
@@ -253,7 +265,9 @@ async fn enter_login(tab: &Tab, call: &Authorized, panel: &Panel, login: &str) -
     screen.activate(call, &panel.window).await?;
     for ((node, field), text) in panel.with_role("textbox").into_iter().zip([user, password]) {
         if !field.focus(call, Caret::Keep).await? {
-            return Err(Code::NotActionable.error(format!("The field {} does not take the focus.", quote(&node.name))));
+            return Err(Code::NotActionable
+                .error(format!("The field {} does not take the focus.", quote(&node.name)))
+                .remedy("Take a screenshot of the desktop target, and close what is in front of the prompt."));
         }
         Surface::type_text(&screen, call, &keystrokes(text)?, &()).await?;
         Surface::catch_up(&screen, call).await?;

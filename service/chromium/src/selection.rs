@@ -21,7 +21,7 @@ pub(crate) async fn selectable_text(element: &Element, call: &Call) -> Result<Ob
     frame.open_closed_roots(call, Some(Reach::Everything), None).await?;
     let Some((text, is_cut)) = frame.run::<Option<(String, bool)>>(call, "selectableText", json!([id])).await? else {
         let error =
-            Code::Unsupported.error(format!("{element} is a code editor, which keeps its selection to itself."));
+            Code::Unsupported.error(format!("{element} is a code editor, whose selection can't be set from outside."));
         return Err(error.remedy("Use its own search, or click and then select with shift and the arrow keys."));
     };
     Ok(Observed { value: text, gap: is_cut.then(|| "It has more text than is read.".into()) })

@@ -49,9 +49,9 @@ impl<'a> HiddenPage<'a> {
         let script = Command::new("Runtime.evaluate").with("expression", expression);
         let mut reply = self.ask(call, script.with("returnByValue", true).with("awaitPromise", true)).await?;
         match loaded["errorText"].as_str().or(reply["exceptionDetails"]["exception"]["description"].as_str()) {
-            Some(cause) => {
-                Err(Code::Conflict.error(format!("The storage of {} can't be used: {cause}", quote(origin))))
-            }
+            Some(cause) => Err(Code::Conflict
+                .error(format!("The storage of {} can't be used: {cause}", quote(origin)))
+                .remedy("Check that the origin allows local storage, and that the data fits its quota.")),
             None => Ok(reply["result"]["value"].take()),
         }
     }

@@ -53,18 +53,20 @@ impl Tab {
         match state.tab(&self.id) {
             None if state.has_exited => Some(crate::browser::exited()),
             None => Some(
-                Code::NoPage.error(format!("The tab {} was closed.", self.id)).remedy("List the open ones with tabs."),
+                Code::NoPage
+                    .error(format!("The tab {} was closed.", self.id))
+                    .remedy("List the open tabs with the tabs action."),
             ),
             Some(TabState { has_crashed: true, lack_of_memory: Some(cause), .. }) => Some(
                 Code::NoPage
                     .error(format!("The tab {} has crashed, because {cause}.", self.id))
-                    .remedy(format!("navigate loads a page in it again. {LACK_OF_MEMORY}"))
+                    .remedy(format!("Use navigate to load a page in it again. {LACK_OF_MEMORY}"))
                     .detail("cause", "memory"),
             ),
             Some(tab) if tab.has_crashed => Some(
                 Code::NoPage
                     .error(format!("The tab {} has crashed.", self.id))
-                    .remedy("navigate loads a page in it again."),
+                    .remedy("Use navigate to load a page in it again."),
             ),
             Some(tab) => tab.dialog.as_ref().map(|dialog| {
                 Code::DialogOpen.error(format!("The page is blocked by its {dialog}.")).detail("dialog", dialog)

@@ -52,7 +52,9 @@ pub async fn give_files(element: &Element, call: &Call, files: &[String]) -> Res
     let Some(input) = element.run::<Option<FileInput>>(call, "fileInput", &[]).await? else { return Ok(false) };
     check_count(files, input.takes_several)?;
     if input.is_disabled {
-        return Err(Code::NotActionable.error(format!("{element} is disabled.")));
+        return Err(Code::NotActionable
+            .error(format!("{element} is disabled."))
+            .remedy(model::Obstacle::Disabled.remedy()));
     }
     call.note_sent();
     element.frame.ask_about(call, input.id, set_files(files)).await.map(|_| true)
@@ -92,8 +94,8 @@ pub async fn give_files_by_click(
 pub async fn answer_picker(tab: &Tab, call: &Authorized, files: &[String]) -> Result<()> {
     let chooser = tab.read(|tab| tab.chooser.clone()).flatten().ok_or_else(|| {
         Code::NotActionable
-            .error("This picker belongs to no file input, so only its own window can give it files.")
-            .remedy("Choose the files in that window, on the desktop target.")
+            .error("This file picker has no file input, so upload can't give it files.")
+            .remedy("Choose the files in the picker's window, on the desktop target.")
     })?;
     give_to_chooser(tab, call, &chooser, files).await?;
     prompts::close_picker(tab, call).await

@@ -97,7 +97,10 @@ impl Clipboard {
         let take = move |x: &mut Arc<X>| {
             let max = x.conn.maximum_request_bytes() - REQUEST_HEAD_BYTES;
             if text.len() > max {
-                return Err(Code::TooLarge.error(format!("text: the clipboard takes at most {max} bytes.")).into());
+                return Err(Code::TooLarge
+                    .error(format!("text: the clipboard takes at most {max} bytes."))
+                    .remedy("Copy and paste the text in smaller parts.")
+                    .into());
             }
             *shared.text.lock() = text;
             // The event of this change tells the thread the server's time.
@@ -159,7 +162,9 @@ impl Clipboard {
             if part.type_ == atoms.INCR {
                 comes_in_chunks = true;
             } else if bytes.len() + part.value.len() > MAX_TEXT_BYTES {
-                return Err(Code::TooLarge.error(format!("The clipboard holds more than {MAX_TEXT_BYTES} bytes.")));
+                return Err(Code::TooLarge
+                    .error(format!("The clipboard holds more than {MAX_TEXT_BYTES} bytes."))
+                    .remedy("Copy a smaller selection, then read the clipboard again."));
             } else if comes_in_chunks && !part.value.is_empty() {
                 bytes.extend(part.value);
             } else {

@@ -31,7 +31,9 @@ pub(crate) struct Burst {
 }
 
 fn no_spare_keycode() -> Error {
-    Code::NotActionable.error("The keyboard layout lacks that key, and has no free keycode to put it on.")
+    Code::NotActionable
+        .error("The keyboard layout lacks that key, and has no free keycode to map it to.")
+        .remedy("Put the text on the clipboard with write_clipboard, and paste it.")
 }
 
 impl Injector {

@@ -100,9 +100,9 @@ impl Screen {
         self.0.queries.run(call, request).await?;
         self.sync_with_manager(call).await?;
         self.wait_for(&call.within(FOCUS_LIMIT), "the focus", in_front).await.map_err(|error| match error.code {
-            Code::Timeout if !call.remaining().is_zero() => {
-                Code::NotActionable.error(format!("The {window} did not take the focus."))
-            }
+            Code::Timeout if !call.remaining().is_zero() => Code::NotActionable
+                .error(format!("The {window} did not take the focus."))
+                .remedy("Another window or an open menu may hold it. Take a screenshot, and close that."),
             _ => error,
         })
     }

@@ -39,7 +39,10 @@ fn change_mode(x: &X, size: Size) -> XResult<()> {
     let conn = &x.conn;
     let resources = conn.randr_get_screen_resources(x.root)?.reply()?;
     let (Some(&crtc), Some(&output)) = (resources.crtcs.first(), resources.outputs.first()) else {
-        return Err(Code::Unsupported.error("This X server can't change its screen's size.").into());
+        return Err(Code::Unsupported
+            .error("This X server can't change its screen's size.")
+            .remedy("Keep this size, or resize a window with move_window.")
+            .into());
     };
     let width = size.width as u16;
     let height = size.height as u16;

@@ -130,7 +130,8 @@ impl Screen {
     }
 
     pub(crate) async fn resize(&self, call: &Call, size: Option<Size>) -> Result<Size> {
-        let attached = || Code::Disabled.error("This desktop is attached, and so not deskhand's own to resize.");
+        let attached =
+            || Code::Disabled.error("deskhand is attached to an existing desktop, so it may not resize the screen.");
         let default = *self.0.display.default_size.as_ref().ok_or_else(attached)?.borrow();
         let size = size.unwrap_or(default);
         self.0.queries.run(call, move |x| resize::resize(x, size)).await?;

@@ -60,7 +60,7 @@ impl DesktopEntry {
     fn command_line(&self, open: &[String]) -> Result<Vec<String>> {
         let takes = |codes: [&str; 2]| self.words.iter().any(|word| codes.iter().any(|code| word.contains(code)));
         if open.len() > 1 && takes(["%f", "%u"]) {
-            return Err(Error::invalid("open", format!("{} opens one thing at a time", self.name)));
+            return Err(Error::invalid("open", format!("{} opens only one file or URL at a time", self.name)));
         }
         let mut line = if self.in_terminal { vec!["xfce4-terminal".into(), "-x".into()] } else { Vec::new() };
         for word in &self.words {
@@ -98,7 +98,11 @@ pub(crate) fn launch(
     open: &[String],
 ) -> Result<Process> {
     let line = app.command_line(open)?;
-    let failure = |error| Code::NotActionable.error(format!("{} could not start: {}: {error}", app.name, line[0]));
+    let failure = |error| {
+        Code::NotActionable
+            .error(format!("{} could not start: {}: {error}", app.name, line[0]))
+            .remedy("Tell the user that the application's program is missing or can't be run.")
+    };
     let mut command = env.command(&line[0]);
     command.args(&line[1..]);
     // An attached desktop's applications outlast the service, and a broken pipe would then kill them.

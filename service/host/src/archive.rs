@@ -47,15 +47,24 @@ impl Budget {
         if self.bytes <= self.max_bytes && self.entries <= MAX_ENTRIES {
             return Ok(());
         }
-        let message = format!("A snapshot unpacks to at most {} bytes and {MAX_ENTRIES} entries.", self.max_bytes);
-        Err(Code::TooLarge.error(message).detail("limit", self.max_bytes))
+        let message =
+            format!("An unpacked snapshot may have at most {} bytes and {MAX_ENTRIES} entries.", self.max_bytes);
+        Err(Code::TooLarge
+            .error(message)
+            .remedy("Remove files from the home or the archive, then try again.")
+            .detail("limit", self.max_bytes))
     }
 }
 
 pub(crate) fn pack(home: &Path, mounts: &HashSet<PathBuf>, to: File, max_bytes: u64) -> Result<()> {
     let failed = |path: &Path, error: io::Error| {
         let code = if error.kind() == io::ErrorKind::StorageFull { Code::TooLarge } else { Code::Conflict };
-        code.error(format!("{} could not be saved: {error}.", quote(&path.to_string_lossy())))
+        let remedy = if code == Code::TooLarge {
+            "Free some disk space, then save the snapshot again."
+        } else {
+            "Make that file readable or remove it, close programs that write it, and save again."
+        };
+        code.error(format!("{} could not be saved: {error}.", quote(&path.to_string_lossy()))).remedy(remedy)
     };
     let mut tar = Builder::new(GzEncoder::new(BufWriter::new(to), Compression::fast()));
     let mut budget = Budget::new(max_bytes);
@@ -109,7 +118,7 @@ fn from_the_start(mut file: &File) -> io::Result<Archive<impl Read>> {
 
 /// Refuses an archive that is damaged, that is too large, or that would write anything but files in the home.
 pub(crate) fn check(file: &File, max_bytes: u64) -> Result<()> {
-    let damaged = |error: io::Error| Error::invalid("body", format!("is not a whole gzipped tar: {error}"));
+    let damaged = |error: io::Error| Error::invalid("body", format!("is not a complete gzipped tar: {error}"));
     let mut archive = from_the_start(file).map_err(damaged)?;
     let mut budget = Budget::new(max_bytes);
     for entry in archive.entries().map_err(damaged)?.raw(true) {
@@ -123,7 +132,7 @@ pub(crate) fn check(file: &File, max_bytes: u64) -> Result<()> {
             other => {
                 return Err(Error::invalid(
                     "body",
-                    format!("has an entry of the kind {other:?}, which a home can't have"),
+                    format!("has an entry of the kind {other:?}, which a snapshot may not contain"),
                 ));
             }
         }

@@ -152,7 +152,7 @@ impl Files {
             Ok(granted.absolute.clone())
         });
         deleted.await.map_err(|error| match error.code {
-            Code::Conflict => error.remedy("To delete a folder with what it holds, add recursive=true."),
+            Code::Conflict => error.remedy("To delete a folder with its contents, add recursive=true."),
             _ => error,
         })
     }

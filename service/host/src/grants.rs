@@ -97,5 +97,13 @@ pub(crate) fn refusal(field: &str, path: &Path, error: io::Error) -> Error {
         | ErrorKind::NotADirectory => Code::Conflict,
         _ => Code::Internal,
     };
-    code.error(format!("{field}: {}: {error}", quote(&path.to_string_lossy()))).detail("field", field)
+    let remedy = match error.kind() {
+        ErrorKind::NotFound => "Check the path, for example by listing its folder.",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Delete files to free disk space, then try again.",
+        ErrorKind::AlreadyExists | ErrorKind::IsADirectory | ErrorKind::NotADirectory => {
+            "Use another path: part of this one is a file where a folder is needed, or the reverse."
+        }
+        _ => code.default_remedy(),
+    };
+    code.error(format!("{field}: {}: {error}", quote(&path.to_string_lossy()))).remedy(remedy).detail("field", field)
 }

@@ -33,7 +33,7 @@ pub(crate) async fn text(env: &Environment, files: &Files, call: &Call, path: &s
     call.check("the PDF to be read")?;
     if !report.succeeded() {
         let cause = report.stderr.lines().last().map_or_else(|| report.outcome(), quote);
-        return Err(Error::invalid("path", format!("is no PDF that can be read: {cause}")));
+        return Err(Error::invalid("path", format!("is not a readable PDF: {cause}")));
     }
     if report.truncated {
         return Err(Error::invalid("path", format!("has more than {} MiB of text", MAX_TEXT_BYTES >> 20)));

@@ -23,7 +23,7 @@ const UNFINISHED: &str = "unfinished-reset";
 
 pub(crate) fn check_resettable(env: &Environment) -> Result<()> {
     let cause = if env.is_attached() {
-        "This desktop is attached, and so not deskhand's own to reset."
+        "deskhand is attached to an existing desktop, so it may not reset it."
     } else if !env.owns_home && !env.config.dedicated {
         "The home had files before deskhand first used it, so reset may not empty it. The setting dedicated allows that."
     } else {
@@ -94,8 +94,8 @@ pub(crate) async fn reset(env: &Environment, supervisor: &Supervisor, snapshot: 
         .map_err(|error: anyhow::Error| Error::internal(format!("The reset failed: {error:#}.")))?;
     fs::remove_file(note).ok();
     restored.map_err(|error| {
-        let message = format!("The snapshot could not be restored, so the home is the template: {error:#}.");
-        Code::Conflict.error(message).remedy("Make room, or upload the snapshot again.").detail("sent", true)
+        let message = format!("The snapshot could not be restored, so the home was reset to the template: {error:#}.");
+        Code::Conflict.error(message).remedy("Free some disk space, or upload the snapshot again.").detail("sent", true)
     })
 }
 

@@ -34,7 +34,7 @@ pub fn write_failure(cause: impl Into<io::Error>) -> Error {
     match cause.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Code::Unavailable
             .error("The video could not be written, because the disk is full.")
-            .remedy("Make room in the data folder."),
+            .remedy("Free some disk space in the data folder."),
         _ => Error::internal(format!("The video could not be written: {cause}.")),
     }
 }

@@ -19,7 +19,7 @@ pub struct Reader {
 }
 
 pub fn no_picture() -> Error {
-    Code::NotFound.error("The video holds no whole picture.").remedy("Use another recording.")
+    Code::NotFound.error("The video has no complete frame.").remedy("Use another recording.")
 }
 
 impl Reader {

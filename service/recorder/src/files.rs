@@ -59,7 +59,10 @@ pub fn frames(file: &Path, count: usize) -> Result<Vec<(Duration, Pixels)>> {
 pub(crate) fn check_picture(pixels: &Pixels) -> Result<()> {
     let size = pixels.size;
     if size.width < 1 || size.height < 1 || size.area().checked_mul(4) != Some(pixels.data.len() as i64) {
-        return Err(Error::internal(format!("{} bytes are no picture of {size}.", pixels.data.len())));
+        return Err(Error::internal(format!(
+            "{} bytes is the wrong length for a picture of {size}.",
+            pixels.data.len()
+        )));
     }
     Ok(())
 }

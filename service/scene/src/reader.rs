@@ -22,7 +22,7 @@ const LINES_PER_EXTRA_WORKER: usize = 3;
 const NICENESS: i32 = 5;
 /// The workers end after this long without a read.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
-const AWAITED: &str = "OCR. What it has read so far is kept, so the same call again gets further";
+const AWAITED: &str = "OCR. Its results so far are kept, so repeating the call continues from there";
 
 pub struct Reader {
     turns: Arc<tokio::sync::Mutex<()>>,

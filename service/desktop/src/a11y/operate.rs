@@ -118,6 +118,8 @@ impl Native {
         if self.is_taken(call, reply)? {
             return Ok(());
         }
-        Err(Code::Unsupported.error(format!("The application does not let accessibility {change}.")))
+        Err(Code::Unsupported
+            .error(format!("The application does not let accessibility {change}."))
+            .remedy("Use click, key or type instead, without delivery: \"background\"."))
     }
 }

@@ -51,7 +51,7 @@ impl Object {
 impl Native {
     async fn read_passage(&self, call: &Call) -> Result<Arc<Passage>> {
         if self.kind.is(&[Role::PasswordText]) {
-            let error = Code::Unsupported.error(format!("{self} hides its text."));
+            let error = Code::Unsupported.error(format!("{self} is a password field, so its text can't be searched."));
             return Err(error.remedy("Select all of it with the key ctrl+a."));
         }
         let runs = if self.kind.is(&[Role::DocumentText]) {

@@ -116,7 +116,7 @@ impl Screens {
         let screen = self.places.iter().position(|it| shows(it, characters.start) && shows(it, characters.end));
         let screen = screen.ok_or_else(|| {
             let error = Code::NotActionable
-                .error("Writer offers only what is in view, and those words are not all on one screen.");
+                .error("Writer exposes only the text in view, and those words do not fit on one screen.");
             error.remedy("Put the caret before them, and extend the selection with shift and the arrow keys.")
         })?;
         // Only the same steps are sure to lead to the same view.
@@ -129,7 +129,9 @@ impl Screens {
         let is_as_read =
             |(run, place): (&Run, &Range<usize>)| run.text.chars().eq(letters[place.clone()].iter().copied());
         if runs.len() != places.len() || !runs.iter().zip(places).all(is_as_read) {
-            return Err(Code::NotActionable.error("The document changed while it was searched.").remedy("Try again."));
+            return Err(Code::NotActionable
+                .error("The document changed while it was searched.")
+                .remedy("Wait until it stops changing, then try again."));
         }
         Ok(Passage::placing(places.iter().map(|place| place.start).zip(runs)))
     }

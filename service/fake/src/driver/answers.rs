@@ -19,7 +19,7 @@ pub(super) fn busy_app(name: &str) -> Error {
 }
 
 pub(super) fn browser_exited() -> Error {
-    Code::NoPage.error("Chromium was closed or has crashed.").remedy("navigate starts it again.")
+    Code::NoPage.error("Chromium was closed or has crashed.").remedy("Use navigate to start it again.")
 }
 
 /// A window that has closed has no input left to read.
@@ -44,7 +44,7 @@ pub(super) async fn ask_app(world: &World, call: &Call, xid: u32) -> Result<()> 
 /// Fails if the page of the tab with this form can't take a call now.
 pub(super) fn check_page(state: &State, form: u32) -> Result<()> {
     let Some(tab) = state.tab(form) else {
-        let closed = Code::NoPage.error("The tab was closed.").remedy("List the open ones with tabs.");
+        let closed = Code::NoPage.error("The tab was closed.").remedy("List the open tabs with the tabs action.");
         return Err(if state.browser.is_some() { closed } else { browser_exited() });
     };
     match &tab.dialog {

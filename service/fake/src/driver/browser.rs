@@ -71,8 +71,12 @@ impl Browser for FakeBrowser {
             let Some(id) = id else { return Ok(browser.front) };
             browser.tabs.iter().find(|tab| tab.id == id).map(|tab| tab.form).ok_or_else(|| {
                 let open: Vec<_> = browser.tabs.iter().map(|tab| tab.id.as_str()).collect();
-                let message = format!("tab: there is no tab {}. Open are: {}.", quote(id), open.join(", "));
-                Code::NoMatch.error(message).detail("field", "tab").detail("nearest", open)
+                let message = format!("tab: there is no tab {}. The open tabs are: {}.", quote(id), open.join(", "));
+                Code::NoMatch
+                    .error(message)
+                    .remedy("Use one of those ids, or leave out tab for the tab in front.")
+                    .detail("field", "tab")
+                    .detail("nearest", open)
             })
         });
         FakeTab::with_form(&self.world, form??)

@@ -70,7 +70,9 @@ impl FakeScreen {
 }
 
 fn took_no_focus(window: &Window) -> Error {
-    Code::NotActionable.error(format!("The {window} did not take the focus."))
+    Code::NotActionable
+        .error(format!("The {window} did not take the focus."))
+        .remedy("Another window or an open menu may hold it. Take a screenshot, and close that.")
 }
 
 #[async_trait]

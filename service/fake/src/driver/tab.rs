@@ -406,7 +406,11 @@ impl Tab for FakeTab {
     }
 
     async fn answer_dialog(&self, call: &Authorized, accept: bool, _text: Option<String>) -> Result<Dialog> {
-        let dialog = self.dialog().ok_or_else(|| Code::Conflict.error("No dialog is open in that tab."))?;
+        let dialog = self.dialog().ok_or_else(|| {
+            Code::Conflict
+                .error("No dialog is open in that tab.")
+                .remedy("Check tab. A dialog that is part of the page is answered with click.")
+        })?;
         let close = |state: &mut State| state.tab_mut(self.form).map_or((), |tab| tab.dialog = None);
         self.operate(call, EventKind::DialogAnswered(accept), close).await;
         Ok(dialog)

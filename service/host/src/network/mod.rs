@@ -52,7 +52,10 @@ impl Network {
             blocked: Arc::default(),
         };
         if let Some(log) = config.packet_log.take() {
-            ensure!(user.separate, "enforce_hosts: the desktop needs a user of its own, which the rules go by");
+            ensure!(
+                user.separate,
+                "enforce_hosts: the desktop needs a user of its own, since the firewall rules match by user"
+            );
             network.blocked.follow(log.0, packet_log::reader())?;
         }
         if network.has_proxy() {

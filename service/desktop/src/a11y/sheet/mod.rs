@@ -169,7 +169,9 @@ impl Sheet {
     /// The Name Box, if it can be used now.
     async fn name_box(&self, call: &Call) -> Result<Object> {
         if let Some(dialog) = self.screen.stack(call).await?.modal_over(self.window) {
-            return Err(Code::NotActionable.error(format!("The {dialog} blocks the sheet.")).remedy("Close it first."));
+            return Err(Code::NotActionable
+                .error(format!("The {dialog} blocks the sheet."))
+                .remedy("Answer or close that dialog first."));
         }
         if self.is_being_edited(call).await? {
             let error = Code::NotActionable.error("A cell is being edited.");
@@ -181,10 +183,8 @@ impl Sheet {
         }
         self.in_formula_bar(call, Role::Text).await?.ok_or_else(|| {
             Code::NotActionable
-                .error("LibreOffice's tree lacks the Name Box, as it does in a window that is older than this service.")
-                .remedy(
-                    "Open the document again. Or click the range's first cell, and its last with the modifier shift.",
-                )
+                .error("The Name Box is not in the accessibility tree. The window may be older than this service.")
+                .remedy("Open the document again. Or click the range's first cell, then shift-click its last.")
         })
     }
 
@@ -194,7 +194,11 @@ impl Sheet {
         if matches!(reply, Reply::Answer(true) | Reply::Unanswered(_)) {
             call.note_sent();
         }
-        let refusal = || Code::NotActionable.error("The Name Box did not take the address.");
+        let refusal = || {
+            Code::NotActionable
+                .error("The Name Box did not accept the address.")
+                .remedy("Click the range's first cell, then shift-click its last.")
+        };
         reply.value()?.filter(|is_taken| *is_taken).map(drop).ok_or_else(refusal)
     }
 

@@ -73,7 +73,7 @@ fn combine(origin: Cell, sylk: &str, text: &str) -> Option<Cells> {
 fn too_many(count: u64, limit: u64) -> Error {
     Code::TooLarge
         .error(format!("range: it has {count} cells to read, and the limit is {limit}."))
-        .remedy("Read it in parts.")
+        .remedy("Read it as several smaller ranges.")
         .detail("field", "range")
 }
 
@@ -192,7 +192,9 @@ async fn put_in_formulas(call: &Authorized, sheet: &Sheet, cells: &mut Cells) ->
         *text = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
         // An array's formula is in braces.
         if !text.trim_start_matches('{').starts_with(&start) {
-            return Err(Code::NotActionable.error(format!("The formula line does not show the formula of {cell}.")));
+            return Err(Code::NotActionable
+                .error(format!("The formula line does not show the formula of {cell}."))
+                .remedy("Try again, or select the cell with select_cells and take a screenshot."));
         }
     }
     Ok(())
