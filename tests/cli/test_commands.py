@@ -37,7 +37,7 @@ def test_do_tells_a_failure_from_a_call_that_could_not_run(cli, api, web, closed
     assert "given twice" in cli("do", "click", "x=1", "x.y=2", code=2).err
     assert cli("do", "tabs", "--json", code=2, DESKHAND_TOKEN="wrong").json["error"]["code"] == "unauthorized"
     assert "could not reach" in cli("do", "tabs", "--json", code=2, DESKHAND_URL=closed_url).json["error"]["message"]
-    assert "not as deskhand does" in cli("do", "tabs", "--url", web.url("/"), code=2).err
+    assert "not with a deskhand reply" in cli("do", "tabs", "--url", web.url("/"), code=2).err
 
 
 def test_a_pages_text_cannot_steer_the_terminal(cli, api, web):

@@ -173,7 +173,7 @@ def test_what_may_pass_is_tried_again_and_nothing_else(scripted, web):
         scripted((429, busy), (429, busy), (200, DONE), retries=1).key("a")
     with pytest.raises(deskhand.Unavailable):
         scripted((503, {"error": {"code": "unavailable", "details": {"sent": True}}}), (200, DONE)).key("a")
-    with pytest.raises(deskhand.Unreachable, match="not as deskhand does"):
+    with pytest.raises(deskhand.Unreachable, match="not with a deskhand reply"):
         scripted((200, "<html>")).key("a")
 
 

@@ -93,7 +93,7 @@ def test_no_older_snapshot_stands_in_for_one_on_a_lost_machine(gateway, machines
 def test_a_gateway_is_never_taken_for_a_machine(gateway):
     with Gateway([gateway]).running() as outer:
         (listed,) = outer.client().json("GET", "/v1/machines")["machines"]
-        assert (listed["ok"], listed["problem"]) == (False, "This address has a gateway, and no machine.")
+        assert (listed["ok"], listed["problem"]) == (False, "This address is a gateway, not a machine.")
         outer.client().refused("unavailable", "windows")
 
 

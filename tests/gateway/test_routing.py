@@ -201,7 +201,7 @@ def test_a_host_name_is_looked_up_and_a_public_url_makes_the_links(machines):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"MACHINES": None}, "machines: say where"),
+        ({"MACHINES": None}, "machines: no address is set"),
         ({"MACHINES": "https://a"}, "DESKHAND_MACHINES: .* is not a host"),
         ({"TOKEN": None, "LEASE_TOKEN": None}, "token: the gateway needs"),
         ({"POLL_MS": 0}, "DESKHAND_POLL_MS"),

@@ -137,6 +137,6 @@ def test_clients_that_stop_sending_hold_up_nobody_and_are_given_up_on(api):
         connection.sendall(b"GET /healthz HTTP/1.1\r\nA:")
     with OpenCall(api, "/v1/actions", b"{", headers={"Content-Length": "100"}) as call:
         api.act("windows")
-        assert call.answer()["error"]["message"] == "body: stopped coming"
+        assert call.answer()["error"]["message"] == "body: timed out before all of it arrived"
     for connection in silent:
         connection.close()

@@ -146,7 +146,7 @@ impl KeyedCall {
         }
         // What makes an answer large is its pictures, which are a third larger in base64.
         let picture_bytes = sealed.as_ref().map_or(0, Vec::len).saturating_sub(MAX_TEXT_ANSWER_BYTES) / 4 * 3;
-        let is_kept = |error: Error| error.also("The first call with this key was done, and its answer is kept.");
+        let is_kept = |error: Error| error.also("The first call with this key already ran, and its reply is stored.");
         request.context.pictures.take(picture_bytes).map_err(is_kept)?;
         response_again(sealed.and_then(|sealed| Answer::unseal(&sealed, &self.cipher)), self.fingerprint())
     }
@@ -157,7 +157,11 @@ impl KeyedCall {
 }
 
 fn response_again(answer: Option<Answer>, fingerprint: Hash) -> Result<Response> {
-    let gone = || Code::Conflict.error("A call with this Idempotency-Key was done, and its answer is no longer kept.");
+    let gone = || {
+        Code::Conflict
+            .error("A call with this Idempotency-Key already ran, and its reply is no longer stored.")
+            .remedy("Check what that call did. To run it again, use a new key.")
+    };
     let answer = answer.ok_or_else(gone)?;
     if answer.fingerprint != fingerprint {
         return Err(Code::Conflict

@@ -129,7 +129,7 @@ impl Viewing {
         let Some(input) = &mut self.input else { return Ok(()) };
         let sent = match serde_json::from_str(message) {
             Ok(FromViewer::Text { text }) => input.text(&text).await,
-            Err(_) => Err(Error::invalid("message", "is not known")),
+            Err(_) => Err(Error::invalid("message", "is not a valid live view message")),
         };
         self.tell_if_refused("type", sent).await
     }

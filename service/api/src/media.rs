@@ -68,7 +68,9 @@ async fn serve(request: &ApiRequest, file: &Path, kept: impl Send + 'static) -> 
     only_the_range.headers_mut().extend(request.parts.headers.get(RANGE).map(|range| (RANGE, range.clone())));
     let response = ServeFile::new(file).try_call(only_the_range).await.map_err(Error::internal)?;
     match response.status() {
-        StatusCode::NOT_FOUND => Err(Code::NotFound.error("The file is no longer kept.")),
+        StatusCode::NOT_FOUND => Err(Code::NotFound
+            .error("The file is no longer kept.")
+            .remedy("It was deleted and can't be restored. Continue without it.")),
         StatusCode::RANGE_NOT_SATISFIABLE => {
             let size = response.headers().get(CONTENT_RANGE).map(|size| (CONTENT_RANGE, size.clone()));
             let refusal = refusal(Error::invalid("Range", "must be one range inside the file"));

@@ -37,7 +37,8 @@ impl Tickets {
         let own = || issued.iter().filter(|(_, ticket)| ticket.bearer.caller.id == bearer.caller.id);
         if own().count() >= MAX_TICKETS_OF_ONE_TOKEN {
             return Err(Code::Busy
-                .error(format!("This token already has {MAX_TICKETS_OF_ONE_TOKEN} tickets, which is its cap.")));
+                .error(format!("This token already has {MAX_TICKETS_OF_ONE_TOKEN} tickets, which is its cap."))
+                .remedy("Wait until some of them expire, then try again."));
         }
         let copies = || own().filter(|(_, ticket)| ticket.opens.holds_a_copy());
         let oldest = copies().min_by_key(|(_, ticket)| ticket.at).map(|(key, _)| *key);
@@ -70,5 +71,5 @@ impl Opens {
 }
 
 pub(crate) fn not_valid() -> model::Error {
-    Code::Unauthorized.error("The ticket has expired, or is not for this.").remedy("Ask for a new ticket.")
+    Code::Unauthorized.error("The ticket has expired, or is for another resource.").remedy("Ask for a new ticket.")
 }

@@ -27,7 +27,7 @@ pub(crate) struct Zip {
 impl Zip {
     pub fn open(file: File) -> Result<Self> {
         let archive = ZipArchive::new(file).map_err(|error| {
-            Error::invalid("export", format!("is not a zip, or is cut short: {error}"))
+            Error::invalid("export", format!("is not a zip, or is truncated: {error}"))
                 .remedy("Send the whole file that the export gave.")
         })?;
         let folders = archive.file_names().filter_map(|name| Some(name.ok()?.strip_suffix(STEPS_FILE)?.to_owned()));
@@ -49,7 +49,11 @@ impl ExportFiles for Zip {
 
 /// A zip is read from its end, and may hold hours of video.
 pub(crate) async fn spool(request: &ApiRequest, chunks: impl Stream<Item = Result<Bytes>>) -> Result<File> {
-    let no_room = |error| Code::TooLarge.error(format!("The export could not be stored: {error}."));
+    let no_room = |error| {
+        Code::TooLarge
+            .error(format!("The export could not be stored: {error}."))
+            .remedy("Free some disk space in the data folder, then try again.")
+    };
     let mut file =
         tokio::fs::File::from_std(tempfile::tempfile_in(request.machine().storage.scratch()).map_err(no_room)?);
     let mut chunks = std::pin::pin!(chunks);

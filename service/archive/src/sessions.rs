@@ -231,7 +231,7 @@ impl Sessions {
     /// A page ends where a stored one does, so it may be shorter than its limit.
     pub async fn steps(&self, record: &Record, wanted: &StepsQuery) -> Result<StepList> {
         let after = wanted.after.as_deref().map_or(Ok(0), str::parse::<u64>);
-        let after = after.map_err(|_| Error::invalid("after", "is not an id that this route gave"))?;
+        let after = after.map_err(|_| Error::invalid("after", "is not an id from an earlier reply of this route"))?;
         let limit = wanted.limit.unwrap_or(DEFAULT_STEPS_PER_PAGE) as usize;
         let pages = &record.step_pages;
         for number in pages.partition_point(|last| *last <= after)..pages.len() {

@@ -203,7 +203,9 @@ impl Store {
 
 async fn bounded<T>(call: impl Future<Output = object_store::Result<T>>) -> Result<T> {
     timeout(CALL_LIMIT, call).await.map_err(|_| silent())?.map_err(|error| match error {
-        object_store::Error::NotFound { .. } => Code::NotFound.error(format!("The archive lacks it: {error}.")),
+        object_store::Error::NotFound { .. } => {
+            Code::NotFound.error(format!("The file is not in the archive: {error}."))
+        }
         error => down(error),
     })
 }

@@ -147,7 +147,7 @@ impl Client {
         let status = response.status();
         let bytes = response.bytes().await.map_err(|error| self.connection_error(error))?;
         serde_json::from_slice(&bytes)
-            .map_err(|_| anyhow!("{} answered {status}, and not as deskhand does", self.address()))
+            .map_err(|_| anyhow!("{} answered {status}, but not with a deskhand reply", self.address()))
     }
 
     pub(crate) fn connection_error(&self, error: reqwest::Error) -> anyhow::Error {
@@ -157,7 +157,7 @@ impl Client {
         if was_never_sent {
             anyhow!("could not reach {address}: {cause}. Start the service, or set DESKHAND_URL")
         } else {
-            anyhow!("no whole answer came from {address}: {cause}. The call may have been done")
+            anyhow!("the reply from {address} was missing or incomplete: {cause}. The call may have run")
         }
     }
 }

@@ -30,7 +30,7 @@ impl Destination {
 
     fn with_mode(path: &Path, as_json: bool, mode: u32) -> anyhow::Result<Self> {
         if path == "-" {
-            ensure!(!as_json, "--json and - both want standard output; name a file");
+            ensure!(!as_json, "--json and - both write to standard output; name a file");
             ensure!(!io::stdout().is_terminal(), "standard output is a terminal; redirect it, or name a file");
             return Ok(Self::Stdout);
         }

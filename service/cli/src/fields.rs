@@ -40,7 +40,7 @@ fn value_of(text: &str, types: &[&str]) -> Value {
 pub(crate) fn assign(request: &mut Value, word: &str) -> anyhow::Result<()> {
     let (name, text) = word.split_once('=').with_context(|| format!("\"{word}\" is not FIELD=VALUE"))?;
     let path: Vec<&str> = name.split('.').collect();
-    ensure!(path.len() <= 32 && !path.contains(&""), "\"{name}\" is no field's name");
+    ensure!(path.len() <= 32 && !path.contains(&""), "\"{name}\" is not a valid field name");
     let value = match path[..] {
         [_, .., "env"] => text.into(),
         _ => value_of(text, &types_at(&as_text(&request["action"]), &path)),

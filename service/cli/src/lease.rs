@@ -108,7 +108,7 @@ impl Lease {
             (code, Ok(_)) => Ok(exit_code(&client, &lease.id, code).await),
             // The command may have ended it itself.
             (code, Err(error)) if code_of(&error) == Some("not_found") => {
-                print_stderr("deskhand: the lease was ended before the command was");
+                print_stderr("deskhand: the lease ended before the command finished");
                 Ok(exit_code(&client, &lease.id, code).await)
             }
             (code, Err(error)) => {

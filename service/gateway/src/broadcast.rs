@@ -62,7 +62,8 @@ pub(crate) async fn send_to_all(state: &State, incoming: &Incoming, upload: Opti
             Ok(plain(result))
         }
         Some(_) => {
-            let message = format!("It was done on {}, and failed on {}.", counted(done.len(), "machine"), failed.len());
+            let message =
+                format!("The call succeeded on {}, and failed on {}.", counted(done.len(), "machine"), failed.len());
             let error = Code::Unavailable.error(message).remedy("See details.failed, and send it again.");
             Err(error.detail("component", "machine").detail("machines", done).detail("failed", failed))
         }

@@ -25,7 +25,9 @@ use crate::state::{Identity, State};
 /// Identifies the caller, checks the request, and passes it on.
 pub(crate) async fn handle(state: &State, incoming: &mut Incoming, body: Chunks) -> Result<Response> {
     if incoming.parts.headers.contains_key(GATEWAY_HEADER) {
-        return Err(Code::Unavailable.error("This address has a gateway, and no machine."));
+        return Err(Code::Unavailable
+            .error("This address is a gateway, not a machine.")
+            .remedy("List only machines in the gateway's setting machines."));
     }
     match incoming.route.guard() {
         Guard::Open
@@ -81,7 +83,7 @@ async fn dispatch(
         }
         Route::PutSecret | Route::DeleteSecret => {
             let error = Error::invalid("X-Deskhand-Machine", "is required, since the secret is for one lease");
-            Err(error.remedy("Send the lease's machine."))
+            Err(error.remedy("Set that header to the name of the lease's machine."))
         }
         Route::CancelJob => {
             // Each machine would journal a refused cancellation.

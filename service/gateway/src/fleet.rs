@@ -24,6 +24,7 @@ const LOOKUP_TIMEOUT: Duration = Duration::from_secs(5);
 /// How many machines are asked again before a caller is told that none is free.
 const MAX_RECHECKS: usize = 16;
 const MAX_KNOWN_LABELS: usize = 1000;
+const CHECK_MACHINES: &str = "Try again when /v1/machines shows one as ok. Check that the machines are running.";
 
 pub(crate) struct Fleet {
     pub queue: Arc<Queue>,
@@ -206,6 +207,7 @@ impl Fleet {
         if answering == 0 {
             return Code::Unavailable
                 .error(format!("No machine{which} answers the gateway."))
+                .remedy(CHECK_MACHINES)
                 .detail("component", "machines");
         }
         let message = format!(
@@ -216,5 +218,5 @@ impl Fleet {
 }
 
 pub(crate) fn none_answers() -> Error {
-    Code::Unavailable.error("No machine answers the gateway.").detail("component", "machines")
+    Code::Unavailable.error("No machine answers the gateway.").remedy(CHECK_MACHINES).detail("component", "machines")
 }

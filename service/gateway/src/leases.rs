@@ -59,7 +59,10 @@ pub(crate) async fn lease(state: &State, incoming: &mut Incoming) -> Result<Resp
         tokio::select! {
             _ = called => {}
             () = sleep_until(deadline) => return Err(fleet.none_free(&wanted)),
-            () = state.stopping.cancelled() => return Err(Code::Unavailable.error("This gateway is stopping.")),
+            () = state.stopping.cancelled() => {
+                let error = Code::Unavailable.error("This gateway is stopping.");
+                return Err(error.remedy("Send the request again, to another gateway or after this one restarts."));
+            }
         }
         // Polls keep the picture current for one that waits, so only the machines that were seen free are asked.
         groups = candidates(fleet, incoming, &wanted).map(|(free, _)| (free, Vec::new()));
@@ -123,7 +126,7 @@ async fn offer_to_each(
 fn check_any_leasable(fleet: &Fleet) -> Result<()> {
     let any = |fits: fn(&Status) -> bool| fleet.all().iter().any(|machine| machine.status(fits));
     if any(Status::answers) && !any(|status| status.info.can_be_leased) {
-        let message = "No machine can be leased: that takes a desktop with a user and a home of its own.";
+        let message = "No machine can be leased: a lease needs a desktop with its own user and home.";
         return Err(Code::Disabled.error(message));
     }
     Ok(())

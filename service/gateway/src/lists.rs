@@ -129,7 +129,7 @@ async fn merge_lists_with(state: &State, incoming: &Incoming, field: &str, mut a
 /// The cursor is the last item's position, so any gateway can go on from it.
 fn page_of(page: &NewestFirst) -> Result<(Option<Position>, usize)> {
     let cursor = |text: &String| text.split_once('~').map(|(time, id)| (time.to_owned(), id.to_owned()));
-    let not_ours = || Error::invalid("before", "is not an id that this route gave");
+    let not_ours = || Error::invalid("before", "is not an id from an earlier reply of this route");
     let before = page.before.as_ref().map(|text| cursor(text).ok_or_else(not_ours)).transpose()?;
     Ok((before, page.limit.unwrap_or(DEFAULT_PAGE_SIZE) as usize))
 }
@@ -146,8 +146,9 @@ pub(crate) async fn merge_sessions(state: &State, incoming: &Incoming, identity:
         let (before, limit) = page_of(&wanted.page)?;
         let listing =
             timeout(PAGING_TIMEOUT, archive.sessions.list(&identity.caller, &wanted, before.as_ref(), limit + 1));
-        let listing =
-            listing.await.unwrap_or_else(|_| Err(Code::Unavailable.error("The archive took too long to list them.")));
+        let listing = listing
+            .await
+            .unwrap_or_else(|_| Err(Code::Unavailable.error("The archive took too long to send its list.")));
         let is_damaged = listing.as_ref().is_ok_and(|(_, unreadable)| *unreadable > 0);
         let item = |record: &Arc<Record>| {
             let mut item = json!(without_its_machine(record));
@@ -173,7 +174,7 @@ async fn merge_pages(
     let before = &before;
     let answers = ask_each(state.fleet.all(), |machine| async move {
         let items = timeout(PAGING_TIMEOUT, items_before(incoming, &machine, field, id, before, limit)).await;
-        items.unwrap_or_else(|_| Err(Code::Unavailable.error("A machine took too long to list them.")))
+        items.unwrap_or_else(|_| Err(Code::Unavailable.error("A machine took too long to send its list.")))
     });
     let mut items = std::mem::take(&mut archived.items);
     let mut archived_ids: HashSet<_> = items.iter().map(|item| item[id].clone()).collect();

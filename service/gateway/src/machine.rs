@@ -151,9 +151,9 @@ impl Machine {
                 request.headers_mut().insert("prefer", HeaderValue::from_static(preference));
             }
             let list: MachineList = read_json(self.exchange(request).await?).await?;
-            list.machines.into_iter().next().ok_or_else(|| Error::internal("It lists no machine."))
+            list.machines.into_iter().next().ok_or_else(|| Error::internal("The machine's /v1/machines list is empty."))
         };
-        timeout(self.lost_after, ask).await.unwrap_or_else(|_| Err(self.unreachable("it is silent")))
+        timeout(self.lost_after, ask).await.unwrap_or_else(|_| Err(self.unreachable("it does not answer")))
     }
 
     fn take_answer(&self, asked_at: Instant, answer: Result<MachineInfo>) -> Status {
@@ -211,7 +211,7 @@ impl Machine {
         let cause = match loss.run_until_cancelled(client.request(request)).await {
             Some(Ok(response)) => return Ok(response.map(|body| until_lost(Body::new(body), loss))),
             Some(Err(error)) if error.is_connect() => {
-                return Err(self.unreachable("it takes no connection").also("Nothing was sent to it."));
+                return Err(self.unreachable("the connection failed").also("Nothing was sent to it."));
             }
             Some(Err(_)) => "the connection to it broke",
             None => "it has stopped answering",

@@ -63,7 +63,9 @@ impl Queue {
     pub fn join(&self, wanted: &NewLease, key: Option<Hash>) -> Result<Place<'_>> {
         let mut requests = self.requests.lock();
         if requests.len() >= MAX_REQUESTS {
-            return Err(Code::Busy.error(format!("{MAX_REQUESTS} requests wait for a lease, which is the cap.")));
+            return Err(Code::Busy
+                .error(format!("{MAX_REQUESTS} requests are already waiting for a lease, which is the cap."))
+                .remedy("Try again later, or add machines."));
         }
         let number = requests.last_key_value().map_or(0, |(last, _)| last + 1);
         let place = Place { queue: self, number, arrival: Instant::now(), wake: Arc::default() };

@@ -31,7 +31,7 @@ pub(crate) fn addressed_machine(
     match (incoming.machine_in_header().or_else(|| incoming.machine_in_body()), &identity.machine) {
         (Some(name), Some(own)) if !name.eq_ignore_ascii_case(own) => {
             state.fleet.named(&name)?;
-            let message = format!("The token is good only for the machine {}.", quote(own));
+            let message = format!("The token is valid only for the machine {}.", quote(own));
             Err(Code::Unauthorized.error(message).remedy("Name that machine, or none."))
         }
         (_, Some(own)) => state.cached_machine(own).map(Some),

@@ -86,7 +86,11 @@ async fn copies_of(state: &State, name: &str) -> Result<Option<Copies>> {
 }
 
 async fn content_in(archive: &Archive, snapshot: &Snapshot) -> Result<Body> {
-    let replaced = || Code::Busy.error("The snapshot has just been replaced or deleted.");
+    let replaced = || {
+        Code::Busy
+            .error("The snapshot has just been replaced or deleted.")
+            .remedy("Try again. GET /v1/snapshots shows whether it still exists.")
+    };
     Ok(Body::from_stream(archive.snapshots.file(snapshot).await?.ok_or_else(replaced)?.read(None).await?))
 }
 

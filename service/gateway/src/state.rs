@@ -75,7 +75,11 @@ impl State {
     }
 
     pub fn export_permit(&self) -> Result<OwnedSemaphorePermit> {
-        let full = |_| Code::Busy.error(format!("The gateway is making {MAX_EXPORTS} exports, which is its cap."));
+        let full = |_| {
+            Code::Busy
+                .error(format!("The gateway is making {MAX_EXPORTS} exports, which is its cap."))
+                .remedy("Try again when one of them has finished.")
+        };
         self.exports.clone().try_acquire_owned().map_err(full)
     }
 

@@ -75,7 +75,9 @@ impl Chunks {
     pub async fn next(&mut self) -> Result<Option<Bytes>> {
         self.check_size()?;
         let Some(stream) = &mut self.stream else { return Ok(None) };
-        let chunk = timeout(IDLE_TIMEOUT, stream.next()).await.map_err(|_| Error::invalid("body", "stopped coming"))?;
+        let chunk = timeout(IDLE_TIMEOUT, stream.next())
+            .await
+            .map_err(|_| Error::invalid("body", "timed out before all of it arrived"))?;
         let chunk = chunk.transpose().map_err(|error| Error::invalid("body", format!("was cut off: {error}")))?;
         match &chunk {
             Some(chunk) => {

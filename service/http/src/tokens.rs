@@ -89,7 +89,7 @@ impl Tokens {
         if OWN_NAMES.contains(&caller.name.as_str()) || known.values().any(|other| other.caller.name == caller.name) {
             return Err(Code::Conflict
                 .error(format!("The name {} is taken.", quote(&caller.name)))
-                .remedy("Choose another."));
+                .remedy("Choose another name, or revoke the token that has it."));
         }
         known.insert(sha256, Bearer { caller, revoked: CancellationToken::new(), expires });
         Ok(expiry)

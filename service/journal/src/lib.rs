@@ -164,7 +164,7 @@ fn unwritable(cause: impl std::fmt::Display) -> Error {
 }
 
 fn session_is_gone() -> Error {
-    Code::NotFound.error("The session has been deleted.")
+    Code::NotFound.error("The session has been deleted.").remedy("Start another with POST /v1/sessions.")
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
@@ -189,7 +189,8 @@ fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 
 /// A page's `next`, as a client sent it back.
 fn cursor(field: &str, text: Option<&str>) -> Result<Option<i64>> {
-    text.map(|text| text.parse().map_err(|_| Error::invalid(field, "is not an id that this route gave"))).transpose()
+    text.map(|text| text.parse().map_err(|_| Error::invalid(field, "is not an id from an earlier reply of this route")))
+        .transpose()
 }
 
 /// A page's query asks for one row more than `limit`. This drops that row, and returns `next` if there was one.

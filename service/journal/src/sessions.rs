@@ -123,7 +123,9 @@ impl Journal {
         );
         match self.read(select.bind(id).bind(owner)).await?.first() {
             Some(row) => self.with_videos(row).await,
-            None => Err(Code::NotFound.error(format!("There is no session {}.", quote(id)))),
+            None => Err(Code::NotFound
+                .error(format!("There is no session {}.", quote(id)))
+                .remedy("GET /v1/sessions lists the sessions that this token can see.")),
         }
     }
 

@@ -48,7 +48,7 @@ impl Journal {
         let select =
             query("SELECT id, body FROM steps INDEXED BY steps_not_ok WHERE status != 'ok' AND status = 'running'");
         for row in self.read(select).await? {
-            let error = Code::Interrupted.error("The service stopped before this was over.");
+            let error = Code::Interrupted.error("The service stopped before this step finished.");
             self.end_step(&Step { status: Status::Interrupted, error: Some(error), ..step(&row)? }).await?;
         }
         Ok(())

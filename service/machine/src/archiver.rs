@@ -282,5 +282,5 @@ impl Archiver {
 }
 
 fn uploading() -> Error {
-    Code::Busy.error("An upload to the archive is under way.")
+    Code::Busy.error("An upload to the archive is in progress.")
 }

@@ -48,11 +48,13 @@ impl<R: Read> ExportReader<R> {
             let read = self.reader.by_ref().take(MAX_LINE_BYTES + 1).read_line(&mut line);
             let length = read.map_err(|error| bad_line(self.number, error))? as u64;
             if length > MAX_LINE_BYTES || self.number > MAX_LINES || self.reader.get_ref().limit() == 0 {
-                return Err(Code::TooLarge.error(format!(
-                    "export: line {} is over a limit: steps.jsonl may have {MAX_LINES} lines of {MAX_LINE_BYTES} \
+                return Err(Code::TooLarge
+                    .error(format!(
+                        "export: line {} is over a limit: steps.jsonl may have {MAX_LINES} lines of {MAX_LINE_BYTES} \
                      bytes, and {MAX_READ_BYTES} bytes in all.",
-                    self.number
-                )));
+                        self.number
+                    ))
+                    .remedy("This export can't be imported. Record long runs as several sessions."));
             }
             if length == 0 {
                 return Ok(None);

@@ -86,7 +86,12 @@ impl Imports {
             // One byte more lets the zip check its sum, and shows a size that lies.
             match io::copy(&mut source.take(size + 1), &mut file) {
                 Ok(copied) if copied == size => {}
-                Ok(_) => return Err(Error::invalid("export", format!("{path} has another size than the zip says"))),
+                Ok(_) => {
+                    return Err(Error::invalid(
+                        "export",
+                        format!("{path} does not have the size that the zip declares"),
+                    ));
+                }
                 Err(error) => return Err(Error::invalid("export", format!("{path} could not be unpacked: {error}"))),
             }
         }
@@ -111,7 +116,7 @@ impl Imports {
             step.parent = step.parent.and_then(|parent| new_ids.get(&parent).cloned());
             if step.status == Status::Running {
                 step.status = Status::Interrupted;
-                step.error = Some(Code::Interrupted.error("The session was exported before this was over."));
+                step.error = Some(Code::Interrupted.error("The session was exported before this step finished."));
             }
             new_ids.insert(step.id.clone(), import.add_step(step).await?);
         }
@@ -124,7 +129,11 @@ impl Imports {
         }
         let message =
             format!("export: unpacked, it has more than {} bytes, which is half of max_store_bytes.", self.max_bytes);
-        Err(Code::TooLarge.error(message).detail("field", "export").detail("limit", self.max_bytes))
+        Err(Code::TooLarge
+            .error(message)
+            .remedy("Import it on a machine with a larger max_store_bytes.")
+            .detail("field", "export")
+            .detail("limit", self.max_bytes))
     }
 }
 

@@ -152,7 +152,9 @@ impl Jobs {
     fn find(&self, caller: &Caller, id: &str) -> Result<host::Job> {
         match self.background.lock().iter().find(|listed| listed.id == id && listed.owner == caller.id) {
             Some(listed) => Ok(listed.job.clone()),
-            None => Err(Code::NotFound.error(format!("There is no background command {}.", quote(id)))),
+            None => Err(Code::NotFound
+                .error(format!("There is no background command {}.", quote(id)))
+                .remedy("Use an id that POST /v1/exec gave this token for a background command.")),
         }
     }
 

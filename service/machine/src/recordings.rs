@@ -117,7 +117,9 @@ impl Recordings {
         if self.journal.bytes_of(session.owner()).await? >= limits.max_token_bytes {
             let message =
                 format!("This token's pictures and videos have reached its cap of {} bytes.", limits.max_token_bytes);
-            return Err(Code::Busy.error(message).remedy("Have some of its sessions deleted."));
+            return Err(Code::Busy
+                .error(message)
+                .remedy("Ask the user to delete some of its sessions, with DELETE /v1/sessions/{id}."));
         }
         let name = format!("{}.{}", random_id("r_"), format.extension());
         let max_bytes = if kind == FileKind::Clip { limits.max_record_bytes } else { limits.max_video_bytes };

@@ -115,7 +115,7 @@ impl Resets {
         engine: &'a Engine,
     ) -> Result<(SemaphorePermit<'a>, MutexGuard<'a, ()>)> {
         let call = Call::detached(Duration::from_millis(self.services.config.limits.max_queue_wait_ms));
-        let busy = |_| Code::Busy.error("Acts or a reset kept the machine.");
+        let busy = |_| Code::Busy.error("Running actions or a reset kept the machine busy.");
         let reset_turn = call.bound("its turn", self.take_turn()).await.map_err(busy)?;
         let input_lock = call.bound("its turn", engine.lock_input()).await.map_err(busy)?;
         Ok((reset_turn, input_lock))

@@ -32,7 +32,9 @@ pub struct Snapshots {
 }
 
 fn no_room(error: io::Error) -> Error {
-    Code::TooLarge.error(format!("The snapshot can't be stored: {error}."))
+    Code::TooLarge
+        .error(format!("The snapshot can't be stored: {error}."))
+        .remedy("Free some disk space, for example with DELETE /v1/snapshots/{id}.")
 }
 
 impl Snapshots {
@@ -125,7 +127,7 @@ impl Snapshots {
         let exists = host.snapshot_path("name", name)?.exists();
         if !exists && host.snapshot_names().len() as u64 >= limit {
             let error = Code::Busy.error(format!("There are {limit} snapshots, which is the cap."));
-            return Err(error.remedy("Delete one."));
+            return Err(error.remedy("Delete one with DELETE /v1/snapshots/{id}."));
         }
         NamedTempFile::new_in(&self.scratch).map_err(no_room)
     }
@@ -134,7 +136,9 @@ impl Snapshots {
         self.announce_change();
         match self.open(name).await {
             Ok((snapshot, _)) => Ok(snapshot),
-            Err(_) => Err(Code::Conflict.error("It was deleted as soon as it was stored.")),
+            Err(_) => Err(Code::Conflict
+                .error("Another call deleted the snapshot just after it was stored.")
+                .remedy("Save or upload it again.")),
         }
     }
 }

@@ -63,7 +63,7 @@ impl Tokens {
     pub async fn create(self: &Arc<Self>, wanted: NewToken) -> Result<MadeToken> {
         if self.accepted.count() >= MAX_TOKENS {
             let error = Code::Busy.error(format!("There are {MAX_TOKENS} tokens, which is the cap."));
-            return Err(error.remedy("Revoke some."));
+            return Err(error.remedy("Revoke one with DELETE /v1/tokens/{id}."));
         }
         let now = Timestamp::now();
         let info = TokenInfo {
@@ -116,7 +116,11 @@ impl Tokens {
 
     pub(crate) async fn find(&self, id_or_name: &str) -> Result<TokenInfo> {
         let found = self.list().await?.tokens.into_iter().find(|it| it.id == id_or_name || it.name == id_or_name);
-        found.ok_or_else(|| Code::NotFound.error(format!("No token {} was made through the API.", quote(id_or_name))))
+        found.ok_or_else(|| {
+            Code::NotFound
+                .error(format!("No token {} was made through the API.", quote(id_or_name)))
+                .remedy("GET /v1/tokens lists the tokens that can be revoked.")
+        })
     }
 
     /// Also ends its commands, and its sessions with `outcome`.

@@ -37,8 +37,11 @@ pub(crate) fn install(port: u16, user: Option<&str>) -> anyhow::Result<()> {
 /// Docker's resolver is at 127.0.0.11, on a port that it has rewritten by then. Returns the log of what is rejected.
 pub(crate) fn keep_to_loopback(user: Option<&str>) -> anyhow::Result<PacketLog> {
     let uid = uzers::get_user_by_name(user.context("it needs the setting user, or the desktop could undo it")?);
-    let uid = uid.context("the setting user names no user")?.uid();
-    ensure!(uid != rustix::process::geteuid().as_raw(), "the desktop needs another user than the service's");
+    let uid = uid.context("the account in the setting user does not exist")?.uid();
+    ensure!(
+        uid != rustix::process::geteuid().as_raw(),
+        "the setting user must name a different account from the service's"
+    );
     apply(&format!(
         "add table inet deskhand_hosts
          delete table inet deskhand_hosts

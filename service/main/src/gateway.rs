@@ -71,7 +71,10 @@ pub(crate) fn run(settings: Settings, unknown_variables: &[String]) -> anyhow::R
 }
 
 fn config(settings: &Settings) -> anyhow::Result<gateway::Config> {
-    ensure!(!settings.machines.is_empty(), "machines: say where they are, with --machines or DESKHAND_MACHINES");
+    ensure!(
+        !settings.machines.is_empty(),
+        "machines: no address is set. Give the machines' addresses with --machines or DESKHAND_MACHINES"
+    );
     let (tokens, secrets) = settings.tokens.load(settings.tokens.admin.read()?)?;
     let watching = secrets.get("lease").or(secrets.get("admin"));
     let watching = watching.context("token: the gateway needs the machines' DESKHAND_TOKEN or DESKHAND_LEASE_TOKEN")?;

@@ -235,7 +235,7 @@ impl DataSetting {
             .data
             .clone()
             .or(state.map(|state| state.join("deskhand")))
-            .context("data: there is no home folder, so set it")?;
+            .context("data: there is no home folder to keep data in. Set --data or DESKHAND_DATA")?;
         Ok(std::path::absolute(data)?)
     }
 }

@@ -79,7 +79,7 @@ impl AdminToken {
         let folder = data.folder()?;
         let file = folder.join(GENERATED_FILE);
         if !file.try_exists().with_context(|| format!("could not read {}", file.display()))? {
-            generate(&folder, &file).with_context(|| format!("could not keep a token in {}", folder.display()))?;
+            generate(&folder, &file).with_context(|| format!("could not save a token in {}", folder.display()))?;
         }
         self.read_existing(data)
     }

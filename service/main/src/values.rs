@@ -72,9 +72,9 @@ pub(crate) fn language(text: &str) -> Result<String, String> {
 }
 
 pub(crate) fn flags(text: &str) -> Result<Flags, String> {
-    let flags = shlex::split(text).ok_or("it has an open quote")?;
+    let flags = shlex::split(text).ok_or("it has an unclosed quote")?;
     match flags.iter().find(|flag| !flag.starts_with("--")) {
-        Some(stray) => Err(format!("\"{stray}\" is no flag; quote a value that has spaces")),
+        Some(stray) => Err(format!("\"{stray}\" is not a flag; quote a value that has spaces")),
         None => Ok(Flags(flags)),
     }
 }

@@ -48,7 +48,7 @@ impl Secret {
             (Some(_), Some(_)) => {
                 return Err(Error::invalid("totp", "can't go with value; make a second secret for it"));
             }
-            (None, None) => return Err(Error::invalid("value", "is required, or else totp or file")),
+            (None, None) => return Err(Error::invalid("value", "is required, unless totp or file is given")),
             (Some(value), None) => {
                 check_value(&value, !apps.is_empty())?;
                 (SecretKind::Value, Content::Value(value.clone()), value)
@@ -60,7 +60,10 @@ impl Secret {
             }
         };
         if origins.is_empty() && apps.is_empty() {
-            return Err(Error::invalid("origins", "is required, or else apps: a secret goes only where they say"));
+            return Err(Error::invalid(
+                "origins",
+                "is required, unless apps is given. They say where the secret may be entered",
+            ));
         }
         let is_long = text.chars().count() >= MIN_CHARS_INSIDE_WORDS;
         let mut mask = if is_long { Secrets::matching_inside_words() } else { Secrets::default() };
@@ -162,7 +165,7 @@ fn read_seed(given: &str) -> Result<Totp, &'static str> {
     let given = given.trim();
     let address = url::Url::parse(given).ok().filter(|url| url.scheme() == "otpauth");
     if address.as_ref().is_some_and(|url| url.host_str() != Some("totp")) {
-        return Err("must begin with otpauth://totp/, since only codes that go by time are made");
+        return Err("must begin with otpauth://totp/, since only time-based codes are supported");
     }
     let parameter = |name: &str| Some(address.as_ref()?.query_pairs().find(|(it, _)| it == name)?.1.into_owned());
     let seed = if address.is_some() { parameter("secret").unwrap_or_default() } else { given.into() };

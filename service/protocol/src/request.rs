@@ -82,7 +82,7 @@ impl Request {
     fn parse_step(&self, body: Value) -> Result<Self> {
         let mut step = Self::parse_one(body)?;
         if step.is_batch() {
-            return Err(Error::invalid("action", "a batch can't hold another"));
+            return Err(Error::invalid("action", "a batch can't contain another batch"));
         }
         // A ref says for itself where it is.
         let has_ref = step.reference().is_some();
@@ -217,10 +217,10 @@ impl Request {
                 return Err(Error::invalid("selector", "is required"));
             }
             Find(_) if !self.aim.element.is_given() => {
-                return Err(Error::invalid("element", "is required, or else selector"));
+                return Err(Error::invalid("element", "is required, unless selector is given"));
             }
             MoveWindow(to) if [to.x, to.y, to.width, to.height] == [None; 4] => {
-                return Err(Error::invalid("x", "say where, with x, y, width or height"));
+                return Err(Error::invalid("x", "is required, unless y, width or height is given"));
             }
             ReadText(read) => read.check(&self.aim.element).map(|()| false)?,
             ReadA11y(read) => read.root.iter().try_for_each(|root| root.check("root")).map(|()| false)?,
@@ -228,12 +228,12 @@ impl Request {
             _ => false,
         };
         if self.in_background && self.aim.pixel.position.is_some() {
-            return Err(Error::invalid("position", "can't go with background, since a point takes the real pointer"));
+            return Err(Error::invalid("position", "can't go with background, since a point needs the real pointer"));
         }
         if self.in_background && self.aim.pixel.x.is_some() {
             return Err(Error::invalid(
                 "delivery",
-                "background needs an element or a ref, since a point takes the real pointer",
+                "background needs an element or a ref, since a point needs the real pointer",
             ));
         }
         for (path, aim) in self.aims() {
@@ -249,7 +249,7 @@ impl Request {
     pub fn check_subject(&self) -> Result<()> {
         match &self.action {
             Action::FocusWindow(by) if self.window.is_none() && by.app.is_none() && by.pid.is_none() => {
-                Err(Error::invalid("window", "is required, or else app or pid"))
+                Err(Error::invalid("window", "is required, unless app or pid is given"))
             }
             Action::SwitchTab(_) if self.tab.is_none() => Err(Error::invalid("tab", "is required")),
             _ => Ok(()),
@@ -278,7 +278,9 @@ impl Request {
             let chosen = *self.common.target.get_or_insert(target);
             if chosen != target {
                 let message = format!("{cause} works only on the {target} target, and this call is for {chosen}.");
-                return Err(Code::Unsupported.error(message).detail("field", cause));
+                let remedy =
+                    format!("Send target: \"{target}\" with only that target's fields, or do without {cause}.");
+                return Err(Code::Unsupported.error(message).remedy(remedy).detail("field", cause));
             }
         }
         Ok(())
@@ -423,7 +425,9 @@ impl Aim {
             _ if self.pixel.position.is_some() && !self.element.is_given() => {
                 refuse("position", "needs an element, ref or selector")
             }
-            _ if required && !self.is_given() => refuse("x", "say where, with x and y, element, ref or selector"),
+            _ if required && !self.is_given() => {
+                refuse("x", "is required with y, unless element, ref or selector is given")
+            }
             _ => Ok(()),
         }
     }
@@ -491,7 +495,7 @@ mod tests {
             (json!({"action": "key", "key": "a", "capture": {"scale": 99}}), "capture.scale: must be at most 16"),
             (
                 json!({"action": "drag", "from": {"x": 1, "y": 1}, "to": {}}),
-                "to.x: say where, with x and y, element, ref or selector",
+                "to.x: is required with y, unless element, ref or selector is given",
             ),
             (json!({"action": "batch", "steps": []}), "steps: must have at least 1 items"),
             (

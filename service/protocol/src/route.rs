@@ -273,9 +273,8 @@ impl Route {
         let runs_the_episode =
             matches!(self, CreateSession | FinishSession | SetScore | AddNote | RunReplay | RenewLease | EndLease);
         if runs_the_episode && caller.agent_of().is_some() {
-            return Err(
-                Code::FeatureRequired.error("A lease's agentToken can only drive. This takes the lease's token.")
-            );
+            return Err(Code::FeatureRequired
+                .error("A lease's agentToken can only drive the desktop. This needs the lease's token."));
         }
         match self.guard() {
             Guard::Open | Guard::ByAction => Ok(()),

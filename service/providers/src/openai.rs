@@ -146,7 +146,7 @@ fn in_own_words(error: &Error) -> String {
         ApprovalRequired => return "It needs a person's approval.\nTell the user, and wait for their answer.".into(),
         Captcha => "The page shows a human check.",
         FocusChanged => "Another window came to the front.",
-        Timeout => "It ran out of time.",
+        Timeout => "It timed out.",
         Unavailable => "A part of the desktop is restarting.",
         _ => "It could not be done.",
     };

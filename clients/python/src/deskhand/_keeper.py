@@ -78,7 +78,7 @@ class Keeper:
             return
         self._has_reported = True
         if self._thread.is_alive():
-            self.standing.lose(DeskhandError(f"Its end got no answer. It expires within {self._ttl} s."))
+            self.standing.lose(DeskhandError(f"Its release got no reply. It expires within {self._ttl} s."))
         self.standing.check()
 
     def _finish(self) -> None:

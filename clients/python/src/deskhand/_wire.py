@@ -56,7 +56,7 @@ def find_token(given: str | Default) -> str:
     if given is not Default.FROM_ENVIRONMENT:
         token = given
         if not isinstance(token, str) or not token.strip():
-            raise DeskhandError("The token that was passed is empty or no text. Leave it out to use DESKHAND_TOKEN.")
+            raise DeskhandError("The given token is empty or not a string. Leave it out to use DESKHAND_TOKEN.")
     else:
         token, file = os.environ.get("DESKHAND_TOKEN"), os.environ.get("DESKHAND_TOKEN_FILE")
         if token and file:
@@ -70,7 +70,7 @@ def find_token(given: str | Default) -> str:
         raise DeskhandError("There is no token. Set DESKHAND_TOKEN to what `deskhand token` prints, or pass token=.")
     SENT.add(token)
     if not re.fullmatch(r"[!-~]+", token):
-        raise DeskhandError("A token is ASCII without spaces.")
+        raise DeskhandError("The token must be ASCII without spaces.")
     return token
 
 
@@ -131,7 +131,8 @@ def json_of(response: httpx2.Response) -> dict[str, Any]:
 
 def stranger(response: httpx2.Response) -> Unreachable:
     host = response.url.netloc.decode()
-    return Unreachable(f"{host} answered {response.status_code}, and not as deskhand does: {response.text[:200]!r}")
+    start = response.text[:200]
+    return Unreachable(f"{host} answered {response.status_code}, but not with a deskhand reply: {start!r}")
 
 
 def error_of(response: httpx2.Response) -> DeskhandError:

@@ -120,8 +120,8 @@ async fn read_contents(mut file: File, size: u64, offset: u64) -> Result<Reply> 
         return Ok(reply);
     }
     if picture.is_some() || bytes.contains(&0) {
-        let message = format!("It is neither text nor a small picture: it has {size} bytes.");
-        return Err(Code::Unsupported.error(message).remedy("Open it on the desktop, or look into it with execute."));
+        let message = format!("The file ({size} bytes) is neither text nor a small picture.");
+        return Err(Code::Unsupported.error(message).remedy("Open it on the desktop, or inspect it with execute."));
     }
     // The next read starts at a whole character.
     let is_cut = offset + (bytes.len() as u64) < size;
@@ -133,11 +133,11 @@ async fn read_contents(mut file: File, size: u64, offset: u64) -> Result<Reply> 
 /// A model's API refuses the whole request for a picture that is damaged or too large.
 fn check_picture(file: &[u8]) -> Result<(usize, usize)> {
     let refusal = |why: String| Code::Unsupported.error(why).remedy("Open it with navigate, and take a screenshot.");
-    let size = imagesize::blob_size(file).map_err(|_| refusal("It begins like a picture, and is damaged.".into()))?;
+    let size = imagesize::blob_size(file).map_err(|_| refusal("The file is a damaged picture.".into()))?;
     if size.width.max(size.height) > MAX_MCP_PICTURE_SIDE as usize {
         let imagesize::ImageSize { width, height } = size;
         return Err(refusal(format!(
-            "It is a picture of {width}x{height}, and no side may be over {MAX_MCP_PICTURE_SIDE}."
+            "The picture is {width}x{height}, and no side may be over {MAX_MCP_PICTURE_SIDE}."
         )));
     }
     Ok((size.width, size.height))

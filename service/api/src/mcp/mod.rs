@@ -69,7 +69,9 @@ fn check_origin(request: &ApiRequest) -> Result<()> {
     if is_own || pages.embed_origins.contains(&origin) {
         return Ok(());
     }
-    Err(Code::Disabled.error(format!("MCP takes no calls from pages at {}.", quote(&origin))))
+    Err(Code::Disabled
+        .error(format!("MCP does not accept calls from pages at {}.", quote(&origin)))
+        .remedy("Tell the user that embed_origins lacks this origin. Do not look for another way in."))
 }
 
 fn call_id(request: &ApiRequest, json_rpc_id: &Value) -> McpCallId {

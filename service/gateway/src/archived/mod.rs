@@ -69,9 +69,9 @@ async fn answer(
     let sessions = &archive.sessions;
     let body = || json_of("body", &incoming.bytes);
     match incoming.route {
-        Route::FinishSession | Route::SetScore if !record.owners.contains(&caller.id) => {
-            Err(Code::NotFound.error("The session is another token's."))
-        }
+        Route::FinishSession | Route::SetScore if !record.owners.contains(&caller.id) => Err(Code::NotFound
+            .error("The session belongs to another token.")
+            .remedy("Use the token that created the session.")),
         // Ending it again changes nothing.
         Route::GetSession | Route::FinishSession => Ok(plain(without_its_machine(&record))),
         Route::SetScore => {
@@ -97,7 +97,7 @@ async fn answer(
             ))
         }
         _ => Err(Code::Conflict
-            .error("Only the archive has this session now, and this takes a machine.")
+            .error("This session is now only in the archive, and this call needs it on a machine.")
             .remedy("Export the session, and import it on a machine.")),
     }
 }

@@ -35,8 +35,9 @@ pub(crate) async fn redeem_own_ticket(state: &State, incoming: &Incoming, ticket
         let expires = expires.parse().ok().filter(|expires| Timestamp::now().as_millisecond() < *expires)?;
         signature(state, &incoming.id, expires).verify_slice(&hex::decode(signed).ok()?).ok()
     };
-    let not_valid =
-        || Code::Unauthorized.error("The ticket has expired, or is not for this.").remedy("Ask for a new ticket.");
+    let not_valid = || {
+        Code::Unauthorized.error("The ticket has expired, or is for another resource.").remedy("Ask for a new ticket.")
+    };
     check().ok_or_else(not_valid)?;
     let record = archive.sessions.record_of_video(&incoming.id).await?;
     let record = record.ok_or_else(|| Code::NotFound.error("The recording has been deleted."))?;

@@ -35,7 +35,9 @@ impl LeasedDesktop {
         if self.platform.has_separate_user() {
             return Ok(());
         }
-        Err(Code::Disabled.error("The desktop shares the service's user, so a lease's holder could read every token."))
+        Err(Code::Disabled
+            .error("The desktop shares the service's user, so a lease's holder could read every token.")
+            .remedy("Tell the user that leases need the setting user. Do not look for another way to get one."))
     }
 
     pub(super) async fn terms(&self, wanted: &NewLease) -> Result<Terms> {

@@ -163,7 +163,7 @@ impl Leases {
         let terms = self.desktop.terms(&wanted).await?;
         let wait = Duration::from_millis(wanted.wait_ms.filter(|_| asker.at_gateway.is_none()).unwrap_or_default());
         let reserving = self.reserve_in_turn(&context.caller, wait, asker.at_gateway);
-        let left = || Err(Code::Busy.error("The client left while it waited."));
+        let left = || Err(Code::Busy.error("The client disconnected while it waited."));
         asker.has_left.run_until_cancelled(reserving).await.unwrap_or_else(left)?;
         let leases = self.clone();
         let context = context.clone();
@@ -226,7 +226,8 @@ impl Leases {
         if state.token().is_some_and(|token| token.leased_by.as_ref() == Some(&caller.id)) {
             return change();
         }
-        let error = Code::FeatureRequired.error("This takes an admin, or the token that made this machine's lease.");
+        let error =
+            Code::FeatureRequired.error("This needs an admin token, or the token that made this machine's lease.");
         Err(error.remedy("Make a lease first, and name its machine.").detail("feature", Feature::Admin))
     }
 
@@ -257,7 +258,7 @@ impl Leases {
         let since = Timestamp::now() - SignedDuration::from_millis(idle_ms as i64);
         if self.sessions.has_any_worked_since(since, exempt) {
             let remedy = format!("Try again when it has ended, or has been idle for {} s.", idle_ms.div_ceil(1000));
-            return Err(in_use("Another token's session is at work on this machine.", &remedy));
+            return Err(in_use("Another token's session is using this machine.", &remedy));
         }
         Ok(())
     }
@@ -273,7 +274,7 @@ impl Leases {
         let mut changes = self.state.subscribe();
         loop {
             if self.is_draining.load(SeqCst) {
-                let error = Code::Unavailable.error("This machine is stopping, and gives no further lease.");
+                let error = Code::Unavailable.error("This machine is stopping, and grants no new leases.");
                 return Err(error.remedy("Use another machine.").detail("component", "machine"));
             }
             let reserved = if self.queue.has_older_elsewhere(gateway, waited_before + arrival.elapsed()) {
@@ -383,7 +384,9 @@ impl Leases {
     fn has_ended(&self, caller: &Caller, id: &str) -> Error {
         match self.tokens.accepted().maker_of_expired_lease(id) {
             Some(maker) if [&maker, id].contains(&&*caller.id) || caller.has(Feature::Admin) => lease_expired(id),
-            _ => Code::NotFound.error(format!("There is no lease {}, or it has ended.", quote(id))),
+            _ => Code::NotFound
+                .error(format!("There is no lease {}, or it has ended.", quote(id)))
+                .remedy("Check the id, or take a new lease with POST /v1/leases."),
         }
     }
 
@@ -415,7 +418,7 @@ fn is_own(lease: &TokenInfo, caller: &Caller) -> bool {
 fn agent_features(wanted: &NewLease) -> Result<Vec<Feature>> {
     let asked = wanted.agent_features.as_deref().unwrap_or_default();
     if let Some(beyond) = asked.iter().find(|feature| **feature != Feature::Read && !FEATURES.contains(feature)) {
-        let problem = format!("can have exec.machine and machine.files, and not {beyond}, which a lease lacks");
+        let problem = format!("may contain only exec.machine and machine.files, not {beyond}");
         return Err(Error::invalid("agentFeatures", problem));
     }
     Ok(FEATURES.into_iter().filter(|feature| *feature == Feature::Drive || asked.contains(feature)).collect())
@@ -431,7 +434,7 @@ fn leased() -> Error {
 }
 
 fn others_came_first() -> Error {
-    let error = Code::Busy.error("An earlier request waits for this machine.");
+    let error = Code::Busy.error("An earlier request is waiting for this machine.");
     error.remedy("Wait for your turn with waitMs, or use another machine.").detail("leased", true)
 }
 

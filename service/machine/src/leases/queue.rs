@@ -46,7 +46,11 @@ impl Queue {
     }
 
     pub fn join(&self) -> Result<SemaphorePermit<'_>> {
-        let full = |_| Code::Busy.error(format!("{MAX_WAITING} requests wait for this machine, which is the cap."));
+        let full = |_| {
+            Code::Busy
+                .error(format!("{MAX_WAITING} requests are already waiting for this machine, which is the cap."))
+                .remedy("Try again later, or use another machine.")
+        };
         self.places.try_acquire().map_err(full)
     }
 

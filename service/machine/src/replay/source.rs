@@ -42,7 +42,9 @@ impl Source {
         }
         if self.steps.len() > MAX_STEPS || self.kept_bytes > MAX_KEPT_BYTES {
             let message = format!("A replay takes at most {MAX_STEPS} acts and reads, in {MAX_KEPT_BYTES} bytes.");
-            return Err(Code::TooLarge.error(message));
+            return Err(Code::TooLarge
+                .error(message)
+                .remedy("Record the run as several shorter sessions, and replay each."));
         }
         Ok(())
     }

@@ -119,7 +119,7 @@ impl Sessions {
         }
         if self.journal.session(Some(caller.account()), id).await?.ended_at.is_none() {
             return Err(Code::Conflict
-                .error(format!("The session {id} is a lease's."))
+                .error(format!("The session {id} belongs to a lease."))
                 .remedy("Use the lease's token."));
         }
         let error = Code::Conflict.error(format!("The session {id} has ended."));
@@ -182,7 +182,9 @@ impl Sessions {
     pub async fn end(&self, caller: &Caller, id: &str, end: EndSession) -> Result<SessionInfo> {
         self.journal.session(Some(&caller.id), id).await?;
         if self.find(id).is_some_and(|session| session.is_default()) {
-            return Err(Code::Conflict.error("A token's default session never ends."));
+            return Err(Code::Conflict
+                .error("A token's default session can't be ended.")
+                .remedy("For a session that can be ended, start one with POST /v1/sessions."));
         }
         let outcome = end.outcome.map(|text| self.services.journal.masked_label(&text));
         self.close_with_score(id, outcome.as_deref(), end.score).await?;
@@ -197,7 +199,7 @@ impl Sessions {
     ) -> Result<SessionInfo> {
         if self.journal.session(Some(&caller.id), id).await?.ended_at.is_none() && outcome.is_some() {
             let error = Code::Conflict.error("outcome: the session is still open.");
-            return Err(error.remedy("Send both to POST /v1/sessions/{id}/end."));
+            return Err(error.remedy("Send score and outcome to POST /v1/sessions/{id}/end."));
         }
         let outcome = outcome.map(|text| self.services.journal.masked_label(&text));
         self.journal.set_score(id, score, outcome.as_deref()).await?;

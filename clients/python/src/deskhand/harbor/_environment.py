@@ -267,4 +267,4 @@ def _calling_trial() -> Trial:
         if isinstance(trial := frame.f_locals.get("self"), Trial):
             return trial
         frame = frame.f_back
-    raise DeskhandError("DeskhandEnvironment works only in a trial, as of `harbor run`.")
+    raise DeskhandError("DeskhandEnvironment works only inside a trial, such as one of `harbor run`.")

@@ -111,6 +111,6 @@ class Machine:
             self._turn = Turn(folder, f"{self.client.url} {token['machine']}", self._waiting)
         elif folder and not self._shares_state:
             raise refusal(
-                "Workers on other computers can't take turns at a machine, and would clean it under each other."
+                "Workers on other computers can't take turns at a machine, and would disturb each other's tests."
                 f" Use a gateway, or {SHARING}."
             )

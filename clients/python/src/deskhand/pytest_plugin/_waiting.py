@@ -14,7 +14,7 @@ class Waiting:
 
     def __init__(self, config: pytest.Config, folder: Path | None, seconds: float) -> None:
         self.folder = folder
-        self.explanation = f"It was waited for until --deskhand-wait ({seconds:g} s) ran out."
+        self.explanation = f"The wait reached the limit of --deskhand-wait ({seconds:g} s)."
         self._config, self._seconds = config, seconds
         # It outlasts a wait that failed, so that the tests after it don't each wait as long.
         self._deadline: float | None = None
