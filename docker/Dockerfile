@@ -16,10 +16,10 @@ COPY docker/build-packages.txt /
 RUN apt-get update && xargs -a /build-packages.txt apt-get install -y --no-install-recommends
 WORKDIR /src
 COPY --from=manifests /manifests .
-RUN cargo build --release --locked && rm -r service
+RUN cargo build --release --locked --package deskhand && rm -r service
 COPY service service
 RUN find service -name '*.rs' -exec touch {} + \
- && cargo build --release --locked \
+ && cargo build --release --locked --package deskhand \
  && mv target/release/deskhand target/release/deskhand-media / && rm -r target
 
 # scripts/lib/image.sh takes this stage by itself, up to its last line.

@@ -35,11 +35,12 @@ need_listed_packages() {
   need_packages "${packages[@]}"
 }
 
-# Brings the virtual environment up to date with the named requirements files.
+# Brings the virtual environment up to date with the named requirements files. Python compiles the few
+# modules that are used when it first imports them.
 need_python() {
   need_packages python3-venv
   [ -x "$venv/bin/pip" ] || /usr/bin/python3 -m venv "$venv"
-  "$venv/bin/pip" install --quiet "${@/#/--requirement=}"
+  "$venv/bin/pip" install --quiet --no-compile "${@/#/--requirement=}"
 }
 
 # Prints the folder with the programs of a conda-forge package, given as NAME or NAME=VERSION.
@@ -68,7 +69,7 @@ need_harbor() {
     folder=$(conda_package python=3.12) || return
     "$folder/python" -m venv "$harbor_venv"
   fi
-  "$harbor_venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/harbor_extra/requirements.txt
+  "$harbor_venv/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement tests/harbor_extra/requirements.txt
   export TEST_HARBOR=$harbor_venv/bin/harbor HARBOR_TELEMETRY=0 LITELLM_LOCAL_MODEL_COST_MAP=True
 }
 
