@@ -151,7 +151,7 @@ def typing(machine: Machine, runs: int) -> list[Row]:
 
 
 def saving_a_note(machine: Machine, runs: int) -> list[Row]:
-    """Five inputs with default settings, each followed by a picture, as an agent that works from pictures sends them."""
+    """Five inputs with default settings, each followed by a picture, as for an agent that works from pictures."""
     numbers = itertools.count()
 
     def ours(text: str, name: str) -> None:

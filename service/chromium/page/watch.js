@@ -4,8 +4,12 @@
 const NEARBY = 400;
 const CHANGES_OF_AN_ANIMATION = 3;
 const MAX_WATCH_MS = 60_000;
+// A page whose queue of tasks is not empty by then is not idle.
+const MAX_DRAIN_MS = 8;
+const SCROLL_END_MS = 100;
 const EVENTS = ["input", "change", "scroll", "toggle", "focusin", "selectionchange"];
 const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
+const DECORATED_CONTROLS = 'label, button, input, [role="button"], [role="checkbox"], [role="switch"], [role="radio"]';
 const animated = new WeakSet();
 let watch = null;
 
@@ -17,18 +21,28 @@ function isNear(node, point) {
   return overlap(element.getBoundingClientRect(), around) !== null;
 }
 
+const isOfAColour = (transition) => /color|shadow/.test(transition.transitionProperty);
+
+// A colour that fades, or a field's label that floats up, changes nothing that a reply or a read would say.
+function isDecoration(animation) {
+  if (window !== window.top || !(animation instanceof CSSTransition)) return false;
+  return isOfAColour(animation) || Boolean(closest(animation.effect.target, DECORATED_CONTROLS));
+}
+
 class Watch {
   // Node by node, at how many looks it had changed.
   changes = new Map();
   sinceLastLook = new Set();
   events = 0;
   eventsAtLastLook = 0;
+  edited = false;
   ended = new AbortController();
   oldAnimations = new Set(document.getAnimations());
 
   constructor(point, isLate) {
     const roots = [...rootsBelow(document)];
     this.point = point;
+    this.hasCanvas = roots.some((root) => root.querySelector("canvas, video, embed, object"));
     this.noticer = new Noticer(roots, isLate);
     const observer = new MutationObserver((records) => {
       for (const record of records) {
@@ -50,6 +64,7 @@ class Watch {
   count(event) {
     const isUnseen = event.type === "selectionchange" && getSelection().isCollapsed && !(focusedElement() && matches(focusedElement(), ":read-write"));
     if (!isUnseen) this.events += 1;
+    this.edited ||= event.type === "input";
   }
 
   look() {
@@ -64,12 +79,39 @@ class Watch {
       isBusy ||= !animated.has(node);
     }
     this.sinceLastLook.clear();
-    const isNewAndEnds = (it) => !this.oldAnimations.has(it) && Number.isFinite(it.effect?.getComputedTiming().endTime);
-    isBusy ||= document.getAnimations().some((it) => it.playState === "running" && isNewAndEnds(it));
+    const animations = this.newAnimations();
+    const isAnimating = !animations.every(isDecoration);
     const mutated = this.changes.keys().some((node) => !animated.has(node));
-    return { isBusy, mutated, changed: mutated || this.events > 0 };
+    const changed = mutated || this.events > 0;
+    return { isBusy: isBusy || isAnimating, isAnimating, isInTransition: animations.length > 0, mutated, changed, edited: this.edited };
+  }
+
+  // Those that are running, and will end.
+  newAnimations() {
+    const isNewAndEnds = (it) => !this.oldAnimations.has(it) && Number.isFinite(it.effect?.getComputedTiming().endTime);
+    return document.getAnimations().filter((it) => it.playState === "running" && isNewAndEnds(it));
   }
 }
+
+// A task of the lowest priority runs once all that were ready have.
+const drainTasks = () =>
+  new Promise((resolve) => {
+    scheduler.postTask(() => resolve(true), { priority: "background" });
+    setTimeout(() => resolve(false), MAX_DRAIN_MS);
+  });
+
+// schedule-hook.js answers at once, from the page's own world. No answer counts as work.
+const hasNothingScheduled = () => !dispatchEvent(new Event("deskhandidle", { cancelable: true }));
+
+let lastScroll = -Infinity;
+alwaysListen("scroll", () => (lastScroll = performance.now()));
+
+api.isAtRest = (id) => {
+  const mayMoveIt = (it) => it.playState === "running" && !(isDecoration(it) && (isOfAColour(it) || !isInside(byId(id), it.effect.target)));
+  const isAnimated = (root) => root.getAnimations().some(mayMoveIt) || root.querySelector("animate, animateMotion, animateTransform, marquee");
+  const isScrolling = performance.now() - lastScroll < SCROLL_END_MS;
+  return document.readyState === "complete" && !isScrolling && hasNothingScheduled() && !rootsBelow(document).some(isAnimated);
+};
 
 api.dropWatch = () => {
   watch?.ended.abort();
@@ -86,12 +128,18 @@ api.stopWatching = () => {
 api.watch = (point) => {
   watch?.ended.abort();
   watch = new Watch(point, false);
+  return { hasCanvas: watch.hasCanvas };
 };
 
 // A document that came after the act began, or that a dialog blocked, is watched from the first look on.
-api.look = () => {
+api.look = async (mayBeDone) => {
   watch ??= new Watch(null, true);
-  return watch.look();
+  const own = watch;
+  const isDrained = window === window.top && (mayBeDone || own.edited) && (await drainTasks());
+  const activity = own.look();
+  // An inner frame may be unable to run the task that shows its queue to be empty.
+  const isQuiet = window === window.top ? isDrained : !activity.changed;
+  return { ...activity, isIdle: isQuiet && !activity.isAnimating && hasNothingScheduled() };
 };
 
 let sawPointer = false;
@@ -104,6 +152,11 @@ api.expectPointer = () => {
 api.sawPointer = () => sawPointer;
 
 api.nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(null)));
+
+api.finishPainting = async (frames) => {
+  await Promise.allSettled(watch?.newAnimations().map((it) => it.finished) ?? []);
+  for (let frame = 0; frame < frames; frame += 1) await api.nextFrame();
+};
 
 // Style and layout change with no event, so this also ends after a while.
 api.nextChange = (limitMs) =>

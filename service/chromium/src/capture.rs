@@ -66,6 +66,7 @@ async fn has_no_bubble(tab: &Tab, call: &Call, viewport: &Viewport, screen: &Scr
 
 /// `area` of the viewport. The picture has the screen's own density, which a zoom changes.
 pub(crate) async fn capture_viewport(tab: &Tab, call: &Call, viewport: &Viewport, area: Rect) -> Result<Pixels> {
+    crate::paint::wait(&tab.browser, call).await;
     let is_painted = tab.read(|state| state.unpainted_since.is_none_or(|since| since.elapsed() > PAINT_LIMIT));
     if is_painted == Some(true)
         && !viewport.is_over_link

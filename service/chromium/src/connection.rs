@@ -36,9 +36,13 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Closed => crate::browser::exited(),
-            Failure::Refused(message) => Code::NotActionable.error(format!("Chromium refused: {message}.")),
+            Failure::Refused(message) => Code::NotActionable
+                .error(format!("Chromium rejected the command: {message}."))
+                .remedy("The page may have changed. Read it again, then retry."),
             Failure::Unreadable(error) => Error::internal(format!("Chromium's answer can't be read: {error}.")),
-            Failure::Overloaded => Code::Busy.error("Chromium has stopped reading its commands."),
+            Failure::Overloaded => Code::Busy
+                .error("Chromium has stopped reading its commands.")
+                .remedy("Chromium is busy or frozen. Wait a few seconds, then try again."),
         }
     }
 }

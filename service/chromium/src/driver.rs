@@ -83,6 +83,10 @@ impl driver::Browser for Browser {
         crate::activity::unanswered_requests(self)
     }
 
+    async fn await_paint(&self, call: &Call) {
+        crate::paint::wait(self, call).await;
+    }
+
     fn downloads(&self) -> Vec<Download> {
         downloads::downloads(self)
     }
@@ -325,6 +329,10 @@ impl driver::Element for Element {
 
     async fn let_it_move(&self, call: &Call) -> Result<()> {
         Element::let_it_move(self, call).await
+    }
+
+    async fn is_at_rest(&self, call: &Call) -> Result<bool> {
+        Element::is_at_rest(self, call).await
     }
 
     async fn segments(&self, call: &Call) -> Result<Vec<(String, Arc<dyn driver::Element>)>> {

@@ -170,6 +170,11 @@ impl Element {
         self.frame.tab.next_frame(call).await.map(drop)
     }
 
+    /// With inner frames, Chromium routes the pointer by the last frame that it drew, so one has to pass anyway.
+    pub async fn is_at_rest(&self, call: &Call) -> Result<bool> {
+        Ok(self.frame.tab.frames().len() == 1 && self.run(call, "isAtRest", &[]).await?)
+    }
+
     pub async fn focus(&self, call: &Call, caret: Caret) -> Result<bool> {
         self.frame.tab.touch();
         if let Some(has_focus) = self.run(call, "focus", &[json!(caret)]).await? {

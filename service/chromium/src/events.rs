@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::arrival::ARRIVAL_BINDING;
 use crate::command::Command;
 use crate::keystrokes::KEYSTROKE_BINDING;
-use crate::script::{INTERNALS_HOOK, SHOWN_BINDING, SOURCE, WORLD};
+use crate::script::{HOOKS, SHOWN_BINDING, SOURCE, WORLD};
 use crate::state::{Chooser, Drag, PopupRequest, State, TabState, World};
 use crate::{Browser, activity, clean, downloads, intercept, storage, traffic};
 
@@ -112,7 +112,7 @@ fn set_up(browser: &Browser, session: &str) {
         let binding = Command::new("Runtime.addBinding").with("name", name).with("executionContextName", WORLD);
         connection.tell(session, binding);
     }
-    for (source, world_name) in [(SOURCE, Some(WORLD)), (INTERNALS_HOOK, None)] {
+    for (source, world_name) in [(SOURCE, Some(WORLD)), (HOOKS, None)] {
         let script = Command::new("Page.addScriptToEvaluateOnNewDocument").with("source", source);
         connection.tell(session, script.with("worldName", world_name).with("runImmediately", true));
     }
@@ -225,6 +225,7 @@ fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event:
             loading.has_painted = false;
             tab.has_crashed = false;
             tab.asked_for_popup = None;
+            tab.has_had_input = false;
             tab.unpainted_since = Some(Instant::now());
             storage::note_origin(browser, text(&frame["securityOrigin"]));
         }

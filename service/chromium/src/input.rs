@@ -39,7 +39,10 @@ impl<'a> Dispatch<'a> {
 
     /// Waits until the page has handled the events. One that closed its own tab was handled too.
     async fn finish(self, call: &Call) -> Result<()> {
-        self.tab.update(|state| state.pointer = self.pointer);
+        self.tab.update(|state| {
+            state.pointer = self.pointer;
+            state.has_had_input = true;
+        });
         self.tab.touch();
         let handled = self.tab.guard(call, join_all(self.replies)).await;
         if !self.tab.is_open() && self.tab.browser.is_alive() {
@@ -178,6 +181,7 @@ fn cdp_button(button: Button) -> (&'static str, i64) {
 }
 
 pub(crate) async fn move_in_place(tab: &Tab, call: &Call) -> Result<()> {
+    tab.update(|state| state.has_had_input = true);
     tab.ask(call, Dispatch::new(tab).mouse("mouseMoved")).await.map(drop)
 }
 
@@ -189,7 +193,8 @@ pub(crate) async fn send(tab: &Tab, call: &Authorized, inputs: &[Input]) -> Resu
     for input in inputs {
         match input {
             Input::Down(Control::Key(key)) if dom_key(*key, false).is_none() => {
-                return Err(Code::Unsupported.error(format!("key: pages have no key {key}.")).detail("field", "key"));
+                let error = Code::Unsupported.error(format!("key: {key} can't be sent to a page."));
+                return Err(error.remedy("Send it with target: \"desktop\".").detail("field", "key"));
             }
             // Letting go is never refused.
             Input::Up(_) => {}

@@ -25,6 +25,7 @@ mod listeners;
 mod lists;
 mod logs;
 mod navigate;
+mod paint;
 mod prompts;
 mod query;
 mod read;

@@ -1,6 +1,7 @@
 //! Who listens for the pointer's buttons and for keys. No script can see that, but DevTools can.
 
 use model::{Call, Result};
+use serde_json::json;
 
 use crate::Element;
 use crate::command::{Command, ObjectId};
@@ -20,6 +21,20 @@ pub(crate) struct Listener {
 pub(crate) async fn listeners_within(frame: &Frame, call: &Call, own: ObjectId) -> Result<Vec<Listener>> {
     // Asked through an isolated world's handle, Chromium's renderer crashes.
     let root = frame.in_main_world(call, own).await?;
+    listeners_of(frame, call, root).await
+}
+
+pub(crate) async fn listeners_of_document(frame: &Frame, call: &Call) -> Result<Vec<Listener>> {
+    if frame.owner.is_some() {
+        return listeners_within(frame, call, frame.handle(call, "document", json!([])).await?).await;
+    }
+    // The main frame's own world is DevTools' default, which saves two round trips.
+    let document = frame.ask(call, Command::new("Runtime.evaluate").with("expression", "document")).await?;
+    listeners_of(frame, call, ObjectId::of(&document["result"])).await
+}
+
+/// `root` is a handle of the page's own world, which this releases.
+async fn listeners_of(frame: &Frame, call: &Call, root: ObjectId) -> Result<Vec<Listener>> {
     let listing =
         Command::new("DOMDebugger.getEventListeners").with("objectId", &root).with("depth", -1).with("pierce", true);
     let listed = frame.ask(call, listing).await;

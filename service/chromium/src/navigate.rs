@@ -8,12 +8,12 @@ use url::Url;
 
 use crate::command::Command;
 use crate::events::text;
-use crate::settle::STILL_FRAMES;
 use crate::state::TabState;
-use crate::{Tab, effects};
+use crate::{Tab, effects, paint};
 
 /// A page that is silent for this long, when asked to leave, is taken to be hung.
 const HANG_LIMIT: Duration = Duration::from_secs(1);
+const FIRST_PAINT_LIMIT: Duration = Duration::from_millis(750);
 
 pub(crate) fn start_loading(tab: &Tab, url: &Url) {
     tab.tell(Command::new("Page.navigate").with("url", url.as_str()));
@@ -57,7 +57,8 @@ pub(crate) async fn navigate(tab: &Tab, call: &Call, destination: &Destination, 
                 |state: &TabState| state.loading.documents == mark.documents || state.loading.reached >= Some(until);
             tab.wait_for(call, "the page to load", |state| is_there(state).then_some(())).await?;
             if until > WaitUntil::Commit {
-                let_it_appear(tab, call).await;
+                // Chromium drops the desktop's input until a new page is on the screen.
+                paint::follow(tab, FIRST_PAINT_LIMIT);
             }
         }
         Ok::<_, Error>(())
@@ -74,15 +75,6 @@ pub(crate) async fn navigate(tab: &Tab, call: &Call, destination: &Destination, 
             Err(error)
         }
         (arrived, _) => arrived,
-    }
-}
-
-/// Chromium drops the desktop's input until a new page is on the screen. An empty page never says that it is.
-async fn let_it_appear(tab: &Tab, call: &Call) {
-    for _ in 0..STILL_FRAMES {
-        if tab.read(|state| state.loading.has_painted) != Some(false) || tab.next_frame(call).await.is_err() {
-            break;
-        }
     }
 }
 

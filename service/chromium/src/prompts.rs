@@ -152,6 +152,11 @@ pub(crate) async fn refuse_if_blocked(tab: &Tab, call: &Call) -> Result<()> {
     // Input gives the page the focus, so a later prompt will take it again. In another window's shadow it won't.
     let is_watched = is_window_focused(tab, call).await?;
     tab.update(|state| state.has_lost_focus = !is_watched);
+    // Every document starts without the focus. If it has got that by itself since, no prompt holds it.
+    let is_untouched = tab.read(|state| !state.has_had_input && state.prompt.is_none()) == Some(true);
+    if is_watched && is_untouched && !tab.browser.0.relays.are_open() && query::has_focus(tab, call).await? {
+        return Ok(());
+    }
     let Some(dialog) = blocking(tab, call).await? else { return Ok(()) };
     let error = Code::DialogOpen.error(format!("The page can't receive input while the {dialog} is open."));
     Err(error.remedy(dialog.how_to_answer()).detail("dialog", dialog))

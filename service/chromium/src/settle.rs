@@ -8,12 +8,12 @@ use futures::future::join_all;
 use model::driver::{SettleLimits, Settled, Watch};
 use model::{Call, Notice, PageMark, Point, Rect, Result, WaitUntil};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::script::Frame;
 use crate::state::{State, TabState, WINDOW_LIMIT};
-use crate::{Element, Tab, capture, effects};
+use crate::{Element, Tab, capture, effects, paint};
 
 /// Chromium runs at most two frames ahead of the screen, so after three the last change is on it.
 pub(crate) const STILL_FRAMES: u32 = 3;
@@ -32,6 +32,24 @@ struct FrameActivity {
     is_busy: bool,
     mutated: bool,
     changed: bool,
+    edited: bool,
+    /// The page has nothing left to do: no task, timer that is due soon, animation or unanswered message.
+    is_idle: bool,
+    /// A colour or a control's part is in a CSS transition, which matters only to pictures.
+    is_in_transition: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Started {
+    has_canvas: bool,
+}
+
+/// All frames together.
+struct Look {
+    has_moved: bool,
+    is_idle: bool,
+    is_in_transition: bool,
 }
 
 /// As `page/notices.js` gives it.
@@ -51,25 +69,32 @@ pub(crate) struct PageWatch {
     pixels: Option<(Screen, Rect, u64)>,
     mutated: bool,
     changed: bool,
+    edited: bool,
 }
 
 impl PageWatch {
     pub async fn start(tab: Tab, call: &Call, point: Option<Point>) -> Self {
-        let mut watch = Self { mark: effects::mark(&tab), tab, pixels: None, mutated: false, changed: false };
-        let call = call.within(ANSWER_LIMIT);
-        let pixels = async {
-            let (screen, area) =
-                capture::on_screen(&watch.tab, &call, &capture::viewport(&watch.tab, &call).await.ok()?).await?;
-            let area = Rect::around(point?, NEARBY).moved(area.x, area.y).intersection(area)?;
-            Some((screen.clone(), area, screen.fingerprint(&call, area).await.ok()?))
+        let mark = effects::mark(&tab);
+        let mut watch = Self { mark, tab, pixels: None, mutated: false, changed: false, edited: false };
+        let tab = &watch.tab;
+        let soon = &call.within(ANSWER_LIMIT);
+        let pixels = async |call: &Call| {
+            let point = point.filter(|_| !paint::is_awaited(tab))?;
+            let (screen, area) = capture::on_screen(tab, call, &capture::viewport(tab, call).await.ok()?).await?;
+            let area = Rect::around(point, NEARBY).moved(area.x, area.y).intersection(area)?;
+            Some((screen.clone(), area, screen.fingerprint(call, area).await.ok()?))
         };
-        let start_each = watch.tab.frames().into_iter().enumerate().map(|(index, frame)| {
-            let call = &call;
+        let start_each = tab.frames().into_iter().enumerate().map(|(index, frame)| {
             let point = point.filter(|_| index == 0);
-            async move { frame.run::<Value>(call, "watch", json!([point])).await }
+            async move { frame.run::<Started>(soon, "watch", json!([point])).await }
         });
-        let (pixels, _) = tokio::join!(pixels, join_all(start_each));
-        watch.pixels = pixels;
+        let (mut before, started) = tokio::join!(pixels(soon), join_all(start_each));
+        // Pixels that an earlier act has yet to paint would pass for a change. Only a canvas is worth the wait.
+        if before.is_none() && point.is_some() && started.iter().flatten().any(|frame| frame.has_canvas) {
+            paint::wait(&tab.browser, call).await;
+            before = pixels(&call.within(ANSWER_LIMIT)).await;
+        }
+        watch.pixels = before;
         watch
     }
 
@@ -86,7 +111,8 @@ impl PageWatch {
         own.into_iter().chain(opened).any(is_unread)
     }
 
-    fn awaits_an_answer(&self, state: &State, prompt: Duration) -> bool {
+    fn awaits_an_answer(&self, prompt: Duration) -> bool {
+        let state = self.tab.browser.0.state.borrow();
         let Some(tab) = state.tab(&self.tab.id) else { return false };
         let asked_for_window =
             tab.asked_for_window.is_some_and(|asked| asked > self.mark.time && asked.elapsed() < WINDOW_LIMIT);
@@ -103,18 +129,44 @@ impl PageWatch {
             })
     }
 
-    /// Whether anything moved since the last look.
-    async fn look(&mut self, call: &Call) -> bool {
+    /// A request counts as open for at most `prompt`. Only with `may_be_done` does the page say whether it is idle.
+    async fn look(&mut self, call: &Call, prompt: Duration, may_be_done: bool) -> Look {
         let call = &call.within(ANSWER_LIMIT);
+        // A response that ends during the look may be handled after it.
+        let was_waiting = self.awaits_an_answer(prompt);
         let each = self
             .tab
             .frames()
             .into_iter()
-            .map(|frame| async move { frame.run::<FrameActivity>(call, "look", json!([])).await });
+            .map(|frame| async move { frame.run::<FrameActivity>(call, "look", json!([may_be_done])).await });
         let looks = join_all(each).await;
         self.mutated |= looks.iter().flatten().any(|look| look.mutated);
         self.changed |= looks.iter().flatten().any(|look| look.changed);
-        looks.first().is_none_or(Result::is_err) || looks.iter().flatten().any(|look| look.is_busy)
+        self.edited |= looks.iter().flatten().any(|look| look.edited);
+        let is_waiting = self.awaits_an_answer(prompt) || looks.first().is_none_or(Result::is_err);
+        let are_all_idle = looks.iter().all(|look| look.as_ref().is_ok_and(|look| look.is_idle));
+        Look {
+            has_moved: is_waiting || looks.iter().flatten().any(|look| look.is_busy),
+            is_idle: are_all_idle && !is_waiting && !was_waiting,
+            is_in_transition: looks.iter().flatten().any(|look| look.is_in_transition),
+        }
+    }
+
+    fn has_a_new_document(&self) -> bool {
+        self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true)
+    }
+
+    /// Whether a page that is idle has finished with the act. After a mere click, the browser itself may yet answer
+    /// with a download or a prompt. After an edit that made a request, the server may yet push an update.
+    fn is_done_when_idle(&self, limits: SettleLimits) -> bool {
+        let is_done = |tab: &TabState| {
+            if tab.loading.documents > self.mark.documents {
+                return tab.loading.reached >= Some(WaitUntil::Load);
+            }
+            let has_asked = tab.logs.requests.back().is_some_and(|request| request.started > self.mark.time);
+            (self.edited || (limits.awaits_timers && self.changed)) && !has_asked
+        };
+        self.tab.read(is_done) == Some(true)
     }
 
     async fn wait_until_still(&mut self, call: &Call, limits: SettleLimits) -> Result<()> {
@@ -124,6 +176,15 @@ impl PageWatch {
         let prompt = MAX_PROMPT_REQUEST.min(limits.limit * 2 / 3);
         let mut bounded = call.within(limits.limit);
         let mut still_frames = 0;
+        let mut has_moved = false;
+        if limits.awaits_timers && !self.awaits_a_page(&state.borrow()) {
+            let look = self.look(&bounded, prompt, true).await;
+            if look.is_idle && self.is_done_when_idle(limits) && !self.awaits_a_page(&state.borrow()) {
+                paint::follow(&self.tab, bounded.remaining());
+                return Ok(());
+            }
+            has_moved = look.has_moved;
+        }
         loop {
             if self.awaits_a_page(&state.borrow()) {
                 self.tab
@@ -145,15 +206,22 @@ impl PageWatch {
             if !was_painted {
                 bounded.pause(Duration::from_millis(16)).await?;
             }
-            let is_busy = self.look(&bounded).await | self.awaits_an_answer(&state.borrow(), prompt);
-            still_frames = if is_busy { 0 } else { still_frames + 1 };
-            let is_new = self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true);
+            let is_new = self.has_a_new_document();
+            let look = self.look(&bounded, prompt, is_new || limits.awaits_timers).await;
+            still_frames = if look.has_moved | std::mem::take(&mut has_moved) { 0 } else { still_frames + 1 };
             let has_answered = (self.mutated && !limits.awaits_timers) || is_new;
             let has_had_time = has_answered || started.elapsed() >= FIRST_SIGN.min(limits.limit / 2);
-            if still_frames >= STILL_FRAMES && has_had_time && !self.awaits_a_page(&state.borrow()) {
-                self.tab.update(|tab| tab.unpainted_since = tab.unpainted_since.filter(|_| !was_painted));
-                return Ok(());
+            let is_still = still_frames >= STILL_FRAMES && has_had_time;
+            let is_done = is_still || (look.is_idle && self.is_done_when_idle(limits));
+            if !is_done || self.awaits_a_page(&state.borrow()) {
+                continue;
             }
+            if is_still && !look.is_in_transition {
+                self.tab.update(|tab| tab.unpainted_since = tab.unpainted_since.filter(|_| !was_painted));
+            } else {
+                paint::follow(&self.tab, bounded.remaining());
+            }
+            return Ok(());
         }
     }
 

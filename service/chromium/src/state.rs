@@ -61,6 +61,8 @@ pub(crate) struct TabState {
     pub prompt: Option<Dialog>,
     /// Whether a frame has lost the focus since input was last seen to get through.
     pub has_lost_focus: bool,
+    /// Whether the document has been sent pointer or key input, which gives it the focus even under a prompt.
+    pub has_had_input: bool,
     pub logs: Logs,
     pub held: Arc<Held>,
     pub pointer: Point,
@@ -68,6 +70,8 @@ pub(crate) struct TabState {
     pub chooser: Option<Chooser>,
     /// When we last changed or read the page without then seeing it painted.
     pub unpainted_since: Option<Instant>,
+    /// How many acts have answered while their result is still on its way to the screen.
+    pub paints_awaited: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -155,12 +159,14 @@ impl TabState {
             picker_opened: None,
             prompt: None,
             has_lost_focus: false,
+            has_had_input: false,
             logs: Logs::new(max_entries),
             held: Arc::new(held),
             pointer: Point::default(),
             drag: Drag::None,
             chooser: None,
             unpainted_since: None,
+            paints_awaited: 0,
         }
     }
 

@@ -7,7 +7,7 @@ use model::{Call, Clue, Details, Error, GapKind, Node, Presence, Reach, Rect, Re
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::listeners::listeners_within;
+use crate::listeners::listeners_of_document;
 use crate::script::{Frame, SILENT_FRAME};
 use crate::{Element, Tab};
 
@@ -135,7 +135,7 @@ impl Frame {
 
     /// DevTools' ids of the elements that listen for clicks.
     pub async fn click_listeners(&self, call: &Call) -> Result<Vec<i64>> {
-        let listeners = listeners_within(self, call, self.handle(call, "document", json!([])).await?).await?;
+        let listeners = listeners_of_document(self, call).await?;
         Ok(listeners.iter().map(|listener| listener.node).collect())
     }
 

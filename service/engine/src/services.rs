@@ -121,6 +121,13 @@ impl Services {
         Context { caller, session, door, pictures: self.pictures.budget() }
     }
 
+    /// Waits until the screen shows what earlier acts did to the browser's pages.
+    pub(crate) async fn await_paint(&self, call: &model::Call) {
+        if let Ok(browser) = self.drivers.browser.running() {
+            browser.await_paint(call).await;
+        }
+    }
+
     pub(crate) fn next_frame_id(&self) -> String {
         format!("f{}", self.frames_made.fetch_add(1, Relaxed))
     }

@@ -47,17 +47,19 @@ impl Front {
                 }
             }
             Some(AnySurface::Page(tab)) => {
-                let info = tab.info(&call).await?;
+                let focus = async {
+                    if !is_still {
+                        return None;
+                    }
+                    let focused = tab.focused(&call.within(FOCUS_LIMIT)).await.ok()??;
+                    focused.as_page()?.role_and_name(&call).await.ok()
+                };
+                let (info, focus) = tokio::join!(tab.info(&call), focus);
+                let info = info?;
+                self.focus = focus.map(|(role, name)| label(&role, &name));
                 self.title = Some(info.title);
                 self.url = Some(info.url);
                 self.dialog = tab.dialog().map(|dialog| dialog.message);
-                if is_still
-                    && let Some(focused) = tab.focused(&call.within(FOCUS_LIMIT)).await?
-                    && let Some(element) = focused.as_page()
-                {
-                    let (role, name) = element.role_and_name(&call).await?;
-                    self.focus = Some(label(&role, &name));
-                }
             }
             None => {}
         }

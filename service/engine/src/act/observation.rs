@@ -63,6 +63,12 @@ impl Observation {
             self.tree = Some(TreeSnapshot::take(read, self.background_window).await);
         }
         if settles && self.watch.is_none() {
+            // A hover, or a click on a pixel, may change nothing but pixels. An earlier act's must not pass for its own.
+            let is_on_an_element = read.request.aim.element.is_given()
+                && matches!(read.request.action, Action::Click(_) | Action::Fill(_) | Action::Type(_) | Action::Key(_));
+            if near.is_some() && !is_on_an_element {
+                read.services.await_paint(&read.call).await;
+            }
             let watch = match (&surface, self.background_window) {
                 (AnySurface::Desktop(screen), Some(xid)) => screen.watch_window(&read.call, xid),
                 _ => surface.watch(&read.call, near),
@@ -89,8 +95,8 @@ impl Observation {
         let for_a_page =
             if read.request.effect.settle_ms.is_some() || has_loaded { Duration::ZERO } else { NEXT_PAGE_LIMIT };
         let awaits_timers = matches!(action, Action::Fill(_)) && self.settled.is_none();
-        let mut now =
-            watch.settle(&read.call, SettleLimits { limit: read.settle_limit(), for_a_page, awaits_timers }).await;
+        let limits = SettleLimits { limit: read.settle_limit(), for_a_page, awaits_timers };
+        let mut now = watch.settle(&read.call, limits).await;
         if let Some(earlier) = self.settled.take() {
             now.changed |= earlier.changed;
             now.notices.extend(earlier.notices);
@@ -112,11 +118,15 @@ impl Observation {
         self.settle(read).await;
         let mut faults = Vec::new();
         let mut prompt = None;
+        let mut front_page = None;
         if let (Some(AnySurface::Page(tab)), Some(mark)) = (read.chosen_surface().cloned(), &self.mark) {
             let mut effects = tab.effects_since(mark);
             faults = std::mem::take(&mut effects.faults);
-            if self.settled.is_some() && !effects.is_loading && tab.check().is_ok() {
-                prompt = tab.prompt(&Call::detached(LOOK_LIMIT)).await.unwrap_or_default();
+            if let Some(settled) = self.settled.as_ref().filter(|_| !effects.is_loading && tab.check().is_ok()) {
+                let call = Call::detached(LOOK_LIMIT);
+                let (asked, front) = tokio::join!(tab.prompt(&call), Front::of(read, None, settled.settled));
+                prompt = asked.unwrap_or_default();
+                front_page = Some(front).filter(|_| tab.is_in_front());
             }
             report_page(read, &*tab, effects, prompt.clone().filter(|_| prompt != mark.prompt)).await;
         }
@@ -132,7 +142,10 @@ impl Observation {
         let Some(Settled { changed, settled, mut notices }) = self.settled else { return };
         let mut before = self.front.unwrap_or_default();
         before.dialog = before.dialog.or(self.mark.and_then(|mark| mark.prompt).map(|prompt| prompt.message));
-        let now = Front::of(read, self.background_window, settled).await;
+        let now = match front_page {
+            Some(front) => front,
+            None => Front::of(read, self.background_window, settled).await,
+        };
         let mut opened = None;
         let mut url = now.url;
         if let (Some(earlier), Some(stack), Some(moment)) = (&before.stack, &now.stack, self.started) {

@@ -263,6 +263,9 @@ async fn make_ready(
         seen = element.inspect(&act.call, need).await?;
     }
     let Some(point) = seen.clone().ok().filter(|_| need.pointer) else { return Ok(seen) };
+    if *scrolls == 0 && element.is_at_rest(&act.call).await? {
+        return Ok(seen);
+    }
     element.let_it_move(&act.call).await?;
     let now = element.inspect(&act.call, need).await?;
     Ok(now.and_then(|now| if now == point { Ok(now) } else { Err(Obstacle::Moving) }))

@@ -108,11 +108,10 @@ pub(super) async fn click(
         Err(unready) => return Err(unready.into()),
     };
     if let Some(element) = &spot.element {
-        let field = refuse_to_click_a_range(act, &**element).await?;
+        let (field, link) = tokio::try_join!(refuse_to_click_a_range(act, &**element), link_of(act, &**element))?;
         if let Some(option) = field.and_then(|field| field.option) {
             return choose_option(act, &**element, option, clicks).await;
         }
-        let link = link_of(act, &**element).await?;
         act.attach(link.map(|link| Href(link.href)));
     }
     let mut aims = 1;

@@ -10,6 +10,7 @@ mod click;
 mod clipboard;
 mod conditions;
 mod drag;
+mod early_picture;
 mod exchange;
 mod fill;
 mod find;
@@ -41,6 +42,7 @@ use model::{Button, Error, Reading, Result, Target};
 use protocol::Action;
 use protocol::args::{Fill, ReadNetwork, ReadText, Type};
 
+pub(crate) use self::early_picture::settle_with_early_picture;
 pub use self::picture_size::MAX_MCP_PICTURE_SIDE;
 pub(crate) use self::screenshot::capture_if_asked;
 use crate::act::{ActContext, Done};
@@ -57,7 +59,7 @@ fn finish(outcome: Result<Done<impl Output>>, act: &mut ActContext) -> Result<()
 pub(crate) async fn read(read: &mut ReadContext<'_>) -> Result<()> {
     match &read.request.action {
         Action::Screenshot(_) => {
-            answer(screenshot::screenshot(read, &read.request.shot().unwrap_or_default(), "").await, read)
+            answer(screenshot::screenshot(read, &read.request.shot().unwrap_or_default(), "", None).await, read)
         }
         Action::ReadA11y(options) => answer(outline::read_tree(read, options).await, read),
         Action::ReadScene(options) => answer(scene::read_scene(read, options).await, read),

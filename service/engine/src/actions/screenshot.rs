@@ -4,12 +4,18 @@ use std::time::Duration;
 
 use model::driver::{Authorized, Screen, Tab};
 use model::text::quote;
-use model::{Anchor, Code, Error, Frame, Monitor, Need, Obstacle, Presence, Reach, Rect, Result, Stack, Viewport};
+use model::{
+    Anchor, Code, Error, Frame, Monitor, Need, Obstacle, Pixels, Presence, Reach, Rect, Result, Size, Stack, Viewport,
+};
+use picture::Label;
 use policy::rules::App;
 use protocol::args::{AtElement, Locator, ScreenName, Shot};
 use protocol::history::Door;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
+use super::early_picture::EarlyPicture;
 use super::marks::marks;
 use super::picture_size::scale_for;
 use crate::image::{AddedFrame, Image};
@@ -32,6 +38,32 @@ struct Subject {
     name: String,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Encoding {
+    pub size: Size,
+    quality: Option<u8>,
+    is_for_a_model: bool,
+}
+
+impl Encoding {
+    fn of(read: &ReadContext, shot: &Shot, size: Size) -> Self {
+        let is_for_a_model = read.context.is_vendor_call() || read.context.door == Door::Mcp;
+        Self { size, quality: shot.options.quality, is_for_a_model }
+    }
+
+    pub fn start(self, pixels: Pixels, labels: Vec<Label>, permit: OwnedSemaphorePermit) -> JoinHandle<Result<Image>> {
+        tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            let pixels = picture::with_labels(picture::resize(pixels, self.size)?, &labels);
+            if self.quality.is_none() && self.is_for_a_model {
+                Image::encode_compactly(pixels)
+            } else {
+                Image::encode(pixels, self.size, self.quality)
+            }
+        })
+    }
+}
+
 pub(super) struct Picture {
     image: Image,
     frame: Frame,
@@ -51,18 +83,24 @@ impl Output for Picture {
 }
 
 /// Adds the picture that an act's `capture` asks for. The act is done, so a failure is only noted.
-pub(crate) async fn capture_if_asked(read: &mut ReadContext<'_>) {
+pub(crate) async fn capture_if_asked(read: &mut ReadContext<'_>, early: Option<EarlyPicture>) {
     let Some(shot) = read.request.effect.shot() else { return };
-    match screenshot(read, &shot, "capture.").await {
+    match screenshot(read, &shot, "capture.", early).await {
         Ok(picture) => read.attach(picture),
         Err(error) => read.note(format!("There is no picture. {error}")),
     }
 }
 
 /// `prefix` is the path of the options' fields.
-pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: &str) -> Result<Picture> {
+pub(super) async fn screenshot(
+    read: &mut ReadContext<'_>,
+    shot: &Shot,
+    prefix: &str,
+    early: Option<EarlyPicture>,
+) -> Result<Picture> {
     let started = Instant::now();
     let surface = read.surface().await?;
+    read.services.await_paint(&read.call).await;
     let options = &shot.options;
     let field = format!("{prefix}{}", if options.clip.is_some() { "clip" } else { "region" });
     let region = match shot.region() {
@@ -102,18 +140,10 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
         }
         (AnySurface::Page(tab), ..) => tab.capture_page(call, area).await?,
     };
-    let quality = options.quality;
-    let is_for_a_model = read.context.is_vendor_call() || read.context.door == Door::Mcp;
-    let encoding = tokio::task::spawn_blocking(move || {
-        let _permit = permit;
-        let pixels = picture::with_labels(picture::resize(pixels, size)?, &labels);
-        if quality.is_none() && is_for_a_model {
-            Image::encode_compactly(pixels)
-        } else {
-            Image::encode(pixels, size, quality)
-        }
-    });
-    let mut image = call.bound("the picture", encoding).await?.map_err(Error::internal)??;
+    let encoding = Encoding::of(read, shot, size);
+    let early = early.filter(|_| labels.is_empty()).and_then(|early| early.job_for(&pixels, encoding));
+    let job = early.unwrap_or_else(|| encoding.start(pixels, labels, permit));
+    let mut image = call.bound("the picture", job).await?.map_err(Error::internal)??;
     read.context.pictures.take(image.bytes.len())?;
 
     let frame = Frame { id: read.services.next_frame_id(), area, picture: size, scale, anchor };
@@ -129,6 +159,19 @@ pub(super) async fn screenshot(read: &mut ReadContext<'_>, shot: &Shot, prefix: 
     image.frame = Some(AddedFrame { id: frame.id.clone(), replaced });
     let summary = format!("Picture {} of {name}, {size}.{warning}", frame.id);
     Ok(Picture { image, frame, summary, took: started.elapsed() })
+}
+
+/// The area and encoding of an act's `capture`, if that is of one whole screen with nothing drawn over it.
+pub(super) async fn whole_screen(read: &mut ReadContext<'_>) -> Result<Option<(Rect, Encoding)>> {
+    let is_plain = |shot: &Shot| {
+        let is_of_a_part = shot.element.is_given() || shot.window.window.is_some() || shot.region().is_some();
+        !is_of_a_part && shot.options.marks != Some(true) && shot.options.cursor != Some(true)
+    };
+    let Some(shot) = read.request.effect.shot().filter(is_plain) else { return Ok(None) };
+    let screen = read.screen().await?;
+    let area = desktop_subject(read, &*screen, &shot, None).await?.area;
+    let size = area.size().scaled(scale_for(read, &shot.options, area.size(), DEFAULT_DESKTOP_SCALE));
+    Ok((size.area() as u64 <= read.limits().max_picture_pixels).then(|| (area, Encoding::of(read, &shot, size))))
 }
 
 async fn desktop_subject(

@@ -64,7 +64,7 @@ pub(super) async fn run_batch(mut batch: ReadContext<'_>, entry: &mut Entry, fro
     if !outcome.as_ref().is_err_and(|error| error.code == Code::Aborted || batch.context.door == Door::Mcp) {
         batch.set_target(request.common.target.unwrap_or(last_target));
         batch.call = Call::detached(batch.call.remaining().clamp(MIN_PICTURE_TIME, MAX_PICTURE_TIME));
-        actions::capture_if_asked(&mut batch).await;
+        actions::capture_if_asked(&mut batch, None).await;
     }
     note_end(&mut batch).await;
     let mut reply = batch.into_reply();

@@ -31,6 +31,10 @@ pub(super) async fn run_step(
         services.control.note_desktop_input();
     }
 
+    if read.target() == Target::Desktop {
+        services.await_paint(&read.call).await;
+    }
+
     let checked = preflight::check(&mut read, front_on_arrival.as_ref()).await;
     let (mut read, outcome) = match checked {
         Ok(()) if reads => {
@@ -67,12 +71,13 @@ async fn run_act<'a>(mut act: ActContext<'a>, checked: Result<()>) -> (ReadConte
         Ok(()) => actions::act(&mut act).await,
         refused => refused,
     };
+    let early_picture = if outcome.is_ok() { actions::settle_with_early_picture(&mut act).await } else { None };
     let (mut read, mut outcome) = act.close(outcome).await;
     if let Some(navigations) = navigations.filter(|_| read.call.has_sent()) {
         outcome = navigations.judge(drivers, outcome).await;
     }
     if outcome.is_ok() {
-        actions::capture_if_asked(&mut read).await;
+        actions::capture_if_asked(&mut read, early_picture).await;
     }
     (read, outcome)
 }

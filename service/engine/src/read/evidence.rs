@@ -136,6 +136,7 @@ pub(crate) async fn note_end(read: &mut ReadContext<'_>) {
 
 pub(crate) async fn still(services: &Services, session: &Session) -> Option<Still> {
     let screen = services.drivers.desktop.current_screen()?;
+    services.await_paint(&Call::detached(LOOK_LIMIT)).await;
     let call = Call::detached(LOOK_LIMIT);
     let now = Instant::now();
     let whole = Rect::from(screen.size(&call).await.ok()?);

@@ -62,6 +62,8 @@ impl Browser for FakeBrowser {
         self.read(|_| ()).is_ok()
     }
 
+    async fn await_paint(&self, _call: &Call) {}
+
     async fn ending(&self) -> BrowserEnding {
         self.world.read(|state| state.browser_endings.get(&self.pid).copied()).unwrap_or(BrowserEnding::Crashed)
     }

@@ -46,6 +46,9 @@ pub trait Browser: Send + Sync {
 
     fn downloads(&self) -> Vec<Download>;
 
+    /// A page may settle before it has painted. This waits until the screen shows what the acts so far did.
+    async fn await_paint(&self, call: &Call);
+
     /// The documents, scripts and calls that its pages still wait for.
     fn unanswered_requests(&self) -> Vec<LogEntry>;
 

@@ -56,6 +56,11 @@ pub trait Element: fmt::Display + Send + Sync {
     /// Waits for as long as it would take to move visibly, if it were moving.
     async fn let_it_move(&self, call: &Call) -> Result<()>;
 
+    /// Whether it is known that nothing is about to move it, which makes `let_it_move` needless.
+    async fn is_at_rest(&self, _call: &Call) -> Result<bool> {
+        Ok(false)
+    }
+
     async fn field(&self, call: &Call) -> Result<Field>;
 
     /// The fields of a date or time that is entered in parts, each with its part's name, such as `month`.

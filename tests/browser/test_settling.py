@@ -1,0 +1,92 @@
+"""An edit settles as soon as its page is idle. Neither late work nor a late paint may get past that."""
+
+import pytest
+
+from harness.pages import inline_frame, logged
+
+GREEN = (0, 255, 0)
+HAS_WORK = "dispatchEvent(new Event('deskhandidle', {cancelable: true}))"
+UNDO = "field.value = 'old'"
+
+
+@pytest.mark.parametrize(
+    ("work", "is_due_soon"),
+    [
+        ("setTimeout(() => {}, 50)", True),
+        ("setTimeout('0')", True),
+        ("setInterval(() => {}, 50)", True),
+        ("requestAnimationFrame(() => {})", True),
+        ("requestIdleCallback(() => {})", True),
+        ("scheduler.postTask(() => {}, {delay: 50})", True),
+        ("new BroadcastChannel('a').postMessage(1)", True),
+        ("new Worker('data:text/javascript,').postMessage(1)", True),
+        ("setTimeout(() => {}, 60_000)", False),
+        ("clearInterval(setTimeout(() => {}, 50))", False),
+        ("clearTimeout(setInterval(() => {}, 50))", False),
+        ("cancelAnimationFrame(requestAnimationFrame(() => {}))", False),
+    ],
+)
+def test_the_page_knows_whether_work_is_due_soon(api, show, work, is_due_soon):
+    show("")
+    assert api.evaluate(f"[{HAS_WORK}, ({work}, {HAS_WORK})]") == [False, is_due_soon]
+
+
+def test_timers_work_as_before(api, show):
+    show("""<script>
+        clearTimeout(setTimeout(() => log.push('cancelled')))
+        setTimeout((...all) => log.push(all), 0, 1, 2)
+        const id = setInterval(() => (log.push('tick'), clearInterval(id)), 5)
+        setTimeout('log.push(`text`)', 50)</script>""")
+    logged(api, [[1, 2], "tick", "text"])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"field.oninput = () => setTimeout(() => {UNDO}, 40)",
+        f"field.oninput = () => requestAnimationFrame(() => requestAnimationFrame(() => {UNDO}))",
+        f"const {{port1, port2}} = new MessageChannel(); port2.onmessage = () => {UNDO}\n"
+        "field.oninput = () => port1.postMessage(1)",
+        f"field.oninput = () => fetch('/check').then(() => {UNDO})",
+        f"let edited; field.oninput = () => (edited = true); setInterval(() => edited && ({UNDO}), 40)",
+    ],
+    ids=["timer", "frames", "task", "request", "older interval"],
+)
+@pytest.mark.parametrize("is_framed", [False, True], ids=["page", "frame"])
+def test_a_value_that_the_page_takes_back_is_no_success(api, show, script, is_framed):
+    form = f"<input id=field aria-label=Code value=old><script>{script}</script>"
+    show(inline_frame(form) if is_framed else form)
+    refusal = api.refused("not_actionable", "fill", element={"name": "Code"}, value="new", settleMs=5000)
+    assert '"old"' in refusal.error["message"]
+
+
+@pytest.mark.parametrize("target", ["chromium", "desktop"])
+def test_a_picture_after_a_fill_shows_the_end_of_its_transition(api, show, target):
+    show("""<body style='background:red;transition:background-color .4s'>
+        <input oninput='document.body.style.backgroundColor = `#0f0`'>""")
+    api.act("focus_window", app="chromium")
+    api.act("fill", selector="input", value="a", settleMs=5000)
+    picture = api.act("screenshot", target=target).image
+    assert picture.getpixel((picture.width // 2, picture.height // 2))[:3] == GREEN
+
+
+@pytest.mark.parametrize(("style", "is_settled"), [("color = `red`", True), ("width = `500px`", False)])
+def test_only_a_decoration_may_outlast_the_reply(api, show, style, is_settled):
+    show(f"<input oninput='panel.style.{style}'><div id=panel style='width:9px;transition:all 60s'>Panel</div>")
+    assert api.act("fill", selector="input", value="a", settleMs=2000)["after"]["settled"] is is_settled
+
+
+def test_a_canvas_that_a_click_leaves_alone_is_unchanged_though_an_earlier_fill_still_paints(api, show):
+    show("""<body style='background:red;transition:background-color .4s'><canvas onmousedown='return false'></canvas>
+        <input oninput='document.body.style.backgroundColor = `#0f0`' style='caret-color:transparent'>""")
+    api.act("focus_window", app="chromium")
+    api.act("fill", selector="input", value="a", settleMs=5000)
+    assert api.act("click", selector="canvas", settleMs=5000)["after"]["changed"] is False
+
+
+def test_a_sliding_button_is_clicked_only_once_it_stands(api, show):
+    show("<button style='position:relative' onclick='log.push(this.getAnimations().length)'>Go</button>")
+    slide = "void document.querySelector('button').animate({left: ['0', '900px']}, 600)"
+    api.act("evaluate", expression=slide, settleMs=0)
+    api.act("click", selector="button")
+    logged(api, [0])
