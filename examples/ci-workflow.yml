@@ -26,7 +26,9 @@ jobs:
       - name: Start deskhand
         env:
           IMAGE: ${{ vars.DESKHAND_IMAGE }}
-        run: docker run --detach --name deskhand --publish 127.0.0.1:8722:8722 "$IMAGE"
+        run: |
+          docker run --detach --name deskhand --publish 127.0.0.1:8722:8722 \
+            --add-host host.docker.internal:host-gateway "$IMAGE"
 
       - name: Wait for the desktop
         run: docker exec deskhand deskhand doctor --wait 60
@@ -43,7 +45,7 @@ jobs:
         run: |
           DESKHAND_TOKEN=$(docker exec deskhand deskhand token)
           export DESKHAND_TOKEN
-          pytest examples/pytest
+          pytest examples/pytest examples/web-app
 
       - name: Keep the exports
         if: failure()

@@ -116,9 +116,10 @@ def test_the_ci_workflow_runs_the_step_file_and_the_pytest_example(installed, se
         "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
         "PYTHONPATH": str(installed[from_git]),
         "DESKHAND_URL": service.url,
+        "APP_HOST": "127.0.0.1",
         "NOTE": "Grüße, 世界",
     }
     printed = run("bash", "-e", "-c", "\n".join([docker, *after_start]), cwd=tmp_path, env=environment)
-    assert "6 passed" in printed and (service.home / "note.txt").read_text() == "Grüße, 世界"
+    assert "8 passed" in printed and (service.home / "note.txt").read_text() == "Grüße, 世界"
     journal = zipfile.ZipFile(tmp_path / "deskhand-exports/steps.zip").read("steps.jsonl").decode()
     assert '"outcome":"passed"' in journal and "世界" not in journal

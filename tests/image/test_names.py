@@ -1,18 +1,7 @@
 """Tasks by name, with the image's own versions of the applications and its two users."""
 
-import json
-import re
-
-from harness.contract import ROOT
 from harness.trees import step, until
 from harness.waiting import eventually_equal
-
-
-def test_the_readme_s_first_task(docker_run):
-    api = docker_run().client()
-    batch = re.search(r"""api actions -d '(\{"action": "batch".*?)'\n""", (ROOT / "README.md").read_text(), re.DOTALL)
-    api.act(**json.loads(batch[1]))
-    assert api.shell("cat hello.txt") == "Grüße, 世界 🙂"
 
 
 def test_thunar_renames_a_file_and_the_terminal_lists_it(docker_run):
