@@ -49,8 +49,11 @@ def test_timers_work_as_before(api, show):
         "field.oninput = () => port1.postMessage(1)",
         f"field.oninput = () => fetch('/check').then(() => {UNDO})",
         f"let edited; field.oninput = () => (edited = true); setInterval(() => edited && ({UNDO}), 40)",
+        f"field.oninput = () => (AbortSignal.timeout(40).onabort = () => {UNDO})",
+        f"document.addEventListener('input', () => (AbortSignal.timeout(40).onabort = () => {UNDO}))",
+        f"setInterval(() => field.value === 'new' && ({UNDO}), 40)",
     ],
-    ids=["timer", "frames", "task", "request", "older interval"],
+    ids=["timer", "frames", "task", "request", "older interval", "unhooked", "delegated", "polling"],
 )
 @pytest.mark.parametrize("is_framed", [False, True], ids=["page", "frame"])
 def test_a_value_that_the_page_takes_back_is_no_success(api, show, script, is_framed):

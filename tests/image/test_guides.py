@@ -29,6 +29,8 @@ class Reader:
             "PORT": self.port,
             # pip finds each dependency among the tests' own, and so needs no index.
             "PYTHONPATH": sysconfig.get_path("purelib"),
+            # A reader has none of the tests' pytest plugins.
+            "PYTEST_ADDOPTS": "-p no:xdist -p no:timeout",
             "PIP_NO_INDEX": "1",
             "PIP_NO_BUILD_ISOLATION": "0",
             "PATH": f"{clone}/.tools:{os.environ['PATH']}",

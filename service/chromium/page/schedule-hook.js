@@ -9,6 +9,7 @@
     Worker: "postMessage",
     ServiceWorker: "postMessage",
     BroadcastChannel: "postMessage",
+    IDBFactory: "open",
     IDBDatabase: "transaction",
     Scheduler: "postTask",
   };

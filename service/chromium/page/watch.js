@@ -64,7 +64,7 @@ class Watch {
   count(event) {
     const isUnseen = event.type === "selectionchange" && getSelection().isCollapsed && !(focusedElement() && matches(focusedElement(), ":read-write"));
     if (!isUnseen) this.events += 1;
-    this.edited ||= event.type === "input";
+    this.edited ||= event.type === "input" && event.target === document.activeElement;
   }
 
   look() {

@@ -3,10 +3,10 @@
 use model::{Call, Result};
 use serde_json::json;
 
-use crate::Element;
 use crate::command::{Command, ObjectId};
 use crate::events::text;
 use crate::script::Frame;
+use crate::{Element, Tab};
 
 const PRESS_EVENTS: [&str; 2] = ["mousedown", "pointerdown"];
 const RELEASE_EVENTS: [&str; 4] = ["click", "dblclick", "mouseup", "pointerup"];
@@ -53,9 +53,16 @@ pub(crate) async fn hears_keys(field: &Element, call: &Call) -> Result<bool> {
     if field.frame.owner.is_some() {
         return Ok(true);
     }
-    let asking = Command::new("Runtime.evaluate")
-        .with("expression", include_str!("../page/hears-keys.js"))
-        .with("includeCommandLineAPI", true)
-        .with("silent", true);
-    Ok(field.frame.ask(call, asking).await?["result"]["value"] != false)
+    may_hear(&field.frame, call, include_str!("../page/hears-keys.js")).await
+}
+
+/// Whether a handler may have run for an edit of the field that has the focus in the main frame.
+pub(crate) async fn hears_edits(tab: &Tab, call: &Call) -> Result<bool> {
+    may_hear(&tab.main_frame(call).await?, call, include_str!("../page/hears-edits.js")).await
+}
+
+async fn may_hear(frame: &Frame, call: &Call, script: &str) -> Result<bool> {
+    let asking = Command::new("Runtime.evaluate").with("expression", script);
+    let asking = asking.with("includeCommandLineAPI", true).with("silent", true);
+    Ok(frame.ask(call, asking).await?["result"]["value"] != false)
 }

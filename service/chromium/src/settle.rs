@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::listeners::hears_edits;
 use crate::script::Frame;
 use crate::state::{State, TabState, WINDOW_LIMIT};
 use crate::{Element, Tab, capture, effects, paint};
@@ -32,6 +33,7 @@ struct FrameActivity {
     is_busy: bool,
     mutated: bool,
     changed: bool,
+    /// Whether the field that has the focus was edited.
     edited: bool,
     /// The page has nothing left to do: no task, timer that is due soon, animation or unanswered message.
     is_idle: bool,
@@ -156,17 +158,20 @@ impl PageWatch {
         self.tab.read(|tab| tab.loading.documents > self.mark.documents) == Some(true)
     }
 
-    /// Whether a page that is idle has finished with the act. After a mere click, the browser itself may yet answer
-    /// with a download or a prompt. After an edit that made a request, the server may yet push an update.
-    fn is_done_when_idle(&self, limits: SettleLimits) -> bool {
-        let is_done = |tab: &TabState| {
-            if tab.loading.documents > self.mark.documents {
-                return tab.loading.reached >= Some(WaitUntil::Load);
-            }
-            let has_asked = tab.logs.requests.back().is_some_and(|request| request.started > self.mark.time);
-            (self.edited || (limits.awaits_timers && self.changed)) && !has_asked
-        };
-        self.tab.read(is_done) == Some(true)
+    /// Whether an idle page has finished with the act. After a mere click, the browser itself may yet answer with a
+    /// download or a prompt. A handler of an edit may have started work that no hook sees, and undo the edit later.
+    async fn is_finished(&self, call: &Call, look: &Look) -> bool {
+        if !look.is_idle {
+            return false;
+        }
+        if self.has_a_new_document() {
+            return self.tab.read(|tab| tab.loading.reached >= Some(WaitUntil::Load)) == Some(true);
+        }
+        let has_asked = self.tab.read(|tab| tab.logs.requests.back().is_some_and(|it| it.started > self.mark.time));
+        self.edited
+            && has_asked == Some(false)
+            && !look.is_in_transition
+            && matches!(hears_edits(&self.tab, &call.within(ANSWER_LIMIT)).await, Ok(false))
     }
 
     async fn wait_until_still(&mut self, call: &Call, limits: SettleLimits) -> Result<()> {
@@ -179,7 +184,7 @@ impl PageWatch {
         let mut has_moved = false;
         if limits.awaits_timers && !self.awaits_a_page(&state.borrow()) {
             let look = self.look(&bounded, prompt, true).await;
-            if look.is_idle && self.is_done_when_idle(limits) && !self.awaits_a_page(&state.borrow()) {
+            if self.is_finished(&bounded, &look).await && !self.awaits_a_page(&state.borrow()) {
                 paint::follow(&self.tab, bounded.remaining());
                 return Ok(());
             }
@@ -212,7 +217,7 @@ impl PageWatch {
             let has_answered = (self.mutated && !limits.awaits_timers) || is_new;
             let has_had_time = has_answered || started.elapsed() >= FIRST_SIGN.min(limits.limit / 2);
             let is_still = still_frames >= STILL_FRAMES && has_had_time;
-            let is_done = is_still || (look.is_idle && self.is_done_when_idle(limits));
+            let is_done = is_still || self.is_finished(&bounded, &look).await;
             if !is_done || self.awaits_a_page(&state.borrow()) {
                 continue;
             }
