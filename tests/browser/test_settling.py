@@ -89,7 +89,9 @@ def test_a_canvas_that_a_click_leaves_alone_is_unchanged_though_an_earlier_fill_
 
 def test_a_sliding_button_is_clicked_only_once_it_stands(api, show):
     show("<button style='position:relative' onclick='log.push(this.getAnimations().length)'>Go</button>")
-    slide = "void document.querySelector('button').animate({left: ['0', '900px']}, 600)"
+    # An animation stands at its start for a frame or more, and a click is right to land then.
+    slide = """const slide = document.querySelector('button').animate({left: ['0', '900px']}, 600);
+        while (slide.pending || slide.currentTime === 0) await new Promise(requestAnimationFrame)"""
     api.act("evaluate", expression=slide, settleMs=0)
     api.act("click", selector="button")
     logged(api, [0])
