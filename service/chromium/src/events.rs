@@ -222,7 +222,6 @@ fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event:
             loading.loader = text(&frame["loaderId"]).into();
             loading.documents += 1;
             loading.committed = Some(Instant::now());
-            loading.has_painted = false;
             tab.has_crashed = false;
             tab.asked_for_popup = None;
             tab.has_had_input = false;
@@ -242,7 +241,6 @@ fn follow_main_frame(browser: &Browser, tab: &mut TabState, method: &str, event:
             ];
             let stage = stages.into_iter().find(|(name, _)| event["name"] == *name);
             loading.reached = loading.reached.max(stage.map(|(_, stage)| stage));
-            loading.has_painted |= event["name"] == "firstPaint";
         }
         "Page.frameStoppedLoading" => {
             loading.pending = None;

@@ -96,7 +96,6 @@ pub(crate) struct Loading {
     pub arrivals: u64,
     pub loader: String,
     pub reached: Option<WaitUntil>,
-    pub has_painted: bool,
     /// Whether the document is Chromium's error page.
     pub is_error_page: bool,
 }
