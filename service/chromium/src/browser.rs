@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use host::Process;
-use model::text::{quote, shorten};
+use model::text::shorten;
 use model::{BrowserEnding, Call, Code, Error, MASK, Result, TabInfo, address};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -210,12 +210,7 @@ impl Browser {
             None => state.front().ok_or_else(|| Code::NoPage.error("Chromium has no open tab."))?,
             Some(id) => state.tab(id).ok_or_else(|| {
                 let open: Vec<_> = state.tabs.iter().map(|tab| tab.id.as_str()).collect();
-                let message = format!("tab: there is no tab {}. The open tabs are: {}.", quote(id), open.join(", "));
-                Code::NoMatch
-                    .error(message)
-                    .remedy("Use one of those ids, or leave out tab for the tab in front.")
-                    .detail("field", "tab")
-                    .detail("nearest", open)
+                Error::no_such_tab(id, &open)
             })?,
         };
         Ok(Tab::new(self.clone(), tab))

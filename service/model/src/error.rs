@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::text::quote;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The remedy when the machine is short of memory.
@@ -164,6 +166,14 @@ impl Error {
 
     pub fn unavailable(component: &str) -> Self {
         Code::Unavailable.error(format!("{component} is starting or restarting.")).detail("component", component)
+    }
+
+    pub fn no_such_tab(id: &str, open: &[&str]) -> Self {
+        Code::NoMatch
+            .error(format!("tab: there is no tab {}. The open tabs are: {}.", quote(id), open.join(", ")))
+            .remedy("Use one of those ids, or leave out tab for the tab in front.")
+            .detail("field", "tab")
+            .detail("nearest", open)
     }
 
     pub fn remedy(mut self, remedy: impl Into<String>) -> Self {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use model::driver::{Authorized, Browser, BrowserLauncher, KeystrokeLog, Tab};
-use model::text::quote;
-use model::{BrowserEnding, Call, Code, DeviceMetrics, Download, Receiver, Result, SiteLogin, TabInfo, Target};
+use model::{BrowserEnding, Call, Code, DeviceMetrics, Download, Error, Receiver, Result, SiteLogin, TabInfo, Target};
 
 use super::answers::browser_exited;
 use super::inject::take_time;
@@ -73,12 +72,7 @@ impl Browser for FakeBrowser {
             let Some(id) = id else { return Ok(browser.front) };
             browser.tabs.iter().find(|tab| tab.id == id).map(|tab| tab.form).ok_or_else(|| {
                 let open: Vec<_> = browser.tabs.iter().map(|tab| tab.id.as_str()).collect();
-                let message = format!("tab: there is no tab {}. The open tabs are: {}.", quote(id), open.join(", "));
-                Code::NoMatch
-                    .error(message)
-                    .remedy("Use one of those ids, or leave out tab for the tab in front.")
-                    .detail("field", "tab")
-                    .detail("nearest", open)
+                Error::no_such_tab(id, &open)
             })
         });
         FakeTab::with_form(&self.world, form??)
