@@ -15,7 +15,10 @@ pub(super) fn is_same_value(wanted: &str, now: &str) -> bool {
     if wanted == now || wanted.is_empty() || now.is_empty() {
         return wanted == now;
     }
+    // Accountants write a negative amount in brackets.
+    let is_bracketed = |text: &str| text.starts_with('(') && text.ends_with(')');
     match (Amount::of(&wanted), Amount::of(&now)) {
+        _ if is_bracketed(&wanted) != is_bracketed(&now) => false,
         (Some(wanted), Some(now)) => wanted.is_spelt_by(&now),
         (Some(amount), None) if amount.has_marks() => false,
         _ => is_same_date(&wanted, &now) || is_masked(&wanted, &now),
@@ -152,6 +155,8 @@ mod tests {
             ("1.500", "1500"),
             ("-1.50", "150"),
             ("-5", "5"),
+            ("50", "(50)"),
+            ("(50)", "50"),
             ("1500", "15.00"),
             ("500", "100"),
             ("new", "oldnew"),
