@@ -60,6 +60,15 @@ def test_a_control_that_acts_on_the_press_gets_one(api, show, answer):
     logged(api, ["press"])
 
 
+@pytest.mark.parametrize(("listener", "received"), [("document", []), ("save.parentNode", []), ("save", ["own"])])
+def test_a_click_that_a_listener_keeps_from_its_element_is_not_confirmed(api, show, listener, received):
+    show(f"""<p><button id=save><b onclick='log.push(`inner`)'>Save</b></button><script>
+        {listener}.addEventListener('click', (event) => event.stopPropagation(), true)
+        save.addEventListener('click', () => log.push('own'), true)</script>""")
+    assert api.act("click", selector="#save")["confirmed"] is bool(received)
+    assert api.evaluate("log") == received
+
+
 def test_a_scaled_checkbox_that_hides_its_input_is_clicked_by_its_label(api, show):
     show("""<label style='display:block;transform:rotate(25deg) scale(2);margin:200px;width:90px'>
         <input type=checkbox id=own style='position:absolute;width:1px;height:1px;clip:rect(0,0,0,0)'>Agree</label>""")

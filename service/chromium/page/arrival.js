@@ -72,6 +72,14 @@ class ClickGuard extends Guard {
     this.report("arrived");
   }
 
+  // A listener further out may yet keep the click from its target.
+  followTo(target) {
+    this.isComplete = true;
+    this.report("dispatched");
+    const receiver = isInside(target, this.element) ? this.element : target;
+    EventTarget.prototype.addEventListener.call(receiver, "click", () => this.report("arrived"), { capture: true, once: true });
+  }
+
   check(event) {
     if (this.isComplete || !/^(pointerdown|pointerup|click)$/.test(event.type)) return;
     const target = targetOf(event);
@@ -87,7 +95,10 @@ class ClickGuard extends Guard {
       else this.report("pressed");
     } else if (this.presses === 0) {
       // The press was another frame's, or came before this guard.
-    } else if (this.presses === this.clicks && (isOnIt ? event.type === "click" : this.hasAnsweredThePress())) {
+    } else if (this.presses === this.clicks && isOnIt && event.type === "click") {
+      if (isRedrawn) this.complete();
+      else this.followTo(target);
+    } else if (this.presses === this.clicks && !isOnIt && this.hasAnsweredThePress()) {
       this.complete();
     } else if (!isOnIt && !(event.type === "click" && this.wasReleasedOnIt)) {
       this.stop("slipped", other());

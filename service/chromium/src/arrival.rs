@@ -26,6 +26,8 @@ enum Event {
     Key,
     /// The press has arrived, and the release is due.
     Pressed,
+    /// The click is on its way to the element. If no more is heard, a listener has taken it, and may have acted on it.
+    Dispatched,
     Arrived,
     /// The first press was for another element, and was stopped.
     Stopped,
@@ -61,7 +63,7 @@ impl Arrivals {
     }
 
     fn is_decided(&self) -> bool {
-        self.latest.as_ref().is_some_and(|report| report.what != Event::Pressed)
+        self.latest.as_ref().is_some_and(|report| !matches!(report.what, Event::Pressed | Event::Dispatched))
     }
 }
 
@@ -205,6 +207,7 @@ impl Guards {
             (Event::Pressed | Event::Slipped, Some(frame)) => {
                 self.after_a_lone_press(&call.within(REPORT_LIMIT), frame, by).await.unwrap_or(Arrival::Unobserved)
             }
+            (Event::Dispatched, _) => Arrival::Unobserved,
             _ => Arrival::Seen,
         }
     }
