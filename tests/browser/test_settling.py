@@ -7,6 +7,7 @@ from harness.pages import inline_frame, logged
 GREEN = (0, 255, 0)
 HAS_WORK = "dispatchEvent(new Event('deskhandidle', {cancelable: true}))"
 UNDO = "field.value = 'old'"
+FADE = "Object.assign(field.style, {transition: 'color .5s', color: 'red'})"
 
 
 @pytest.mark.parametrize(
@@ -52,8 +53,15 @@ def test_timers_work_as_before(api, show):
         f"field.oninput = () => (AbortSignal.timeout(40).onabort = () => {UNDO})",
         f"document.addEventListener('input', () => (AbortSignal.timeout(40).onabort = () => {UNDO}))",
         f"setInterval(() => field.value === 'new' && ({UNDO}), 40)",
+        f"field.oninput = () => crypto.subtle.digest('SHA-256', new Uint8Array(99_999)).then(() => {UNDO})",
+        f"field.oninput = () => {FADE}; document.addEventListener('transitionend', () => {UNDO})",
+        f"field.oninput = () => ({FADE}, field.getAnimations()[0].finished.then(() => {UNDO}))",
+        f"field.oninput = () => ({FADE}, (field.getAnimations()[0].onfinish = () => {UNDO}))",
     ],
-    ids=["timer", "frames", "task", "request", "older interval", "unhooked", "delegated", "polling"],
+    ids=[
+        *("timer", "frames", "task", "request", "older interval", "unhooked", "delegated", "polling", "digest"),
+        *("transition's event", "transition's promise", "transition's handler"),
+    ],
 )
 @pytest.mark.parametrize("is_framed", [False, True], ids=["page", "frame"])
 def test_a_value_that_the_page_takes_back_is_no_success(api, show, script, is_framed):
@@ -61,6 +69,30 @@ def test_a_value_that_the_page_takes_back_is_no_success(api, show, script, is_fr
     show(inline_frame(form) if is_framed else form)
     refusal = api.refused("not_actionable", "fill", element={"name": "Code"}, value="new", settleMs=5000)
     assert '"old"' in refusal.error["message"]
+
+
+def test_a_value_that_the_field_before_takes_back_is_no_success(api, show):
+    show(f"""<input id=first onblur='check()'><input id=field value=old><script>
+        const later = (work) => (AbortSignal.timeout(25).onabort = work)
+        const check = () => later(field.value === 'new' ? () => {UNDO} : check)</script>""")
+    api.act("focus", selector="#first")
+    api.refused("not_actionable", "fill", selector="#field", value="new", settleMs=5000)
+
+
+def test_a_click_reports_what_the_end_of_its_buttons_transition_brings(api, show):
+    show("""<button style='transition:color .5s' onclick='style.color = `red`' ontransitionend='said.hidden = false'>
+        Pay</button><p id=said role=alert hidden>Declined""")
+    assert "Declined" in str(api.act("click", selector="button", settleMs=5000)["after"]["noticed"])
+
+
+@pytest.mark.parametrize("target", ["chromium", "desktop"])
+def test_a_picture_shows_the_end_of_a_view_transition(api, show, target):
+    show("""<body style='background:red'>
+        <input oninput='document.startViewTransition(() => (document.body.style.background = `#0f0`))'>""")
+    api.act("focus_window", app="chromium")
+    api.act("fill", selector="input", value="a", settleMs=5000)
+    picture = api.act("screenshot", target=target).image
+    assert picture.getpixel((picture.width // 2, picture.height // 2))[:3] == GREEN
 
 
 @pytest.mark.parametrize("target", ["chromium", "desktop"])

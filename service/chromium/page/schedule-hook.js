@@ -53,6 +53,20 @@
     if (window[type]) afterEachCall(window[type].prototype, method, () => (lastMessage = now()));
   }
 
+  // hears.js can list an animation's listeners, but not who awaits its promise.
+  const { get } = Object.getOwnPropertyDescriptor(Animation.prototype, "finished");
+  const standIn = () => {};
+  Object.defineProperty(Animation.prototype, "finished", {
+    get() {
+      this.addEventListener("finish", standIn);
+      return apply(get, this, []);
+    },
+  });
+
+  let blurred = null;
+  addEventListener("focusout", (event) => (blurred = new WeakRef(event.composedPath()[0])), true);
+  addEventListener("deskhandblurred", ({ detail }) => (detail.element = blurred?.deref()));
+
   addEventListener("deskhandidle", (question) => {
     const isDueSoon = ({ due }) => due < now() + SOON_MS;
     const hasWork = [timers, frames, idleCallbacks].some((pending) => [...pending.values()].some(isDueSoon));

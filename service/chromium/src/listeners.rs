@@ -10,8 +10,6 @@ use crate::{Element, Tab};
 
 const PRESS_EVENTS: [&str; 2] = ["mousedown", "pointerdown"];
 const RELEASE_EVENTS: [&str; 4] = ["click", "dblclick", "mouseup", "pointerup"];
-const KEY_EVENTS: &str = "^key(down|press|up)$";
-const EDIT_EVENTS: &str = "^(key|focus|blur|select|composition|pointer|mouse|click|change|input|beforeinput|textInput)";
 
 pub(crate) struct Listener {
     /// DevTools' id of the element.
@@ -55,16 +53,21 @@ pub(crate) async fn hears_keys(field: &Element, call: &Call) -> Result<bool> {
     if field.frame.owner.is_some() {
         return Ok(true);
     }
-    may_hear(&field.frame, call, "input, textarea", KEY_EVENTS).await
+    may_hear(&field.frame, call, "keys").await
 }
 
-/// Whether a handler may have run for an edit of the field that has the focus in the main frame.
+/// Whether a handler may have run for an edit of the main frame's focused field, or for the focus moving there.
 pub(crate) async fn hears_edits(tab: &Tab, call: &Call) -> Result<bool> {
-    may_hear(&tab.main_frame(call).await?, call, "input, textarea, select", EDIT_EVENTS).await
+    may_hear(&tab.main_frame(call).await?, call, "edits").await
 }
 
-async fn may_hear(frame: &Frame, call: &Call, fields: &str, events: &str) -> Result<bool> {
-    let script = format!("({})({}, /{events}/)", include_str!("../page/hears.js"), json!(fields));
+/// Whether a script of the main frame waits for the end of a running transition.
+pub(crate) async fn hears_transitions(tab: &Tab, call: &Call) -> Result<bool> {
+    may_hear(&tab.main_frame(call).await?, call, "transitions").await
+}
+
+async fn may_hear(frame: &Frame, call: &Call, question: &str) -> Result<bool> {
+    let script = format!("{}.{question}()", include_str!("../page/hears.js").trim_end_matches([';', '\n']));
     let asking = Command::new("Runtime.evaluate").with("expression", script);
     let asking = asking.with("includeCommandLineAPI", true).with("silent", true);
     Ok(frame.ask(call, asking).await?["result"]["value"] != false)

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::listeners::hears_edits;
+use crate::listeners::{hears_edits, hears_transitions};
 use crate::script::Frame;
 use crate::state::{State, TabState, WINDOW_LIMIT};
 use crate::{Element, Tab, capture, effects, paint};
@@ -37,7 +37,7 @@ struct FrameActivity {
     edited: bool,
     /// The page has nothing left to do: no task, timer that is due soon, animation or unanswered message.
     is_idle: bool,
-    /// A colour or a control's part is in a CSS transition, which matters only to pictures.
+    /// A colour or a control's part is in a CSS transition. That matters to pictures, and to a script that awaits it.
     is_in_transition: bool,
 }
 
@@ -145,12 +145,15 @@ impl PageWatch {
         self.mutated |= looks.iter().flatten().any(|look| look.mutated);
         self.changed |= looks.iter().flatten().any(|look| look.changed);
         self.edited |= looks.iter().flatten().any(|look| look.edited);
-        let is_waiting = self.awaits_an_answer(prompt) || looks.first().is_none_or(Result::is_err);
+        let is_in_transition = looks.iter().flatten().any(|look| look.is_in_transition);
+        let is_waiting = self.awaits_an_answer(prompt)
+            || looks.first().is_none_or(Result::is_err)
+            || (is_in_transition && !matches!(hears_transitions(&self.tab, call).await, Ok(false)));
         let are_all_idle = looks.iter().all(|look| look.as_ref().is_ok_and(|look| look.is_idle));
         Look {
             has_moved: is_waiting || looks.iter().flatten().any(|look| look.is_busy),
             is_idle: are_all_idle && !is_waiting && !was_waiting,
-            is_in_transition: looks.iter().flatten().any(|look| look.is_in_transition),
+            is_in_transition,
         }
     }
 
