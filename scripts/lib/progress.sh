@@ -4,7 +4,14 @@
 log=$(mktemp -t deskhand.XXXXXX)
 # Without job control, a job ignores Ctrl+C. With it, each job is a process group that can be ended whole.
 set -m
-trap 'for job in $(jobs -p); do kill -- "-$job" 2>/dev/null || true; done' EXIT
+trap clean_up EXIT
+
+# The log stays only after a failure.
+clean_up() {
+  local status=$? job
+  for job in $(jobs -p); do kill -- "-$job" 2>/dev/null || true; done
+  [ $status != 0 ] || rm "$log"
+}
 
 elapsed() {
   printf '%d:%02d' $((SECONDS / 60)) $((SECONDS % 60))
