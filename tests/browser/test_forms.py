@@ -287,3 +287,10 @@ def test_leaving_a_date_picker_does_not_touch_the_next_field(api, show):
 def test_a_refused_value_comes_with_the_pages_reason(api, show):
     show("<input oninput='value = ``; why.textContent = `Closed today`'><p id=why role=alert>")
     assert 'Alert: "Closed today"' in api.refused("not_actionable", "fill", selector="input", value="a").text
+
+
+@pytest.mark.parametrize("rest", ["", "<p>One", "<p>One<p>Two"])
+def test_a_group_that_names_its_field_can_still_be_searched_within(api, show, rest):
+    show(f"<input><div role=group aria-label=Code><textarea id=own></textarea>{rest}</div>")
+    api.act("fill", element={"role": "textbox", "within": {"role": "group", "name": "Code"}}, value="a")
+    assert api.evaluate("own.value") == "a"

@@ -96,13 +96,13 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>, keys: &HashSet<&Str
         [only] if node.role == "combobox" && node.value.is_none() && only.row.node.role == "button" => {
             node.value = children.pop().map(|button| button.row.node.name).filter(|name| !name.is_empty());
         }
-        // A name is often given to the box around a control.
+        // A name is often given to the box around a control. The box keeps it too, for `within`.
         [first] | [first, _]
             if ["group", "toolbar"].contains(&node.role.as_str())
                 && role::is_control(&first.row.node.role)
                 && first.row.node.name.is_empty() =>
         {
-            first.row.node.name = std::mem::take(&mut node.name);
+            first.row.node.name = node.name.clone();
         }
         _ => {}
     }
