@@ -1,5 +1,7 @@
 """On the desktop, input reaches its control or the act fails. The application says what it received."""
 
+import re
+
 import pytest
 
 from harness.pages import posted
@@ -148,6 +150,32 @@ def test_a_message_and_a_dialog_are_quoted(desktop):
         assert saved["after"]["noticed"] == ['Alert: "Disk full"']
         (dialog,) = desktop.act("click", element={"name": "Ask"}, settleMs=3000)["after"]["noticed"]
         assert '"Overwrite?"' in dialog and '] button "Yes"' in dialog
+
+
+# Its completions open over the list of places.
+CHOOSER = """import os, tempfile; folder = tempfile.mkdtemp(); os.mkdir(folder + "/Apple"); os.mkdir(folder + "/Apricot")
+chooser = Gtk.FileChooserWidget(action=Gtk.FileChooserAction.SAVE); chooser.set_current_folder(folder)
+grid.attach(chooser, 0, 0, 1, 1); window.resize(900, 600)"""
+GTK_COMBO = """combo = Gtk.ComboBoxText(); combo.append_text("Apple"); combo.append_text("Apricot")
+grid.attach(combo, 0, 0, 1, 1)"""
+QT_COMBO = 'combo = QComboBox(); combo.addItems(["Apple", "Apricot"]); form.addRow(combo)'
+OPEN_LIST = {"action": "click", "element": {"role": "combobox"}}
+
+
+@pytest.mark.parametrize(
+    ("frame", "widgets", "request_"),
+    [
+        (GTK, CHOOSER, {"action": "fill", "element": named("textbox", "Name"), "value": "Ap"}),
+        (GTK, GTK_COMBO, OPEN_LIST),
+        (QT, QT_COMBO, OPEN_LIST),
+    ],
+    ids=["completion", "gtk list", "qt list"],
+)
+def test_a_pop_up_is_listed_without_what_lies_under_it(desktop, frame, widgets, request_):
+    with sample(desktop, frame, widgets):
+        fields = dict(request_)
+        (opened,) = desktop.act(fields.pop("action"), **fields, settleMs=3000)["after"]["noticed"]
+        assert re.findall('"(.*?)/?"', opened) == ["Apple", "Apricot"]
 
 
 def test_words_in_a_text_are_hit_where_they_are_written(desktop):

@@ -135,8 +135,10 @@ pub(super) async fn opened_on_desktop(read: &ReadContext<'_>, before: &Stack, no
         view.rows.iter().position(is_open_combo).map(|combo| descendants(&view.rows, combo)).unwrap_or_default();
     let is_in_it = |index: &usize| {
         let node = &view.rows[*index].node;
-        (node.role.starts_with("menuitem") || node.role == "option")
-            && (area.contains(node.bounds.centre()) || options.contains(index))
+        let is_item = node.role.starts_with("menuitem") || ["option", "cell"].contains(&node.role.as_str());
+        // A list of the window may lie under the pop-up.
+        let floats = || view.element(*index).as_native().is_some_and(|native| native.is_in_popup());
+        is_item && (options.contains(index) || (area.contains(node.bounds.centre()) && floats()))
     };
     listing(read, &view, None, (0..view.rows.len()).filter(is_in_it))
 }
