@@ -1,6 +1,7 @@
-"""Applications in Streamlit and NiceGUI are used by name, and checked in what their servers received."""
+"""Streamlit, NiceGUI and Select2 are used by name, and checked in what their applications received."""
 
 import json
+from pathlib import Path
 
 from harness.applications import nicegui, streamlit
 from harness.pages import only_one_tab
@@ -72,3 +73,14 @@ def test_nicegui_receives_a_charts_point_a_deletion_and_a_new_order(api, tmp_pat
             api.act("drag", **{"from": {"element": {"text": moved}}, "to": {"element": {"text": onto}}})
             eventually_equal(lambda: received("order"), order.split())
         api.act("navigate", url="about:blank")
+
+
+def test_select2_says_that_its_limit_kept_a_choice_out(api, show):
+    folder = Path("/usr/share/javascript")
+    scripts = "".join((folder / name).read_text() for name in ("jquery/jquery.min.js", "select2.js/select2.min.js"))
+    show(f"""<style>{(folder / "select2.js/select2.min.css").read_text()}</style><script>{scripts}</script>
+        <select multiple style='width:300px'><option>red<option>green<option>blue</select>
+        <script>$('select').select2({{maximumSelectionLength: 2}})</script>""")
+    refusal = api.refused("not_actionable", "fill", selector="[role=combobox]", value=["red", "green", "blue"])
+    assert "After 2 choices" in refusal.text
+    assert api.evaluate("$('select').val()") == ["red", "green"]

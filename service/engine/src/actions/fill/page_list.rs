@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use model::driver::{DrawnPart, ListOption, OptionList, PageElement};
-use model::text::{comparable, fold};
+use model::text::{comparable, counted, fold};
 use model::{Caret, Code, Error, FieldKind, Key, Keysym, Result, TextStyle};
 use protocol::args::FillValue;
 use protocol::report::Via;
@@ -52,6 +52,12 @@ fn all_contain(list: &OptionList, name: &str) -> bool {
 /// A list may draw its options anew at any time.
 fn is_redrawn(error: &Error) -> bool {
     matches!(error.code, Code::StaleRef | Code::Missed)
+}
+
+fn no_longer_offered(chosen: usize) -> Error {
+    Code::NotActionable
+        .error(format!("After {}, the list stopped offering the next one.", counted(chosen, "choice")))
+        .remedy("The list may limit the number of choices. Read what it holds now, and send fewer.")
 }
 
 /// Several choices may be one text, with commas between them.
@@ -223,8 +229,13 @@ impl List<'_> {
             list = self.read_when(act, OPTIONS_LIMIT, |now| is_filtered(now) && !matches!(pick(now), Ok(None))).await?;
         }
         let option = self.scan(act, list, pick).await?;
-        let option = option.ok_or_else(|| no_such_option(name, self.seen.iter().map(String::as_str)))?;
-        if option.is_enabled { Ok(option) } else { Err(disabled_option(name)) }
+        match option {
+            Some(option) if option.is_enabled => Ok(option),
+            Some(_) => Err(disabled_option(name)),
+            None => Err(no_such_option(name, self.seen.iter().map(String::as_str)).remedy(
+                "Use an option's exact label. If the list takes new entries, click it and enter one with type.",
+            )),
+        }
     }
 
     /// Clicks the option unless it is one of several that are chosen already.
@@ -272,8 +283,13 @@ impl List<'_> {
             }
             self.remove_chips(act).await?;
         }
-        for name in names {
-            self.pick(act, name, &[], true).await?;
+        for (chosen, name) in names.iter().enumerate() {
+            match self.pick(act, name, &[], true).await {
+                Err(error) if error.code == Code::NoMatch && chosen > 0 && self.seen.contains(name) => {
+                    return Err(no_longer_offered(chosen));
+                }
+                picked => picked?,
+            }
         }
         if self.is_editable
             && self.read(act).await?.shown.iter().all(|text| is_among(text, names) || !self.seen.contains(text))
