@@ -78,3 +78,14 @@ def test_a_click_on_pixels_matches_a_click_on_the_element_there(page, service, s
     sign_in(page, service, f"#/compare/sessions/{named.session}/{wrong_click.session}")
     expect(page.get_by_role("option", selected=True)).to_contain_text("Add Monstera")
     expect(page.locator(".side").last).to_contain_text(bugs.REASONS[-1])
+
+
+def test_a_temporary_files_random_name_is_no_difference(page, service):
+    def session(random, own):
+        api = service.client().in_new_session()
+        for name in (f".inspect-{random}", random, own):
+            api.json("POST", "/v1/exec", json={"command": f"test ! -e /tmp/{name}"})
+        return bugs.end(api, "done").session
+
+    sign_in(page, service, f"#/compare/sessions/{session('a1' * 11, 'one.txt')}/{session('B2' * 11, 'two.txt')}")
+    expect(page.locator(".line-mark")).to_have_text(["", "", "First divergenceanother step"])

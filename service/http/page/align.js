@@ -6,9 +6,12 @@ const MAX_ALIGNED = 4_000_000;
 // Clicks on pixels that are no further apart count as one place.
 const NEAR_PIXELS = 16;
 
-// What a step is compared by. Two runs of one task often differ in the host or port that they were served from.
+// Two runs of one task often differ in the host that they were served from, and in their temporary files' random names.
+const INCIDENTAL = /https?:\/\/[^/\s]+|\/tmp\/[\w.-]{0,20}?[a-z\d]{20,}/gi;
+
+// What a step is compared by.
 function likenessOf(step) {
-  const words = subjectOf(step).replace(/https?:\/\/[^/\s]+/g, "");
+  const words = subjectOf(step).replace(INCIDENTAL, "");
   const hit = /click$|^move$/.test(step.action) && step.hits?.[0];
   return { verb: `${step.kind} ${step.action}`, words, hit };
 }
