@@ -153,7 +153,8 @@ def test_a_message_and_a_dialog_are_quoted(desktop):
 
 
 # Its completions open over the list of places.
-CHOOSER = """import os, tempfile; folder = tempfile.mkdtemp(); os.mkdir(folder + "/Apple"); os.mkdir(folder + "/Apricot")
+CHOOSER = """import os, tempfile; folder = tempfile.mkdtemp()
+os.mkdir(folder + "/Apple"); os.mkdir(folder + "/Apricot")
 chooser = Gtk.FileChooserWidget(action=Gtk.FileChooserAction.SAVE); chooser.set_current_folder(folder)
 grid.attach(chooser, 0, 0, 1, 1); window.resize(900, 600)"""
 GTK_COMBO = """combo = Gtk.ComboBoxText(); combo.append_text("Apple"); combo.append_text("Apricot")
