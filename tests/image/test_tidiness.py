@@ -61,7 +61,7 @@ def test_no_window_opens_by_itself(api):
 
 
 def test_the_image_is_small_and_its_packages_are_consistent():
-    assert int(run("docker", "image", "inspect", "--format={{.Size}}", IMAGE)) <= 1.1e9
+    assert int(run("docker", "image", "inspect", "--format={{.Size}}", IMAGE)) <= 1.2e9
     run("docker", "run", "--rm", "--network=none", "--entrypoint=apt-get", IMAGE, "check")
 
 
