@@ -71,6 +71,14 @@ def test_a_value_that_the_page_takes_back_is_no_success(api, show, script, is_fr
     assert '"old"' in refusal.error["message"]
 
 
+def test_an_edit_that_no_script_hears_need_not_wait_for_still_frames(api, show):
+    show("""<input id=first><input id=second><p id=clock></p><script>
+        const tick = () => (clock.innerHTML = `<b>${Date.now()}</b>`, (AbortSignal.timeout(5).onabort = tick))
+        tick()</script>""")
+    for field in ("#first", "#second"):
+        assert api.act("fill", selector=field, value="a", settleMs=5000)["after"]["settled"]
+
+
 def test_a_value_that_the_field_before_takes_back_is_no_success(api, show):
     show(f"""<input id=first onblur='check()'><input id=field value=old><script>
         const later = (work) => (AbortSignal.timeout(25).onabort = work)

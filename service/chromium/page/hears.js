@@ -2,8 +2,15 @@
 // handler would get the events in question.
 (() => {
   const EDIT_EVENTS = /^(key|focus|blur|select|composition|pointer|mouse|click|change|input|beforeinput|textInput)/;
-  // biome-ignore lint/correctness/noUndeclaredVariables: the console provides it
-  const hears = (target, events) => Object.keys(getEventListeners(target)).some((name) => events.test(name));
+  // schedule-hook.js gives the element that last lost the focus, and its own listener, which is none of the page's.
+  const hook = {};
+  dispatchEvent(new CustomEvent("deskhandblurred", { detail: hook }));
+
+  function hears(target, events) {
+    // biome-ignore lint/correctness/noUndeclaredVariables: the console provides it
+    const all = Object.values(getEventListeners(target)).flat();
+    return all.some(({ type, listener }) => events.test(type) && listener !== hook.noteBlur);
+  }
 
   function hearsAt(node, events) {
     // A shadow root hides its own listeners.
@@ -14,12 +21,7 @@
   // If the focus seems to be in none of the `fields`, it may be in a shadow root.
   const hearsAtFocus = (fields, events) => !document.activeElement.matches(fields) || hearsAt(document.activeElement, events);
 
-  // schedule-hook.js knows which element had the focus before.
-  function heardBlur() {
-    const detail = {};
-    dispatchEvent(new CustomEvent("deskhandblurred", { detail }));
-    return Boolean(detail.element) && hearsAt(detail.element, /^(blur|focusout|change)$/);
-  }
+  const heardBlur = () => Boolean(hook.blurred) && hearsAt(hook.blurred, /^(blur|focusout|change)$/);
 
   return {
     keys: () => hearsAtFocus("input, textarea", /^key(down|press|up)$/),

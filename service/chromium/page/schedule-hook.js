@@ -64,8 +64,9 @@
   });
 
   let blurred = null;
-  addEventListener("focusout", (event) => (blurred = new WeakRef(event.composedPath()[0])), true);
-  addEventListener("deskhandblurred", ({ detail }) => (detail.element = blurred?.deref()));
+  const noteBlur = (event) => (blurred = new WeakRef(event.composedPath()[0]));
+  addEventListener("focusout", noteBlur, true);
+  addEventListener("deskhandblurred", ({ detail }) => Object.assign(detail, { blurred: blurred?.deref(), noteBlur }));
 
   addEventListener("deskhandidle", (question) => {
     const isDueSoon = ({ due }) => due < now() + SOON_MS;
