@@ -119,7 +119,7 @@ def click_with_picture(machine: Machine, runs: int) -> list[Row]:
 
     with busy_screen(machine) as buttons:
         our_times, peer_times = interleave(runs, ours, peer)
-    return [speed("Click with its settled 1920x1080 PNG", our_times, "xdotool, then maim", peer_times, goal=1)]
+    return [speed("Click with its settled 1920x1080 PNG", our_times, "xdotool, then maim", peer_times, goal=6)]
 
 
 def typing(machine: Machine, runs: int) -> list[Row]:
