@@ -93,20 +93,17 @@ def test_a_click_reports_what_the_end_of_its_buttons_transition_brings(api, show
     assert "Declined" in str(api.act("click", selector="button", settleMs=5000)["after"]["noticed"])
 
 
+@pytest.mark.parametrize(
+    ("style", "handler"),
+    [
+        ("transition:background-color .4s", "document.body.style.backgroundColor = `#0f0`"),
+        ("", "document.startViewTransition(() => (document.body.style.background = `#0f0`))"),
+    ],
+    ids=["colour", "view"],
+)
 @pytest.mark.parametrize("target", ["chromium", "desktop"])
-def test_a_picture_shows_the_end_of_a_view_transition(api, show, target):
-    show("""<body style='background:red'>
-        <input oninput='document.startViewTransition(() => (document.body.style.background = `#0f0`))'>""")
-    api.act("focus_window", app="chromium")
-    api.act("fill", selector="input", value="a", settleMs=5000)
-    picture = api.act("screenshot", target=target).image
-    assert picture.getpixel((picture.width // 2, picture.height // 2))[:3] == GREEN
-
-
-@pytest.mark.parametrize("target", ["chromium", "desktop"])
-def test_a_picture_after_a_fill_shows_the_end_of_its_transition(api, show, target):
-    show("""<body style='background:red;transition:background-color .4s'>
-        <input oninput='document.body.style.backgroundColor = `#0f0`'>""")
+def test_a_picture_after_a_fill_shows_the_end_of_its_transition(api, show, target, style, handler):
+    show(f"<body style='background:red;{style}'><input oninput='{handler}'>")
     api.act("focus_window", app="chromium")
     api.act("fill", selector="input", value="a", settleMs=5000)
     picture = api.act("screenshot", target=target).image
