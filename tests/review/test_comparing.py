@@ -1,5 +1,6 @@
 """Two runs task by task, and two sessions step by step."""
 
+import pytest
 from playwright.sync_api import expect
 
 from review import bugs
@@ -80,12 +81,13 @@ def test_a_click_on_pixels_matches_a_click_on_the_element_there(page, service, s
     expect(page.locator(".side").last).to_contain_text(bugs.REASONS[-1])
 
 
-def test_a_temporary_files_random_name_is_no_difference(page, service):
+@pytest.mark.parametrize("ending", [".txt", "-" + "c3" * 11])
+def test_only_the_random_part_of_a_temporary_name_is_no_difference(page, service, ending):
     def session(random, own):
         api = service.client().in_new_session()
-        for name in (f".inspect-{random}", random, own):
+        for name in (f".inspect-{random}", random, own + ending):
             api.json("POST", "/v1/exec", json={"command": f"test ! -e /tmp/{name}"})
         return bugs.end(api, "done").session
 
-    sign_in(page, service, f"#/compare/sessions/{session('a1' * 11, 'one.txt')}/{session('B2' * 11, 'two.txt')}")
+    sign_in(page, service, f"#/compare/sessions/{session('a1' * 11, 'one')}/{session('B2' * 11, 'two')}")
     expect(page.locator(".line-mark")).to_have_text(["", "", "First divergenceanother step"])

@@ -7,7 +7,7 @@ const MAX_ALIGNED = 4_000_000;
 const NEAR_PIXELS = 16;
 
 // Two runs of one task often differ in the host that they were served from, and in their temporary files' random names.
-const INCIDENTAL = /https?:\/\/[^/\s]+|\/tmp\/[\w.-]{0,20}?[a-z\d]{20,}/gi;
+const INCIDENTAL = /https?:\/\/[^/\s]+|(?<=\/tmp\/[\w.-]{0,20})[a-z\d]{20,}/gi;
 
 // What a step is compared by.
 function likenessOf(step) {
