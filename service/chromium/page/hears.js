@@ -2,7 +2,7 @@
 // handler would get the events in question.
 (() => {
   const EDIT_EVENTS = /^(key|focus|blur|select|composition|pointer|mouse|click|change|input|beforeinput|textInput)/;
-  // schedule-hook.js gives the element that last lost the focus, and its own listener, which is none of the page's.
+  // listener-hook.js gives the element that last lost the focus, and its own listener, which is none of the page's.
   const hook = {};
   dispatchEvent(new CustomEvent("deskhandblurred", { detail: hook }));
 

@@ -53,21 +53,6 @@
     if (window[type]) afterEachCall(window[type].prototype, method, () => (lastMessage = now()));
   }
 
-  // hears.js can list an animation's listeners, but not who awaits its promise.
-  const { get } = Object.getOwnPropertyDescriptor(Animation.prototype, "finished");
-  const standIn = () => {};
-  Object.defineProperty(Animation.prototype, "finished", {
-    get() {
-      this.addEventListener("finish", standIn);
-      return apply(get, this, []);
-    },
-  });
-
-  let blurred = null;
-  const noteBlur = (event) => (blurred = new WeakRef(event.composedPath()[0]));
-  addEventListener("focusout", noteBlur, true);
-  addEventListener("deskhandblurred", ({ detail }) => Object.assign(detail, { blurred: blurred?.deref(), noteBlur }));
-
   addEventListener("deskhandidle", (question) => {
     const isDueSoon = ({ due }) => due < now() + SOON_MS;
     const hasWork = [timers, frames, idleCallbacks].some((pending) => [...pending.values()].some(isDueSoon));

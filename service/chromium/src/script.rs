@@ -55,8 +55,11 @@ pub(crate) const SOURCE: &str = concat!(
 );
 
 /// The scripts that stay in the page's own world.
-pub(crate) const HOOKS: &str =
-    concat!(include_str!("../page/internals-hook.js"), include_str!("../page/schedule-hook.js"));
+pub(crate) const HOOKS: &str = concat!(
+    include_str!("../page/internals-hook.js"),
+    include_str!("../page/schedule-hook.js"),
+    include_str!("../page/listener-hook.js"),
+);
 
 pub(crate) const SILENT_FRAME: &str = "A frame did not answer.";
 const MAX_SUBFRAME_WAIT: Duration = Duration::from_secs(2);

@@ -146,6 +146,7 @@ impl PageWatch {
         self.changed |= looks.iter().flatten().any(|look| look.changed);
         self.edited |= looks.iter().flatten().any(|look| look.edited);
         let is_in_transition = looks.iter().flatten().any(|look| look.is_in_transition);
+        // Asked at every frame, so that the still frames are counted from the end of a transition that a script awaits.
         let is_waiting = self.awaits_an_answer(prompt)
             || looks.first().is_none_or(Result::is_err)
             || (is_in_transition && !matches!(hears_transitions(&self.tab, call).await, Ok(false)));
