@@ -26,7 +26,7 @@ from benchmarks.stock_xfce import stock_xfce
 
 # The clock and the pointer may differ.
 MOST_DIFFERING = 0.002
-MOST_GB = 1.1
+MOST_GB = 1.2
 
 
 def differing(one: bytes, other: bytes) -> float:
