@@ -20,6 +20,17 @@ impl Object {
             && self.bounds(call).await?.is_some())
     }
 
+    /// GTK 3 denies that a viewport is showing once it is scrolled by more than its own size.
+    pub async fn is_scrolled_viewport(&self, call: &Call, states: States, place: &Place) -> Result<bool> {
+        let scroller = place.around.scroller.as_ref().map(|(scroller, _)| &scroller.path);
+        let is_in_scroller = place.above.as_ref().is_some_and(|parent| Some(&parent.path) == scroller);
+        let is_row = place.fraction.is_some();
+        Ok(is_in_scroller
+            && !is_row
+            && states.has(atspi::State::Visible)
+            && self.role(call).await?.is(&[Role::Viewport]))
+    }
+
     /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills
     /// knows better.
     pub async fn aligned_with(self, call: &Call, parent: &Self) -> Result<Self> {

@@ -150,7 +150,9 @@ impl Walk {
         let is_showing = states.has(NativeState::Showing)
             || (is_gtk4 && states.has(NativeState::Visible))
             || place.nesting == 0
-            || (place.presence == Presence::InView && object.is_frozen_pane(&self.call, states).await?);
+            || (place.presence == Presence::InView
+                && (object.is_frozen_pane(&self.call, states).await?
+                    || object.is_scrolled_viewport(&self.call, states, &place).await?));
         let may_be_scrolled_away = place.around.scroller.is_some() && place.presence != Presence::Hidden;
         let needed = if is_showing {
             Reach::InView
