@@ -53,6 +53,39 @@ def test_nth_counts_down_a_gtk_grid_however_it_is_scrolled(desktop):
         eventually_equal(printed, ["2", "25", "1"])
 
 
+SETTINGS = """grid.attach(Gtk.Box(height_request=600), 0, 0, 2, 1)
+def control(name, kind):
+    it = kind(halign=Gtk.Align.START)
+    it.connect("changed" if kind is Gtk.Entry else "notify::active", lambda *_: print(name)); return it
+for n, (name, kind) in enumerate(dict(Author=Gtk.Entry, Autosave=Gtk.Switch, Folder=Gtk.Entry).items()):
+    grid.attach(Gtk.Label(label=name), 0, n + 1, 1, 1); grid.attach(control(name, kind), 1, n + 1, 1, 1)
+grid.attach(Gtk.Box(height_request=600), 0, 4, 2, 1)
+for n, (name, kind) in enumerate(dict(Title=Gtk.Entry, Wrap=Gtk.Switch).items()):
+    row = Gtk.Box(spacing=20); row.add(Gtk.Label(label=name)); row.add(control(name, kind))
+    grid.attach(row, 0, n + 5, 2, 1)"""
+
+
+def test_a_gtk_field_that_is_scrolled_away_never_takes_another_s_label(desktop):
+    with sample(desktop, GTK, SETTINGS) as printed:
+        for role, name in ("switch", "Wrap"), ("textbox", "Title"):
+            fields = desktop.act("find", target="desktop", element={"role": role, "states": ["offscreen"]})["nodes"]
+            assert {field["name"] for field in fields} == {"", name}
+            assert not any("text" in field.get("context", "") for field in fields if not field["name"])
+        desktop.act("scroll", element=named("text", "Autosave"))
+        desktop.act("fill", element=named("switch", "Autosave"), value=True)
+        desktop.act("fill", element=named("textbox", "Title"), value="x")
+        desktop.act("fill", element=named("switch", "Wrap"), value=True)
+        eventually_equal(printed, ["Autosave", "Title", "Wrap"])
+
+
+def test_a_gtk_window_that_is_scrolled_far_lists_what_is_in_view(desktop):
+    with sample(desktop, GTK, SETTINGS):
+        desktop.act("scroll", element=named("textbox", "Title"))
+        nodes = desktop.act("read_a11y", target="desktop")["nodes"]
+        assert {node["name"] for node in nodes} == {"Sample", "Title", "Wrap"}
+        assert not any("offscreen" in node["states"] for node in nodes)
+
+
 def test_a_click_with_a_slow_handler_is_confirmed_within_the_time_to_settle(desktop):
     widgets = """import time; save = Gtk.Button(label="Save"); grid.attach(save, 0, 0, 1, 1)
 save.connect("clicked", lambda _: time.sleep(0.4) or print("saved"))"""

@@ -5,6 +5,7 @@ use std::ops::Range;
 use model::text::{comparable, squeeze};
 use model::{Node, Presence, Rect, State, role};
 
+use crate::prune::Kept;
 use crate::{Row, descendants};
 
 /// How far apart, in rows, a label and its field may be. Toolkits list a grid's children in any order.
@@ -13,9 +14,14 @@ const MAX_LABEL_BYTES: usize = 80;
 const MAX_GAP_BESIDE: i32 = 320;
 const MAX_GAP_ABOVE: i32 = 16;
 
+/// GTK 3 gives no place for what is scrolled away.
+pub(super) fn has_place(area: Rect) -> bool {
+    area != Rect::default()
+}
+
 /// How far `label` is from `field`, if it is where a label would be.
 fn label_distance(label: Rect, field: &Node) -> Option<i32> {
-    let at = field.bounds;
+    let at = Some(field.bounds).filter(|at| has_place(*at) && has_place(label))?;
     let is_level = (at.y..at.bottom().min(at.y.saturating_add(48))).contains(&label.centre().y);
     // A label that is stretched to a tall field's height has its words at the top.
     let is_level = is_level || (label.y.abs_diff(at.y) <= 2 && label.bottom().abs_diff(at.bottom()) <= 2);
@@ -32,7 +38,7 @@ fn label_distance(label: Rect, field: &Node) -> Option<i32> {
 
 /// The gap between `field` and a text that is right under it, or right after it on its line.
 fn caption_distance(text: Rect, field: &Node, is_under: bool) -> Option<i32> {
-    let at = field.bounds;
+    let at = Some(field.bounds).filter(|at| has_place(*at) && has_place(text))?;
     let (gap, is_aligned) = if is_under {
         (text.y - at.bottom(), (text.x - at.x).abs() <= 24)
     } else {
@@ -41,7 +47,7 @@ fn caption_distance(text: Rect, field: &Node, is_under: bool) -> Option<i32> {
     Some(gap).filter(|gap| is_aligned && (-2..=MAX_GAP_ABOVE).contains(gap))
 }
 
-fn is_unnamed_field(node: &Node) -> bool {
+pub(super) fn is_unnamed_field(node: &Node) -> bool {
     role::is_field(&node.role)
         && (node.name.is_empty() || goes_by_its_tooltip(node))
         && node.presence != Presence::Hidden
@@ -66,9 +72,26 @@ fn guess_name(field: &mut Node, name: &str) {
 
 /// For a box that has only a field and then a text. Without the box, the text would seem to be the next field's.
 pub(super) fn name_by_caption(field: &mut Node, text: &Node) {
-    let is_caption = [true, false].iter().any(|is_under| caption_distance(text.bounds, field, *is_under).is_some());
+    let is_caption = !has_place(field.bounds)
+        || [true, false].iter().any(|is_under| caption_distance(text.bounds, field, *is_under).is_some());
     // One that is shorter is a unit or a mark.
     if is_unnamed_field(field) && is_like_a_label(text) && is_caption && text.name.chars().count() > 3 {
+        guess_name(field, &text.name);
+    }
+}
+
+/// Where places are missing, a box's only field goes by the text that opens the box. Unlike a grid, a box lists its
+/// own children in the order in which it shows them.
+pub(super) fn name_by_order(container: &Node, children: &mut [Kept]) {
+    let [Kept { row: Row { node: text, .. }, .. }, Kept { row: Row { node: field, .. }, .. }, rest @ ..] = children
+    else {
+        return;
+    };
+    let are_its_own = [text.depth, field.depth] == [container.depth + 1; 2];
+    let is_unplaced = !has_place(text.bounds) || !has_place(field.bounds);
+    let is_only_field = !rest.iter().any(|other| role::is_field(&other.row.node.role));
+    let is_label = is_like_a_label(text) && text.presence != Presence::Hidden;
+    if are_its_own && is_unplaced && is_only_field && is_label && is_unnamed_field(field) {
         guess_name(field, &text.name);
     }
 }

@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use model::text::comparable;
 use model::{MASK, Node, Presence, State, role};
 
-use crate::labels::{merge_labels, name_by_caption};
+use crate::labels::{merge_labels, name_by_caption, name_by_order};
 use crate::table::settle_cells;
 use crate::wording::without_required_mark;
 use crate::{Row, descendants};
@@ -113,6 +113,9 @@ fn keep(source: usize, node: &Node, mut children: Vec<Kept>, keys: &HashSet<&Str
         && other.children.is_empty()
     {
         name_by_caption(&mut one.row.node, &other.row.node);
+    }
+    if node.role.is_empty() {
+        name_by_order(&node, &mut children);
     }
 
     let is_bare = node.name.is_empty() && node.value.is_none() && node.details.hint.is_none();
@@ -237,6 +240,26 @@ mod tests {
         (nodes[5].bounds, nodes[6].bounds) = (Rect::new(0, 104, 50, 16), Rect::new(60, 100, 200, 24));
         let expected = [r#"window "W""#, r#"  button "Save as""#, r#"  textbox "Name:""#, r#"  slider "Size""#];
         assert_eq!(labels(&prune(nodes.iter())), expected);
+    }
+
+    #[test]
+    fn a_field_without_a_place_takes_only_the_text_of_its_own_box() {
+        let names = |holder: &str, parts: &str| {
+            let parts = parts.split(' ').map(|part| match part {
+                "switch" | "textbox" | "button" => node(2, part, ""),
+                text => node(2, "text", text),
+            });
+            let nodes: Vec<_> = [node(0, "", ""), node(1, holder, "")].into_iter().chain(parts).collect();
+            let fields = prune(nodes.iter()).into_iter().filter(|row| role::is_field(&row.node.role));
+            fields.map(|row| row.node.name).collect::<Vec<_>>()
+        };
+        assert_eq!(names("", "Age textbox years button"), ["Age"]);
+        assert_eq!(names("", "switch Autosave"), ["Autosave"]);
+        assert_eq!(names("", "Title Autosave switch"), [""]);
+        assert_eq!(names("", "Name textbox Autosave switch"), ["", ""]);
+        // A grid may list its children backwards.
+        assert_eq!(names("group", "years textbox Age"), [""]);
+        assert_eq!(names("group", "textbox Name switch Autosave"), ["", ""]);
     }
 
     #[test]

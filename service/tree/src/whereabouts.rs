@@ -2,6 +2,7 @@
 
 use model::{Presence, role};
 
+use crate::labels::{has_place, is_unnamed_field};
 use crate::{Row, ancestors, descendants, list_row_around};
 
 /// How many rows before one a text may be, and still be its caption.
@@ -18,13 +19,17 @@ pub fn whereabouts(rows: &[Row], index: usize) -> Option<String> {
     if own.appearance.is_some() {
         return Some(format!("at {}", own.node.bounds.centre()));
     }
-    let mates = rows[list_row_around(rows, index).unwrap_or_default()].iter().filter(|row| tells(row, own));
+    // A grid lists its children in any order, so without places a text near such a field may be another field's label.
+    let is_unplaced = is_unnamed_field(&own.node) && !has_place(own.node.bounds);
+    let list_row = &rows[list_row_around(rows, index).unwrap_or_default()];
+    let may_be_a_grid = is_unplaced && list_row.iter().filter(|row| role::is_field(&row.node.role)).count() > 1;
+    let mates = list_row.iter().filter(|row| tells(row, own) && !may_be_a_grid);
     if let Some(mate) = mates.min_by_key(|row| row.node.role == "button" || role::is_field(&row.node.role)) {
         return Some(format!("beside {}", mate.label()));
     }
     let holder = ancestors(rows, index).find(|at| !rows[*at].node.name.is_empty());
     let before = &rows[index.saturating_sub(CAPTION_REACH).max(holder.map_or(0, |at| at + 1))..index];
-    let caption = before.iter().rfind(|row| tells(row, own) && !role::is_control(&row.node.role));
+    let caption = before.iter().rfind(|row| tells(row, own) && !role::is_control(&row.node.role) && !is_unplaced);
     match (holder.map(|at| &rows[at]), caption) {
         (Some(holder), _) if holder.node.depth > 0 => Some(format!("in {}", holder.label())),
         (_, Some(caption)) => Some(format!("after {}", caption.label())),

@@ -82,6 +82,12 @@ pub(super) async fn scroll_into_view(act: &mut ActContext<'_>) -> Result<Done<St
     let element = ready::element(act, &aim.element).await?;
     let call = act.authorize(Recipient::Element(&*element, None)).await?;
     element.scroll_into_view(&call, 0, false).await?;
-    let spot = ready::spot(act, aim, IN_VIEW, "").await?;
-    Ok(Done::confirmed(format!("Scrolled {} into view.", spot.name)))
+    // Once in view, an application's text may become a field's name, and a second search would miss it.
+    let is_text = element.as_native().is_some_and(|native| native.role() == "text");
+    let name = if is_text && matches!(element.inspect(&act.call, IN_VIEW).await, Ok(Ok(_))) {
+        element.to_string()
+    } else {
+        ready::spot(act, aim, IN_VIEW, "").await?.name
+    };
+    Ok(Done::confirmed(format!("Scrolled {name} into view.")))
 }
