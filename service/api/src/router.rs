@@ -119,7 +119,9 @@ async fn guard_and_handle(mut request: ApiRequest, mut body: Chunks) -> Response
             None => handle(request, body).await,
         }
     };
-    bearer.revoked.run_until_cancelled(answer).await.unwrap_or_else(|| refusal_by(route, bearer.refusal(), started))
+    // A revocation also aborts the token's sessions, and the call may notice that first.
+    let answered = bearer.revoked.run_until_cancelled(answer).await.filter(|_| !bearer.revoked.is_cancelled());
+    answered.unwrap_or_else(|| refusal_by(route, bearer.refusal(), started))
 }
 
 /// Moves the request from its token's default session to the one that it names.

@@ -123,9 +123,14 @@ impl Tokens {
         })
     }
 
+    /// Cuts its calls short, and accepts no more.
+    pub(crate) fn refuse(&self, id: &str) {
+        self.accepted.remove(id);
+    }
+
     /// Also ends its commands, and its sessions with `outcome`.
     pub(crate) async fn revoke(&self, id: &str, outcome: &str) -> Result<()> {
-        self.accepted.remove(id);
+        self.refuse(id);
         let removed = self.journal.remove_token(id).await;
         self.jobs.cancel_running(Some(id));
         self.services.forget_token(id);

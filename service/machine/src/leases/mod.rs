@@ -342,6 +342,8 @@ impl Leases {
         }
         self.desktop.schedule_renewal();
         let agent = agent_name(token_id);
+        // Each may have calls in the other's sessions, which must not be aborted before they learn the cause.
+        [token_id, &agent].into_iter().for_each(|id| self.tokens.refuse(id));
         let revoked =
             tokio::join!(self.tokens.revoke(token_id, "lease ended"), self.tokens.revoke(&agent, "lease ended"));
         self.services.vault.delete_those_of_the_lease();
