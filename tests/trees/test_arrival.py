@@ -212,6 +212,16 @@ def test_a_pop_up_is_listed_without_what_lies_under_it(desktop, frame, widgets, 
         assert re.findall('"(.*?)/?"', opened) == ["Apple", "Apricot"]
 
 
+def test_completions_are_closed_before_a_click_that_they_would_take(desktop):
+    save = """save = Gtk.Button(label="Save"); grid.attach(save, 0, -2, 1, 1)
+save.connect("clicked", lambda _: print(chooser.get_current_name()))"""
+    with sample(desktop, GTK, f"{CHOOSER}\n{save}") as printed:
+        filled = desktop.act("fill", element=named("textbox", "Name"), value="Ap", settleMs=3000)
+        assert "Opened a pop-up" in filled.text
+        assert "closed first" in desktop.act("click", element=named("button", "Save")).text
+        eventually_equal(printed, ["Ap"])
+
+
 def test_words_in_a_text_are_hit_where_they_are_written(desktop):
     widgets = """text = QTextEdit("One two three four. Five six seven eight."); form.addRow(text)
 text.selectionChanged.connect(lambda: print(text.textCursor().selectedText()))"""

@@ -38,18 +38,43 @@ pub(crate) fn read(x: &X) -> XResult<Stack> {
     let id_mask = x.conn.setup().resource_id_mask;
     let menus = popups.iter().filter(|(.., is_passive)| !is_passive);
     let menu_makers: Vec<_> = menus.map(|(area, xid, _)| (*area, xid & !id_mask)).collect();
-    let has_grabbing_popup = !menu_makers.is_empty() && is_keyboard_grabbed(x)?;
+    let grabs = if menu_makers.is_empty() { Grabs::default() } else { grabs(x)? };
+    let (has_grabbing_popup, has_popup_with_pointer) = (grabs.keyboard, grabs.keyboard || grabs.pointer);
     let popups = popups.into_iter().map(|(area, ..)| area).collect();
-    Ok(Stack { size, popups, menu_makers, has_grabbing_popup, id_mask, monitors, has_manager, managed })
+    Ok(Stack {
+        size,
+        popups,
+        menu_makers,
+        has_grabbing_popup,
+        has_popup_with_pointer,
+        id_mask,
+        monitors,
+        has_manager,
+        managed,
+    })
+}
+
+#[derive(Default)]
+struct Grabs {
+    keyboard: bool,
+    pointer: bool,
 }
 
 /// The server checks for another client's grab before it refuses a window that is not mapped, so this takes nothing.
-fn is_keyboard_grabbed(x: &X) -> XResult<bool> {
+fn grabs(x: &X) -> XResult<Grabs> {
     let window = x.conn.generate_id()?;
     x.conn.create_window(0, window, x.root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default())?;
-    let grab = x.conn.grab_keyboard(false, window, x11rb::CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
+    let (mode, now, none) = (GrabMode::ASYNC, x11rb::CURRENT_TIME, x11rb::NONE);
+    let keyboard = x.conn.grab_keyboard(false, window, now, mode, mode)?;
+    let pointer = x.conn.grab_pointer(false, window, xproto::EventMask::NO_EVENT, mode, mode, none, none, now)?;
+    let state = x.conn.query_pointer(x.root)?;
     x.conn.destroy_window(window)?;
-    Ok(grab.reply()?.status == GrabStatus::ALREADY_GRABBED)
+    // A button that is down grabs the pointer too.
+    let buttons = xproto::KeyButMask::BUTTON1 | xproto::KeyButMask::BUTTON2 | xproto::KeyButMask::BUTTON3;
+    Ok(Grabs {
+        keyboard: keyboard.reply()?.status == GrabStatus::ALREADY_GRABBED,
+        pointer: pointer.reply()?.status == GrabStatus::ALREADY_GRABBED && !state.reply()?.mask.intersects(buttons),
+    })
 }
 
 /// Whether the process `pid` made a window that is under `point`. Far cheaper than reading the stack.

@@ -188,6 +188,7 @@ impl Windows {
             monitors: monitors(),
             popups: Vec::new(),
             has_grabbing_popup: false,
+            has_popup_with_pointer: false,
             menu_makers: Vec::new(),
             id_mask: 0,
             has_manager: true,

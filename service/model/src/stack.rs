@@ -30,6 +30,8 @@ pub struct Stack {
     pub menu_makers: Vec<(Rect, u32)>,
     /// Whether one of those takes all keys, whatever has the focus. It also takes a click outside it, and closes.
     pub has_grabbing_popup: bool,
+    /// Whether one takes a click outside it. GTK's list of completions does, though it leaves the keys to its field.
+    pub has_popup_with_pointer: bool,
     /// The bits of a window's id that differ between the windows of one client.
     pub id_mask: u32,
     pub has_manager: bool,

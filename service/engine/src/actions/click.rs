@@ -11,7 +11,7 @@ use protocol::report::Via;
 use super::background;
 use super::pointer::send_at;
 use crate::act::arrival::{is_confirmed, missed};
-use crate::act::popups::close_popups_in_the_way;
+use crate::act::popups::close_popups_before_a_click;
 use crate::act::ready::{self, FOR_POINTER, Spot, Unready};
 use crate::act::{ActContext, Done, Recipient};
 use crate::read::{Output, ReadContext};
@@ -52,7 +52,7 @@ impl Clicks<'_> {
             && !(native.is_in_popup() || native.role().starts_with("menuitem") || native.role() == "combobox")
             && act.stack().await?.menu_at(point).is_none()
         {
-            close_popups_in_the_way(act).await?;
+            close_popups_before_a_click(act).await?;
         }
         // Another button's press may open a menu of the browser's, which takes the release.
         let expected = if self.button == Button::Left { Expected::Clicks(self.count) } else { Expected::Press };
