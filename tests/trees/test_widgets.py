@@ -1,8 +1,10 @@
 """Widgets that one toolkit describes in a way of its own. The application says what it received."""
 
+import pytest
+
 from harness.samples import GTK, QT, firefox, running, sample
 from harness.trees import labels, named
-from harness.waiting import eventually_equal
+from harness.waiting import eventually, eventually_equal
 
 QT_TABLE = """table = QTableWidget(2, 4); table.setHorizontalHeaderLabels(["Id", "Name", "Paid", "Owed"])
 for row, cells in enumerate([["7", "Ann", "", "5"], ["8", "Bob", "5", ""]]):
@@ -34,6 +36,38 @@ day.dateChanged.connect(lambda date: print(date.toString("yyyy-MM-dd"))); form.a
 form.addRow("Short", QDateEdit(QDate(2020, 3, 4), displayFormat="M/d/yy"))
 line = QHBoxLayout(); line.addWidget(QLabel("City")); line.addWidget(QLineEdit(toolTip="Where you live"))
 form.addRow(line); form.addRow(QLabel()); form.addRow(QLineEdit(toolTip="Search"))"""
+
+
+GTK_ROWS = """store = Gtk.ListStore(str); [store.append([f"row {{n}}"]) for n in range(120)]
+table = Gtk.TreeView(model=store); table.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+table.get_selection().connect("changed", lambda it: print(store[it.get_selected()[1]][0]))
+grid.attach(Gtk.ScrolledWindow(child=table, expand=True), 0, 0, 1, 1); table.set_headers_visible({})"""
+QT_ROWS = """table = QTreeWidget(); table.addTopLevelItems([QTreeWidgetItem([f"row {{n}}"]) for n in range(120)])
+table.itemClicked.connect(lambda item: print(item.text(0))); form.addRow(table); table.setHeaderHidden(not {})"""
+
+
+@pytest.mark.parametrize("has_headers", [True, False])
+@pytest.mark.parametrize(("frame", "widgets"), [(GTK, GTK_ROWS), (QT, QT_ROWS)], ids=["gtk", "qt"])
+def test_a_row_under_the_column_headers_is_scrolled_out_before_a_click(desktop, frame, widgets, has_headers):
+    names = [f"row {n}" for n in (110, 0, 60, *range(59, 45, -1))]
+    with sample(desktop, frame, widgets.format(has_headers)) as printed:
+        for name in names:
+            desktop.act("click", element={"name": name})
+        eventually_equal(lambda: printed()[-len(names) :], names)
+
+
+def test_a_unit_between_two_fields_names_neither(desktop):
+    widgets = """line = Gtk.Box(spacing=6); grid.attach(line, 0, 0, 1, 1); window.resize(700, 200)
+for part in "Spacing:", None, "x width", None, "x height": line.add(Gtk.Label(label=part) if part else Gtk.SpinButton())"""
+    with sample(desktop, GTK, widgets):
+        fields = desktop.act("find", target="desktop", element={"role": "spinbutton"})["nodes"]
+        assert [field["name"] for field in fields] == ["Spacing:", ""]
+
+
+def test_text_in_another_program_s_part_of_a_window_is_not_gone(desktop):
+    with running(desktop, "xfce4-settings-manager --dialog=xfce-wmtweaks-settings", named("button", "All Settings")):
+        eventually(lambda: "Another program" in desktop.act("read_a11y", target="desktop").text)
+        assert not desktop.send("wait_for_text", target="desktop", text="Cycling", gone=True, durationMs=300)["ok"]
 
 
 def test_qt_s_dates_are_filled_and_a_label_beats_a_tooltip(desktop):

@@ -101,6 +101,9 @@ fn may_be_a_caption(rows: &[Row], near: Range<usize>, label: usize, index: usize
     let text = rows[label].node.bounds;
     let field = &rows[index].node;
     let is_under = text.bottom() <= field.bounds.y + 2;
+    if !is_under && rows[label].node.name.ends_with(':') {
+        return false;
+    }
     let own_gap = if is_under { field.bounds.y - text.bottom() } else { field.bounds.x - text.right() };
     let nodes = || near.clone().map(|at| &rows[at].node);
     let is_caption_of =
@@ -113,7 +116,9 @@ fn may_be_a_caption(rows: &[Row], near: Range<usize>, label: usize, index: usize
     let labelled =
         |text: &Node| nodes().find(|other| is_unnamed_field(other) && label_distance(text.bounds, other).is_some());
     let run: Vec<_> = std::iter::successors(Some(field), |field| labelled(caption(field)?)).take(LABEL_REACH).collect();
-    run.len() > 1 && run.last().is_some_and(|last| caption(last).is_some())
+    // So does a line whose fields each have a unit after them, even if the first has a label too.
+    let may_be_a_unit = !is_under && nodes().any(|other| role::is_field(&other.role) && is_caption_of(text, other));
+    (run.len() > 1 || may_be_a_unit) && run.last().is_some_and(|last| caption(last).is_some())
 }
 
 /// Names each unnamed field by its label, and drops the texts that only repeat a field's or a group's name.

@@ -5,6 +5,7 @@ use model::{Call, Node, Point, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::{Object, States};
+use super::roles::Kind;
 use super::walk::Place;
 
 const POPOVER_MARGIN: i32 = 16;
@@ -29,6 +30,11 @@ impl Object {
             && !is_row
             && states.has(atspi::State::Visible)
             && self.role(call).await?.is(&[Role::Viewport]))
+    }
+
+    /// For one that lists no children. A socket still counts the window of another process that it embeds.
+    pub async fn is_socket(&self, call: &Call, kind: Kind) -> Result<bool> {
+        Ok(kind.is(&[Role::Filler]) && self.child_count(call).await? > 0)
     }
 
     /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills

@@ -195,7 +195,7 @@ impl Native {
             .filter(|_| states.has(State::Showing) || is_gtk4)
             .and_then(|bounds| bounds.intersection(stack.size.into()));
         for scroller in self.scrollers() {
-            let view = scroller.bounds(call).await?;
+            let view = self.view_in(call, scroller).await?;
             shown = shown.zip(view).and_then(|(shown, view)| shown.intersection(view));
         }
         // A sliver at a scroller's edge may be under its border or its bar.

@@ -8,12 +8,41 @@ use super::native::{FRAME, Native};
 use super::object::Object;
 
 const MAX_PAGES: u32 = 500;
+const MAX_HIDDEN_COLUMNS: i32 = 8;
 const MAX_WHEEL_CLICKS: u32 = 4000;
 
 impl Native {
+    /// The part of `scroller` in which the control can show.
+    pub(super) async fn view_in(&self, call: &Call, scroller: &Object) -> Result<Option<Rect>> {
+        let (view, header) = futures::try_join!(scroller.bounds(call), self.header_above(call))?;
+        Ok(view.map(|view| {
+            let top = header.map_or(view.y, |header| header.bottom().clamp(view.y, view.bottom()));
+            Rect::new(view.x, top, view.width, view.bottom() - top)
+        }))
+    }
+
+    /// A column header of its table. Rows scroll under the headers, and still count as showing there.
+    async fn header_above(&self, call: &Call) -> Result<Option<Rect>> {
+        let has_own_headers = self.around.is_web_page || self.object.app.is_libreoffice();
+        let is_of_a_row = ["cell", "treeitem", "checkbox", "text", "img"].contains(&self.role);
+        let Some((table, _)) = self.around.scroller.as_ref().filter(|_| is_of_a_row && !has_own_headers) else {
+            return Ok(None);
+        };
+        if !table.role(call).await?.is(&[Role::Table, Role::TreeTable, Role::Tree]) {
+            return Ok(None);
+        }
+        for column in 0..MAX_HIDDEN_COLUMNS {
+            let Some(header) = table.related(call, "Table.GetColumnHeader", &column).await? else { break };
+            if let Some(bounds) = header.bounds(call).await? {
+                return Ok(Some(bounds));
+            }
+        }
+        Ok(None)
+    }
+
     /// Moves `scroller`'s bars so that the control is in its middle.
     pub(super) async fn move_bars(&self, call: &Authorized, scroller: &Object) -> Result<()> {
-        let Some(view) = scroller.bounds(call).await? else { return Ok(()) };
+        let Some(view) = self.view_in(call, scroller).await? else { return Ok(()) };
         let bars = bars_of(call, scroller).await?;
         if bars.is_empty() {
             return self.turn_wheel_over_rows(call, scroller, view).await;

@@ -162,7 +162,8 @@ impl Walk {
             Reach::Everything
         };
         if self.options.reach < needed {
-            let is_row_out_of_view = object.app.is_java && place.fraction.is_some();
+            // Toolkits don't call a row visible while it is scrolled away.
+            let is_row_out_of_view = place.fraction.is_some();
             let unread = usize::from(states.has(NativeState::Visible) || is_row_out_of_view);
             return Ok(Tree { unread, ..Tree::default() });
         }
@@ -358,7 +359,10 @@ impl Walk {
         let is_closed_list =
             role == "combobox" && states.has(NativeState::Expandable) && !states.has(NativeState::Expanded);
         let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
-        let mut below = if let Some(gap) = gap_in_place_of_rows(role).filter(|_| object.app.is_java) {
+        let mut below = if is_showing && children.is_empty() && object.is_socket(call, kind).await? {
+            let gap = GapKind::Window.because("Another program draws a part of this window, which is not in the tree.");
+            Tree { gaps: vec![gap], ..Tree::default() }
+        } else if let Some(gap) = gap_in_place_of_rows(role).filter(|_| object.app.is_java) {
             Tree { gaps: Vec::from_iter((presence > Presence::Hidden).then_some(gap)), ..Tree::default() }
         } else if is_big {
             self.read_container(&object, role, inside).await?
