@@ -56,9 +56,11 @@ def test_a_row_under_the_column_headers_is_scrolled_out_before_a_click(desktop, 
         eventually_equal(lambda: printed()[-len(names) :], names)
 
 
-def test_a_unit_between_two_fields_names_neither(desktop):
-    widgets = """line = Gtk.Box(spacing=6); grid.attach(line, 0, 0, 1, 1); window.resize(700, 200)
-for part in "Spacing:", None, "x width", None, "x height": line.add(Gtk.Label(label=part) if part else Gtk.SpinButton())"""
+@pytest.mark.parametrize("margin", [0, 12])
+def test_a_unit_between_two_fields_names_neither(desktop, margin):
+    widgets = f"""line = Gtk.Box(spacing=8); grid.attach(line, 0, 0, 1, 1); window.resize(700, 200)
+for part in "Spacing:", None, "x width", None, "x height":
+    line.add(Gtk.Label(label=part, margin_start={margin}) if part else Gtk.SpinButton())"""
     with sample(desktop, GTK, widgets):
         fields = desktop.act("find", target="desktop", element={"role": "spinbutton"})["nodes"]
         assert [field["name"] for field in fields] == ["Spacing:", ""]
@@ -67,7 +69,9 @@ for part in "Spacing:", None, "x width", None, "x height": line.add(Gtk.Label(la
 def test_text_in_another_program_s_part_of_a_window_is_not_gone(desktop):
     with running(desktop, "xfce4-settings-manager --dialog=xfce-wmtweaks-settings", named("button", "All Settings")):
         eventually(lambda: "Another program" in desktop.act("read_a11y", target="desktop").text)
-        assert not desktop.send("wait_for_text", target="desktop", text="Cycling", gone=True, durationMs=300)["ok"]
+        gone = {"target": "desktop", "text": "Cycling", "gone": True, "timeoutMs": 3000}
+        refusal = desktop.refused("timeout", "wait_for_text", **gone)
+        assert "Another program" in refusal.text
 
 
 def test_qt_s_dates_are_filled_and_a_label_beats_a_tooltip(desktop):

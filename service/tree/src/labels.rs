@@ -13,6 +13,7 @@ const LABEL_REACH: usize = 40;
 const MAX_LABEL_BYTES: usize = 80;
 const MAX_GAP_BESIDE: i32 = 320;
 const MAX_GAP_ABOVE: i32 = 16;
+const MAX_GAP_AFTER: i32 = 32;
 
 /// GTK 3 gives no place for what is scrolled away.
 pub(super) fn has_place(area: Rect) -> bool {
@@ -44,7 +45,8 @@ fn caption_distance(text: Rect, field: &Node, is_under: bool) -> Option<i32> {
     } else {
         (text.x - at.right(), (at.y..at.bottom()).contains(&text.centre().y))
     };
-    Some(gap).filter(|gap| is_aligned && (-2..=MAX_GAP_ABOVE).contains(gap))
+    let widest = if is_under { MAX_GAP_ABOVE } else { MAX_GAP_AFTER };
+    Some(gap).filter(|gap| is_aligned && (-2..=widest).contains(gap))
 }
 
 pub(super) fn is_unnamed_field(node: &Node) -> bool {
@@ -111,14 +113,25 @@ fn may_be_a_caption(rows: &[Row], near: Range<usize>, label: usize, index: usize
     if nodes().any(|other| is_unnamed_field(other) && other.key != field.key && is_caption_of(text, other)) {
         return true;
     }
+    if !is_under && may_be_a_unit(nodes(), text, field) {
+        return true;
+    }
     // A title over a run of fields with captions looks like a label, but that run ends in a text that has no field.
     let caption = |field: &Node| nodes().find(|text| is_like_a_label(text) && is_caption_of(text.bounds, field));
     let labelled =
         |text: &Node| nodes().find(|other| is_unnamed_field(other) && label_distance(text.bounds, other).is_some());
     let run: Vec<_> = std::iter::successors(Some(field), |field| labelled(caption(field)?)).take(LABEL_REACH).collect();
-    // So does a line whose fields each have a unit after them, even if the first has a label too.
-    let may_be_a_unit = !is_under && nodes().any(|other| role::is_field(&other.role) && is_caption_of(text, other));
-    (run.len() > 1 || may_be_a_unit) && run.last().is_some_and(|last| caption(last).is_some())
+    run.len() > 1 && run.last().is_some_and(|last| caption(last).is_some())
+}
+
+/// Whether `text` follows the field before it just as the line's last text follows `field`, like a unit.
+fn may_be_a_unit<'a>(nodes: impl Iterator<Item = &'a Node> + Clone, text: Rect, field: &Node) -> bool {
+    let fields = nodes.clone().filter(|other| role::is_field(&other.role));
+    let Some(gap) = fields.clone().find_map(|other| caption_distance(text, other, false)) else { return false };
+    let follows_alike =
+        |last: &Node| caption_distance(last.bounds, field, false).is_some_and(|own| own.abs_diff(gap) <= 2);
+    let has_a_field = |last: &Node| fields.clone().any(|other| label_distance(last.bounds, other).is_some());
+    nodes.filter(|last| is_like_a_label(last)).any(|last| follows_alike(last) && !has_a_field(last))
 }
 
 /// Names each unnamed field by its label, and drops the texts that only repeat a field's or a group's name.

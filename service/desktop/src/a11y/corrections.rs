@@ -5,7 +5,6 @@ use model::{Call, Node, Point, Rect, Result, State, Tree};
 
 use super::native::Native;
 use super::object::{Object, States};
-use super::roles::Kind;
 use super::walk::Place;
 
 const POPOVER_MARGIN: i32 = 16;
@@ -32,9 +31,12 @@ impl Object {
             && self.role(call).await?.is(&[Role::Viewport]))
     }
 
-    /// For one that lists no children. A socket still counts the window of another process that it embeds.
-    pub async fn is_socket(&self, call: &Call, kind: Kind) -> Result<bool> {
-        Ok(kind.is(&[Role::Filler]) && self.child_count(call).await? > 0)
+    /// Whether it is a GTK socket. Its only child then has no states at all, or counts a child that it does not list.
+    pub async fn embeds_a_window(&self, call: &Call) -> Result<bool> {
+        let [only] = &self.children(call).await?[..] else { return Ok(false) };
+        let (kind, states, count, listed) =
+            futures::try_join!(only.role(call), only.states(call), only.child_count(call), only.children(call))?;
+        Ok(kind.is(&[Role::Filler]) && listed.is_empty() && (count > 0 || states.is_some_and(States::is_empty)))
     }
 
     /// LibreOffice's positions leave out its menu bar until the pointer has moved over it. The GTK widget that it fills

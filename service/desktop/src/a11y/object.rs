@@ -86,6 +86,10 @@ impl States {
     pub fn has(self, state: State) -> bool {
         self.0 & state as u64 != 0
     }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
 }
 
 #[derive(Default)]

@@ -359,10 +359,7 @@ impl Walk {
         let is_closed_list =
             role == "combobox" && states.has(NativeState::Expandable) && !states.has(NativeState::Expanded);
         let inside = Place { is_in_closed_list: is_closed_list || place.is_in_closed_list, ..inside };
-        let mut below = if is_showing && children.is_empty() && object.is_socket(call, kind).await? {
-            let gap = GapKind::Window.because("Another program draws a part of this window, which is not in the tree.");
-            Tree { gaps: vec![gap], ..Tree::default() }
-        } else if let Some(gap) = gap_in_place_of_rows(role).filter(|_| object.app.is_java) {
+        let mut below = if let Some(gap) = gap_in_place_of_rows(role).filter(|_| object.app.is_java) {
             Tree { gaps: Vec::from_iter((presence > Presence::Hidden).then_some(gap)), ..Tree::default() }
         } else if is_big {
             self.read_container(&object, role, inside).await?
@@ -413,7 +410,11 @@ impl Walk {
         } else if object.app.is_gtk4 && place.parent == "menu" {
             drop_covered_menu_pages(below);
         }
+        let is_blank_panel = kind.is(&[Role::Panel]) && below.nodes.iter().all(|(node, _)| node.role.is_empty());
         let gap = match bounds {
+            Some(_) if is_blank_panel && object.embeds_a_window(&self.call).await? => {
+                Some(GapKind::Window.because("Another program draws a part of this window, which is not in the tree."))
+            }
             _ if self.options.reach == Reach::InView => None,
             Some(area) if kind.is(&[Role::DocumentText]) => {
                 writer::gap_beyond_view(&self.call, object, area, below).await?
